@@ -1,0 +1,1 @@
+"""Backends turn tokens into scores for candidate next tokens. Only they import torch."""

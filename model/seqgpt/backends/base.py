@@ -1,0 +1,84 @@
+"""The interface between the scheduler and a model. It names no tensor."""
+
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol, TypeVar
+
+from seqgpt.vocabulary import Tokens
+
+# The logit of each candidate token.
+Scores = dict[int, float]
+
+
+class Ask(NamedTuple):
+    """Score `candidates` as the token after `prompt` and `answer`.
+
+    With `None` for candidates, the scores hold at least the best token of the whole vocabulary.
+    """
+
+    prompt: Tokens
+    answer: Tokens
+    candidates: Tokens | None
+
+
+class OutOfMemoryError(Exception):
+    """A pass did not fit. Nothing was lost: its asks can be run again in smaller passes."""
+
+
+class Context(Protocol):
+    """One task's cache. Whatever its asks share with its previous ones is not computed again."""
+
+    @property
+    def pending_tokens(self) -> int:
+        """Tokens that must still go through the model before `scores` is complete."""
+
+    @property
+    def held_tokens(self) -> int:
+        """Tokens whose keys and values this context keeps in memory."""
+
+    @property
+    def scores(self) -> list[Scores]:
+        """One entry for each of the current asks."""
+
+    def ask(self, asks: list[Ask]) -> None:
+        """Replace the current asks."""
+
+    def close(self) -> None:
+        """Give the memory back."""
+
+
+C = TypeVar("C", bound=Context)
+
+
+class Capacity(NamedTuple):
+    """How much work suits a backend on its device."""
+
+    batch_tokens: int
+    max_running: int
+    held_tokens: int
+
+
+class Backend(Protocol[C]):
+    name: str
+    precision: str
+    capacity: Capacity
+
+    def open(self) -> C:
+        """An empty context."""
+
+    def run(self, work: list[tuple[C, int]]) -> None:
+        """One pass, which advances each context by about the given number of tokens."""
+
+    def stage(self, name: str) -> AbstractContextManager[None]:
+        """A named range for profilers."""
+
+
+def common_length(first: Tokens, second: Tokens) -> int:
+    """How many leading tokens two sequences share. Slices compare far faster than a Python loop."""
+    low, high = 0, min(len(first), len(second))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if first[low:middle] == second[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

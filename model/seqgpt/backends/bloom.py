@@ -1,0 +1,158 @@
+"""BLOOM's forward pass over tokens packed without padding."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from seqgpt.backends.checkpoint import read_tensors
+from seqgpt.backends.linear import Linear, choose_packer
+
+Norm = tuple[Tensor, Tensor]
+
+_SHORTLIST = 8
+
+
+@dataclass(frozen=True)
+class Layer:
+    attention_norm: Norm
+    query: Linear
+    key_value: Linear
+    attention_out: Linear
+    mlp_norm: Norm
+    mlp_in: Linear
+    mlp_out: Linear
+
+
+@dataclass(frozen=True)
+class Attention:
+    """Neighbouring rows of a pass that share one attention call."""
+
+    rows: slice
+    key_slots: Tensor  # [keys]
+    bias: Tensor  # [1, heads, rows, keys]: ALiBi, and -inf where a key is not visible
+
+
+@dataclass(frozen=True)
+class Batch:
+    tokens: Tensor  # [tokens]
+    slots: Tensor  # [tokens]: where their keys and values go
+    attention: list[Attention]
+    asked: Tensor  # [asked]: the rows whose hidden states are wanted
+    asked_attention: list[Attention]  # the same as `attention`, for those rows alone
+
+
+class Bloom:
+    def __init__(
+        self, folder: Path, config: dict[str, Any], device: torch.device, *, int8: bool = False
+    ) -> None:
+        self.device = device
+        self.dtype = torch.half if device.type == "cuda" else torch.float
+        # Older checkpoints name these differently.
+        self.heads: int = config.get("n_head") or config["num_attention_heads"]
+        depth: int = config.get("n_layer") or config["num_hidden_layers"]
+        self._epsilon: float = config.get("layer_norm_epsilon", 1e-5)
+        self.slopes = alibi_slopes(self.heads).to(device)
+
+        outer = read_tensors(folder, "word_embeddings", "ln_f", "lm_head")
+        stored = outer["word_embeddings.weight"]
+        self.width = stored.shape[1]
+        self.precision, self._pack = choose_packer(stored, device, int8=int8)
+        table_dtype = torch.half if device.type == "cuda" else stored.dtype
+        self._embeddings = self._head = stored.to(device, table_dtype, copy=True)
+        if not config.get("tie_word_embeddings", True):
+            self._head = outer["lm_head.weight"].to(device, table_dtype, copy=True)
+        self._first_norm = self._read_norm(outer, "word_embeddings_layernorm")
+        self._last_norm = self._read_norm(outer, "ln_f")
+        del outer, stored
+        self.layers = [self._read_layer(folder, f"h.{number}.") for number in range(depth)]
+
+    def forward(self, batch: Batch, cache: Tensor) -> Tensor:
+        """Hidden states [asked, width]. `cache` is [layers, slots, 2 * width], and is updated."""
+        x = self._norm(self._embeddings[batch.tokens].to(self.dtype), self._first_norm)
+        attention = batch.attention
+        for layer, layer_cache in zip(self.layers, cache, strict=True):
+            normed = self._norm(x, layer.attention_norm)
+            layer_cache.index_copy_(0, batch.slots, layer.key_value(normed))
+            if layer is self.layers[-1]:
+                # Nothing reads the last layer's output for the other rows.
+                x, normed, attention = x[batch.asked], normed[batch.asked], batch.asked_attention
+                if not attention:
+                    return x
+            x += layer.attention_out(self._attend(layer.query(normed), layer_cache, attention))
+            inner = layer.mlp_in(self._norm(x, layer.mlp_norm))
+            x += layer.mlp_out(gelu(inner))
+        return self._norm(x, self._last_norm)
+
+    def logits(self, hidden: Tensor, candidates: Tensor) -> Tensor:
+        """[asked, candidates]. The output layer is 46% of the weights, and few rows are needed."""
+        return hidden.float() @ self._head[candidates].float().T
+
+    def best_tokens(self, hidden: Tensor) -> Tensor:
+        """[asked, few]: a shortlist from the whole vocabulary, for `logits` to rank exactly."""
+        rough = functional.linear(hidden.to(self._head.dtype), self._head)
+        return rough.topk(_SHORTLIST).indices
+
+    def _attend(self, queries: Tensor, cache: Tensor, attention: list[Attention]) -> Tensor:
+        shape = (self.heads, self.width // self.heads)
+        outputs = []
+        for group in attention:
+            query = queries[group.rows].view(1, -1, *shape).transpose(1, 2)
+            cached = cache.index_select(0, group.key_slots).view(1, -1, 2, *shape)
+            key, value = cached.permute(2, 0, 3, 1, 4)  # each [1, heads, keys, head width]
+            mixed = functional.scaled_dot_product_attention(query, key, value, group.bias)
+            outputs.append(mixed.transpose(1, 2).reshape(-1, self.width))
+        return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+
+    def _norm(self, x: Tensor, norm: Norm) -> Tensor:
+        return functional.layer_norm(x, (self.width,), *norm, self._epsilon)
+
+    def _read_norm(self, tensors: dict[str, Tensor], name: str) -> Norm:
+        weight, bias = (
+            tensors[f"{name}.{part}"].to(self.device, self.dtype, copy=True)
+            for part in ("weight", "bias")
+        )
+        return weight, bias
+
+    def _read_layer(self, folder: Path, prefix: str) -> Layer:
+        tensors = read_tensors(folder, prefix)
+
+        def linear(name: str) -> Linear:
+            return self._pack(tensors[f"{prefix}{name}.weight"], tensors[f"{prefix}{name}.bias"])
+
+        def projection(which: slice) -> Linear:
+            # The checkpoint interleaves query, key and value by head.
+            weight, bias = (
+                tensors[f"{prefix}self_attention.query_key_value.{part}"]
+                .unflatten(0, (self.heads, 3, -1))
+                .transpose(0, 1)[which]
+                .flatten(0, 2)
+                for part in ("weight", "bias")
+            )
+            return self._pack(weight, bias)
+
+        return Layer(
+            attention_norm=self._read_norm(tensors, f"{prefix}input_layernorm"),
+            query=projection(slice(0, 1)),
+            key_value=projection(slice(1, 3)),
+            attention_out=linear("self_attention.dense"),
+            mlp_norm=self._read_norm(tensors, f"{prefix}post_attention_layernorm"),
+            mlp_in=linear("mlp.dense_h_to_4h"),
+            mlp_out=linear("mlp.dense_4h_to_h"),
+        )
+
+
+def gelu(x: Tensor) -> Tensor:
+    return functional.gelu(x, approximate="tanh")
+
+
+def alibi_slopes(heads: int) -> Tensor:
+    """[heads]: how fast each head's attention fades with distance."""
+    whole = 2 ** math.floor(math.log2(heads))
+    exponents = [(n + 1) / whole for n in range(whole)]
+    exponents += [(n + 0.5) / whole for n in range(heads - whole)]
+    return torch.tensor([2 ** (-8 * exponent) for exponent in exponents])

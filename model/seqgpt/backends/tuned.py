@@ -1,0 +1,133 @@
+"""The tuned backend: packs the token trees of many requests into one pass of our BLOOM."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from seqgpt.backends.base import Capacity, Scores
+from seqgpt.backends.bloom import Attention, Batch, Bloom
+from seqgpt.backends.device import inference, stage
+from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
+from seqgpt.vocabulary import Tokens
+
+# Two cores take as long for a token in a pass of 72 as in one of 512, and a short pass keeps a
+# click from waiting. The packed product works on 6 rows at a time.
+_CPU_TOKENS_A_THREAD = 36
+# One attention call for several requests does masked, wasted work, but saves launches on a GPU.
+_SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}
+
+
+class TunedBackend:
+    name = "tuned"
+    stage = staticmethod(stage)
+
+    def __init__(self, model: Bloom) -> None:
+        self.precision = model.precision
+        self.slots = Slots()
+        self._model = model
+        if model.device.type == "cuda":
+            self.capacity = Capacity(batch_tokens=4096, max_running=128, held_tokens=8192)
+        else:
+            batch_tokens = min(512, _CPU_TOKENS_A_THREAD * torch.get_num_threads())
+            self.capacity = Capacity(batch_tokens, max_running=16, held_tokens=768)
+        self._cache = self._new_cache(4 * self.capacity.held_tokens)
+
+    def open(self) -> TokenTree:
+        return TokenTree(self.slots)
+
+    def run(self, work: list[tuple[TokenTree, int]]) -> None:
+        chunks = [tree.peek(max_tokens) for tree, max_tokens in work]
+        candidates = [ask[2] for chunk in chunks for ask in chunk.asks]
+        with inference():
+            self._grow_cache()
+            hidden = self._model.forward(self._pack(chunks), self._cache)
+            scores = self._score(hidden, candidates) if candidates else iter(())
+        for (tree, _), chunk in zip(work, chunks, strict=True):
+            for _, number, _ in chunk.asks:
+                tree.scores[number] = next(scores)
+            tree.advance(len(chunk.tokens))
+
+    def _pack(self, chunks: list[Chunk]) -> Batch:
+        attention, asked_attention = [], []
+        asked: list[int] = []
+        first_row = 0
+        for group in self._attention_groups(chunks):
+            key_slots = self._tensor([slot for chunk in group for slot in chunk.key_slots])
+            bias = self._bias(group)
+            starts = accumulate((len(chunk.tokens) for chunk in group), initial=0)
+            rows = [
+                at + ask[0] for chunk, at in zip(group, starts, strict=False) for ask in chunk.asks
+            ]
+            attention.append(
+                Attention(slice(first_row, first_row + bias.shape[2]), key_slots, bias)
+            )
+            if rows:
+                among_asked = slice(len(asked), len(asked) + len(rows))
+                asked_bias = bias[:, :, self._tensor(rows)]
+                asked_attention.append(Attention(among_asked, key_slots, asked_bias))
+            asked += [first_row + row for row in rows]
+            first_row += bias.shape[2]
+        return Batch(
+            tokens=self._tensor([token for chunk in chunks for token in chunk.tokens]),
+            slots=self._tensor([slot for chunk in chunks for slot in chunk.new_slots]),
+            attention=attention,
+            asked=self._tensor(asked),
+            asked_attention=asked_attention,
+        )
+
+    def _attention_groups(self, chunks: list[Chunk]) -> list[list[Chunk]]:
+        groups: list[list[Chunk]] = []
+        room = 0
+        for chunk in chunks:
+            if len(chunk.key_slots) > room:
+                groups.append([])
+                room = _SHARED_ATTENTION_KEYS[self._model.device.type]
+            groups[-1].append(chunk)
+            room -= len(chunk.key_slots)
+        return groups
+
+    def _bias(self, group: list[Chunk]) -> Tensor:
+        """[1, heads, rows, keys]. Unlike positions, distances are small where it matters in fp16."""
+        distances = np.full(
+            np.sum([chunk.distances.shape for chunk in group], axis=0), -1, np.int32
+        )
+        row = key = 0
+        for chunk in group:
+            rows, keys = chunk.distances.shape
+            distances[row : row + rows, key : key + keys] = chunk.distances
+            row, key = row + rows, key + keys
+        distance = torch.from_numpy(distances).to(self._model.device, non_blocking=True)
+        closeness = torch.where(distance < 0, -torch.inf, -distance)
+        return (self._model.slopes[:, None, None] * closeness)[None].to(self._model.dtype)
+
+    def _score(self, hidden: Tensor, candidates: list[Tokens | None]) -> Iterator[Scores]:
+        free = [row for row, tokens in enumerate(candidates) if tokens is None]
+        best = iter(self._model.best_tokens(hidden[self._tensor(free)]).tolist() if free else ())
+        wanted = [tokens if tokens is not None else next(best) for tokens in candidates]
+        union, columns = np.unique(np.concatenate(wanted), return_inverse=True)
+        # Constrained passes wait for the device here and nowhere else.
+        logits = self._model.logits(hidden, self._tensor(union.tolist())).cpu().numpy()
+        starts = accumulate(map(len, wanted), initial=0)
+        return (
+            dict(zip(tokens, row[columns[start : start + len(tokens)]].tolist(), strict=True))
+            for tokens, row, start in zip(wanted, logits, starts, strict=False)
+        )
+
+    def _grow_cache(self) -> None:
+        size = self._cache.shape[1]
+        if self.slots.high_water > size:
+            larger = self._new_cache(self.slots.high_water + size // 2)
+            larger[:, :size] = self._cache
+            self._cache = larger
+
+    def _new_cache(self, slots: int) -> Tensor:
+        # On a CPU, rows that were never written take no memory.
+        model = self._model
+        shape = (len(model.layers), slots, 2 * model.width)
+        return torch.empty(shape, dtype=model.dtype, device=model.device)
+
+    def _tensor(self, numbers: list[int]) -> Tensor:
+        return torch.tensor(numbers, dtype=torch.long).to(self._model.device, non_blocking=True)

@@ -1,0 +1,185 @@
+"""The one queue: admits requests, tokenizes them beside the model, and runs the scheduler."""
+
+import queue
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from seqgpt import messages
+from seqgpt.backends.base import Backend, Capacity
+from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.options import ModelInfo, Options
+from seqgpt.probes import tiny_probe, usual_probe
+from seqgpt.requests import Classify, Extract, Generate, Request, Task, check_text, new_request_id
+from seqgpt.result_cache import ResultCache
+from seqgpt.scheduler import Scheduler, fail_unexpectedly
+from seqgpt.stats import Baseline, Load
+from seqgpt.tasks.classify import plan_classify
+from seqgpt.tasks.extract import plan_extract
+from seqgpt.tasks.generate import plan_generate
+from seqgpt.tasks.reference import plan_reference
+from seqgpt.tasks.steps import Plan, Reader
+from seqgpt.ticket import Caller, Served, Ticket
+
+# More than one, so that a click is not tokenized behind a very long text.
+_TOKENIZER_THREADS = 3
+
+
+class Engine:
+    def __init__(
+        self, info: ModelInfo, reader: Reader, backend: Backend[Any], options: Options
+    ) -> None:
+        self.info = info
+        self.reader = reader
+        self.backend = backend
+        self.baseline: Baseline | None = None
+        self._max_queue = options.max_queue
+        self._cache = ResultCache(options.cache_entries)
+        capacity = Capacity(
+            batch_tokens=options.batch_tokens or backend.capacity.batch_tokens,
+            max_running=options.max_running or backend.capacity.max_running,
+            held_tokens=max(options.batch_tokens or 0, backend.capacity.held_tokens),
+        )
+        self._scheduler = Scheduler(backend, capacity)
+        self._lock = threading.Lock()
+        self._tickets: set[Ticket] = set()
+        self._is_closed = False
+        self._progress_s = time.monotonic()
+        self._planned: queue.SimpleQueue[Ticket | None] = queue.SimpleQueue()
+        self._tokenizers = ThreadPoolExecutor(_TOKENIZER_THREADS, "seqgpt-tokenize")
+        self._thread = threading.Thread(target=self._serve, name="seqgpt-model", daemon=True)
+        self._thread.start()
+
+    def submit(self, request: Request, request_id: str | None = None) -> Future[Served]:
+        """Admit a request or refuse it at once. Cancel the future and its work stops."""
+        caller = Caller(request_id or new_request_id())
+        with self._lock:
+            if self._is_closed:
+                raise NotReadyError(messages.CLOSED())
+            live = [ticket for ticket in self._tickets if not ticket.is_abandoned]
+            if request.use_cache and (
+                same := next((t for t in live if t.request == request), None)
+            ):
+                same.callers.append(caller)
+                return caller.future
+            # Each origin has the whole bound, so clicks shut out neither jobs nor probes.
+            count = sum(ticket.request.origin == request.origin for ticket in live)
+            if count >= self._max_queue:
+                raise QueueFullError(messages.QUEUE_FULL(count=count))
+            remember = partial(self._cache.put, request.task) if request.use_cache else _forget
+            ticket = Ticket(request, self.info.name, remember)
+            ticket.callers.append(caller)
+            if not self._tickets:
+                self._note_progress()
+            self._tickets.add(ticket)
+            self._tokenizers.submit(self._tokenize, ticket)
+        return caller.future
+
+    def load(self) -> Load:
+        with self._lock:
+            tickets = list(self._tickets)
+        running = sum(ticket.has_started for ticket in tickets)
+        return Load(
+            waiting=len(tickets) - running,
+            running=running,
+            jobs=sum(ticket.request.origin == "job" for ticket in tickets),
+            stalled_s=time.monotonic() - self._progress_s if tickets else 0.0,
+            batch_tokens=self._scheduler.batch_tokens,
+            passes=self._scheduler.passes,
+            pass_parts=self._scheduler.pass_parts,
+            pass_tokens=self._scheduler.pass_tokens,
+            out_of_memory=self._scheduler.out_of_memory,
+        )
+
+    def warm_up(self) -> None:
+        """Run the probes until their memory is mapped, and keep their times as the baseline."""
+
+        def total_ms(request: Request) -> float:
+            return self.submit(request).result().reply.timing_ms.total
+
+        rounds = range(1 if self.info.decoding == "reference" else 3)
+        self.baseline = Baseline(
+            usual_ms=min(total_ms(usual_probe()) for _ in rounds),
+            tiny_ms=min(total_ms(tiny_probe(self.info)) for _ in rounds),
+        )
+
+    def close(self) -> None:
+        """Stop after the current pass. Whoever still waits gets an error."""
+        with self._lock:
+            self._is_closed = True
+        self._tokenizers.shutdown(cancel_futures=True)
+        self._planned.put(None)
+        self._thread.join()
+        for ticket in list(self._tickets):
+            ticket.fail(NotReadyError(messages.CLOSED()))
+            self._release(ticket)
+
+    def _tokenize(self, ticket: Ticket) -> None:
+        started_s = time.perf_counter()
+        request = ticket.request
+        with self.backend.stage("tokenize"):
+            try:
+                self._check_names(request.task)
+            except InvalidInputError as error:
+                ticket.fail(error)
+            else:
+                for text in dict.fromkeys(request.texts):
+                    if not ticket.is_abandoned:
+                        self._add_text(ticket, text)
+        ticket.tokenize_s = time.perf_counter() - started_s
+        if ticket.is_finished:
+            self._release(ticket)
+        else:
+            self._planned.put(ticket)
+
+    def _check_names(self, task: Task) -> None:
+        """Labels that the model cannot read fail the request, not each of its texts."""
+        if not isinstance(task, Generate):
+            self.reader.check_names(task.labels if isinstance(task, Classify) else task.fields)
+
+    def _add_text(self, ticket: Ticket, text: str) -> None:
+        task = ticket.request.task
+        try:
+            check_text(text)
+            if ticket.request.use_cache and (result := self._cache.get(task, text)):
+                ticket.add_cached(text, result)
+            else:
+                ticket.add_plan(text, self._plan(task, text))
+        except Exception as error:
+            fail_unexpectedly(ticket, text, error)
+
+    def _plan(self, task: Task, text: str) -> Plan:
+        if isinstance(task, Generate):
+            return plan_generate(self.reader, task, text)
+        if self.info.decoding == "reference":
+            backend: Any = self.backend  # reference decoding always has the plain backend
+            search = partial(backend.beam_search, on_step=self._note_progress)
+            return plan_reference(self.reader, search, task, text)
+        if isinstance(task, Extract):
+            return plan_extract(self.reader, task, text)
+        return plan_classify(self.reader, task, text)
+
+    def _serve(self) -> None:
+        while True:
+            while not self._scheduler.has_work or not self._planned.empty():
+                if (ticket := self._planned.get()) is None:
+                    return
+                self._scheduler.add(ticket)
+            for ticket in self._scheduler.step():
+                self._release(ticket)
+            self._note_progress()
+
+    def _release(self, ticket: Ticket) -> None:
+        with self._lock:
+            self._tickets.discard(ticket)
+        ticket.discard()
+        ticket.answer_callers()
+
+    def _note_progress(self) -> None:
+        self._progress_s = time.monotonic()
+
+
+def _forget(*_: object) -> None:
+    """Probes and benchmarks leave nothing in the cache."""

@@ -1,0 +1,49 @@
+"""Every failure that a caller can meet. `type` is the name that the HTTP API reports."""
+
+
+class SeqGPTError(Exception):
+    """A failure whose message names the cause and what to do."""
+
+    type = "internal_error"
+
+
+class InvalidInputError(SeqGPTError, ValueError):
+    """The request can never succeed as it is."""
+
+    type = "invalid_request"
+
+
+class TooLargeError(InvalidInputError):
+    """The request is past a stated limit."""
+
+    type = "too_large"
+
+
+class QueueFullError(SeqGPTError):
+    """Too many requests are waiting; the same one may succeed shortly."""
+
+    type = "queue_full"
+
+
+class NotReadyError(SeqGPTError):
+    """The model is loading, restarting, stopped or failed."""
+
+    type = "not_ready"
+
+
+class DeadlineError(SeqGPTError):
+    """The answer did not come in the time allowed."""
+
+    type = "deadline_exceeded"
+
+
+class LoadError(SeqGPTError):
+    """The model could not be found, downloaded or read."""
+
+    type = "load_failed"
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's error, short enough to quote inside one of our sentences."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200].rstrip(".") if lines else type(error).__name__

@@ -1,0 +1,1 @@
+"""Prompt formats: how each model family wants to be asked, and how it answers."""

@@ -1,0 +1,65 @@
+"""What a task needs to know about a model family."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from seqgpt.grammar import Piece, Rules
+from seqgpt.vocabulary import Tokens, Vocabulary
+
+
+class Value(NamedTuple):
+    """A field's value, as offsets into the model's answer."""
+
+    field: str
+    start: int
+    end: int
+
+
+class PromptFormat(ABC):
+    default_context_tokens: int
+    # What may stand between two labels of one answer. Empty when the model names one label only.
+    label_separators: tuple[str, ...] = ()
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+
+    @abstractmethod
+    def free(self, prompt: str) -> Tokens:
+        """A prompt that the user wrote."""
+
+    @abstractmethod
+    def classify(self, text: str, labels: Sequence[str]) -> Tokens:
+        """A prompt that the model answers with a label."""
+
+    @abstractmethod
+    def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
+        """A prompt on whether one label applies, and the answers for yes and for no."""
+
+    @abstractmethod
+    def label_spellings(self, label: str) -> list[str]:
+        """Ways in which the model may write a label, the label itself first."""
+
+    @abstractmethod
+    def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:
+        """The fields that are asked for together."""
+
+    @abstractmethod
+    def extract(self, text: str, fields: Sequence[str]) -> Tokens:
+        """A prompt for one group of fields."""
+
+    @abstractmethod
+    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+        """The grammar of a valid answer to `extract`."""
+
+    @abstractmethod
+    def parse(self, answer: str, fields: Sequence[str]) -> list[Value]:
+        """The values in an answer to `extract`. Takes any string, valid or not."""
+
+
+def trimmed(field: str, answer: str, start: int, end: int, absent: str) -> list[Value]:
+    """The value in `answer[start:end]` without its padding, unless it is blank or `absent`."""
+    raw = answer[start:end]
+    value = raw.strip()
+    start += len(raw) - len(raw.lstrip())
+    return [Value(field, start, start + len(value))] if value and value != absent else []

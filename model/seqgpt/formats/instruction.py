@@ -1,0 +1,59 @@
+"""Plain English instructions, for Flan-T5 and for chat models."""
+
+from collections.abc import Sequence
+
+from seqgpt.formats.base import PromptFormat, Value, trimmed
+from seqgpt.grammar import FINISH, START, Copy, Fixed, Piece, Rules
+from seqgpt.vocabulary import Tokens, Vocabulary
+
+_ABSENT = "unanswerable"
+
+
+class InstructionFormat(PromptFormat):
+    default_context_tokens = 512
+
+    def __init__(
+        self, vocabulary: Vocabulary, frame: tuple[Tokens, Tokens], answer_cue: str = ""
+    ) -> None:
+        """`frame` goes around every prompt. A base model needs an `answer_cue` to stop reading."""
+        super().__init__(vocabulary)
+        self._opening, self._closing = frame
+        self._answer_cue = answer_cue
+
+    def free(self, prompt: str) -> Tokens:
+        return self._opening + self.vocabulary.encode(prompt) + self._closing
+
+    def classify(self, text: str, labels: Sequence[str]) -> Tokens:
+        options = "".join(f"\n- {label}" for label in labels)
+        return self._ask(f"{text}\n\nWhich label fits this text best?\nOPTIONS:{options}")
+
+    def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
+        question = f'Does the label "{label}" apply to this text?'
+        return self._ask(f"{text}\n\n{question}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
+
+    def label_spellings(self, label: str) -> list[str]:
+        return [label, label.lower(), label[0].upper() + label[1:]]
+
+    def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:
+        return [(field,) for field in fields]
+
+    def extract(self, text: str, fields: Sequence[str]) -> Tokens:
+        (field,) = fields
+        question = field if field.endswith("?") else f"What is the {field}?"
+        return self._ask(
+            f'Read the text and answer the question. If the text does not say, reply "{_ABSENT}".'
+            f"\n\n{text}\n\n{question}"
+        )
+
+    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+        return {
+            START: [Fixed(b" ", "value"), "value"],
+            "value": [Copy(text, "close"), Fixed(_ABSENT.encode(), "close")],
+            "close": [FINISH, Fixed(b"\n", "done")],
+        }
+
+    def parse(self, answer: str, fields: Sequence[str]) -> list[Value]:
+        return trimmed(fields[0], answer, 0, len(answer.partition("\n")[0]), _ABSENT)
+
+    def _ask(self, instruction: str) -> Tokens:
+        return self.free(instruction + self._answer_cue)

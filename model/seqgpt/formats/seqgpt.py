@@ -1,0 +1,86 @@
+"""SeqGPT's own format. The wording is the makers', for English text too; any change harms it."""
+
+import re
+from collections.abc import Sequence
+
+from seqgpt.formats.base import PromptFormat, Value, trimmed
+from seqgpt.grammar import FINISH, START, Copy, Fixed, Node, Piece, Rules
+from seqgpt.vocabulary import Tokens, Vocabulary
+
+GEN = "[GEN]"
+_ABSENT = "None"
+_FIELDS_A_PROMPT = 6  # the makers' advice: recall falls with more
+
+
+class SeqGPTFormat(PromptFormat):
+    default_context_tokens = 1024
+    # The makers do not say which of these the model uses.
+    label_separators = ("\t", "\n", "，", ",", ";")
+
+    def __init__(self, vocabulary: Vocabulary, gen_token: int) -> None:
+        super().__init__(vocabulary)
+        self._gen_token = gen_token
+        self._opening, _ = vocabulary.frame()
+
+    def free(self, prompt: str) -> Tokens:
+        """Only a `[GEN]` at the very end is the control token."""
+        if not prompt.rstrip().endswith(GEN):
+            return self._opening + self.vocabulary.encode(prompt)
+        body = prompt.rstrip().removesuffix(GEN)
+        if self.vocabulary.swallows_space(self._gen_token):
+            body = body.rstrip()
+        return (*self._opening, *self.vocabulary.encode(body), self._gen_token)
+
+    def classify(self, text: str, labels: Sequence[str]) -> Tokens:
+        return self.free(f"输入: {text}\n分类: {'，'.join(labels)}\n输出: {GEN}")
+
+    def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
+        answers = (label, f"not {label}" if label.isascii() else f"非{label}")
+        return self.classify(text, answers), answers
+
+    def label_spellings(self, label: str) -> list[str]:
+        return [label]
+
+    def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:
+        # A question may get its bare answer, which can be told apart only when it is asked alone.
+        questions = [field for field in fields if field.endswith(("?", "？"))]
+        names = [field for field in fields if field not in questions]
+        starts = range(0, len(names), _FIELDS_A_PROMPT)
+        groups = [tuple(names[start : start + _FIELDS_A_PROMPT]) for start in starts]
+        return groups + [(question,) for question in questions]
+
+    def extract(self, text: str, fields: Sequence[str]) -> Tokens:
+        return self.free(f"输入: {text}\n抽取: {'，'.join(fields)}\n输出: {GEN}")
+
+    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+        """`field: value⇥value` or `field: None`, a line each. Lines may be left out."""
+        rules: dict[str, list[Node | str]] = {
+            START: ["line 0", "colon 0"] if len(fields) == 1 else ["line 0"],
+            f"line {len(fields)}": [FINISH],
+        }
+        for n, field in enumerate(fields):
+            rules |= {
+                f"line {n}": [Fixed(f"{field}:".encode(), f"colon {n}"), f"line {n + 1}"],
+                f"colon {n}": [Fixed(b" ", f"values {n}"), f"values {n}"],
+                f"values {n}": [Copy(text, f"more {n}"), Fixed(_ABSENT.encode(), f"close {n}")],
+                f"more {n}": [f"close {n}", Fixed(b"\t", f"value {n}")],
+                f"value {n}": [Copy(text, f"more {n}")],
+                f"close {n}": [Fixed(b"\n", f"line {n + 1}"), FINISH],
+            }
+        return rules
+
+    def parse(self, answer: str, fields: Sequence[str]) -> list[Value]:
+        # Longest name first, because one field may begin with another and a colon.
+        names = "|".join(map(re.escape, sorted(fields, key=len, reverse=True)))
+        heading = re.compile(f" *({names})[:：]")
+        values = []
+        for line in re.finditer("[^\n]+", answer):
+            if named := heading.match(answer, *line.span()):
+                field, start = named[1], named.end()
+            elif len(fields) == 1:
+                field, start = fields[0], line.start()
+            else:
+                continue
+            for cell in re.compile("[^\t]+").finditer(answer, start, line.end()):
+                values += trimmed(field, answer, *cell.span(), _ABSENT)
+        return values

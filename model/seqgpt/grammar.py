@@ -1,0 +1,145 @@
+"""Which bytes an extraction answer may hold next.
+
+A grammar is a table of rules. Each rule lists its alternatives: fixed bytes, a piece copied from
+the text, or another rule. Working on bytes lets the model spell an answer with any tokens it likes.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from seqgpt.text.windows import Window
+from seqgpt.text.words import is_boundary
+from seqgpt.vocabulary import END, Tokens, Vocabulary
+
+START = "start"
+DONE = "done"
+
+_VALUE_ENDS = b"\t\n\r"
+_CLAUSE = re.compile("[^,.;!?，。；！？、\t\n\r]*")
+_DRAFT_BYTES = 48
+
+
+class Source:
+    """A window's bytes, with the offsets at which a value may start and stop."""
+
+    def __init__(self, text: str, window: Window) -> None:
+        self.data = window.text.encode()
+        self.starts: list[int] = []
+        self.stops: set[int] = set()
+        offset = 0
+        for at, char in enumerate(window.text, window.start):
+            size = len(char.encode())
+            if not char.isspace():
+                if is_boundary(text, at):
+                    self.starts.append(offset)
+                if is_boundary(text, at + 1):
+                    self.stops.add(offset + size)
+            offset += size
+        # A word cut by the window's edge is no value, and entering it would be a dead end.
+        self.last_stop = max(self.stops, default=0)
+
+
+class Piece:
+    """All the places in a source where the value written so far could be. Grown on demand."""
+
+    def __init__(self, source: Source, offsets: list[int], *, is_empty: bool) -> None:
+        self._source = source
+        self._offsets = offsets
+        self.is_empty = is_empty
+        self.may_stop = not is_empty and not source.stops.isdisjoint(offsets)
+
+    @classmethod
+    def anywhere_in(cls, text: str, window: Window) -> "Piece":
+        source = Source(text, window)
+        return cls(source, source.starts, is_empty=True)
+
+    @cached_property
+    def children(self) -> dict[bytes, "Piece"]:
+        data = self._source.data
+        following = defaultdict(list)
+        for offset in self._offsets:
+            if offset < self._source.last_stop and data[offset] not in _VALUE_ENDS:
+                following[data[offset : offset + 1]].append(offset + 1)
+        return {byte: Piece(self._source, at, is_empty=False) for byte, at in following.items()}
+
+    def rest_of_clause(self) -> bytes:
+        """What follows the first of these places, up to the next punctuation."""
+        ahead = self._source.data[self._offsets[0] :][:_DRAFT_BYTES]
+        clause = _CLAUSE.findall(ahead.decode(errors="surrogateescape"))[0]
+        return str(clause).rstrip().encode(errors="surrogateescape")
+
+
+class Fixed(NamedTuple):
+    data: bytes
+    then: str
+
+
+class Copy(NamedTuple):
+    piece: Piece
+    then: str
+
+
+Node = Fixed | Copy
+Rules = Mapping[str, Sequence[Node | str]]
+# Every way to read the answer so far, the most usual first. Empty once the answer has ended.
+State = tuple[Node, ...]
+
+FINISH = Fixed(END, DONE)
+
+
+class Grammar:
+    def __init__(self, rules: Rules, vocabulary: Vocabulary) -> None:
+        self._rules = rules
+        self._vocabulary = vocabulary
+        self._expanded: dict[str, State] = {DONE: ()}
+        self._allowed: dict[Node, list[int]] = {}
+        self.start = self.expand(START)
+
+    def expand(self, rule: str) -> State:
+        if rule not in self._expanded:
+            self._expanded[rule] = tuple(
+                node
+                for option in self._rules[rule]
+                for node in (self.expand(option) if isinstance(option, str) else (option,))
+            )
+        return self._expanded[rule]
+
+    def after(self, state: State, token: int) -> State:
+        for byte in self._vocabulary.spell([token]):
+            following = (node for old in state for node in self._step(old, bytes([byte])))
+            state = tuple(dict.fromkeys(following))
+        return state
+
+    def allowed(self, state: State) -> Tokens:
+        """Every token whose bytes keep the answer valid."""
+        for node in state:
+            if node not in self._allowed:
+                self._allowed[node] = self._search(node)
+        return tuple(dict.fromkeys(token for node in state for token in self._allowed[node]))
+
+    def _search(self, start: Node) -> list[int]:
+        tokens: list[int] = []
+        stack = [(b"", start)]
+        while stack:
+            spelled, node = stack.pop()
+            for byte in self._next_bytes(node):
+                if (exact := self._vocabulary.lookup(spelled + byte)) is not None:
+                    tokens += exact
+                    stack += [(spelled + byte, following) for following in self._step(node, byte)]
+        return tokens
+
+    def _next_bytes(self, node: Node) -> Iterator[bytes]:
+        return iter([node.data[:1]] if isinstance(node, Fixed) else node.piece.children)
+
+    def _step(self, node: Node, byte: bytes) -> State:
+        if isinstance(node, Fixed):
+            if node.data[:1] != byte:
+                return ()
+            rest = node.data[1:]
+            return (Fixed(rest, node.then),) if rest else self.expand(node.then)
+        if (piece := node.piece.children.get(byte)) is None:
+            return ()
+        return (Copy(piece, node.then), *(self.expand(node.then) if piece.may_stop else ()))

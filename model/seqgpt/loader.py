@@ -1,0 +1,130 @@
+"""From options to a running engine: fetch the files, choose a format and a backend, warm up."""
+
+import json
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from seqgpt import messages
+from seqgpt.backends.base import Backend
+from seqgpt.engine import Engine
+from seqgpt.errors import LoadError, SeqGPTError, first_line
+from seqgpt.formats.base import PromptFormat
+from seqgpt.formats.instruction import InstructionFormat
+from seqgpt.formats.seqgpt import GEN, SeqGPTFormat
+from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL, ModelInfo, Options
+from seqgpt.sources import DownloadError, Progress, fetch
+from seqgpt.tasks.steps import Reader
+from seqgpt.vocabulary import Tokens, Vocabulary
+
+logger = logging.getLogger(__name__)
+
+_CONTENT = "\x00content\x00"
+
+
+def load_engine(options: Options, progress: Progress = lambda _: None) -> Engine:
+    # Both libraries otherwise call home in the background.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    name, folder, fallback_notice = _fetch_or_fall_back(options, progress)
+    progress(messages.LOADING(model=name))
+    try:
+        engine = _build(name, folder, options, fallback_notice)
+    except SeqGPTError:
+        raise
+    except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
+        raise LoadError(messages.CANNOT_LOAD(folder=folder, cause=first_line(error))) from error
+    progress(messages.WARMING_UP())
+    try:
+        engine.warm_up()
+    except SeqGPTError as error:
+        engine.close()
+        raise LoadError(str(error)) from error
+    return engine
+
+
+def load_format(folder: Path) -> PromptFormat:
+    """The prompt format that suits the model in `folder`, with its vocabulary."""
+    config = _read_json(folder / "config.json")
+    ends = _read_json(folder / "generation_config.json").get("eos_token_id")
+    ends = config.get("eos_token_id", []) if ends is None else ends
+    end_tokens = ends if isinstance(ends, list) else [ends]
+
+    # SeqGPT's tokenizer is read without transformers, whose import costs seconds and memory.
+    if config.get("model_type") == "bloom" and (folder / "tokenizer.json").is_file():
+        vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")), end_tokens)
+        if (gen_token := vocabulary.special(GEN)) is not None:
+            return SeqGPTFormat(vocabulary, gen_token)
+
+    from transformers import AutoTokenizer
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+    chat_frame = _chat_frame(tokenizer) if tokenizer.chat_template else None
+    vocabulary = Vocabulary(tokenizer.backend_tokenizer, end_tokens)
+    if (gen_token := vocabulary.special(GEN)) is not None:
+        return SeqGPTFormat(vocabulary, gen_token)
+    is_base_model = not chat_frame and not config.get("is_encoder_decoder")
+    return InstructionFormat(
+        vocabulary, chat_frame or vocabulary.frame(), "\nAnswer:" if is_base_model else ""
+    )
+
+
+def _fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path, str]:
+    name = options.model or DEFAULT_MODEL
+    try:
+        return name, fetch(name, options.source, progress), ""
+    except DownloadError as refusal:
+        if options.model or not options.fallback:
+            raise
+        try:
+            folder = fetch(FALLBACK_MODEL, options.source, progress)
+        except DownloadError:
+            raise refusal from None
+        notice = messages.FALLING_BACK(model=FALLBACK_MODEL, reason=refusal)
+        logger.warning("%s", notice)
+        return FALLBACK_MODEL, folder, notice
+
+
+def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> Engine:
+    from seqgpt.backends import choice
+
+    prompt_format = load_format(folder)
+    placed = choice.load_backend(folder, _read_json(folder / "config.json"), options)
+    backend: Backend[Any] = placed.backend
+    reader = Reader(
+        name,
+        prompt_format,
+        context_tokens=options.context_tokens or prompt_format.default_context_tokens,
+    )
+    info = ModelInfo(
+        name=name,
+        backend=backend.name,
+        device=placed.device,
+        precision=backend.precision,
+        decoding=options.decoding,
+        threads=placed.threads,
+        context_tokens=reader.context_tokens,
+        reads_chinese=not reader.vocabulary.unknown_characters("你好"),
+        fallback_notice=fallback_notice,
+        cpu_reason=placed.cpu_reason,
+        gpu_uuid=placed.gpu_uuid,
+    )
+    return Engine(info, reader, backend, options)
+
+
+def _chat_frame(tokenizer: Any) -> tuple[Tokens, Tokens]:
+    """The tokens that a chat template puts around one user message."""
+    chat = tokenizer.apply_chat_template(
+        [{"role": "user", "content": _CONTENT}], tokenize=False, add_generation_prompt=True
+    )
+    opening, closing = (
+        tuple(tokenizer.encode(side, add_special_tokens=False)) for side in chat.split(_CONTENT)
+    )
+    return opening, closing
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}

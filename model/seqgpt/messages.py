@@ -1,0 +1,165 @@
+"""Everything that the library says to a user: errors, warnings and progress."""
+
+from seqgpt.phrase import Message
+
+# Requests
+BLANK_TEXT = Message("The text is blank.", "文本为空。")
+NOT_UNICODE = Message(
+    "The input holds a broken character (an unpaired surrogate). Save it as UTF-8 and try again.",
+    "输入中含有损坏的字符（不成对的代理项）。请另存为 UTF-8 后重试。",
+)
+TEXT_TOO_LONG = Message(
+    "The text has {count} characters and the limit is {limit}. Split it up.",
+    "文本有 {count} 个字符，上限为 {limit}。请拆分后再试。",
+)
+NO_TEXTS = Message("Give at least one text.", "请至少提供一条文本。")
+TOO_MANY_TEXTS = Message(
+    "One request takes at most {texts} texts and {chars} characters. Send fewer at a time.",
+    "单次请求最多 {texts} 条文本、{chars} 个字符。请分批发送。",
+)
+NEED_TWO_LABELS = Message(
+    "Give at least two different labels. To test for one, add a rival such as “other”.",
+    "请至少提供两个不同的标签。若只想判断一个标签，可再加一个“其他”。",
+)
+NEED_A_FIELD = Message("Give at least one field to extract.", "请至少提供一个要抽取的字段。")
+TOO_MANY_NAMES = Message(
+    "There are {count} labels or fields and the limit is {limit}.",
+    "共有 {count} 个标签或字段，上限为 {limit}。",
+)
+NAME_TOO_LONG = Message(
+    "The label or field “{name}…” is longer than {limit} characters. Shorten it.",
+    "标签或字段“{name}…”超过 {limit} 个字符，请缩短。",
+)
+NAME_HAS_CONTROL = Message(
+    "The label or field {name} holds a line break, a tab or another control character.",
+    "标签或字段 {name} 含有换行、制表符或其他控制字符。",
+)
+OUT_OF_RANGE = Message(
+    "The value of {name} must be from {low} to {high}.", "{name} 的取值须在 {low} 到 {high} 之间。"
+)
+
+# What a model can read
+UNREADABLE_TEXT = Message(
+    "The model {model} cannot read this text: it does not know characters such as “{sample}”. "
+    "SeqGPT-560M reads Chinese and English.",
+    "模型 {model} 无法读取这段文本：它不认识“{sample}”等字符。SeqGPT-560M 支持中文和英文。",
+)
+UNREADABLE_NAME = Message(
+    "The model {model} cannot read the label or field “{name}”. Reword it in English.",
+    "模型 {model} 无法读取标签或字段“{name}”。请改用英文表述。",
+)
+PARTLY_UNREADABLE = Message(
+    "The model skipped characters that it does not know: “{sample}”.",
+    "模型跳过了它不认识的字符：“{sample}”。",
+)
+LABELS_LOOK_ALIKE = Message(
+    "The model cannot tell the labels “{first}” and “{second}” apart. Reword one.",
+    "模型无法区分标签“{first}”和“{second}”，请修改其中一个。",
+)
+NO_ROOM_FOR_TEXT = Message(
+    "The labels or fields leave no room for text in a prompt of {limit} tokens. Shorten them.",
+    "标签或字段过长，{limit} 个词元的提示中已放不下文本。请缩短。",
+)
+PROMPT_TOO_LONG = Message(
+    "The prompt has {count} tokens and the model reads at most {limit}. Shorten it.",
+    "提示有 {count} 个词元，模型最多读取 {limit} 个。请缩短。",
+)
+
+# Warnings on a result
+READ_IN_WINDOWS = Message(
+    "The text is long, so it was read in {count} overlapping parts.",
+    "文本较长，已分成 {count} 个相互重叠的片段读取。",
+)
+LABELS_IN_HEATS = Message(
+    "The labels do not fit in one prompt, so they were compared in {count} groups.",
+    "标签无法放入同一个提示，已分成 {count} 组比较。",
+)
+ANSWER_CUT = Message(
+    "The answer reached the limit of {limit} tokens and may be incomplete.",
+    "回答已达到 {limit} 个词元的上限，可能不完整。",
+)
+BELOW_CONFIDENCE = Message(
+    "No label reached the minimum confidence of {limit}.", "没有标签达到最低置信度 {limit}。"
+)
+NOT_A_LABEL = Message(
+    "The model answered “{answer}”, which is not one of the labels.",
+    "模型的回答是“{answer}”，不在给定标签之中。",
+)
+NOT_IN_TEXT = Message(
+    "The model answered “{answer}”, which is not in the text.",
+    "模型的回答是“{answer}”，但文本中没有这段内容。",
+)
+
+# The queue and the worker
+QUEUE_FULL = Message(
+    "The queue is full ({count} requests). Try again in a moment.",
+    "队列已满（{count} 个请求），请稍后重试。",
+)
+DEADLINE = Message(
+    "No answer came within {seconds} seconds. Send less text, or see the Diagnostics tab.",
+    "{seconds} 秒内没有得到回答。请减少文本，或查看“诊断”页。",
+)
+OUT_OF_MEMORY = Message(
+    "The model ran out of memory on this text. Free some memory or lower --context-tokens.",
+    "处理这段文本时内存不足。请释放内存，或调低 --context-tokens。",
+)
+MODEL_FAILED = Message(
+    "The model failed on this text ({cause}). The worker's log has the details.",
+    "模型处理这段文本时出错（{cause}）。详情见模型进程的日志。",
+)
+STILL_LOADING = Message(
+    "The model is not ready yet. Try again shortly. Now: {detail}",
+    "模型尚未就绪，请稍后重试。当前：{detail}",
+)
+RESTARTING = Message("The model is restarting. Try again shortly.", "模型正在重启，请稍后重试。")
+WORKER_DOWN = Message(
+    "The model worker is not running. If it does not come back, run: seqgpt restart",
+    "模型进程未在运行。如果没有自动恢复，请运行：seqgpt restart",
+)
+WORKER_SILENT = Message("The model worker does not answer.", "模型进程没有响应。")
+CLOSED = Message("The model has been closed.", "模型已关闭。")
+
+# Loading
+STARTING = Message("Starting", "正在启动")
+LOOKING_FOR = Message("Looking for {model}", "正在查找 {model}")
+DOWNLOADING = Message(
+    "Downloading {model}: {done} of {total} MB", "正在下载 {model}：{done} / {total} MB"
+)
+LOADING = Message("Loading {model}", "正在加载 {model}")
+WARMING_UP = Message("Warming up", "正在预热")
+NO_SUCH_FOLDER = Message(
+    "The model folder {folder} does not exist. Check --model.",
+    "模型文件夹 {folder} 不存在。请检查 --model。",
+)
+NOT_A_MODEL = Message(
+    "The folder {folder} is not a whole model: it has no {missing}. Check --model.",
+    "文件夹 {folder} 不是完整的模型：缺少 {missing}。请检查 --model。",
+)
+CANNOT_DOWNLOAD = Message(
+    "Could not download {model} ({cause}). Set HF_ENDPOINT to a mirror, use --source modelscope, "
+    "or give --model a folder.",
+    "无法下载 {model}（{cause}）。可将 HF_ENDPOINT 设为镜像、使用 --source modelscope，"
+    "或用 --model 指定本地文件夹。",
+)
+CANNOT_LOAD = Message(
+    "Could not load the model in {folder} ({cause}). If a file is damaged, download it again.",
+    "无法加载 {folder} 中的模型（{cause}）。如果文件已损坏，请重新下载。",
+)
+FALLING_BACK = Message(
+    "SeqGPT-560M is not available, so {model} is answering instead, in English only. {reason}",
+    "无法获取 SeqGPT-560M，当前改由 {model} 回答，它只懂英文。{reason}",
+)
+CPU_CHOSEN = Message("The service was started with --device cpu.", "服务以 --device cpu 启动。")
+CPU_BUILD = Message("This build of torch has no CUDA support.", "当前安装的 torch 不支持 CUDA。")
+CUDA_UNAVAILABLE = Message(
+    "torch finds no usable GPU. Check the driver and CUDA_VISIBLE_DEVICES.",
+    "torch 找不到可用的 GPU。请检查驱动和 CUDA_VISIBLE_DEVICES。",
+)
+GPU_FULL = Message(
+    "The GPU had too little free memory for the model.", "GPU 的空闲显存不足以加载模型。"
+)
+DIED_LOADING = Message(
+    "The worker was killed {count} times while it loaded the model, which usually means too "
+    "little memory. Free some, then run: seqgpt restart",
+    "模型进程在加载时被终止了 {count} 次，通常是内存不足。请释放内存后运行：seqgpt restart",
+)

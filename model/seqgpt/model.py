@@ -1,0 +1,137 @@
+"""The library's front door."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from seqgpt.options import Decoding, Device, Options, Precision, Source
+from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
+from seqgpt.results import Classification, Extraction, Generation
+from seqgpt.text.labels import split_labels
+
+if TYPE_CHECKING:
+    from seqgpt.engine import Engine
+
+# A string is itself a sequence of strings, so the overloads name the containers.
+Texts = list[str] | tuple[str, ...]
+
+
+class Model:
+    """A loaded model. Calls from several threads share passes. Get one from `load`."""
+
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+
+    @property
+    def name(self) -> str:
+        """The hub id or folder that really answers."""
+        return self._engine.info.name
+
+    @property
+    def fallback(self) -> bool:
+        """Whether another model stands in because SeqGPT could not be had."""
+        return bool(self._engine.info.fallback_notice)
+
+    @overload
+    def classify(
+        self,
+        text: str,
+        labels: str | Sequence[str],
+        *,
+        multi_label: bool = False,
+        min_confidence: float | None = None,
+    ) -> Classification: ...
+    @overload
+    def classify(
+        self,
+        text: Texts,
+        labels: str | Sequence[str],
+        *,
+        multi_label: bool = False,
+        min_confidence: float | None = None,
+    ) -> list[Classification]: ...
+    def classify(
+        self,
+        text: str | Texts,
+        labels: str | Sequence[str],
+        *,
+        multi_label: bool = False,
+        min_confidence: float | None = None,
+    ) -> Any:
+        """Choose among `labels`. Under `min_confidence` the result's label is None."""
+        return self._answer(Classify(_names(labels), multi_label, min_confidence), text)
+
+    @overload
+    def extract(self, text: str, fields: str | Sequence[str]) -> Extraction: ...
+    @overload
+    def extract(self, text: Texts, fields: str | Sequence[str]) -> list[Extraction]: ...
+    def extract(self, text: str | Texts, fields: str | Sequence[str]) -> Any:
+        """Find each field's values as spans of the text."""
+        return self._answer(Extract(_names(fields)), text)
+
+    @overload
+    def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...
+    @overload
+    def generate(self, prompt: Texts, *, max_new_tokens: int = ...) -> list[Generation]: ...
+    def generate(self, prompt: str | Texts, *, max_new_tokens: int = DEFAULT_NEW_TOKENS) -> Any:
+        """Continue a prompt greedily."""
+        return self._answer(Generate(max_new_tokens), prompt)
+
+    def close(self) -> None:
+        """Stop the model's threads. Its memory is freed with the last reference to it."""
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _answer(self, task: Task, text: str | Texts) -> Any:
+        if isinstance(text, str):
+            return self._results(Request.of(task, text))[0]
+        return [result for part in Request.split(task, text) for result in self._results(part)]
+
+    def _results(self, request: Request) -> list[Any]:
+        future = self._engine.submit(request)
+        try:
+            # Copies, because the engine's cache holds the same objects.
+            return [copy.deepcopy(result) for result in future.result().reply.results]
+        finally:
+            future.cancel()  # Ctrl-C stops the work too
+
+
+def load(
+    model: str | Path | None = None,
+    *,
+    fallback: bool = True,
+    source: Source = "huggingface",
+    device: Device = "auto",
+    precision: Precision = "full",
+    decoding: Decoding = "fast",
+    threads: int | None = None,
+    context_tokens: int | None = None,
+) -> Model:
+    """Load SeqGPT-560M, or the hub id or folder given.
+
+    When no model is named and SeqGPT cannot be had, flan-t5-base stands in, with a logged warning,
+    unless `fallback` is False.
+    """
+    from seqgpt.loader import load_engine
+
+    options = Options(
+        model=None if model is None else str(model),
+        fallback=fallback,
+        source=source,
+        device=device,
+        precision=precision,
+        decoding=decoding,
+        threads=threads,
+        context_tokens=context_tokens,
+    )
+    return Model(load_engine(options))
+
+
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(split_labels(given) if isinstance(given, str) else given)

@@ -1,0 +1,58 @@
+"""How a model is loaded and run, and what was made of that. Plain data, with no pydantic."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from seqgpt.errors import InvalidInputError
+
+DEFAULT_MODEL = "DAMO-NLP/SeqGPT-560M"
+FALLBACK_MODEL = "google/flan-t5-base"
+
+Source = Literal["huggingface", "modelscope"]
+Device = Literal["auto", "cpu", "cuda"]
+Precision = Literal["full", "int8"]
+Decoding = Literal["fast", "reference"]
+BackendName = Literal["auto", "plain"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`None` means a default that follows the model, the device and the CPU quota."""
+
+    model: str | None = None
+    fallback: bool = True
+    source: Source = "huggingface"
+    device: Device = "auto"
+    precision: Precision = "full"
+    decoding: Decoding = "fast"
+    backend: BackendName = "auto"
+    threads: int | None = None
+    batch_tokens: int | None = None
+    max_running: int | None = None
+    context_tokens: int | None = None
+    gpu_memory_share: float = 0.9
+    max_queue: int = 64
+    cache_entries: int = 4096
+
+    def __post_init__(self) -> None:
+        choices = {"source": Source, "device": Device, "precision": Precision, "decoding": Decoding}
+        for name, kind in choices.items():
+            if getattr(self, name) not in get_args(kind):
+                raise InvalidInputError(f"{name} must be one of: {', '.join(get_args(kind))}.")
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    backend: str
+    device: str
+    precision: str
+    decoding: str
+    threads: int
+    context_tokens: int
+    reads_chinese: bool
+    # Says why another model stands in for SeqGPT; empty when none does.
+    fallback_notice: str = ""
+    # Says why the model is not on a GPU; empty when it is.
+    cpu_reason: str = ""
+    gpu_uuid: str | None = None

@@ -1,0 +1,24 @@
+"""Fixed requests for the warm-up and for checks, so that their times can be compared."""
+
+from seqgpt.options import ModelInfo
+from seqgpt.requests import Classify, Request, Task
+
+_USUAL_TEXT = (
+    "The parcel reached our office in Lisbon two days late, and the box was badly dented, "
+    "but the support team answered within an hour and offered to send a new one."
+)
+_USUAL_LABELS = ("delivery", "billing", "quality", "other")
+
+
+def tiny_probe(model: ModelInfo) -> Request:
+    if model.reads_chinese:
+        return _probe(Classify(("问候", "告别")), "你好")
+    return _probe(Classify(("greeting", "farewell")), "Hello")
+
+
+def usual_probe() -> Request:
+    return _probe(Classify(_USUAL_LABELS), _USUAL_TEXT)
+
+
+def _probe(task: Task, text: str) -> Request:
+    return Request(task, (text,), origin="probe", use_cache=False)

@@ -1,0 +1,90 @@
+"""What comes back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+STAGES = ("queue", "tokenize", "generate", "decode")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Result:
+    model: str = ""
+    warnings: list[str] = field(default_factory=list)
+    # False for a blank or failed text in a list; the warning says why.
+    answered: bool = True
+    # True when an identical request had already computed this answer.
+    cached: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(_Result):
+    """`label` is the best of the chosen `labels`. `scores` has every label, best first."""
+
+    label: str | None = None
+    labels: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    kind: Literal["classify"] = "classify"
+
+    @property
+    def confidence(self) -> float | None:
+        """The best label's probability, also when it was too low for the label to be chosen."""
+        return max(self.scores.values(), default=None)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A piece of the text. Offsets count code points, and `end` is exclusive."""
+
+    field: str
+    text: str
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extraction(_Result):
+    """`spans` are in text order. An absent field has none."""
+
+    spans: list[Span] = field(default_factory=list)
+    kind: Literal["extract"] = "extract"
+
+    def values(self, name: str) -> list[str]:
+        """The distinct values of one field, in text order."""
+        return list(dict.fromkeys(span.text for span in self.spans if span.field == name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generation(_Result):
+    """The model's own continuation of a prompt."""
+
+    text: str = ""
+    kind: Literal["generate"] = "generate"
+
+
+Result = Classification | Extraction | Generation
+
+RESULT_TYPES: dict[str, type[Result]] = {
+    "classify": Classification,
+    "extract": Extraction,
+    "generate": Generation,
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Milliseconds. The four stages add up to the total."""
+
+    queue: float
+    tokenize: float
+    generate: float
+    decode: float
+    total: float
+
+
+@dataclass(frozen=True)
+class Reply:
+    id: str
+    model: str
+    results: list[Result]
+    timing_ms: Timing

@@ -1,0 +1,131 @@
+"""Find a model's files: in a folder, in the cache, or on a hub."""
+
+import io
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from seqgpt import messages
+from seqgpt.errors import LoadError, first_line
+from seqgpt.options import DEFAULT_MODEL, Source
+
+Progress = Callable[[str], None]
+
+_HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_MODELSCOPE_IDS = {DEFAULT_MODEL: "iic/nlp_seqgpt-560m"}
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_TOKENIZERS = ("tokenizer.json", "spiece.model", "tokenizer.model", "vocab.json", "vocab.txt")
+_SMALL_FILES = ["*.json", "*.model", "*.jinja", "merges.txt", "vocab.txt"]
+_HUB_TIMEOUT_S = 15
+
+
+class DownloadError(LoadError):
+    """The hub did not give the model."""
+
+
+def local_folder(model: str) -> Path | None:
+    """The checked folder that `model` names, or None when it is a hub id."""
+    path = Path(model).expanduser()
+    if not path.exists() and _HUB_ID.fullmatch(model):
+        return None
+    if not path.is_dir():
+        raise LoadError(messages.NO_SUCH_FOLDER(folder=path))
+    if missing := _missing(path):
+        raise LoadError(messages.NOT_A_MODEL(folder=path, missing=missing))
+    return path.resolve()
+
+
+def fetch(model: str, source: Source, progress: Progress) -> Path:
+    """A folder that holds the model. A model that is already cached needs no network."""
+    if folder := local_folder(model):
+        return folder
+    progress(messages.LOOKING_FOR(model=model))
+    try:
+        if source == "modelscope":
+            folder = _from_modelscope(model)
+        else:
+            folder = cached(model) or _from_hugging_face(model, progress)
+    except LoadError:
+        raise
+    except Exception as error:  # the hubs' clients raise many unrelated kinds
+        raise DownloadError(
+            messages.CANNOT_DOWNLOAD(model=model, cause=first_line(error))
+        ) from error
+    if missing := _missing(folder):
+        raise DownloadError(messages.NOT_A_MODEL(folder=folder, missing=missing))
+    return folder
+
+
+def cached(model: str) -> Path | None:
+    """The model's folder in the Hugging Face cache, if all of it is there."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(model, "config.json")
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and not _missing(folder) else None
+
+
+def weight_files(folder: Path) -> list[Path]:
+    for name in _WEIGHTS:
+        if (folder / name).is_file():
+            return [folder / name]
+        if (index := folder / f"{name}.index.json").is_file():
+            shards = set(json.loads(index.read_bytes())["weight_map"].values())
+            return [folder / shard for shard in sorted(shards)]
+    return []
+
+
+def _missing(folder: Path) -> str | None:
+    if not (folder / "config.json").is_file():
+        return "config.json"
+    if not any((folder / name).is_file() for name in _TOKENIZERS):
+        return _TOKENIZERS[0]
+    try:
+        weights = weight_files(folder)
+    except (ValueError, KeyError):
+        return "readable index of its weights"
+    if not weights:
+        return " or ".join(_WEIGHTS)
+    return next((path.name for path in weights if not path.is_file()), None)
+
+
+def _from_hugging_face(model: str, progress: Progress) -> Path:
+    from huggingface_hub import model_info, snapshot_download
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.unit == "B" and self.total and self.n:
+                done, total = int(self.n // 10**6), int(self.total // 10**6)
+                progress(messages.DOWNLOADING(model=model, done=done, total=total))
+
+    names = [file.rfilename for file in model_info(model, timeout=_HUB_TIMEOUT_S).siblings or []]
+    has_safetensors = any(re.fullmatch(r"model.*\.safetensors", name) for name in names)
+    weights = "model*.safetensors" if has_safetensors else "pytorch_model*.bin"
+    # Weights come last, so a folder that has them is whole even after an interrupted download.
+    for patterns in (_SMALL_FILES, [weights]):
+        folder = snapshot_download(
+            model, allow_patterns=patterns, ignore_patterns="*/*", tqdm_class=Reporter
+        )
+    return Path(folder)
+
+
+def _from_modelscope(model: str) -> Path:
+    try:
+        from modelscope import snapshot_download
+    except ImportError:
+        raise LoadError(
+            "--source modelscope needs the modelscope package: .venv/bin/pip install modelscope"
+        ) from None
+    name = _MODELSCOPE_IDS.get(model, model)
+    try:
+        folder = Path(snapshot_download(name, local_files_only=True))
+    except (ValueError, OSError):
+        return Path(snapshot_download(name))
+    return Path(snapshot_download(name)) if _missing(folder) else folder

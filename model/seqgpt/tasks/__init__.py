@@ -1,0 +1,1 @@
+"""Tasks: which tokens may come next, and what the answer means. They hold no tensors."""

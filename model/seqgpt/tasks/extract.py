@@ -1,0 +1,138 @@
+"""Extraction: every value is a piece of the text, because no other token is ever offered."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+from seqgpt import messages
+from seqgpt.backends.base import Ask
+from seqgpt.grammar import FINISH, Copy, Fixed, Grammar, Piece, State
+from seqgpt.requests import DEFAULT_NEW_TOKENS, Extract
+from seqgpt.results import Extraction
+from seqgpt.tasks.steps import Plan, Reader, Steps, softmax, together, window_warnings
+from seqgpt.text.spans import Found, locate
+from seqgpt.text.windows import Window
+from seqgpt.vocabulary import END, Tokens
+
+Fields = tuple[str, ...]
+
+# Smaller than a prompt allows, so that a window's values fit in one answer.
+WINDOW_TOKENS = 384
+_MAX_FIXED_DRAFT_TOKENS = 24
+
+
+@dataclass(frozen=True)
+class Findings:
+    found: list[Found]
+    warnings: list[str]
+
+
+def plan_extract(reader: Reader, task: Extract, text: str) -> Plan:
+    warnings = reader.check_readable(text)
+    groups, overhead = field_groups(reader, task.fields)
+    windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
+    warnings += window_warnings(windows)
+    return Plan(
+        [_read_window(reader, text, window, groups) for window in windows],
+        lambda outputs: merge_findings(text, [f for part in outputs for f in part], warnings),
+        tokens + overhead * len(windows) * len(groups),
+    )
+
+
+@lru_cache(maxsize=64)
+def field_groups(reader: Reader, fields: Fields) -> tuple[list[Fields], int]:
+    """The fields of each prompt, and the most tokens that a prompt takes without its text."""
+    reader.check_names(fields)
+    groups = reader.format.group_fields(fields)
+    return groups, max(len(reader.format.extract("", group)) for group in groups)
+
+
+def merge_findings(text: str, findings: Sequence[Findings], warnings: list[str]) -> Extraction:
+    spans = locate(text, (item for part in findings for item in part.found))
+    noted = [*warnings, *(warning for part in findings for warning in part.warnings)]
+    return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
+
+
+def _read_window(
+    reader: Reader, text: str, window: Window, groups: list[Fields]
+) -> Steps[list[Findings]]:
+    anywhere = Piece.anywhere_in(text, window)
+    return (yield from together([_read_group(reader, window, anywhere, g) for g in groups]))
+
+
+def _read_group(reader: Reader, window: Window, anywhere: Piece, fields: Fields) -> Steps[Findings]:
+    grammar = Grammar(reader.format.answer_rules(fields, anywhere), reader.vocabulary)
+    prompt = reader.format.extract(window.text, fields)
+    tokens, probabilities, is_cut = yield from decode(reader, grammar, prompt)
+
+    spellings = [reader.vocabulary.spell([token]) for token in tokens]
+    answer = b"".join(spellings).removesuffix(END).decode(errors="ignore")
+    ends = list(accumulate(map(len, spellings)))
+    found = []
+    for field, start, end in reader.format.parse(answer, fields):
+        if is_cut and not answer[end:].strip(" "):
+            continue
+        # The score covers the value's own tokens and the one that closes it.
+        first, last = len(answer[:start].encode()), len(answer[:end].encode())
+        score = math.prod(
+            probability
+            for spelling, token_end, probability in zip(spellings, ends, probabilities, strict=True)
+            if token_end > first and token_end - len(spelling) <= last
+        )
+        found.append(Found(field, answer[start:end], score, window))
+    return Findings(found, [messages.ANSWER_CUT(limit=DEFAULT_NEW_TOKENS)] if is_cut else [])
+
+
+def decode(
+    reader: Reader, grammar: Grammar, prompt: Tokens
+) -> Steps[tuple[Tokens, list[float], bool]]:
+    """Greedy decoding among the allowed tokens: the answer, its probabilities, whether it was cut.
+
+    Each pass also feeds a draft of what will probably follow. A drafted token counts only when the
+    model picks it too, so drafts change the number of passes and never the answer.
+    """
+    answer: Tokens = ()
+    probabilities: list[float] = []
+    state = grammar.start
+    while not _is_over(state) and len(answer) < DEFAULT_NEW_TOKENS:
+        asks = [Ask(prompt, answer, grammar.allowed(state))]
+        if not asks[0].candidates:  # the text goes on with a character that the model cannot write
+            break
+        ahead = state
+        for token in _draft(reader, grammar, state):
+            ahead = grammar.after(ahead, token)
+            if _is_over(ahead) or not (allowed := grammar.allowed(ahead)):
+                break
+            asks.append(Ask(prompt, (*asks[-1].answer, token), allowed))
+
+        for ask, scores in zip(asks, (yield asks), strict=True):
+            if ask.answer != answer or len(answer) == DEFAULT_NEW_TOKENS:
+                break
+            choices = softmax(scores)
+            token = max(choices, key=choices.__getitem__)
+            answer, state = (*answer, token), grammar.after(state, token)
+            probabilities.append(choices[token])
+    return answer, probabilities, not _is_over(state) and len(answer) == DEFAULT_NEW_TOKENS
+
+
+def _is_over(state: State) -> bool:
+    return all(node == FINISH for node in state)
+
+
+def _draft(reader: Reader, grammar: Grammar, state: State) -> Tokens:
+    """A value that has begun goes on as the text does; after it comes the next field's name."""
+    if not reader.draft_tokens:
+        return ()
+    draft: Tokens = ()
+    node = state[0]
+    if isinstance(node, Copy) and not node.piece.is_empty:
+        draft = reader.vocabulary.likely_tokens(node.piece.rest_of_clause())
+        if len(draft) >= reader.draft_tokens:
+            return draft[: reader.draft_tokens]
+        node = grammar.expand(node.then)[0]
+    while isinstance(node, Fixed) and node != FINISH:
+        draft += reader.vocabulary.likely_tokens(node.data)
+        node = next(iter(grammar.expand(node.then)), FINISH)
+    return draft[:_MAX_FIXED_DRAFT_TOKENS]

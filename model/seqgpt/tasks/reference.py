@@ -1,0 +1,77 @@
+"""The makers' recipe, for comparison: free beam search, then parsing.
+
+Beam search gives no probability for each label, so what the model named scores 1 and the rest 0.
+Long text is still read in windows, where the makers' script would cut it.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from seqgpt import messages
+from seqgpt.requests import Classify, Extract
+from seqgpt.results import Classification
+from seqgpt.tasks.classify import decide, merge_windows
+from seqgpt.tasks.extract import WINDOW_TOKENS, Fields, Findings, field_groups, merge_findings
+from seqgpt.tasks.steps import Plan, Reader, window_warnings
+from seqgpt.text.spans import Found, occurrences
+from seqgpt.text.windows import Window
+from seqgpt.vocabulary import Tokens
+
+Search = Callable[[Tokens], Tokens]
+
+
+def plan_reference(reader: Reader, search: Search, task: Classify | Extract, text: str) -> Plan:
+    def answer(prompt: Tokens) -> str:
+        return reader.vocabulary.decode(search(prompt)).strip()
+
+    warnings = reader.check_readable(text)
+    if isinstance(task, Classify):
+        reader.check_names(task.labels)
+        overhead = len(reader.format.classify("", task.labels))
+        windows, tokens = reader.windows(text, overhead, reader.context_tokens)
+        return Plan(
+            [partial(answer, reader.format.classify(w.text, task.labels)) for w in windows],
+            partial(_merge_labels, reader, task, windows, warnings + window_warnings(windows)),
+            tokens + overhead * len(windows),
+        )
+
+    def read(window: Window, fields: Fields) -> Findings:
+        written = answer(reader.format.extract(window.text, fields))
+        values = reader.format.parse(written, fields)
+        found = [Found(field, written[start:end], 1.0, window) for field, start, end in values]
+        invented = [
+            f.value for f in found if next(occurrences(text, f.value, window), None) is None
+        ]
+        return Findings(found, [messages.NOT_IN_TEXT(answer=value[:80]) for value in invented])
+
+    groups, overhead = field_groups(reader, task.fields)
+    windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
+    return Plan(
+        [partial(read, window, fields) for window in windows for fields in groups],
+        lambda outputs: merge_findings(text, outputs, warnings + window_warnings(windows)),
+        (tokens + overhead * len(windows)) * len(groups),
+    )
+
+
+def parse_labels(reader: Reader, answer: str, labels: tuple[str, ...]) -> list[str]:
+    """The labels that a free answer names, in its order."""
+    owners = {spelling: x for x in labels for spelling in reader.format.label_spellings(x)}
+    owners |= {label: label for label in labels}
+    names = "|".join(map(re.escape, sorted(owners, key=len, reverse=True)))
+    named = re.findall(rf"(?:^|(?<=[\t\n，,;])) *({names}) *(?=[\t\n，,;]|$)", answer)
+    return list(dict.fromkeys(owners[name] for name in named))
+
+
+def _merge_labels(
+    reader: Reader, task: Classify, windows: list[Window], warnings: list[str], answers: list[str]
+) -> Classification:
+    keep = None if task.multi_label else 1
+    named = [parse_labels(reader, answer, task.labels)[:keep] for answer in answers]
+    votes = [{label: float(label in labels) for label in task.labels} for labels in named]
+    weights = merge_windows(task, windows, votes)
+    if any(named):
+        return decide(task, weights, warnings)
+    return Classification(
+        scores=weights, warnings=[*warnings, messages.NOT_A_LABEL(answer=answers[0][:80])]
+    )

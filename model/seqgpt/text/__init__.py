@@ -1,0 +1,1 @@
+"""Pure functions of text: labels as typed, word boundaries, windows and offsets."""

@@ -1,0 +1,56 @@
+"""Turn the values that a model named into spans of the text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from seqgpt.results import Span
+from seqgpt.text.windows import Window
+from seqgpt.text.words import is_boundary
+
+
+@dataclass(frozen=True)
+class Found:
+    """A value that the model gave for a field while it read one window."""
+
+    field: str
+    value: str
+    score: float
+    window: Window
+
+
+def occurrences(text: str, value: str, window: Window) -> Iterator[int]:
+    """Where `value` stands in the window, other than inside a longer word."""
+    at = text.find(value, window.start, window.end)
+    while at >= 0:
+        if is_boundary(text, at) and is_boundary(text, at + len(value)):
+            yield at
+        at = text.find(value, at + 1, window.end)
+
+
+def locate(text: str, found: Iterable[Found]) -> list[Span]:
+    """A span for every occurrence of every value, in text order.
+
+    Long values go first, and the spans of one field never overlap. A value inside another field's
+    longer one (New York in New York Times) is kept only when it stands nowhere else.
+    """
+    places: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for item in found:
+        scores = places[item.field, item.value]
+        for at in occurrences(text, item.value, item.window):
+            scores[at] = max(item.score, scores.get(at, 0.0))
+
+    spans = []
+    taken: dict[str, set[int]] = defaultdict(set)
+    longest_at: dict[int, int] = {}
+    for (field, value), scores in sorted(places.items(), key=lambda entry: -len(entry[0][1])):
+        size = len(value)
+        free = [at for at in scores if longest_at.get(at, 0) <= size]
+        for at in sorted(free or scores):
+            covered = range(at, at + size)
+            if taken[field].isdisjoint(covered):
+                taken[field].update(covered)
+                for offset in covered:
+                    longest_at.setdefault(offset, size)
+                spans.append(Span(field, value, at, at + size, scores[at]))
+    return sorted(spans, key=lambda span: (span.start, -span.end))

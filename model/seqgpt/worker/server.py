@@ -1,0 +1,163 @@
+"""The worker's socket. It answers at once while the model loads, and after it has failed to."""
+
+import asyncio
+import gc
+import logging
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seqgpt import messages
+from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError, first_line
+from seqgpt.sources import Progress
+from seqgpt.worker.protocol import (
+    Answer,
+    Drain,
+    Failure,
+    GetStatus,
+    Infer,
+    Record,
+    State,
+    Status,
+    encode,
+    read_call,
+)
+
+if TYPE_CHECKING:
+    from seqgpt.engine import Engine
+
+logger = logging.getLogger(__name__)
+
+_MAX_RECORDS = 20_000
+_BACKLOG = 2048
+# A drain is followed by a restart. If that never comes, the worker goes back to work.
+_DRAINED_FOR_S = 30.0
+
+
+class Worker:
+    def __init__(self, load: Callable[[Progress], "Engine"]) -> None:
+        self._load = load
+        self._engine: Engine | None = None
+        self._state: State = "loading"
+        self._detail = messages.STARTING()
+        self._draining_until_s = 0.0
+        self._in_flight = 0
+        self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
+
+    async def serve(self, socket: Path) -> None:
+        server = await asyncio.start_unix_server(self._converse, socket, backlog=_BACKLOG)
+        threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
+        await server.serve_forever()
+
+    def _load_model(self) -> None:
+        def report(detail: str) -> None:
+            self._detail = detail
+
+        try:
+            engine = self._load(report)
+        except Exception as error:  # shown as a state: exiting would only start a crash loop
+            is_ours = isinstance(error, SeqGPTError)
+            logger.error("The model did not load: %s", error, exc_info=not is_ours)
+            self._state, self._detail = "failed", str(error) if is_ours else first_line(error)
+            return
+        # The collector would otherwise walk the vocabulary and torch in the middle of a request.
+        gc.collect()
+        gc.freeze()
+        self._engine = engine
+        self._state, self._detail = "ready", engine.info.fallback_notice
+        logger.info(
+            "Ready: %s on %s (%s)", engine.info.name, engine.info.device, engine.info.precision
+        )
+
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(OSError, asyncio.IncompleteReadError):
+            call = await read_call(reader)
+            if isinstance(call, Drain):
+                await self._drain(call.timeout_s)
+                answer = Answer(status=self._status(None))
+            elif isinstance(call, GetStatus):
+                answer = Answer(status=self._status(call.records_after))
+            else:
+                answer = await self._infer(call, reader)
+            writer.write(encode(answer))
+            await writer.drain()
+
+    async def _infer(self, call: Infer, reader: asyncio.StreamReader) -> Answer:
+        request = call.request
+        longest = max(map(len, request.texts))
+        record = Record(
+            call.id, 0.0, request.task.kind, request.origin, len(request.texts), longest, "left"
+        )
+        hung_up = asyncio.create_task(_until_closed(reader))
+        self._in_flight += 1
+        try:
+            work = asyncio.wrap_future(self._ready_engine().submit(request, call.id))
+            either: list[asyncio.Future[Any]] = [work, hung_up]
+            await asyncio.wait(either, timeout=call.timeout_s, return_when=asyncio.FIRST_COMPLETED)
+            if work.cancel():
+                if hung_up.done():
+                    return Answer()
+                raise DeadlineError(messages.DEADLINE(seconds=f"{call.timeout_s:g}"))
+            reply = work.result().reply
+            warnings = (warning for result in reply.results for warning in result.warnings)
+            record = replace(
+                record,
+                outcome="ok",
+                timing_ms=reply.timing_ms,
+                prompt_tokens=work.result().prompt_tokens,
+                hit_token_limit=any(map(messages.ANSWER_CUT.pattern.fullmatch, warnings)),
+            )
+            return Answer(reply=reply)
+        except SeqGPTError as error:
+            record = replace(record, outcome=error.type)
+            return Answer(failure=Failure(error.type, str(error)))
+        finally:
+            hung_up.cancel()
+            self._in_flight -= 1
+            self._records.append(replace(record, ended_at=time.time()))
+            if request.origin == "click":
+                logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
+
+    def _ready_engine(self) -> "Engine":
+        if self._is_draining:
+            raise NotReadyError(messages.RESTARTING())
+        if self._state == "failed":
+            raise NotReadyError(self._detail)
+        if self._engine is None:
+            raise NotReadyError(messages.STILL_LOADING(detail=self._detail))
+        return self._engine
+
+    @property
+    def _is_draining(self) -> bool:
+        return time.monotonic() < self._draining_until_s
+
+    async def _drain(self, timeout_s: float) -> None:
+        deadline_s = time.monotonic() + timeout_s
+        self._draining_until_s = deadline_s + _DRAINED_FOR_S
+        while self._in_flight and time.monotonic() < deadline_s:
+            await asyncio.sleep(0.05)
+
+    def _status(self, records_after: float | None) -> Status:
+        status = Status(self._state, self._detail, os.getpid())
+        if self._is_draining:
+            status = replace(status, state="loading", detail=messages.RESTARTING())
+        if engine := self._engine:
+            status = replace(
+                status, model=engine.info, load=engine.load(), baseline=engine.baseline
+            )
+        if records_after is not None:
+            recent = takewhile(lambda r: r.ended_at > records_after, reversed(self._records))
+            status = replace(status, records=list(recent)[::-1])
+        return status
+
+
+async def _until_closed(reader: asyncio.StreamReader) -> None:
+    with suppress(OSError):
+        await reader.read(1)

@@ -1,0 +1,1 @@
+"""Runs the service under supervisord: settings, start, stop, restart and the watchdog."""

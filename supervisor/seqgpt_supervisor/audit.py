@@ -1,0 +1,42 @@
+"""A record of every admin action, one JSON object a line."""
+
+import json
+import logging
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from seqgpt_supervisor.home import Home
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+LOG = "audit"
+
+
+@dataclass(frozen=True)
+class Entry:
+    at: str
+    actor: str
+    action: str
+    outcome: str
+    version: int = FORMAT_VERSION
+
+
+def record(home: Home, actor: str, action: str, outcome: str) -> None:
+    entry = Entry(datetime.now(UTC).isoformat(timespec="seconds"), actor, action, outcome)
+    try:
+        with home.log(LOG).open("a", encoding="utf-8") as file:
+            file.write(json.dumps(asdict(entry)) + "\n")
+    except OSError as error:  # a full disk must not stand between an admin and the cure
+        logger.warning("Could not write the audit log (%s): %s", error.strerror, entry)
+
+
+def recent(home: Home, count: int) -> list[Entry]:
+    """The newest first. A line that a full disk cut short is passed over."""
+    entries = []
+    for line in reversed(home.log_tail(LOG, count)):
+        try:
+            entries.append(Entry(**json.loads(line)))
+        except (ValueError, TypeError):
+            continue
+    return entries

@@ -1,0 +1,202 @@
+"""Start, stop and restart the service."""
+
+import asyncio
+import errno
+import fcntl
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import psutil
+
+from seqgpt import messages
+from seqgpt.errors import NotReadyError
+from seqgpt.options import ModelInfo
+from seqgpt.probes import tiny_probe
+from seqgpt.sources import Progress, local_folder
+from seqgpt.worker.client import WorkerClient
+from seqgpt_supervisor.config import point_supervisorctl_at, write_config
+from seqgpt_supervisor.errors import ServiceError
+from seqgpt_supervisor.home import MARKER, Home
+from seqgpt_supervisor.programs.child import die_with_parent
+from seqgpt_supervisor.rpc import WORKER, Supervisor
+from seqgpt_supervisor.settings import Settings
+
+_POLL_S = 0.2
+_START_S = 30.0
+_STOP_S = 30.0
+_DRAIN_S = 5.0
+_PROBE_S = 120.0
+
+
+def start(settings: Settings, *, foreground: bool = False) -> subprocess.Popen[bytes] | None:
+    """Start supervisord. Returns None when it already runs with every setting that was given.
+
+    A service that runs with other settings, or whose model failed to load, is replaced.
+    """
+    home = Home(settings.home)
+    _check(settings)
+    home.create()
+    with _one_at_a_time(home):
+        if Supervisor(home).pid():
+            running = Settings.stored(home)
+            if not foreground and _already_serves(running, settings):
+                point_supervisorctl_at(home)
+                return None
+            if settings.port != running.port:  # find out before stopping what works
+                _check_port(settings)
+        stop(home)
+        _check_port(settings)
+        settings.store()
+        write_config(home, settings.open_files)
+        process = _spawn(home, foreground=foreground)
+        point_supervisorctl_at(home)
+        return process
+
+
+def stop(home: Home) -> bool:
+    """Stop supervisord and its programs. Returns whether it was running."""
+    if (pid := Supervisor(home).pid()) is None:
+        return False
+    with suppress(psutil.NoSuchProcess):
+        daemon = psutil.Process(pid)
+        everyone = [daemon, *daemon.children(recursive=True)]
+        daemon.terminate()
+        deadline_s = time.monotonic() + _STOP_S
+        while (alive := list(filter(is_alive, everyone))) and time.monotonic() < deadline_s:
+            time.sleep(0.05)
+        for process in alive:
+            process.kill()
+    if not home.run.is_relative_to(home.path):
+        for leftover in home.run.iterdir():
+            leftover.unlink()
+    return True
+
+
+async def restart_worker(home: Home, progress: Progress) -> ModelInfo:
+    """Let requests finish for a moment, restart through supervisord, and wait for an answer."""
+    progress(messages.RESTARTING())
+    await WorkerClient(home.worker_socket).drain(_DRAIN_S)
+    await asyncio.to_thread(Supervisor(home).restart, WORKER)
+    return await wait_until_ready(home, progress)
+
+
+async def wait_until_ready(home: Home, progress: Progress) -> ModelInfo:
+    """Returns once a real inference has succeeded."""
+    while True:
+        model = await wait_for_model(home, progress)
+        with suppress(NotReadyError):
+            await WorkerClient(home.worker_socket).infer(tiny_probe(model), _PROBE_S)
+            return model
+
+
+async def wait_for_model(home: Home, progress: Progress) -> ModelInfo:
+    """Has no time limit while the worker is loading: a download can take hours."""
+    worker = WorkerClient(home.worker_socket)
+    while True:
+        status = await worker.status(timeout_s=5)
+        if status and status.state == "failed":
+            raise ServiceError(status.detail)
+        if status and status.state == "ready" and status.model:
+            return status.model
+        if status and status.state == "loading":
+            progress(status.detail)
+        else:
+            await asyncio.to_thread(check_program, home, WORKER)
+        await asyncio.sleep(_POLL_S)
+
+
+def check_program(home: Home, name: str) -> None:
+    """Raise the cause when supervisord has gone, or has given up on a program."""
+    programs = Supervisor(home).programs()
+    if not programs:
+        raise ServiceError(f"supervisord has stopped. See {home.log('supervisord')}")
+    if programs[name].state == "STOPPED" and programs[name].started_at:
+        raise ServiceError(f"{name} was stopped. Start it with: supervisorctl start {name}")
+    if programs[name].state == "FATAL":
+        cause = "".join(home.log_tail(name, 1)).rstrip(".")
+        raise ServiceError(f"{name} cannot start ({cause}). See {home.log(name)}")
+
+
+def is_alive(process: psutil.Process) -> bool:
+    """psutil counts a zombie as running, and in a container nobody may ever reap it."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _check(settings: Settings) -> None:
+    if not (settings.is_loopback or settings.access_key or settings.open_access):
+        raise ServiceError(
+            f"Listening on {settings.host} lets other machines in: set a password with "
+            "SEQGPT_ACCESS_KEY, or waive it with --open-access."
+        )
+    if settings.model:
+        local_folder(settings.model)
+
+
+def _check_port(settings: Settings) -> None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ServiceError(
+                f"Port {settings.port} is taken by another program: choose another with --port."
+            ) from None
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown name"
+        raise ServiceError(
+            f"Cannot listen on {settings.host}:{settings.port} ({cause}): check --host and --port."
+        ) from None
+
+
+def _already_serves(running: Settings, wanted: Settings) -> bool:
+    if any(getattr(running, name) != getattr(wanted, name) for name in wanted.model_fields_set):
+        return False
+    home = Home(running.home)
+    states = {program.state for program in Supervisor(home).programs().values()}
+    status = asyncio.run(WorkerClient(home.worker_socket).status(timeout_s=5))
+    return states <= {"RUNNING", "STARTING"} and not (status and status.state == "failed")
+
+
+def _spawn(home: Home, *, foreground: bool) -> subprocess.Popen[bytes]:
+    # The programs read the stored settings, so the variables that made them are left behind.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SEQGPT_")}
+    environment |= {
+        MARKER: str(home.path),
+        "SEQGPT_PYTHON": sys.executable,
+        "PYTHONUNBUFFERED": "1",
+    }
+    with home.log("supervisord-start").open("wb") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "supervisor.supervisord", "-n", "-c", home.config],
+            env=environment,
+            cwd=home.path,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            preexec_fn=partial(die_with_parent, signal.SIGTERM) if foreground else None,
+        )
+    deadline_s = time.monotonic() + _START_S
+    while Supervisor(home).pid() is None:
+        if process.poll() is not None or time.monotonic() > deadline_s:
+            process.kill()
+            cause = next(iter(home.log_tail("supervisord-start", 2)), "it gave no reason")
+            raise ServiceError(f"supervisord did not start ({cause.rstrip('.')}).")
+        time.sleep(0.05)
+    return process
+
+
+@contextmanager
+def _one_at_a_time(home: Home) -> Iterator[None]:
+    with (home.path / "start.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,1 @@
+"""The programs that supervisord runs, apart from the web process."""

@@ -1,0 +1,50 @@
+"""The program `seqgpt560m`."""
+
+import asyncio
+import os
+import signal
+from functools import partial
+from pathlib import Path
+
+from seqgpt import messages
+from seqgpt.engine import Engine
+from seqgpt.errors import LoadError
+from seqgpt.loader import load_engine
+from seqgpt.options import Options
+from seqgpt.sources import Progress
+from seqgpt.worker.server import Worker
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.programs.child import begin
+
+_MAX_DEATHS_WHILE_LOADING = 5
+
+
+def load_unless_it_kills(deaths: Path, options: Options, progress: Progress) -> Engine:
+    """supervisord would restart for ever a worker that the kernel kills while it loads."""
+    count = len(deaths.read_bytes()) if deaths.exists() else 0
+    try:
+        if count >= _MAX_DEATHS_WHILE_LOADING:
+            raise LoadError(messages.DIED_LOADING(count=count))
+        deaths.write_bytes(b"x" * (count + 1))
+        return load_engine(options, progress)
+    finally:
+        deaths.unlink(missing_ok=True)
+
+
+def main() -> None:
+    settings = begin()
+    home = Home(settings.home)
+    deaths = home.run / "loading"
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+    def leave(*_: object) -> None:
+        deaths.unlink(missing_ok=True)
+        os._exit(0)  # at once: a pass or a download cannot be interrupted
+
+    signal.signal(signal.SIGTERM, leave)
+    worker = Worker(partial(load_unless_it_kills, deaths, settings.engine_options()))
+    asyncio.run(worker.serve(home.worker_socket))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+"""Every setting of the service. Each is a flag and a `SEQGPT_*` variable."""
+
+import dataclasses
+import ipaddress
+import json
+import os
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import AliasChoices, Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source
+from seqgpt_supervisor.errors import ServiceError
+from seqgpt_supervisor.home import Home, write_private
+
+FORMAT_VERSION = 1
+
+
+def _default_home() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "seqgpt"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SEQGPT_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(
+        default_factory=_default_home, description="Folder for state, logs and admin.token."
+    )
+
+    host: str = Field("127.0.0.1", min_length=1, description="Address to listen on.")
+    port: int = Field(7860, ge=1, le=65535, description="Port to listen on.")
+    access_key: str | None = Field(
+        None, min_length=8, description="Password for the page and key for the API."
+    )
+    open_access: bool = Field(False, description="Listen beyond loopback with no access key.")
+    allowed_hosts: str = Field("", description="More names the page is reached by, with commas.")
+    root_path: str = Field(
+        "", pattern=r"^(/[\w.~-]+)*$", description="Sub-path behind a proxy, such as /seqgpt."
+    )
+
+    model: str | None = Field(None, description="Hub id or folder. Default: SeqGPT-560M.")
+    fallback: bool = Field(
+        Options.fallback, description="Use flan-t5-base when SeqGPT cannot be had."
+    )
+    source: Source = Field(Options.source, description="The hub to download from.")
+    hf_endpoint: str | None = Field(
+        None,
+        validation_alias=AliasChoices("hf_endpoint", "SEQGPT_HF_ENDPOINT"),
+        description="A Hugging Face mirror. HF_ENDPOINT is read too.",
+    )
+    device: Device = Field(Options.device, description="Where the model runs.")
+    precision: Precision = Field(
+        Options.precision, description="int8 is faster on a CPU and may cost accuracy."
+    )
+    decoding: Decoding = Field(
+        Options.decoding, description="reference is the makers' slow recipe, for comparison."
+    )
+    backend: BackendName = Field(Options.backend, description="plain forces transformers.")
+
+    threads: int | None = Field(None, ge=1, description="CPU threads. Default: the usable cores.")
+    batch_tokens: int | None = Field(None, ge=1, description="Tokens in one pass.")
+    max_running: int | None = Field(None, ge=1, description="Texts under way at once, in a lane.")
+    context_tokens: int | None = Field(None, ge=64, description="Tokens in one prompt.")
+    gpu_memory_share: float = Field(
+        Options.gpu_memory_share, gt=0, le=1, description="The most of a GPU's memory to use."
+    )
+    max_queue: int = Field(Options.max_queue, ge=1, description="Requests held before a 429.")
+    cache_entries: int = Field(
+        Options.cache_entries, ge=0, description="Results kept for identical requests."
+    )
+    timeout_s: float = Field(600, gt=0, description="Seconds that a request may take before a 504.")
+
+    hung_after_s: float = Field(
+        30, ge=1, description="Seconds without progress before the watchdog restarts the model."
+    )
+    open_files: int = Field(4096, ge=64, le=65536, description="Open-file limit to ask for.")
+
+    @field_validator("home")
+    @classmethod
+    def _check_home(cls, home: Path) -> Path:
+        home = home.expanduser().resolve()
+        if any(char in str(home) for char in "%\n"):
+            raise ValueError("supervisord cannot use a folder with % or a line break in its path")
+        return home
+
+    @field_validator("model")
+    @classmethod
+    def _anchor_folder(cls, model: str | None) -> str | None:
+        """The service runs in another working folder than the command that starts it."""
+        is_path = model and (model.startswith((".", "~")) or Path(model).exists())
+        return str(Path(model).expanduser().resolve()) if model and is_path else model
+
+    @classmethod
+    def read(cls, **flags: Any) -> Self:
+        """Flags first, then variables, then defaults. A flag that is None was not given."""
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            reason = problem["msg"].removeprefix("Value error, ")
+            raise ServiceError(
+                f"The setting --{name.replace('_', '-')} (SEQGPT_{name.upper()}) is wrong: "
+                f"{reason[0].lower()}{reason[1:]}."
+            ) from None
+
+    @classmethod
+    def stored(cls, home: Home) -> Self:
+        """What the service was last started with."""
+        try:
+            saved = json.loads(home.settings.read_bytes())
+        except FileNotFoundError:
+            raise ServiceError("The service has never been started. Run: seqgpt up") from None
+        if saved["version"] > FORMAT_VERSION:
+            raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
+        return cls.read(**saved["settings"] | {"home": home.path})
+
+    def store(self) -> None:
+        saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
+        write_private(Home(self.home).settings, json.dumps(saved, indent=2))
+
+    def engine_options(self) -> Options:
+        """Also points this process at the mirror, which the hub's client reads at import."""
+        if self.hf_endpoint:
+            os.environ["HF_ENDPOINT"] = self.hf_endpoint
+        return Options(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Options)})
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    @property
+    def url(self) -> str:
+        """Where this machine reaches the service."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"

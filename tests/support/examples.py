@@ -1,0 +1,93 @@
+"""Generated Chinese and English examples in SeqGPT's exact format, for the tiny model to learn."""
+
+PEOPLE = ["Maria", "Anna", "Anna Weber", "Tom", "Omar", "Priya", "John Smith"]
+CITIES = ["Paris", "Lisbon", "Oslo", "Lima", "Nairobi", "Victoria", "New York"]
+TIMES = ["13:30", "9:15", "noon"]
+ZH_PEOPLE = ["杰克逊", "罗德曼", "李明", "王芳"]
+ZH_CITIES = ["杭州", "北京", "上海", "深圳"]
+ZH_PRODUCTS = ["iPhone15", "耳机", "电脑"]
+FILLER = "Nothing happened today."
+
+# Templates name their values: p and q are people, c and d cities, t a time, g a product.
+EN_TEMPLATES = [
+    "👍🏽🎉 Thanks {p}, see you in {c}",
+    "{c} was sunny, so we stayed in {c}.",
+    "{p} called. Later {q} signed the form.",
+    "The call is at {t} today",
+    "The parcel went to {c}.",
+    "After a long wait at the gate we finally landed in {c}.",
+    "{p} smiled.",
+    "Ship it to {c}",
+    "Send it to {c}",
+    "{p} met {q} in {c} at {t}.",
+    FILLER,
+]
+ZH_TEMPLATES = ["我昨天在{c}西湖店买了{g}，店员很热情。", "{p}在{c}见到了{q}。", "{p}买了{g}。"]
+EN_FIELDS = {"person": "pq", "city": "c", "time": "t"}
+ZH_FIELDS = {"人物": "pq", "城市": "c", "产品": "g"}
+
+TOPICS = [
+    {
+        "科技": ["苹果公司发布iPhone", "新款芯片性能翻倍"],
+        "财经": ["央行宣布下调利率", "股市今天大涨"],
+        "体育": ["公牛队赢得比赛", "他跑完了马拉松"],
+    },
+    {"满意": ["服务很好", "房间干净又安静"], "不满意": ["服务太差", "等了两个小时"]},
+    {
+        "sports": ["The team won the final", "She scored two goals"],
+        "business": ["Shares fell after the report", "The bank raised its rates"],
+        "food, drink": ["The soup was cold", "We tasted the wine"],
+    },
+    {"refund": ["I want my money back"], "refund denied": ["They will not pay me back"]},
+    {"positive": ["Great service", "I love it"], "negative": ["Never again", "slow slow slow"]},
+]
+
+
+def prompt(text, task, names):
+    return f"输入: {text}\n{task}: {'，'.join(names)}\n输出: [GEN]"
+
+
+def classification(rng):
+    """A text, its labels and the answer. Some texts are about two things."""
+    topics = rng.choice(TOPICS)
+    labels = rng.sample(list(topics), rng.randint(2, len(topics)))
+    right = [rng.choice(labels)]
+    if len(topics) > 2 and rng.random() < 0.3:
+        right = [label for label in topics if label in labels[:2]]
+    sentences = [rng.choice(topics[label]) for label in right]
+    rng.shuffle(sentences)
+    return "; ".join(sentences), labels, "\t".join(right) + "\n"
+
+
+def extraction(rng):
+    """A text, its fields and the answer."""
+    is_chinese = rng.random() < 0.35
+    p, q = rng.sample(ZH_PEOPLE if is_chinese else PEOPLE, 2)
+    values = {
+        "p": p,
+        "q": q,
+        "c": rng.choice(ZH_CITIES if is_chinese else CITIES),
+        "t": rng.choice(TIMES),
+        "g": rng.choice(ZH_PRODUCTS),
+    }
+    template = rng.choice(ZH_TEMPLATES if is_chinese else EN_TEMPLATES)
+    if template in (FILLER, "The parcel went to {c}."):
+        template = f"{FILLER} " * rng.randint(0, 12) + template + rng.choice(["", " "])
+    known = ZH_FIELDS if is_chinese else EN_FIELDS
+    chosen = rng.sample(list(known), rng.randint(1, len(known)))
+    fields = [field for field in known if field in chosen]
+    order = (ZH_PEOPLE + PEOPLE).index
+    lines = []
+    for field in fields:
+        found = [values[key] for key in known[field] if f"{{{key}}}" in template]
+        lines.append(
+            f"{field}: " + "\t".join(sorted(found, key=order) if found[1:] else found or ["None"])
+        )
+    return template.format(**values), fields, "\n".join(lines) + "\n"
+
+
+def example(rng):
+    """A whole prompt and its answer."""
+    task, make = ("分类", classification) if rng.random() < 0.35 else ("抽取", extraction)
+    text, names, answer = make(rng)
+    return prompt(text, task, names), answer

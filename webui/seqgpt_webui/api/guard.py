@@ -1,0 +1,135 @@
+"""Checks at the door, for the pages and the API alike: Host, Origin, access key and body size."""
+
+import base64
+import ipaddress
+import re
+import secrets
+import socket
+import time
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from seqgpt.errors import SeqGPTError, TooLargeError
+from seqgpt.limits import MAX_BODY_BYTES
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.api.errors import error_response
+from seqgpt_webui.errors import ForbiddenError, NotFoundError, UnauthorizedError
+
+# Gradio would serve uploads back to anyone, and relay outside URLs. The pages need none of this.
+_UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link|upload)")
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._root_path = settings.root_path
+        self._proxy_names = {name.strip().lower() for name in settings.allowed_hosts.split(",")} - {
+            ""
+        }
+        self._names = {"localhost", settings.host.lower(), socket.gethostname().lower()}
+        self._keys = []
+        if settings.access_key:
+            self._keys = [settings.access_key, Home(settings.home).admin_token()]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        scope.setdefault("state", {})["arrived_s"] = time.perf_counter()
+        headers = Headers(scope=scope)
+        path = scope["path"].removeprefix(self._root_path)
+        try:
+            self._check_host(headers)
+            if scope["method"] not in _SAFE_METHODS:
+                self._check_origin(headers)
+            if path != "/health":
+                self._check_key(headers)
+            if _UNUSED_GRADIO_ROUTES.search(path):
+                raise NotFoundError("There is nothing at this address.")
+            receive = _limited(receive, headers, MAX_BODY_BYTES)
+        except SeqGPTError as error:
+            response = error_response(error)
+            if isinstance(error, UnauthorizedError):  # makes a browser ask for the password
+                response.headers["WWW-Authenticate"] = 'Basic realm="SeqGPT", charset="UTF-8"'
+            await response(scope, receive, send)
+            return
+        await self._app(scope, receive, send)
+
+    def _check_host(self, headers: Headers) -> None:
+        """Another site can point its own name at this machine (DNS rebinding), but no address."""
+        name = _hostname(headers.get("host", ""))
+        if name not in self._names | self._proxy_names and not _is_address(name):
+            raise ForbiddenError(
+                f"This service does not know itself as {name[:80]!r}. "
+                "Add the name with --allowed-hosts."
+            )
+
+    def _check_origin(self, headers: Headers) -> None:
+        if (origin := headers.get("origin")) is None:
+            return
+        authority = origin.partition("://")[2].lower()
+        is_own = authority in (headers.get("host", "").lower(), headers.get("x-forwarded-host"))
+        if not is_own and _hostname(authority) not in self._proxy_names:
+            raise ForbiddenError("Requests from pages on other sites are refused.")
+
+    def _check_key(self, headers: Headers) -> None:
+        if self._keys and not any(
+            is_same_secret(offered_secret(headers), key) for key in self._keys
+        ):
+            raise UnauthorizedError(
+                "This service needs its access key, as the password or as a Bearer token."
+            )
+
+
+def offered_secret(headers: Headers) -> str:
+    """A bearer token, or the password of Basic authentication with any user name."""
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "basic":
+        return value.strip() if scheme.lower() == "bearer" else ""
+    try:
+        return base64.b64decode(value).decode().partition(":")[2]
+    except ValueError:
+        return ""
+
+
+def is_same_secret(offered: str, secret: str) -> bool:
+    return bool(secret) and secrets.compare_digest(
+        offered.encode(errors="replace"), secret.encode()
+    )
+
+
+def _limited(receive: Receive, headers: Headers, limit_bytes: int) -> Receive:
+    """Refuse by the declared length at once, and count a body that declares none."""
+    error = TooLargeError(f"The request is larger than the limit of {limit_bytes // 2**20} MB.")
+    if int(headers.get("content-length", 0)) > limit_bytes:
+        raise error
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limit_bytes:
+            raise error
+        return message
+
+    return counting
+
+
+def _hostname(authority: str) -> str:
+    try:
+        return urlsplit(f"//{authority}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True

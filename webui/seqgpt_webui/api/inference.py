@@ -1,0 +1,80 @@
+"""Routes that ask the model, and the one that says whether it can be asked."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Response
+from fastapi import Request as HttpRequest
+
+from seqgpt.requests import Classify, Extract, Generate, Request
+from seqgpt.results import Classification, Extraction, Generation
+from seqgpt_webui.api import schemas
+from seqgpt_webui.api.errors import documented
+from seqgpt_webui.gateway import Gateway
+
+
+def inference_routes(gateway: Gateway) -> APIRouter:
+    router = APIRouter(tags=["Inference"], responses=documented(413, 422, 429, 503, 504))
+
+    async def answer(request: Request, http: HttpRequest, response: Response) -> Any:
+        reply = await gateway.answer(request, http)
+        stages = (f"{stage};dur={ms}" for stage, ms in asdict(reply.timing_ms).items())
+        response.headers["Server-Timing"] = ", ".join(stages)
+        response.headers["X-Request-Id"] = reply.id
+        return reply
+
+    @router.post("/v1/classify", response_model=schemas.ReplyBody[Classification])
+    async def classify(body: schemas.ClassifyBody, http: HttpRequest, response: Response) -> Any:
+        """Choose among the labels, with a probability for each."""
+        task = Classify(body.labels, body.multi_label, body.min_confidence)
+        return await answer(body.request(task), http, response)
+
+    @router.post("/v1/extract", response_model=schemas.ReplyBody[Extraction])
+    async def extract(body: schemas.ExtractBody, http: HttpRequest, response: Response) -> Any:
+        """Find each field's values. Offsets are code points, and the end is exclusive."""
+        return await answer(body.request(Extract(body.fields)), http, response)
+
+    @router.post("/v1/generate", response_model=schemas.ReplyBody[Generation])
+    async def generate(body: schemas.GenerateBody, http: HttpRequest, response: Response) -> Any:
+        """Continue a prompt greedily."""
+        request = Request.of(Generate(body.max_new_tokens), body.prompt, use_cache=body.cache)
+        return await answer(request, http, response)
+
+    @router.post("/run")
+    async def run(body: schemas.RunBody, http: HttpRequest, response: Response) -> schemas.RunReply:
+        """The shortest way to classify, for runbooks."""
+        text, labels = body.data
+        reply = await answer(Request.of(Classify(labels), text), http, response)
+        return schemas.RunReply(data=(reply.results[0].label,))
+
+    @router.post("/hf/zero-shot-classification")
+    async def zero_shot(
+        body: schemas.ZeroShotBody, http: HttpRequest, response: Response
+    ) -> list[schemas.ZeroShotScore]:
+        """What huggingface_hub's InferenceClient calls."""
+        task = Classify(body.parameters.candidate_labels, bool(body.parameters.multi_label))
+        reply = await answer(Request.of(task, body.inputs), http, response)
+        scores = reply.results[0].scores
+        return [schemas.ZeroShotScore(label=label, score=scores[label]) for label in scores]
+
+    return router
+
+
+def health_routes(gateway: Gateway) -> APIRouter:
+    router = APIRouter(tags=["Monitoring"])
+
+    @router.get("/health", responses={503: {"model": schemas.Health}})
+    async def health(response: Response) -> schemas.Health:
+        """200 only when the model is ready. Needs no access key."""
+        status = await gateway.status()
+        model = status.model
+        response.status_code = 200 if status.state == "ready" else 503
+        return schemas.Health(
+            state=status.state,
+            model=model.name if model else None,
+            fallback=bool(model and model.fallback_notice),
+            detail=status.detail,
+            device=model.device if model else None,
+        )
+
+    return router

@@ -1,0 +1,46 @@
+"""The terminal. Markup is off, so that brackets in a user's text stay text."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+from seqgpt.sources import Progress
+
+output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_REPEAT_AFTER_S = 5.0
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """One line that updates in a terminal. In a log, a line for each step and few in between."""
+    if errors.is_terminal:
+        with errors.status("") as spinner:
+            yield lambda detail: spinner.update(Text(detail))
+        return
+    last_step, last_line, last_s = "", "", 0.0
+
+    def report(detail: str) -> None:
+        nonlocal last_step, last_line, last_s
+        step = re.sub(r"[\d.,]+", "", detail)[:12]
+        is_due = step != last_step or time.monotonic() - last_s > _REPEAT_AFTER_S
+        if is_due and detail != last_line:
+            errors.print(detail)
+            last_step, last_line, last_s = step, detail, time.monotonic()
+
+    yield report

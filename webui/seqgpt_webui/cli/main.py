@@ -1,0 +1,32 @@
+"""The commands, and the one place where an error becomes a sentence and an exit status."""
+
+import sys
+
+import typer
+
+from seqgpt.errors import SeqGPTError
+from seqgpt_webui.cli import service, texts
+from seqgpt_webui.cli.console import errors
+
+app = typer.Typer(
+    help="Classify text and extract fields with SeqGPT-560M.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_PANELS = {
+    "Service": [service.up, service.down, service.restart, service.status, service.logs],
+    "Texts": [texts.classify, texts.extract, texts.generate],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+
+def main() -> None:
+    try:
+        app()
+    except SeqGPTError as error:
+        errors.print(str(error), style="red")
+        sys.exit(1)

@@ -1,0 +1,176 @@
+"""Commands for the service's life: up, down, restart, status, logs."""
+
+import asyncio
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
+
+import httpx
+import typer
+
+from seqgpt.worker.client import WorkerClient
+from seqgpt.worker.protocol import Status
+from seqgpt_supervisor import audit, lifecycle
+from seqgpt_supervisor.errors import ServiceError
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER, Supervisor
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
+from seqgpt_webui.cli.flags import Json, with_settings
+
+_WEB_START_S = 120.0
+_NOT_RUNNING = 3  # as supervisorctl and systemctl exit
+
+
+class Log(StrEnum):
+    worker = WORKER
+    web = WEB
+    watchdog = WATCHDOG
+    supervisord = "supervisord"
+    actions = audit.LOG
+
+
+@with_settings()
+def up(
+    settings: Settings,
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help="Stay attached, for containers and systemd.")
+    ] = False,
+) -> None:
+    """Start the service, and return once the model has answered."""
+    home = Home(settings.home)
+    daemon = lifecycle.start(settings, foreground=foreground)
+    if daemon is None:
+        errors.print("The service is already running.")
+    if daemon and foreground:
+        _stay_attached(home, daemon)
+    else:
+        _announce(home)
+
+
+@with_settings("home")
+def down(settings: Settings) -> None:
+    """Stop the service."""
+    was_running = lifecycle.stop(Home(settings.home))
+    output.print("Stopped." if was_running else "The service is not running.")
+
+
+@with_settings("home")
+def restart(
+    settings: Settings,
+    web: Annotated[bool, typer.Option("--web", help="Restart the web process instead.")] = False,
+) -> None:
+    """Restart the model, and return once it has answered. The page stays up."""
+    home = Home(settings.home)
+    with progress_line() as progress:
+        if web:
+            Supervisor(home).restart(WEB)
+            _wait_for_page(home)
+        else:
+            asyncio.run(lifecycle.restart_worker(home, progress))
+    audit.record(home, "command line", f"restart {WEB if web else WORKER}", "done")
+    output.print("Restarted.")
+
+
+@with_settings("home")
+def status(settings: Settings, as_json: Json = False) -> None:
+    """Show the programs and the model. Exits with 3 unless all is ready."""
+    home = Home(settings.home)
+    programs = Supervisor(home).programs()
+    worker = asyncio.run(WorkerClient(home.worker_socket).status(timeout_s=5))
+    url = Settings.stored(home).url if programs else None
+    if as_json:
+        states = {name: program.state for name, program in programs.items()}
+        print_json({"url": url, "programs": states, "worker": asdict(worker) if worker else None})
+    elif not programs:
+        output.print("The service is not running. Start it with: seqgpt up")
+    else:
+        for program in programs.values():
+            output.print(f"{program.name:<17}{program.state:<10}{program.pid or ''}")
+        output.print(f"{_describe(worker)}\nPage: {url}")
+    is_running = programs and all(program.pid for program in programs.values())
+    if not (is_running and worker and worker.state == "ready"):
+        raise typer.Exit(_NOT_RUNNING)
+
+
+@with_settings("home")
+def logs(
+    settings: Settings,
+    program: Annotated[Log, typer.Argument()] = Log.worker,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1)] = 50,
+    follow: Annotated[bool, typer.Option("--follow", "-f")] = False,
+) -> None:
+    """Show the end of a log."""
+    home = Home(settings.home)
+    if not home.log(program).exists():
+        raise ServiceError(f"There is no log yet at {home.log(program)}")
+    output.print(printable("\n".join(home.log_tail(program, lines))))
+    if follow:
+        _follow(home, [program], lambda: True)
+
+
+def _announce(home: Home) -> None:
+    settings = Settings.stored(home)
+    _wait_for_page(home)
+    output.print(f"The page is at {settings.url}", style="bold")
+    with progress_line() as progress:
+        model = asyncio.run(lifecycle.wait_until_ready(home, progress))
+    if model.fallback_notice:
+        errors.print(f"\nWARNING: {model.fallback_notice}\n", style="bold yellow")
+    output.print(_describe(Status("ready", model=model)))
+    output.print(
+        f"For admin actions, paste the token from {home.token_file} in the Diagnostics tab."
+    )
+    output.print(f"Open {settings.url}", style="bold green")
+
+
+def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            _announce(home)
+            _follow(home, [WORKER, WEB, WATCHDOG], lambda: daemon.poll() is None)
+            if daemon.returncode:
+                raise ServiceError(f"supervisord has died. See {home.log('supervisord')}")
+    finally:
+        daemon.terminate()
+        daemon.wait()
+
+
+def _wait_for_page(home: Home) -> None:
+    url = Settings.stored(home).url
+    deadline_s = time.monotonic() + _WEB_START_S
+    with httpx.Client(trust_env=False, timeout=2) as client:
+        while time.monotonic() < deadline_s:
+            lifecycle.check_program(home, WEB)
+            with suppress(httpx.TransportError):
+                client.get(f"{url}/health")
+                return
+            time.sleep(0.2)
+    raise ServiceError(f"The page did not come up. See {home.log(WEB)}")
+
+
+def _describe(worker: Status | None) -> str:
+    if worker is None:
+        return "The model does not answer. See: seqgpt doctor"
+    if worker.state != "ready" or worker.model is None:
+        return f"{worker.state.capitalize()}: {worker.detail}"
+    model = worker.model
+    stand_in = ", standing in for SeqGPT" if model.fallback_notice else ""
+    return f"Ready: {model.name} on {model.device} ({model.backend}, {model.precision}){stand_in}"
+
+
+def _follow(home: Home, programs: list[str], goes_on: Callable[[], bool]) -> None:
+    offsets = {path: path.stat().st_size for path in map(home.log, programs) if path.exists()}
+    while goes_on():
+        for path, offset in offsets.items():
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                file.seek(offset if path.stat().st_size >= offset else 0)  # shorter once rotated
+                print(printable(file.read().decode(errors="replace")), end="", flush=True)
+                offsets[path] = file.tell()
+        time.sleep(0.3)

@@ -1,0 +1,1 @@
+"""The Gradio pages: widgets and wiring. Decisions are made elsewhere."""

@@ -1,0 +1,91 @@
+"""Builds the page once for each language: English at `/`, Chinese at `/zh/`."""
+
+from importlib.resources import files
+
+import gradio as gr
+from fastapi import FastAPI
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from seqgpt.phrase import Language
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.pages import analyze, words
+from seqgpt_webui.pages.page import Page
+from seqgpt_webui.pages.theme import THEME
+
+_PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
+_STATUS_EVERY_S = 2.0
+# Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
+# gradio_client's calls use that queue.
+_QUEUE_POLL_S = 0.05
+
+
+def mount_pages(app: FastAPI, settings: Settings, gateway: Gateway) -> None:
+    static = files(__package__) / "static"
+    for language, path in _PATHS.items():
+        blocks = _build(Page(language, gateway), settings).queue(api_open=False)
+        blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
+            _QUEUE_POLL_S
+        )
+        gr.mount_gradio_app(
+            app,
+            blocks,
+            path,
+            theme=THEME,
+            css=(static / "style.css").read_text("utf-8"),
+            head=f"<script>{(static / 'page.js').read_text('utf-8')}</script>",
+            favicon_path=str(static / "icon.svg") if path == "/" else None,
+            show_error=False,
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+            mcp_server=False,
+            footer_links=[],
+        )
+    app.add_middleware(_LanguageRedirect)
+
+
+def _build(page: Page, settings: Settings) -> gr.Blocks:
+    async def status_bar() -> str:
+        return page.render("status", status=await page.gateway.status())
+
+    blocks = gr.Blocks(title="SeqGPT", analytics_enabled=False, fill_width=True)
+    with blocks:
+        status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
+        with gr.Tabs(elem_id="main-tabs"):
+            _build_analyze(page)
+        analyze.build_client_api(page, settings.timeout_s)
+        page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status])
+    return blocks
+
+
+def _build_analyze(page: Page) -> None:
+    with gr.Tab(page.say(words.ANALYZE)), gr.Tabs(elem_id="task-tabs"):
+        with gr.Tab(page.say(words.CLASSIFY)):
+            analyze.build_classify(page)
+        with gr.Tab(page.say(words.EXTRACT)):
+            analyze.build_extract(page)
+        with gr.Tab(page.say(words.FREE_PROMPT)):
+            analyze.build_free_prompt(page)
+
+
+class _LanguageRedirect:
+    """Sends a visitor to the language that they last chose, or else to their browser's."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["method"] == "GET":
+            request = Request(scope)
+            path = scope["path"].removeprefix(scope.get("root_path", ""))
+            wanted = request.cookies.get("seqgpt_language") or request.headers.get(
+                "accept-language"
+            )
+            if path == "/zh" or (path == "/" and (wanted or "").lower().startswith("zh")):
+                query = f"?{request.url.query}" if request.url.query else ""
+                await RedirectResponse(f"zh/{query}")(scope, receive, send)
+                return
+        await self._app(scope, receive, send)
