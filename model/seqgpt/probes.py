@@ -3,11 +3,11 @@
 from seqgpt.options import ModelInfo
 from seqgpt.requests import Classify, Request, Task
 
-_USUAL_TEXT = (
+USUAL_TEXT = (
     "The parcel reached our office in Lisbon two days late, and the box was badly dented, "
     "but the support team answered within an hour and offered to send a new one."
 )
-_USUAL_LABELS = ("delivery", "billing", "quality", "other")
+USUAL_LABELS = ("delivery", "billing", "quality", "other")
 
 
 def tiny_probe(model: ModelInfo) -> Request:
@@ -17,7 +17,7 @@ def tiny_probe(model: ModelInfo) -> Request:
 
 
 def usual_probe() -> Request:
-    return _probe(Classify(_USUAL_LABELS), _USUAL_TEXT)
+    return _probe(Classify(USUAL_LABELS), USUAL_TEXT)
 
 
 def _probe(task: Task, text: str) -> Request:

@@ -18,14 +18,14 @@ import psutil
 from seqgpt import messages
 from seqgpt.errors import NotReadyError
 from seqgpt.options import ModelInfo
+from seqgpt.parent import die_with_parent
 from seqgpt.probes import tiny_probe
 from seqgpt.sources import Progress, local_folder
 from seqgpt.worker.client import WorkerClient
 from seqgpt_supervisor.config import point_supervisorctl_at, write_config
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import MARKER, Home
-from seqgpt_supervisor.programs.child import die_with_parent
-from seqgpt_supervisor.rpc import WORKER, Supervisor
+from seqgpt_supervisor.rpc import WORKER, Program, Supervisor
 from seqgpt_supervisor.settings import Settings
 
 _POLL_S = 0.2
@@ -112,7 +112,7 @@ async def wait_for_model(home: Home, progress: Progress) -> ModelInfo:
         await asyncio.sleep(_POLL_S)
 
 
-def check_program(home: Home, name: str) -> None:
+def check_program(home: Home, name: str) -> Program:
     """Raise the cause when supervisord has gone, or has given up on a program."""
     programs = Supervisor(home).programs()
     if not programs:
@@ -122,6 +122,7 @@ def check_program(home: Home, name: str) -> None:
     if programs[name].state == "FATAL":
         cause = "".join(home.log_tail(name, 1)).rstrip(".")
         raise ServiceError(f"{name} cannot start ({cause}). See {home.log(name)}")
+    return programs[name]
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -71,6 +71,10 @@ class Settings(BaseSettings):
     )
     timeout_s: float = Field(600, gt=0, description="Seconds that a request may take before a 504.")
 
+    slow_s: float = Field(5, gt=0, description="Seconds above which a request counts as slow.")
+    memory_alarm_share: float = Field(
+        0.8, gt=0, le=1, description="Share of memory in use above which it counts as short."
+    )
     hung_after_s: float = Field(
         30, ge=1, description="Seconds without progress before the watchdog restarts the model."
     )

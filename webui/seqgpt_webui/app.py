@@ -5,22 +5,29 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.api.admin import admin_routes
 from seqgpt_webui.api.errors import install_error_handlers
 from seqgpt_webui.api.guard import Guard
-from seqgpt_webui.api.inference import health_routes, inference_routes
-from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.api.inference import inference_routes
+from seqgpt_webui.api.monitoring import monitoring_routes
 from seqgpt_webui.pages.mount import mount_pages
+from seqgpt_webui.services import Services
 
 
 def create_app(settings: Settings) -> FastAPI:
-    gateway = Gateway(settings)
-    # FastAPI's own documentation pages load their scripts from a CDN.
+    services = Services(settings)
     app = FastAPI(
-        title="SeqGPT WebUI", version=version("seqgpt-webui"), docs_url=None, redoc_url=None
+        title="SeqGPT WebUI",
+        version=version("seqgpt-webui"),
+        lifespan=services.running,
+        # FastAPI's own documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
     )
     install_error_handlers(app)
-    app.include_router(inference_routes(gateway))
-    app.include_router(health_routes(gateway))
-    mount_pages(app, settings, gateway)
+    app.include_router(inference_routes(services.gateway))
+    app.include_router(monitoring_routes(services))
+    app.include_router(admin_routes(services))
+    mount_pages(app, services)
     app.add_middleware(Guard, settings=settings)
     return app

@@ -7,6 +7,10 @@ def percent(share: float | None, digits: int = 0) -> str:
     return MISSING if share is None else f"{share:.{digits}%}"
 
 
+def number(value: float | None, digits: int = 0) -> str:
+    return MISSING if value is None else f"{value:,.{digits}f}"
+
+
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return MISSING

@@ -90,7 +90,7 @@ class TunedBackend:
         return groups
 
     def _bias(self, group: list[Chunk]) -> Tensor:
-        """[1, heads, rows, keys]. Unlike positions, distances are small where it matters in fp16."""
+        """[1, heads, rows, keys]. Distances, unlike positions, stay exact enough in fp16."""
         distances = np.full(
             np.sum([chunk.distances.shape for chunk in group], axis=0), -1, np.int32
         )

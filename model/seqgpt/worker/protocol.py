@@ -58,8 +58,8 @@ class Record:
     kind: str
     origin: str
     texts: int
-    longest_chars: int
-    # "ok", "left" when the caller did not wait, or the type of the error.
+    chars: int
+    # "ok", "running", "left" when the caller did not wait, or the type of the error.
     outcome: str
     timing_ms: Timing | None = None
     prompt_tokens: int = 0
@@ -74,6 +74,8 @@ class Status:
     model: ModelInfo | None = None
     load: Load | None = None
     baseline: Baseline | None = None
+    # The click that has been under way for longest, with its time so far as the total.
+    oldest: Record | None = None
     records: list[Record] = field(default_factory=list)
 
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from seqgpt import messages
 from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError, first_line
+from seqgpt.results import Timing
 from seqgpt.sources import Progress
 from seqgpt.worker.protocol import (
     Answer,
@@ -48,7 +49,7 @@ class Worker:
         self._state: State = "loading"
         self._detail = messages.STARTING()
         self._draining_until_s = 0.0
-        self._in_flight = 0
+        self._in_flight: dict[str, tuple[Record, float]] = {}  # with the time that each arrived
         self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
 
     async def serve(self, socket: Path) -> None:
@@ -91,12 +92,17 @@ class Worker:
 
     async def _infer(self, call: Infer, reader: asyncio.StreamReader) -> Answer:
         request = call.request
-        longest = max(map(len, request.texts))
         record = Record(
-            call.id, 0.0, request.task.kind, request.origin, len(request.texts), longest, "left"
+            call.id,
+            0.0,
+            request.task.kind,
+            request.origin,
+            len(request.texts),
+            request.chars,
+            "left",
         )
         hung_up = asyncio.create_task(_until_closed(reader))
-        self._in_flight += 1
+        self._in_flight[call.id] = (record, time.monotonic())
         try:
             work = asyncio.wrap_future(self._ready_engine().submit(request, call.id))
             either: list[asyncio.Future[Any]] = [work, hung_up]
@@ -120,7 +126,7 @@ class Worker:
             return Answer(failure=Failure(error.type, str(error)))
         finally:
             hung_up.cancel()
-            self._in_flight -= 1
+            del self._in_flight[call.id]
             self._records.append(replace(record, ended_at=time.time()))
             if request.origin == "click":
                 logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
@@ -152,6 +158,10 @@ class Worker:
             status = replace(
                 status, model=engine.info, load=engine.load(), baseline=engine.baseline
             )
+        clicks = (entry for entry in self._in_flight.values() if entry[0].origin == "click")
+        if oldest := next(clicks, None):
+            timing = Timing(0, 0, 0, 0, total=(time.monotonic() - oldest[1]) * 1000)
+            status = replace(status, oldest=replace(oldest[0], outcome="running", timing_ms=timing))
         if records_after is not None:
             recent = takewhile(lambda r: r.ended_at > records_after, reversed(self._records))
             status = replace(status, records=list(recent)[::-1])

@@ -58,23 +58,3 @@ def inference_routes(gateway: Gateway) -> APIRouter:
         return [schemas.ZeroShotScore(label=label, score=scores[label]) for label in scores]
 
     return router
-
-
-def health_routes(gateway: Gateway) -> APIRouter:
-    router = APIRouter(tags=["Monitoring"])
-
-    @router.get("/health", responses={503: {"model": schemas.Health}})
-    async def health(response: Response) -> schemas.Health:
-        """200 only when the model is ready. Needs no access key."""
-        status = await gateway.status()
-        model = status.model
-        response.status_code = 200 if status.state == "ready" else 503
-        return schemas.Health(
-            state=status.state,
-            model=model.name if model else None,
-            fallback=bool(model and model.fallback_notice),
-            detail=status.detail,
-            device=model.device if model else None,
-        )
-
-    return router

@@ -28,7 +28,7 @@ class Answerer:
 
 @contextmanager
 def open_answerer(settings: Settings) -> Iterator[Answerer]:
-    if served := _served_model(settings):
+    if served := served_model(settings):
         worker = WorkerClient(Home(settings.home).worker_socket)
         yield _announced(Answerer(served, lambda request: worker.infer(request, None)))
         return
@@ -45,7 +45,8 @@ def open_answerer(settings: Settings) -> Iterator[Answerer]:
         yield _announced(Answerer(engine.info, ask))
 
 
-def _served_model(settings: Settings) -> ModelInfo | None:
+def served_model(settings: Settings) -> ModelInfo | None:
+    """The running service's model once it is ready, unless the settings ask for another."""
     home = Home(settings.home)
     if not Supervisor(home).pid():
         return None

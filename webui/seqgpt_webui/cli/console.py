@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from seqgpt.sources import Progress
+from seqgpt_webui import units
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -44,3 +45,9 @@ def progress_line() -> Iterator[Progress]:
             last_step, last_line, last_s = step, detail, time.monotonic()
 
     yield report
+
+
+def print_latencies(by_stage: dict[str, dict[str, float | None]]) -> None:
+    output.print(f"{'':<10}{'P50':>9}{'P90':>9}{'P99':>9}")
+    for stage, times in by_stage.items():
+        output.print(f"{stage:<10}" + "".join(f"{units.duration(ms):>9}" for ms in times.values()))

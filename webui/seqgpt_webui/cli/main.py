@@ -5,7 +5,7 @@ import sys
 import typer
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.cli import service, texts
+from seqgpt_webui.cli import doctor, measure, service, texts
 from seqgpt_webui.cli.console import errors
 
 app = typer.Typer(
@@ -16,8 +16,16 @@ app = typer.Typer(
 )
 
 _PANELS = {
-    "Service": [service.up, service.down, service.restart, service.status, service.logs],
+    "Service": [
+        service.up,
+        service.down,
+        service.restart,
+        service.status,
+        service.logs,
+        doctor.doctor,
+    ],
     "Texts": [texts.classify, texts.extract, texts.generate],
+    "Measuring": [measure.bench, measure.trace],
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:

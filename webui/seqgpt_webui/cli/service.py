@@ -24,6 +24,7 @@ from seqgpt_webui.cli.console import errors, output, print_json, printable, prog
 from seqgpt_webui.cli.flags import Json, with_settings
 
 _WEB_START_S = 120.0
+_WEB_TRIES = 6
 _NOT_RUNNING = 3  # as supervisorctl and systemctl exit
 
 
@@ -145,9 +146,10 @@ def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:
 def _wait_for_page(home: Home) -> None:
     url = Settings.stored(home).url
     deadline_s = time.monotonic() + _WEB_START_S
+    pids: set[int | None] = set()
     with httpx.Client(trust_env=False, timeout=2) as client:
-        while time.monotonic() < deadline_s:
-            lifecycle.check_program(home, WEB)
+        while time.monotonic() < deadline_s and len(pids - {None}) <= _WEB_TRIES:
+            pids.add(lifecycle.check_program(home, WEB).pid)
             with suppress(httpx.TransportError):
                 client.get(f"{url}/health")
                 return

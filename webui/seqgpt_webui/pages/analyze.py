@@ -74,15 +74,18 @@ def build_free_prompt(page: Page) -> None:
                 sample = gr.Button(page.say(words.AN_EXAMPLE), size="sm")
         result = _result_panel(page, words.GENERATE_EMPTY, "generate-result")
     filled = page.on([sample.click], example, [], [prompt])
-    _run_on(page, [button.click, filled.then], generate, [prompt, limit], result)
+    _run_on(page, [button.click, *filled], generate, [prompt, limit], result)
 
 
-def build_client_api(page: Page, timeout_s: float) -> None:
+def build_client_api(page: Page) -> None:
     """Endpoints for gradio_client, which return the HTTP API's body and no markup."""
+    timeout_s = page.services.settings.timeout_s
 
     async def ask(text: str, make_task: Callable[[], Task]) -> dict[str, Any]:
         try:
-            return asdict(await page.gateway.worker.infer(Request.of(make_task(), text), timeout_s))
+            return asdict(
+                await page.services.gateway.worker.infer(Request.of(make_task(), text), timeout_s)
+            )
         except SeqGPTError as error:
             raise gr.Error(str(error), print_exception=False) from None
 
@@ -129,9 +132,9 @@ def classify_options(page: Page) -> tuple[gr.Checkbox, gr.Slider]:
 async def _answer(page: Page, call: gr.Request, text: str, make_task: Callable[[], Task]) -> str:
     try:
         task = make_task()
-        reply = await page.gateway.answer(Request.of(task, text or ""), http_request(call))
+        reply = await page.services.gateway.answer(Request.of(task, text or ""), http_request(call))
     except SeqGPTError as error:
-        return page.problem(error)
+        return page.notice("bad", str(error))
     except ClientDisconnect:
         return ""
     result = reply.results[0]
@@ -148,7 +151,7 @@ def _text_box(page: Page, label: Phrase, name: str, info: str | None = None) -> 
         label=page.say(label),
         placeholder=page.say(words.TEXT_HINT),
         info=info,
-        lines=6,
+        lines=5,
         max_lines=14,
         elem_id=name,
     )
@@ -174,13 +177,14 @@ def _example_buttons(
         gr.HTML(page.render("caption", message=page.say(words.TRY)))
         buttons = [gr.Button(page.say(example.name), size="sm") for example in listed]
     return [
-        page.on([button.click], partial(fill, example), [], [text, names]).then
+        filled
         for button, example in zip(buttons, listed, strict=True)
+        for filled in page.on([button.click], partial(fill, example), [], [text, names])
     ]
 
 
 async def _example_language(page: Page, wanted: Language) -> Language:
-    model = (await page.gateway.status()).model
+    model = (await page.services.gateway.status()).model
     return "en" if model and not model.reads_chinese else wanted
 
 
@@ -191,7 +195,4 @@ def _run_on(
     inputs: list[Any],
     result: gr.HTML,
 ) -> None:
-    for trigger in triggers:
-        trigger(
-            handler, inputs, result, queue=False, api_visibility="private", show_progress="minimal"
-        )
+    page.on(triggers, handler, inputs, [result], show_progress="minimal")

@@ -9,11 +9,10 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seqgpt.phrase import Language
-from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.pages import analyze, words
+from seqgpt_webui.pages import analyze, diagnostics, words
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.theme import THEME
+from seqgpt_webui.services import Services
 
 _PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
 _STATUS_EVERY_S = 2.0
@@ -22,10 +21,10 @@ _STATUS_EVERY_S = 2.0
 _QUEUE_POLL_S = 0.05
 
 
-def mount_pages(app: FastAPI, settings: Settings, gateway: Gateway) -> None:
+def mount_pages(app: FastAPI, services: Services) -> None:
     static = files(__package__) / "static"
     for language, path in _PATHS.items():
-        blocks = _build(Page(language, gateway), settings).queue(api_open=False)
+        blocks = _build(Page(language, services)).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
             _QUEUE_POLL_S
         )
@@ -47,22 +46,25 @@ def mount_pages(app: FastAPI, settings: Settings, gateway: Gateway) -> None:
     app.add_middleware(_LanguageRedirect)
 
 
-def _build(page: Page, settings: Settings) -> gr.Blocks:
+def _build(page: Page) -> gr.Blocks:
     async def status_bar() -> str:
-        return page.render("status", status=await page.gateway.status())
+        return page.render("status", status=await page.services.status())
 
     blocks = gr.Blocks(title="SeqGPT", analytics_enabled=False, fill_width=True)
     with blocks:
+        analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
         with gr.Tabs(elem_id="main-tabs"):
-            _build_analyze(page)
-        analyze.build_client_api(page, settings.timeout_s)
+            with gr.Tab(page.say(words.ANALYZE)) as analyze_tab:
+                _build_analyze(page)
+            with gr.Tab(page.say(words.DIAGNOSTICS)) as diagnostics_tab:
+                diagnostics.build(page, diagnostics_tab, analyze_tab)
         page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status])
     return blocks
 
 
 def _build_analyze(page: Page) -> None:
-    with gr.Tab(page.say(words.ANALYZE)), gr.Tabs(elem_id="task-tabs"):
+    with gr.Tabs(elem_id="task-tabs"):
         with gr.Tab(page.say(words.CLASSIFY)):
             analyze.build_classify(page)
         with gr.Tab(page.say(words.EXTRACT)):

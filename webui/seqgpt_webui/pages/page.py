@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,8 +11,13 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.phrase import Language, Phrase, translate
 from seqgpt_webui import units
-from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.pages import words
+from seqgpt_webui.pages import admin_words, words
+from seqgpt_webui.services import Services
+
+WORDINGS = (words, admin_words)
+PHRASES: dict[str, Phrase] = {
+    name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
+}
 
 # gr.HTML runs whatever it is given, so all markup comes from these templates, which escape.
 _TEMPLATES = Environment(
@@ -22,28 +27,31 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(percent=units.percent, duration=units.duration, size=units.size)
+_TEMPLATES.filters.update(
+    percent=units.percent, duration=units.duration, size=units.size, number=units.number
+)
 
 
 @dataclass(frozen=True)
 class Page:
     language: Language
-    gateway: Gateway
+    services: Services
 
     def say(self, phrase: Phrase, **values: object) -> str:
         return phrase(self.language, **values)
 
     def render(self, template: str, **values: object) -> str:
-        """In a template, `say("NAME")` is a phrase of `words`, and `translate` a message."""
+        """In a template, `say("NAME")` is one of `PHRASES`, and `translate` a message."""
         return _TEMPLATES.get_template(f"{template}.html").render(
             language=self.language,
-            say=lambda name, **fill: self.say(getattr(words, name.upper()), **fill),
+            root="../" if self.language == "zh" else "",
+            say=lambda name, **fill: self.say(PHRASES[name.upper()], **fill),
             translate=partial(translate, language=self.language),
             **values,
         )
 
-    def problem(self, error: Exception) -> str:
-        return self.render("notice", tone="bad", message=str(error))
+    def notice(self, tone: Literal["good", "warn", "bad"], message: str) -> str:
+        return self.render("notice", tone=tone, message=message)
 
     def on(
         self,
@@ -52,10 +60,14 @@ class Page:
         inputs: Sequence[Any],
         outputs: Sequence[Any],
         **options: Any,
-    ) -> Any:
-        """Wire a handler outside Gradio's queue: the only queue that matters is the worker's."""
+    ) -> list[Any]:
+        """Wire a handler outside Gradio's queue: the only queue that matters is the worker's.
+
+        Returns triggers that fire when the handler has finished.
+        """
         defaults: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
-        return gr.on(triggers, handler, inputs, outputs, queue=False, **defaults | options)
+        events = [t(handler, inputs, outputs, queue=False, **defaults | options) for t in triggers]
+        return [event.then for event in events]
 
 
 def http_request(call: gr.Request) -> HttpRequest:

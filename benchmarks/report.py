@@ -1,0 +1,26 @@
+"""Figures as Markdown tables."""
+
+import re
+from pathlib import Path
+from statistics import median
+
+
+def table(title, header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    print(
+        f"\n{title}\n",
+        *(f"| {' | '.join(map(str, line))} |" for line in lines),
+        sep="\n",
+        flush=True,
+    )
+
+
+def spread(values):
+    return f"{median(values):,.0f} ({min(values):,.0f} to {max(values):,.0f})"
+
+
+def peak_memory_gb(pid="self"):
+    """The most that a process has had resident. Linux only."""
+    return (
+        int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e9
+    )

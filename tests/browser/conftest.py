@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens a page as a new visitor. An injected script or an outside request fails the test."""
+    contexts, faults = [], []
+
+    def note(request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            faults.append(request.url)
+
+    def open_page(url, **options):
+        contexts.append(chromium.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("request", note)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(url)
+        expect(page.locator(".state.ready")).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,79 @@
+from playwright.sync_api import expect
+
+from seqgpt.options import FALLBACK_MODEL
+from tests.support.hub import mirror
+
+MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
+
+
+def ask(page, task, text, names):
+    page.locator(f"#{task}-text textarea").fill(text)
+    page.locator(f"#{task}-{'labels' if task == 'classify' else 'fields'} textarea").fill(names)
+    page.locator(f"#{task}-run").click()
+    return page.locator(f"#{task}-result")
+
+
+def test_an_analyst_classifies_and_extracts(service, visit):
+    page = visit(service.url)
+    result = ask(page, "classify", "苹果公司发布iPhone", "财经, 体育、科技；")
+    expect(page.locator("#classify-labels-understood .name")).to_have_text(["财经", "体育", "科技"])
+    expect(result.locator("h2")).to_have_text("科技")
+    expect(result.locator(".bar")).to_have_count(3)
+    expect(result.locator(".receipt")).to_contain_text("Request")
+
+    page.get_by_role("tab", name="Extract").click()
+    result = ask(page, "extract", "👍🏽🎉 Thanks Maria, see you in Lisbon", "person, city, time")
+    expect(result.locator("mark")).to_have_text(["Maria", "Lisbon"])
+    expect(result.locator("table")).to_contain_text("29–35")
+    expect(result.locator("tr.faint")).to_contain_text("time")
+
+    page.get_by_role("tab", name="Free prompt").click()
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator("#generate-result .passage")).to_have_text("科技")
+
+
+def test_a_chinese_phone_gets_chinese_errors_and_can_choose_english(service, visit):
+    page = visit(service.url, locale="zh-CN", viewport={"width": 375, "height": 700})
+    expect(ask(page, "classify", "汤是凉的", "体育")).to_contain_text("请至少提供两个不同的标签")
+    expect(page.locator("#classify-text textarea")).to_have_value("汤是凉的")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.get_by_role("link", name="English").click()
+    expect(page.get_by_role("tab", name="Analyze")).to_be_visible()
+
+
+def test_markup_stays_text(service, visit):
+    page = visit(service.url)
+    expect(ask(page, "classify", "a", f"{MARKUP}\nb").locator(".bars")).to_contain_text(MARKUP)
+    page.get_by_role("tab", name="Extract").click()
+    expect(ask(page, "extract", MARKUP, MARKUP).locator(".passage")).to_have_text(MARKUP)
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, visit):
+    from seqgpt.sources import fetch
+
+    folder = fetch(FALLBACK_MODEL, "huggingface", print)
+    cache = own_service.home.path.parent / "hub"
+    cache.mkdir()
+    (cache / folder.parents[1].name).symlink_to(folder.parents[1])
+    with mirror({}) as refusing:
+        own_service.env |= {"SEQGPT_MODEL": "", "SEQGPT_THREADS": "", "HF_ENDPOINT": refusing.url}
+        own_service.env["HF_HUB_CACHE"] = str(cache)
+        own_service.up()
+    assert "WARNING: SeqGPT-560M is not available" in own_service.started.stderr
+    health = own_service.http.get("/health").json()
+    assert (health["model"], health["fallback"]) == (FALLBACK_MODEL, True)
+
+    page = visit(own_service.url)
+    expect(page.locator("#fallback")).to_contain_text("This is not SeqGPT")
+    for example, label in [
+        ("News", "business"),
+        ("Sentiment", "negative"),
+        ("Intent", "refund request"),
+    ]:
+        page.get_by_role("button", name=example).click()
+        expect(page.locator("#classify-result h2")).to_have_text(label)
+    page.get_by_role("tab", name="Extract").click()
+    page.get_by_role("button", name="Entities").click()
+    expect(page.locator("mark")).to_have_text(["Maria Lopez", "Siemens", "Lisbon", "March"])
+    expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")

@@ -1,0 +1,108 @@
+from playwright.sync_api import expect
+
+from seqgpt_supervisor.home import MARKER
+from seqgpt_supervisor.rpc import WEB, WORKER
+from tests.support.faults import GB, bystander, delaying_proxy
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def open_diagnostics(visit, url, token=None):
+    page = visit(url)
+    page.get_by_role("tab", name="Diagnostics").click()
+    expect(page.locator(".verdict")).to_be_visible()
+    if token:
+        page.locator("#admin-token input").fill(token)
+        page.locator("#sign-in").click()
+        expect(page.locator("#restart")).to_be_visible()
+    return page
+
+
+def test_a_visitor_sees_figures_only_and_polling_stops_with_the_tab(service, visit):
+    page = open_diagnostics(visit, service.url)
+    expect(page.locator(".tile")).not_to_have_count(0)
+    expect(page.locator("#restart, .log")).to_have_count(0)
+    page.locator("#admin-token input").fill("wrong")
+    page.locator("#sign-in").click()
+    expect(page.locator("#sign-in-outcome")).to_contain_text("needs the admin token")
+
+    page.get_by_role("tab", name="Analyze").click()
+    page.wait_for_timeout(2500)
+    bodies = []
+    page.on(
+        "response",
+        lambda response: bodies.append(response.url if "ping" in response.url else response.text()),
+    )
+    page.wait_for_timeout(4500)
+    assert bodies  # the status bar goes on
+    assert [body for body in bodies if "data-cause" in body or "v1/ping" in body] == []
+
+
+def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
+    own_service.env |= nvml.env
+    service = own_service.up()
+    page = open_diagnostics(visit, service.url, service.home.admin_token())
+    outcome = page.locator("#action-outcome")
+
+    page.locator("#run-check").click()
+    expect(
+        outcome.locator("tr", has_text="from this browser").locator("td").nth(1)
+    ).to_contain_text("s")
+
+    worker = service.process(WORKER)
+    page.locator("#restart").click()
+    expect(outcome).to_contain_text("five seconds to finish")
+    assert service.process(WORKER) == worker
+    page.locator("#restart-model").click()
+    expect(outcome).to_contain_text("The model was restarted")
+    assert service.process(WORKER) != worker
+    expect(page.locator("line.restart").first).to_be_attached()
+
+    with (
+        bystander(env={MARKER: str(service.home.path)}, arguments=[MARKUP]) as orphan,
+        bystander() as unrelated,
+    ):
+        live = service.process(WORKER).pid
+        nvml.set(
+            pid0=orphan.pid, bytes0=2 * GB, pid1=unrelated.pid, bytes1=GB, pid2=live, bytes2=GB
+        )
+        expect(page.locator(".gpu")).to_contain_text("ours 1.0 GB · others 3.0 GB")
+        page.locator("#strays").click()
+        for text in (
+            "Our orphan",
+            MARKUP,
+            "Our live worker · protected",
+            "Unidentifiable · protected",
+        ):
+            expect(outcome).to_contain_text(text)
+        expect(page.locator("#stray-picks input")).to_have_count(1)
+        expect(page.locator("#stray-picks input")).to_be_checked()
+        page.locator("#strays-end").click()
+        expect(outcome).to_contain_text(f"Ended: {orphan.pid}.")
+        expect(outcome).to_contain_text("freed: 2.0 GB")
+        assert (orphan.wait(), unrelated.poll()) == (-15, None)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download a report").click()
+    assert "clear strays" in download.value.path().read_text()
+
+    web = service.process(WEB)
+    page.locator("#restart").click()
+    with page.expect_event("load", timeout=60_000):
+        page.locator("#restart-web").click()
+    page.get_by_role("tab", name="Diagnostics").click()
+    expect(page.locator("#figures")).to_contain_text("restart seqgpt-web")
+    assert service.process(WEB) != web
+
+
+def test_a_slow_network_is_a_measured_verdict(own_service, visit):
+    service = own_service.up()
+    with delaying_proxy(service.port, 0.8) as port:
+        page = open_diagnostics(visit, f"http://127.0.0.1:{port}", service.home.admin_token())
+        service.wait_for_verdict("network")
+        expect(page.locator(".verdict h2")).to_have_text("The network is slow")
+        page.locator("#run-check").click()
+        expect(page.locator("#action-outcome")).to_contain_text(
+            "jumps at this step: The same from this browser"
+        )
+        page.close()

@@ -1,0 +1,131 @@
+"""Both backends against transformers, on random BLOOM weights."""
+
+import json
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import save_file
+
+from seqgpt.backends import linear
+from seqgpt.backends.base import Ask
+from seqgpt.backends.bloom import Bloom
+from seqgpt.backends.plain import PlainBackend
+from seqgpt.backends.tuned import TunedBackend
+from tests.support.networks import random_bloom
+from tests.support.oracle import Oracle, answer_all
+
+CPU = torch.device("cpu")
+ASKS = [Ask(tuple(range(10, 50)), answer, (5, 6, 7)) for answer in [(), (8,), (8, 9), (9,)]]
+
+
+def tokens(min_size, max_size, kinds=3):
+    """Few kinds of token, so that paths often share a beginning."""
+    return st.lists(st.integers(10, 9 + kinds), min_size=min_size, max_size=max_size).map(tuple)
+
+
+@st.composite
+def rounds_of_one_context(draw):
+    text = draw(tokens(1, 70, kinds=500))
+    candidates = st.none() | tokens(1, 5, kinds=600).map(lambda some: tuple(set(some)))
+    ask = st.builds(Ask, tokens(0, 2).map(lambda end: text + end), tokens(0, 4), candidates)
+    return draw(st.lists(st.lists(ask, min_size=1, max_size=4), min_size=3, max_size=3))
+
+
+def tuned(folder, **options):
+    config = json.loads((folder / "config.json").read_text())
+    return TunedBackend(Bloom(folder, config, CPU, **options))
+
+
+def gap(backend, folder):
+    context = backend.open()
+    context.ask(ASKS)
+    answer_all(backend, [context], 100)
+    return Oracle(folder).largest_gap(ASKS, context.scores)
+
+
+@pytest.fixture(scope="module")
+def oracle(random_folder):
+    return Oracle(random_folder)
+
+
+@pytest.fixture(scope="module", params=["tuned", "plain"])
+def backend(request, random_folder):
+    return tuned(random_folder) if request.param == "tuned" else PlainBackend(random_folder, CPU)
+
+
+@given(st.lists(rounds_of_one_context(), min_size=1, max_size=3), st.sampled_from([5, 16, 200]))
+def test_mixed_lengths_trees_and_cached_steps_equal_transformers(backend, oracle, scripts, size):
+    contexts = [backend.open() for _ in scripts]
+    for asked in zip(*scripts, strict=True):
+        for context, asks in zip(contexts, asked, strict=True):
+            context.ask(asks)
+        answer_all(backend, contexts, size)
+        for context, asks in zip(contexts, asked, strict=True):
+            assert oracle.largest_gap(asks, context.scores) < 1e-4
+    for context in contexts:
+        context.close()
+
+
+def test_what_asks_share_is_computed_once_and_all_slots_come_back(random_folder):
+    backend = tuned(random_folder)
+    context = backend.open()
+    context.ask(ASKS)
+    assert context.pending_tokens == 40 + 3
+    answer_all(backend, [context], 100)
+    context.ask([Ask(ASKS[0].prompt, (8, 9, 4), (5,))])
+    assert (context.pending_tokens, backend.slots.in_use) == (1, 43)
+    context.close()
+    assert backend.slots.in_use == 0
+
+
+def test_the_cache_grows_without_losing_what_it_holds(random_folder, oracle):
+    backend = tuned(random_folder)
+    first = backend.open()
+    first.ask(ASKS)
+    answer_all(backend, [first], 100)
+    others = [backend.open() for _ in range(100)]
+    for context in others:
+        context.ask(ASKS)
+    assert backend.slots.in_use > 4 * backend.capacity.held_tokens
+    later = [Ask(ASKS[0].prompt, (8, 9, 4), (5, 6))]
+    first.ask(later)
+    answer_all(backend, [first, others[-1]], 100)
+    assert oracle.largest_gap(later, first.scores) < 1e-4
+
+
+@pytest.mark.parametrize("dtype", [torch.float, torch.bfloat16])
+def test_weights_that_are_not_fp16_are_not_rounded_to_it(tmp_path, dtype):
+    backend = tuned(random_bloom(tmp_path, heads=4, dtype=dtype))
+    assert backend.precision == "fp32"
+    assert gap(backend, tmp_path) < 1e-4
+
+
+def test_safetensors_are_read_too(tmp_path):
+    pickled = random_bloom(tmp_path) / "pytorch_model.bin"
+    weights = torch.load(pickled)
+    del weights["lm_head.weight"]
+    save_file(weights, tmp_path / "model.safetensors")
+    pickled.unlink()
+    assert gap(tuned(tmp_path), tmp_path) < 1e-4
+
+
+def test_the_plain_product_serves_when_torch_has_no_packed_one(random_folder, monkeypatch):
+    def retired(*_):
+        raise AttributeError
+
+    monkeypatch.setattr(linear, "pack_fp16", retired)
+    monkeypatch.setattr(linear, "pack_onednn", retired)
+    backend = tuned(random_folder)
+    assert backend.precision == "fp32"
+    assert gap(backend, random_folder) < 1e-4
+
+
+def test_an_int8_row_does_not_depend_on_its_neighbours():
+    torch.manual_seed(0)
+    weight, bias, x = torch.randn(32, 64), torch.randn(32), torch.randn(4, 64)
+    x[3] *= 1000
+    product = linear.pack_int8(weight, bias)
+    assert torch.allclose(product(x)[:1], product(x[:1]), atol=1e-4)
+    assert torch.allclose(product(x)[0], x[0] @ weight.T + bias, atol=0.5)

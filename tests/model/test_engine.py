@@ -1,0 +1,222 @@
+"""The queue and the scheduler, on the real backend with a gate in front of each pass."""
+
+import json
+import threading
+from contextlib import closing
+from dataclasses import asdict
+
+import pytest
+
+from seqgpt.backends.base import OutOfMemoryError
+from seqgpt.backends.device import inference, trace
+from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
+from seqgpt.loader import load_engine
+from seqgpt.options import Options
+from seqgpt.requests import Classify, Extract, Request
+from tests.support.service import wait_for
+
+MOOD = Classify(("positive", "negative"))
+
+
+class Passes:
+    """Notes the size of every pass, can hold the next one back, and can make one fail."""
+
+    def __init__(self, engine):
+        self.engine, self.sizes, self.fault = engine, [], lambda work: None
+        self.gate = threading.Event()
+        self.gate.set()
+        self.is_holding = False
+        self._run, engine.backend.run = engine.backend.run, self._watched
+
+    def _watched(self, work):
+        self.is_holding = True
+        self.gate.wait(60)
+        self.fault(work)
+        self.sizes.append([tokens for _, tokens in work])
+        self._run(work)
+
+    def hold(self, request):
+        self.gate.clear()
+        self.is_holding = False
+        future = self.engine.submit(request)
+        wait_for(lambda: self.is_holding)
+        return future
+
+    def release_when_queued(self, count):
+        wait_for(lambda: self.engine._planned.qsize() == count)
+        self.gate.set()
+
+
+@pytest.fixture
+def passes(tiny_folder):
+    options = Options(model=str(tiny_folder), device="cpu", batch_tokens=64, max_queue=40)
+    with closing(load_engine(options)) as engine:
+        watched = Passes(engine)
+        yield watched
+        watched.gate.set()
+
+
+def click(text, task=MOOD):
+    return Request.of(task, text)
+
+
+def job(rows):
+    texts = tuple(f"Great service {n}" for n in range(rows))
+    return Request(MOOD, texts, is_list=True, origin="job")
+
+
+def results(future):
+    return future.result(60).reply.results
+
+
+def finishing_order(futures):
+    order = []
+    for future in futures:
+        future.add_done_callback(order.append)
+    return order
+
+
+def test_waiting_requests_are_packed_up_to_the_budget(passes):
+    futures = [passes.hold(click("I love it"))]
+    futures += [passes.engine.submit(click(f"Never again {n}")) for n in range(12)]
+    passes.release_when_queued(12)
+    assert [results(future)[0].answered for future in futures] == [True] * 13
+    assert sum(passes.sizes[1]) == max(map(sum, passes.sizes)) == 64
+    assert len(passes.sizes[1]) > 2
+
+
+def test_a_click_waits_for_one_pass_of_a_job_or_a_long_text(passes):
+    slow = [passes.hold(job(200)), passes.engine.submit(click("I love it. " * 2000))]
+    quick = passes.engine.submit(click("Never again"))
+    seen = []
+    quick.add_done_callback(lambda _: seen.append(len(passes.sizes)))
+    passes.release_when_queued(2)
+    assert [len(results(future)) for future in slow] == [200, 1]
+    assert seen == [2]
+
+
+def test_a_job_is_not_starved_by_clicks(passes):
+    clicks = [passes.hold(click("I love it"))]
+    clicks += [passes.engine.submit(click(f"{n} I love it. " * 8)) for n in range(39)]
+    futures = [passes.engine.submit(job(1)), *clicks]
+    order = finishing_order(futures)
+    passes.release_when_queued(40)
+    wait_for(lambda: len(order) == len(futures))
+    assert order.index(futures[0]) < 20
+
+
+def test_identical_requests_are_computed_once(passes):
+    first = passes.hold(click("I love it"))
+    second = passes.engine.submit(click("I love it"))
+    passes.gate.set()
+    answers = [results(first)[0], results(second)[0]]
+    answers += results(passes.engine.submit(click(["I love it", "I love it"])))
+    assert [answer.cached for answer in answers] == [False, True, True, True]
+    assert len(passes.sizes) == 1
+    assert not results(passes.engine.submit(Request.of(MOOD, "I love it", use_cache=False)))[
+        0
+    ].cached
+    assert len(passes.sizes) == 2
+
+
+def test_a_shared_request_survives_its_first_caller(passes):
+    first = passes.hold(job(30))
+    second = passes.engine.submit(job(30))
+    first.cancel()
+    passes.gate.set()
+    assert all(result.answered for result in results(second))
+
+
+def test_a_caller_who_left_costs_nothing_more(passes):
+    passes.hold(job(500)).cancel()
+    passes.gate.set()
+    wait_for(lambda: passes.engine.load().running == 0)
+    wait_for(lambda: passes.engine.backend.slots.in_use == 0)
+    assert len(passes.sizes) == 1
+
+
+def test_a_full_queue_refuses_clicks_and_still_takes_a_job(passes):
+    passes.hold(click("I love it"))
+    for n in range(39):
+        passes.engine.submit(click(f"text {n}"))
+    with pytest.raises(QueueFullError):
+        passes.engine.submit(click("one more"))
+    accepted = passes.engine.submit(job(1))
+    passes.gate.set()
+    assert results(accepted)[0].answered
+
+
+def test_out_of_memory_halves_the_batch_and_loses_nothing(passes, tiny):
+    def small_memory(work):
+        if sum(tokens for _, tokens in work) > 20:
+            raise OutOfMemoryError
+
+    passes.fault = small_memory
+    texts = ["Tom met Anna in Oslo at noon.", "Ship it to Lima", "Priya smiled."]
+    found = results(passes.engine.submit(click(texts, Extract(("person", "city")))))
+    assert [r.values("city") for r in found] == [["Oslo"], ["Lima"], []]
+    assert passes.engine.load().batch_tokens <= 20
+    assert passes.engine.load().out_of_memory == 2
+
+
+def test_a_real_failed_allocation_counts_as_out_of_memory():
+    import torch
+
+    with pytest.raises(OutOfMemoryError), inference():
+        torch.empty(2**60, dtype=torch.uint8)
+
+
+def test_no_memory_at_all_is_an_error_and_no_endless_loop(passes):
+    def no_memory(_):
+        raise OutOfMemoryError
+
+    passes.fault = no_memory
+    with pytest.raises(SeqGPTError, match="out of memory"):
+        results(passes.engine.submit(click("I love it")))
+
+
+def test_one_bad_request_does_not_fail_its_neighbours(passes):
+    (poison,) = passes.engine.reader.vocabulary.encode("~")
+
+    def chokes(work):
+        if any(poison in tree.peek(tokens).tokens for tree, tokens in work):
+            raise RuntimeError("a secret from the text")
+
+    passes.fault = chokes
+    passes.hold(click("Great service"))
+    good, bad, listed = (
+        passes.engine.submit(click(t)) for t in ("I love it", "~", ["~", "Never again"])
+    )
+    passes.release_when_queued(3)
+    assert results(good)[0].label == "positive"
+    assert [result.label for result in results(listed)] == [None, "negative"]
+    with pytest.raises(SeqGPTError, match=r"failed on this text \(RuntimeError\)"):
+        results(bad)
+
+
+def test_field_groups_share_the_texts_cache(passes):
+    text = "Nothing happened today. " * 40
+    size = len(passes.engine.reader.vocabulary.encode(text))
+    passes.hold(click(text, Extract(tuple("abcdefghijklmnopqr"))))
+    assert size < passes.engine.backend.slots.in_use < 2 * size
+
+
+def test_the_stages_add_up_to_the_total(passes):
+    timing = asdict(passes.engine.submit(click("I love it")).result(60).reply.timing_ms)
+    assert timing.pop("total") == pytest.approx(sum(timing.values()), abs=0.05)
+    assert min(timing["tokenize"], timing["generate"], timing["decode"]) > 0
+
+
+def test_a_trace_names_the_stages(passes, tmp_path):
+    with trace(tmp_path / "trace.json"):
+        results(passes.engine.submit(click("I love it")))
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert {"seqgpt.tokenize", "seqgpt.generate", "seqgpt.decode"} <= {
+        e.get("name") for e in events
+    }
+
+
+def test_a_closed_engine_refuses(passes):
+    passes.engine.close()
+    with pytest.raises(NotReadyError):
+        passes.engine.submit(click("I love it"))

@@ -1,0 +1,79 @@
+"""Real trained models on the plain backend. They are downloaded on first use."""
+
+import pytest
+import torch
+import transformers
+
+import seqgpt
+from seqgpt.options import FALLBACK_MODEL
+from seqgpt.sources import fetch
+
+PROMPTS = [
+    "What is the capital of France?",
+    "Name a colour.",
+    "Say why the sky is blue, in a line.",
+]
+
+
+@pytest.fixture(scope="module")
+def flan():
+    with seqgpt.load(FALLBACK_MODEL, device="cpu") as model:
+        yield model
+
+
+def test_flan_classifies_english(flan):
+    texts = ["The striker scored twice in the final.", "Shares fell as profits missed forecasts."]
+    results = flan.classify(texts, ["business", "sports", "health"])
+    assert [result.label for result in results] == ["sports", "business"]
+    assert flan.classify(texts[0], ["cooking", "sports"], multi_label=True).labels == ["sports"]
+
+
+def test_flan_extracts_english_with_offsets_after_emoji(flan):
+    result = flan.extract("👍🏽🎉 Thanks Maria, see you in Lisbon", ["city", "price"])
+    assert [(s.field, s.start, s.end) for s in result.spans] == [("city", 29, 35)]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [("苹果公司发布iPhone", ["a", "b"]), ("👍🎉", ["a", "b"]), ("Fine.", ["财经", "科技"])],
+)
+def test_what_flan_cannot_read_is_refused(flan, text, labels):
+    with pytest.raises(seqgpt.InvalidInputError, match="cannot read"):
+        flan.extract(text, labels)
+
+
+def test_a_few_unknown_letters_get_a_warning(flan):
+    text = "We had a wonderful dinner at 好 last night, and will surely come back."
+    assert "好" in flan.classify(text, ["positive", "negative"]).warnings[0]
+
+
+def test_a_control_token_in_the_text_stays_text_for_sentencepiece(flan):
+    vocabulary = flan._engine.reader.vocabulary
+    tokens = vocabulary.encode("a </s> b <extra_id_0> <pad>")
+    assert {0, 1, vocabulary.special("<extra_id_0>")}.isdisjoint(tokens)
+
+
+def test_batched_seq2seq_generation_equals_transformers(flan):
+    folder = fetch(FALLBACK_MODEL, "huggingface", print)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    expected = [
+        tokenizer.decode(
+            network.generate(**tokenizer(p, return_tensors="pt"), max_new_tokens=12)[0],
+            skip_special_tokens=True,
+        )
+        for p in PROMPTS
+    ]
+    assert [result.text for result in flan.generate(PROMPTS, max_new_tokens=12)] == expected
+
+
+def test_batched_chat_generation_equals_transformers():
+    folder = fetch("HuggingFaceTB/SmolLM2-135M-Instruct", "huggingface", print)
+    chat = transformers.pipeline("text-generation", str(folder), dtype=torch.float, device="cpu")
+    expected = [
+        chat([{"role": "user", "content": p}], max_new_tokens=10, do_sample=False)[0]
+        for p in PROMPTS
+    ]
+    with seqgpt.load(folder, device="cpu") as model:
+        actual = [result.text for result in model.generate(PROMPTS, max_new_tokens=10)]
+    assert actual == [reply["generated_text"][-1]["content"].strip() for reply in expected]

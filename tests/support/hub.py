@@ -1,0 +1,58 @@
+"""A mirror of Hugging Face on loopback, which serves some folders and refuses the rest."""
+
+import hashlib
+import json
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+COMMIT = "a" * 40
+
+
+@contextmanager
+def mirror(models):
+    """Yields the server. `requests` lists the paths asked for; `is_cutting` breaks off weights."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append(self.path)
+            route = re.match(r"(/api/models)?/([^/]+/[^/?]+)/?([^?]*)", self.path)
+            if not route or (folder := models.get(route[2])) is None:
+                return self._send(403, b"")
+            files = {path.name: path.read_bytes() for path in folder.iterdir()}
+            if not route[1]:
+                name = route[3].rpartition("/")[2]
+                return self._send(200, files[name], cut=server.is_cutting and name.endswith(".bin"))
+            body = {"id": route[2], "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
+            if route[3].startswith("tree"):
+                body = [
+                    {"type": "file", "path": name, "size": len(data), "oid": _digest(data)}
+                    for name, data in files.items()
+                ]
+            return self._send(200, json.dumps(body).encode())
+
+        do_HEAD = do_GET  # noqa: N815
+
+        def _send(self, status, data, cut=False):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(data)))
+            self.send_header("ETag", f'"{_digest(data)}"')
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(data[:1000] if cut else data)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.is_cutting = [], False
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def _digest(data):
+    return hashlib.sha1(data).hexdigest()

@@ -1,0 +1,192 @@
+"""A drill for each cause: bring the fault about in a real service, and expect the verdict."""
+
+import json
+import resource
+import socket
+import time
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from seqgpt.cgroup import allowed_cpus
+from seqgpt_supervisor import audit
+from seqgpt_supervisor.rpc import WEB, WORKER
+from tests.support.faults import GB, bystander, cpu_hog, repeating
+from tests.support.service import Service, wait_for
+
+pytestmark = pytest.mark.usefixtures("_keep_supervisorctl_pointer")
+
+
+@pytest.fixture(scope="module")
+def shared(tiny_folder, tmp_path_factory):
+    """The tiny model is about a hundred times faster than SeqGPT, so `slow` is scaled too."""
+    with Service(tmp_path_factory.mktemp("drills"), tiny_folder) as service:
+        flags = ["--slow-s", 0.5, "--hung-after-s", 10, "--max-queue", 16]
+        yield service.up(*flags, "--memory-alarm-share", 0.99)
+
+
+@pytest.fixture
+def drilled(shared):
+    shared.wait_until_ready()
+    for _ in range(25):  # pushes the last drill's requests out of the verdict's window
+        click(shared)
+    shared.wait_for_verdict("healthy")
+    return shared
+
+
+def click(service, text="I love it"):
+    return service.post("/v1/classify", text=text, labels="positive,negative", cache=False)
+
+
+def doctor(service):
+    done = service.run("doctor", "--json")
+    return done.returncode, json.loads(done.stdout)["verdict"]["cause"]
+
+
+def test_light_load_raises_no_alarm(drilled):
+    causes = set()
+    for _ in range(30):
+        click(drilled)
+        causes |= set(drilled.findings())
+        time.sleep(0.25)
+    assert causes == {"healthy"}
+    assert doctor(drilled) == (0, "healthy")
+
+
+def test_cpu_hogs(drilled):
+    if len(allowed_cpus()) > 16:
+        pytest.skip("too many cores to fill")
+    with ExitStack() as stack:
+        hogs = [stack.enter_context(cpu_hog()) for _ in allowed_cpus()]
+        assert "other processes take" in drilled.wait_for_verdict("cpu_bound")["evidence"]
+        wait_for(
+            lambda: any(f"pid {h.pid}" in drilled.findings()["cpu_bound"]["detail"] for h in hogs)
+        )
+        assert drilled.http.get("/v1/diagnostics").json()["verdict"]["detail"] == ""
+
+
+def test_a_flood(drilled):
+    responses = []
+    with repeating(lambda: responses.append(click(drilled, "slow " * 380)), threads=16):
+        drilled.wait_for_verdict("queue_backlog")
+    assert {response.status_code for response in responses} <= {200, 429}
+
+
+def test_long_inputs(drilled):
+    text = "".join(f"{n} slow " for n in range(15_000))
+    slow = click(drilled, text).json()
+    assert slow["id"] in drilled.wait_for_verdict("long_inputs")["evidence"]
+    body = drilled.http.get("/v1/diagnostics")
+    assert (body.json()["slowest"][0]["id"], body.json()["slowest"][0]["chars"]) == (
+        slow["id"],
+        len(text),
+    )
+    assert "14999 slow" not in body.text
+
+
+def test_a_low_descriptor_limit(drilled):
+    web = drilled.process(WEB)
+    limits = web.rlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        stack.callback(web.rlimit, resource.RLIMIT_NOFILE, limits)
+        web.rlimit(resource.RLIMIT_NOFILE, (web.num_fds() + 100, limits[1]))
+        for _ in range(90):
+            stack.enter_context(socket.create_connection(("127.0.0.1", drilled.port)))
+        assert WEB in drilled.wait_for_verdict("open_files")["evidence"]
+        for _ in range(20):  # now not even the sampler can open a file
+            stack.enter_context(socket.create_connection(("127.0.0.1", drilled.port)))
+        wait_for(lambda: "errno 24" in drilled.findings().get("open_files", {}).get("evidence", ""))
+
+
+def test_a_blocked_event_loop(drilled):
+    web = drilled.process(WEB)
+
+    def block():
+        web.suspend()
+        time.sleep(0.8)
+        web.resume()
+        time.sleep(0.1)
+
+    with repeating(block):
+        drilled.wait_for_verdict("web_layer")
+    web.suspend()
+    try:
+        assert doctor(drilled) == (1, "web_layer")
+    finally:
+        web.resume()
+
+
+def test_a_frozen_worker_is_named_and_then_restarted_by_the_watchdog(drilled):
+    worker = drilled.process(WORKER)
+    worker.suspend()
+    drilled.wait_for_verdict("worker_hung")
+    wait_for(lambda: drilled.state() != "ready")
+    drilled.wait_until_ready()
+    assert drilled.process(WORKER) != worker
+    assert audit.recent(drilled.home, 1)[0].actor == "watchdog"
+
+
+def test_a_worker_that_is_killed_again_and_again_or_stopped(own_service):
+    assert doctor(own_service) == (1, "service_down")
+    own_service.up()
+    with repeating(lambda: (own_service.process(WORKER).kill(), time.sleep(2.5))):
+        wait_for(
+            lambda: (
+                "has restarted"
+                in own_service.findings().get("service_down", {}).get("evidence", "")
+            )
+        )
+        own_service.wait_for_verdict("service_down")
+    own_service.run("-c", own_service.home.config, "stop", WORKER, program="supervisorctl")
+    assert doctor(own_service) == (1, "service_down")
+    assert own_service.state() == "stopped"
+    assert own_service.run("restart").stdout == "Restarted.\n"
+
+
+def test_loading(own_service):
+    # A hub that takes the connection and says nothing keeps the worker loading.
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        own_service.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}"}
+        with repeating(lambda: own_service.run("up", "--model", "some/model"), most=1):
+            wait_for(
+                lambda: (
+                    "Looking for" in own_service.findings().get("loading", {}).get("evidence", "")
+                )
+            )
+            own_service.wait_for_verdict("loading")
+            assert click(own_service).status_code == 503
+            own_service.run("down")
+
+
+def test_memory_pressure(own_service):
+    own_service.up()
+    memory = own_service.http.get("/v1/diagnostics").json()["memory"]
+    alarm = (memory["used_bytes"] + GB // 2) / memory["limit_bytes"]
+    own_service.up("--memory-alarm-share", alarm).wait_for_verdict("healthy")
+    with bystander(f"held = b'x' * {GB}"):
+        assert (
+            "The largest other process" in own_service.wait_for_verdict("memory_pressure")["detail"]
+        )
+
+
+def test_gpu_faults(own_service, nvml):
+    own_service.env |= nvml.env | {"SEQGPT_DEVICE": "auto", "CUDA_VISIBLE_DEVICES": ""}
+    own_service.up()
+    assert "Fake GPU" in own_service.wait_for_verdict("gpu_unused")["evidence"]
+
+    with bystander() as neighbour:
+        nvml.set(pid0=neighbour.pid, bytes0=12 * GB, unlisted=3 * GB)
+        evidence = own_service.wait_for_verdict("gpu_memory")["evidence"]
+        assert "12.0 GB other processes', 3.0 GB unaccounted" in evidence
+
+    # With no real GPU the model is on the CPU, which rightly ranks above this finding.
+    nvml.set(busy=100, throttle=0x40, celsius=93)
+    assert "93 °C" in wait_for(lambda: own_service.findings().get("gpu_saturated"))["evidence"]
+
+    nvml.set(hang=1)
+    assert "has taken" in own_service.wait_for_verdict("gpu_driver")["evidence"]
+    assert click(own_service).status_code == 200
+    assert len(psutil.Process(own_service.process(WEB).pid).children()) == 1
+    nvml.set(crash=1)
+    wait_for(lambda: "fail" in own_service.findings()["gpu_driver"]["evidence"])

@@ -1,0 +1,80 @@
+"""`seqgpt doctor`: the Diagnostics tab's verdict, also when there is no page to show it."""
+
+import asyncio
+import time
+from contextlib import closing, suppress
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import httpx
+import typer
+
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import WORKER, Supervisor
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui import units
+from seqgpt_webui.cli.console import output, print_json, print_latencies, printable
+from seqgpt_webui.cli.flags import Json, with_settings
+from seqgpt_webui.diagnostics.check import run_check
+from seqgpt_webui.diagnostics.overview import overview
+from seqgpt_webui.diagnostics.sampler import INTERVAL_S, Sampler
+
+_FRESH_S = 10.0
+_LOG_LINES = 10
+
+
+@with_settings("home")
+def doctor(
+    settings: Settings,
+    check: Annotated[bool, typer.Option("--check", help="Run the one-minute check too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Why is it slow or down? Exits with 1 when something is wrong."""
+    home = Home(settings.home)
+    is_up = Supervisor(home).pid() is not None
+    settings = Settings.stored(home) if is_up else settings
+    body = (_from_web(settings) if is_up else None) or _sampled_here(settings, 3 if is_up else 1)
+    if check and body["model"]:
+        body["check"] = asdict(asyncio.run(run_check(settings)))
+    if as_json:
+        print_json(body)
+    else:
+        _describe(body, home)
+    if body["verdict"]["cause"] != "healthy" or not body.get("check", {"passed": True})["passed"]:
+        raise typer.Exit(1)
+
+
+def _from_web(settings: Settings) -> dict[str, Any] | None:
+    """The web process has an hour of history and the browsers' times, so it is asked first."""
+    token = {"Authorization": f"Bearer {Home(settings.home).admin_token()}"}
+    with suppress(httpx.HTTPError), httpx.Client(trust_env=False, timeout=3) as client:
+        time.sleep(INTERVAL_S)  # so that the sample is newer than whatever made the admin ask
+        body = client.get(f"{settings.url}/v1/diagnostics", headers=token).raise_for_status().json()
+        return dict(body) if body["age_s"] < _FRESH_S else None
+    return None
+
+
+def _sampled_here(settings: Settings, count: int) -> dict[str, Any]:
+    sampler = Sampler(settings)
+    with closing(sampler.gpus):
+        facts = asyncio.run(sampler.sample())
+        for _ in range(count - 1):
+            time.sleep(INTERVAL_S)
+            facts = asyncio.run(sampler.sample())
+    return asdict(overview(facts, is_admin=True))
+
+
+def _describe(body: dict[str, Any], home: Home) -> None:
+    for finding in (body["verdict"], *body["findings"]):
+        colour = "green" if finding["cause"] == "healthy" else "red"
+        output.print(finding["cause"], style=f"bold {colour}")
+        output.print(
+            printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
+        )
+    if body["timed_requests"]:
+        print_latencies(body["latency_ms"])
+    if check := body.get("check"):
+        steps = (f"{units.duration(step['ms']):>9}  {step['name']}" for step in check["steps"])
+        output.print("\n".join(["", *steps, check["conclusion"]]))
+    if body["verdict"]["cause"] == "service_down" and (lines := home.log_tail(WORKER, _LOG_LINES)):
+        output.print(printable("\n".join(["", f"End of {home.log(WORKER)}:", *lines])))

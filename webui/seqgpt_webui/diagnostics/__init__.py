@@ -1,0 +1,1 @@
+"""Why is it slow? Collecting, judging and acting, each apart from showing."""

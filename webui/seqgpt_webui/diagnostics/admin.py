@@ -1,0 +1,170 @@
+"""Admin actions. The only way to one is `Admin.authorize`, so no handler can forget the check."""
+
+import asyncio
+import hmac
+import os
+import signal
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from starlette.requests import Request
+
+from seqgpt.errors import SeqGPTError
+from seqgpt.messages import RESTARTING
+from seqgpt_supervisor import audit, lifecycle
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui import units
+from seqgpt_webui.api.guard import is_same_secret, offered_secret
+from seqgpt_webui.diagnostics import messages as say
+from seqgpt_webui.diagnostics.check import BrowserTimes, Check, run_check
+from seqgpt_webui.diagnostics.gpu import GpuReport
+from seqgpt_webui.diagnostics.monitor import Monitor
+from seqgpt_webui.diagnostics.report import build_report
+from seqgpt_webui.diagnostics.strays import Cleared, Stray, Strays, Target
+from seqgpt_webui.errors import ConflictError, UnauthorizedError
+
+SESSION_S = 30 * 24 * 3600
+_REPLY_FIRST_S = 0.5
+_FORCE_EXIT_S = 8.0
+_GPU_READING_S = 4.0
+
+
+class Restarted(NamedTuple):
+    is_ready: bool
+    outcome: str
+
+
+class Admin:
+    def __init__(self, settings: Settings, monitor: Monitor) -> None:
+        self.settings = settings
+        self.home = Home(settings.home)
+        self.monitor = monitor
+        # Cookies are shared between ports, so each instance has a name of its own.
+        self.cookie_name = f"seqgpt_admin_{self.home.id}"
+        self.restarting: asyncio.Task[Restarted] | None = None
+        self.restart_progress = ""
+
+    def is_admin(self, request: Request) -> bool:
+        if is_same_secret(offered_secret(request.headers), self.home.admin_token()):
+            return True
+        cookie = request.cookies.get(self.cookie_name, "")
+        expires = cookie.partition(".")[0]
+        return is_same_secret(cookie, self._signed(expires)) and int(expires) > time.time()
+
+    def authorize(self, request: Request) -> "Actions":
+        if not self.is_admin(request):
+            raise UnauthorizedError(say.NEEDS_ADMIN())
+        return Actions(self, _actor(request))
+
+    def sign_in(self, token: str, request: Request) -> str:
+        """A cookie signed with the token, which therefore survives a restart and dies with it."""
+        if not is_same_secret(token.strip(), self.home.admin_token()):
+            raise UnauthorizedError(say.NEEDS_ADMIN())
+        audit.record(self.home, _actor(request), "sign in", "done")
+        return self._signed(str(int(time.time()) + SESSION_S))
+
+    def _signed(self, expires: str) -> str:
+        key = self.home.admin_token().encode()
+        return f"{expires}.{hmac.new(key, expires.encode(errors='replace'), 'sha256').hexdigest()}"
+
+
+@dataclass(frozen=True)
+class Actions:
+    _admin: Admin
+    _actor: str
+
+    async def check(self, browser: BrowserTimes | None) -> Check:
+        result = await run_check(self._admin.settings, browser)
+        self._record("run check", result.conclusion)
+        return result
+
+    def restart_worker(self) -> asyncio.Task[Restarted]:
+        """Goes on in the background, also when the admin closes the page."""
+        admin = self._admin
+        if admin.restarting:
+            raise ConflictError(say.ALREADY_RESTARTING())
+
+        def report(detail: str) -> None:
+            admin.restart_progress = detail
+
+        async def restart() -> Restarted:
+            started_s = time.monotonic()
+            try:
+                await lifecycle.restart_worker(admin.home, report)
+                took = units.duration((time.monotonic() - started_s) * 1000)
+                result = Restarted(True, say.RESTARTED(time=took))
+            except SeqGPTError as error:
+                result = Restarted(False, str(error))
+            finally:
+                admin.restarting = None
+            self._record(f"restart {WORKER}", result.outcome)
+            return result
+
+        self._record(f"restart {WORKER}", "begun")
+        report(RESTARTING())
+        admin.restarting = asyncio.create_task(restart())
+        return admin.restarting
+
+    async def restart_web(self) -> None:
+        """Asking supervisord would leave this process stopped for good, so it exits instead."""
+        programs = await asyncio.to_thread(Supervisor(self._admin.home).programs)
+        if WEB not in programs or programs[WEB].pid != os.getpid():
+            raise ConflictError(say.NOT_SUPERVISED())
+        self._record(f"restart {WEB}", "done")
+        for timer in (
+            threading.Timer(_REPLY_FIRST_S, os.kill, [os.getpid(), signal.SIGTERM]),
+            threading.Timer(_FORCE_EXIT_S, os._exit, [1]),
+        ):
+            timer.daemon = True
+            timer.start()
+
+    async def strays(self) -> list[Stray]:
+        report = (await self._admin.monitor.facts()).now.gpu
+        return await asyncio.to_thread(Strays(self._admin.home).preview, report)
+
+    async def clear_strays(self, targets: Sequence[Target]) -> Cleared:
+        monitor = self._admin.monitor
+        before = _used_bytes((await monitor.facts()).now.gpu)
+        cleared = await asyncio.to_thread(Strays(self._admin.home).end, targets)
+        after = _used_bytes(
+            await asyncio.to_thread(monitor.sampler.gpus.next_report, _GPU_READING_S)
+        )
+        if before is not None and after is not None:
+            cleared = replace(cleared, freed_bytes=max(0, before - after))
+        self._record("clear strays", describe_cleared(cleared))
+        return cleared
+
+    async def report(self) -> str:
+        self._record("download report", "done")
+        current = await self._admin.monitor.overview(is_admin=True)
+        return await asyncio.to_thread(build_report, self._admin.settings, current)
+
+    def log_tail(self, lines: int) -> list[str]:
+        return self._admin.home.log_tail(WORKER, lines)
+
+    def history(self, count: int) -> list[audit.Entry]:
+        return audit.recent(self._admin.home, count)
+
+    def _record(self, action: str, outcome: str) -> None:
+        audit.record(self._admin.home, self._actor, action, outcome)
+
+
+def describe_cleared(cleared: Cleared) -> str:
+    lists = {"ended": cleared.ended, "survived": cleared.survived, "refused": cleared.refused}
+    pids = {name: ", ".join(map(str, listed)) or units.MISSING for name, listed in lists.items()}
+    return say.STRAYS_CLEARED(**pids, freed=units.size(cleared.freed_bytes))
+
+
+def _actor(request: Request) -> str:
+    return f"admin at {request.client.host if request.client else 'unknown'}"
+
+
+def _used_bytes(report: GpuReport | None) -> int | None:
+    used = [gpu.memory_used_bytes for gpu in report.gpus] if report else []
+    known = [size for size in used if size is not None]
+    return sum(known) if known else None

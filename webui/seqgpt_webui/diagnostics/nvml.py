@@ -1,0 +1,107 @@
+"""The only module that calls NVML. It runs as a process of its own, since a call can hang or crash.
+
+For each line on standard input it prints one report as a line of JSON.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pynvml
+
+from seqgpt.parent import die_with_parent
+from seqgpt_webui.diagnostics.gpu import Gpu, GpuProcess, GpuReport, GpuState
+
+# The second is no subclass of the first.
+_ERRORS = (pynvml.NVMLError, pynvml.NVMLLibraryMismatchError)
+_NVIDIA_VENDOR = "0x10de"
+_INIT_STATES: dict[int, GpuState] = {
+    pynvml.NVML_ERROR_DRIVER_NOT_LOADED: "no_driver",
+    pynvml.NVML_ERROR_NO_PERMISSION: "no_permission",
+    pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH: "mismatch",
+}
+_THROTTLES = {
+    "heat": pynvml.nvmlClocksEventReasonSwThermalSlowdown
+    | pynvml.nvmlClocksEventReasonHwThermalSlowdown,
+    "power": pynvml.nvmlClocksEventReasonSwPowerCap
+    | pynvml.nvmlClocksEventReasonHwPowerBrakeSlowdown,
+}
+
+
+def start() -> GpuState:
+    try:
+        pynvml.nvmlInit()
+    except pynvml.NVMLError as error:
+        if error.value == pynvml.NVML_ERROR_LIBRARY_NOT_FOUND:
+            vendors = Path("/sys/bus/pci/devices").glob("*/vendor")
+            has_card = any(path.read_text().strip() == _NVIDIA_VENDOR for path in vendors)
+            return "no_driver" if has_card else "no_gpu"
+        return _INIT_STATES.get(error.value, "failed")
+    return "ok"
+
+
+def read() -> GpuReport:
+    count = _or_none(pynvml.nvmlDeviceGetCount)
+    if not count:
+        return GpuReport("failed" if count is None else "no_gpu")
+    return GpuReport("ok", [_read_gpu(index) for index in range(count)])
+
+
+def _read_gpu(index: int) -> Gpu:
+    try:
+        handle = pynvml.nvmlDeviceGetHandleByIndex(index)
+    except pynvml.NVMLError as error:
+        return Gpu(index, is_lost=error.value != pynvml.NVML_ERROR_NO_PERMISSION)
+
+    def ask(*names: str, extra: tuple[int, ...] = ()) -> Any:
+        """The first of these calls that the driver supports."""
+        answers = (_or_none(getattr(pynvml, f"nvmlDeviceGet{n}"), handle, *extra) for n in names)
+        return next((answer for answer in answers if answer is not None), None)
+
+    # Version 2 leaves out the memory that the driver reserves, which would look unaccounted for.
+    memory = ask("MemoryInfo", extra=(pynvml.nvmlMemory_v2,)) or ask("MemoryInfo")
+    rates = ask("UtilizationRates")
+    power_mw, limit_mw = ask("PowerUsage"), ask("EnforcedPowerLimit")
+    reasons = ask("CurrentClocksEventReasons", "CurrentClocksThrottleReasons")
+    lists = [
+        ask(f"{kind}RunningProcesses_v3", f"{kind}RunningProcesses_v2")
+        for kind in ("Compute", "Graphics", "MPSCompute")
+    ]
+    by_pid = {p.pid: GpuProcess(p.pid, p.usedGpuMemory) for found in lists for p in found or ()}
+    return Gpu(
+        index,
+        name=ask("Name"),
+        uuid=ask("UUID"),
+        busy_share=rates.gpu / 100 if rates else None,
+        memory_used_bytes=memory.used if memory else None,
+        memory_total_bytes=memory.total if memory else None,
+        temperature_c=ask("TemperatureV", "Temperature", extra=(pynvml.NVML_TEMPERATURE_GPU,)),
+        power_w=None if power_mw is None else power_mw / 1000,
+        power_limit_w=None if limit_mw is None else limit_mw / 1000,
+        throttled_by=None if reasons is None else [n for n, b in _THROTTLES.items() if reasons & b],
+        processes=None if lists[0] is None else list(by_pid.values()),
+    )
+
+
+def _or_none(call: Callable[..., Any], *args: object) -> Any:
+    try:
+        return call(*args)
+    except _ERRORS:
+        return None
+
+
+def main() -> None:
+    die_with_parent()
+    state = start()
+    for _ in sys.stdin:
+        started_s = time.monotonic()
+        report = read() if state == "ok" else GpuReport(state)
+        print(json.dumps(asdict(replace(report, call_s=time.monotonic() - started_s))), flush=True)
+
+
+if __name__ == "__main__":
+    main()

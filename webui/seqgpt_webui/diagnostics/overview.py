@@ -1,0 +1,113 @@
+"""The facts boiled down: the body of `/v1/diagnostics`, and what the tab shows."""
+
+import time
+from dataclasses import dataclass, replace
+
+from seqgpt.options import ModelInfo
+from seqgpt.worker.protocol import Record
+from seqgpt_supervisor.rpc import Program
+from seqgpt_webui.diagnostics.facts import Facts, Finding
+from seqgpt_webui.diagnostics.gpu import Gpu, GpuState
+from seqgpt_webui.diagnostics.host import Cpu, Memory, ProcessUse
+from seqgpt_webui.diagnostics.latency import Percentiles, by_stage, shares
+from seqgpt_webui.diagnostics.sampler import HISTORY_S
+from seqgpt_webui.diagnostics.verdict import diagnose
+
+_MAX_TIMED_REQUESTS = 1_000
+_SLOWEST = 5
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Rates, refusals and errors cover the last minute."""
+
+    waiting: int | None
+    running: int | None
+    batch_size: float | None
+    batch_tokens: float | None
+    requests_per_s: float
+    refusals: int
+    errors: int
+
+
+@dataclass(frozen=True)
+class GpuOverview(Gpu):
+    memory_bytes: dict[str, int | None] | None = None
+
+
+@dataclass(frozen=True)
+class Overview:
+    age_s: float
+    verdict: Finding
+    findings: list[Finding]
+    model: ModelInfo | None
+    timed_requests: int
+    latency_ms: dict[str, Percentiles]
+    latency_shares: dict[str, float]
+    web_ms: Percentiles
+    browser_ms: Percentiles
+    slowest: list[Record]
+    queue: Queue
+    cpu: Cpu
+    memory: Memory
+    processes: list[ProcessUse]
+    programs: list[Program]
+    gpu_state: GpuState | None
+    gpus: list[GpuOverview]
+
+
+def overview(facts: Facts, *, is_admin: bool) -> Overview:
+    """Only an admin learns which other processes there are."""
+    now = facts.now
+    findings = [finding if is_admin else replace(finding, detail="") for finding in diagnose(facts)]
+    timed = [r for r in facts.records if r.origin == "click" and r.timing_ms][-_MAX_TIMED_REQUESTS:]
+    timings = [record.timing_ms for record in timed if record.timing_ms]
+    our_pids = {use.pid for use in now.host.ours}
+    gpus = [
+        GpuOverview(
+            **vars(gpu if is_admin else replace(gpu, processes=None)),
+            memory_bytes=gpu.memory_split(our_pids),
+        )
+        for gpu in (now.gpu.gpus if now.gpu else [])
+    ]
+    web, browser = (
+        Percentiles.of(ms for at, ms in series[-_MAX_TIMED_REQUESTS:] if at > now.at - HISTORY_S)
+        for series in (facts.web_times, facts.round_trips)
+    )
+    return Overview(
+        age_s=round(max(0.0, time.time() - now.at), 1),
+        verdict=findings[0],
+        findings=findings[1:],
+        model=facts.model,
+        timed_requests=len(timings),
+        latency_ms=by_stage(timings),
+        latency_shares=shares(timings),
+        web_ms=web,
+        browser_ms=browser,
+        slowest=sorted(timed, key=lambda r: -r.timing_ms.total if r.timing_ms else 0)[:_SLOWEST],
+        queue=_queue(facts),
+        cpu=now.host.cpu,
+        memory=now.host.memory,
+        processes=now.host.ours,
+        programs=list(now.programs.values()),
+        gpu_state=now.gpu.state if now.gpu else None,
+        gpus=gpus,
+    )
+
+
+def _queue(facts: Facts) -> Queue:
+    minute = [r for r in facts.records if r.ended_at > facts.now.at - 60 and r.origin != "probe"]
+    load, earlier = facts.load, facts.load_a_minute_ago
+    batch_size = batch_tokens = None
+    if load and earlier and (passes := load.passes - earlier.passes):
+        batch_size = (load.pass_parts - earlier.pass_parts) / passes
+        batch_tokens = (load.pass_tokens - earlier.pass_tokens) / passes
+    return Queue(
+        waiting=load.waiting if load else None,
+        running=load.running if load else None,
+        batch_size=batch_size,
+        batch_tokens=batch_tokens,
+        requests_per_s=sum(record.outcome == "ok" for record in minute) / 60,
+        refusals=sum(record.outcome in ("queue_full", "not_ready") for record in minute),
+        errors=sum(record.outcome in ("internal_error", "deadline_exceeded") for record in minute),
+    )

@@ -1,0 +1,45 @@
+"""A report for a bug ticket, with no user's text and no secret in it."""
+
+import json
+import platform
+import re
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from seqgpt_supervisor import audit
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.overview import Overview
+
+FORMAT_VERSION = 1
+_PACKAGES = ("seqgpt-webui", "torch", "transformers", "gradio", "supervisor", "nvidia-ml-py")
+# Our own log lines hold no text. An exception's message or another library's line might, so of
+# those only the frames and the exception's name are kept.
+_SAFE_PART = re.compile(
+    r'[\d :,-]{23} [A-Z]+ (?:seqgpt[\w.]*|__main__): .*|  File "[^"]+\.py", line \d+, in \S+$'
+    r"|[\w.]+(?:Error|Exception)(?=:|$)"
+)
+_URL_SECRETS = re.compile(r"(?<=://)[^/\s\"]+@|\?[\w-]+=[^\s\"\\]+")
+
+
+def build_report(settings: Settings, current: Overview) -> str:
+    home = Home(settings.home)
+    report = {
+        "version": FORMAT_VERSION,
+        "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "platform": platform.platform(),
+        "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "settings": settings.model_dump(mode="json", exclude={"access_key"}),
+        "diagnostics": asdict(current),
+        "actions": [
+            asdict(entry) | {"actor": entry.actor.split(" at ")[0]}
+            for entry in audit.recent(home, 20)
+        ],
+        "logs": {
+            name: [safe[0] for line in home.log_tail(name, 200) if (safe := _SAFE_PART.match(line))]
+            for name in (WORKER, WEB, WATCHDOG)
+        },
+    }
+    return _URL_SECRETS.sub("", json.dumps(report, indent=2))

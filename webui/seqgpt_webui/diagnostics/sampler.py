@@ -1,0 +1,138 @@
+"""One thread takes a sample every two seconds, for all viewers, and keeps an hour of them."""
+
+import asyncio
+import errno
+import http.client
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from seqgpt.errors import SeqGPTError
+from seqgpt.probes import tiny_probe
+from seqgpt.worker.client import WorkerClient
+from seqgpt.worker.protocol import Record
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import Supervisor
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.facts import Facts, Sample, Thresholds, Timed
+from seqgpt_webui.diagnostics.gpu_watch import GpuWatch
+from seqgpt_webui.diagnostics.host import HostReader
+from seqgpt_webui.diagnostics.verdict import slowest_click
+
+logger = logging.getLogger(__name__)
+
+INTERVAL_S = 2.0
+HISTORY_S = 3600.0
+_MAX_RECORDS = 20_000
+_ANSWER_S = 1.5
+_PROBE_EVERY_S = 30.0
+_LAG_TICK_S = 0.2
+
+
+class Sampler:
+    def __init__(
+        self,
+        settings: Settings,
+        web_times: Sequence[Timed] = (),
+        on_records: Callable[[list[Record]], None] = lambda _: None,
+    ) -> None:
+        # Replaced whole and never changed, so any thread may read it. None before the first sample.
+        self.facts: Facts | None = None
+        self.gpus = GpuWatch()
+        self.round_trips: deque[Timed] = deque(maxlen=2_000)
+        self._web_times = web_times
+        self._on_records = on_records
+        self._address = urlsplit(settings.url).netloc
+        self._home = Home(settings.home)
+        self._thresholds = Thresholds(
+            settings.slow_s * 1000,
+            min(Thresholds.stuck_s, settings.hung_after_s / 2),
+            settings.memory_alarm_share,
+        )
+        self._host = HostReader(settings.memory_alarm_share)
+        self._samples: deque[Sample] = deque(maxlen=int(HISTORY_S / INTERVAL_S))
+        self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
+        self._records_after = 0.0
+        self._probed_s = -_PROBE_EVERY_S
+        self._probe_ms: float | None = None
+        self._lag_ms = 0.0
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        """Sample until `stop`. The thread has its own event loop, and so outlives a blocked one."""
+        with asyncio.Runner() as runner, closing(self.gpus):
+            while not self._stopping.wait(INTERVAL_S if self._samples else 0.2):
+                try:
+                    runner.run(self.sample())
+                except Exception:
+                    logger.exception("A sample failed")
+                    self._stopping.wait(INTERVAL_S)
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    async def watch_event_loop(self) -> None:
+        """Runs on the web server's loop, and notes how late it wakes."""
+        while True:
+            started_s = time.monotonic()
+            await asyncio.sleep(_LAG_TICK_S)
+            self._lag_ms = max(self._lag_ms, (time.monotonic() - started_s - _LAG_TICK_S) * 1000)
+
+    async def sample(self) -> Facts:
+        try:
+            sample = await self._read()
+        except OSError as error:
+            if error.errno != errno.EMFILE or not self._samples:
+                raise
+            sample = replace(self._samples[-1], at=time.time(), is_out_of_files=True)
+        self._samples.append(sample)
+        while self._records and self._records[0].ended_at < sample.at - HISTORY_S:
+            self._records.popleft()
+        facts = Facts(
+            tuple(self._samples),
+            tuple(self._records),
+            tuple(self._web_times),
+            tuple(self.round_trips),
+            self._probe_ms,
+            self._thresholds,
+        )
+        if slowest_click(facts) and time.monotonic() - self._probed_s > _PROBE_EVERY_S:
+            await self._probe(facts)
+        self.facts = replace(facts, probe_ms=self._probe_ms)
+        return self.facts
+
+    async def _read(self) -> Sample:
+        programs = Supervisor(self._home).programs()
+        host = self._host.read({name: p.pid for name, p in programs.items() if p.pid})
+        worker = await WorkerClient(self._home.worker_socket).status(_ANSWER_S, self._records_after)
+        if worker and worker.records:
+            self._records += worker.records
+            self._records_after = worker.records[-1].ended_at
+            self._on_records(worker.records)
+            worker = replace(worker, records=[])
+        lag_ms, self._lag_ms = self._lag_ms, 0.0
+        loopback_ms = self._ping() if programs else None
+        return Sample(time.time(), host, worker, programs, self.gpus.read(0.5), loopback_ms, lag_ms)
+
+    def _ping(self) -> float | None:
+        """Any answer will do, a refusal for want of the access key too."""
+        started_s = time.perf_counter()
+        connection = http.client.HTTPConnection(self._address, timeout=_ANSWER_S)
+        with suppress(OSError, http.client.HTTPException), closing(connection):
+            connection.request("GET", "/v1/ping")
+            connection.getresponse().read()
+            return (time.perf_counter() - started_s) * 1000
+        return None
+
+    async def _probe(self, facts: Facts) -> None:
+        self._probed_s, self._probe_ms = time.monotonic(), None
+        if facts.model:
+            with suppress(SeqGPTError):
+                worker = WorkerClient(self._home.worker_socket)
+                timing = (await worker.infer(tiny_probe(facts.model), _ANSWER_S)).timing_ms
+                self._probe_ms = timing.total - timing.queue

@@ -1,0 +1,261 @@
+"""The runbook as pure functions of the facts. The order of `_RULES` is the ranking."""
+
+from collections.abc import Callable, Iterable
+from statistics import fmean, median
+
+from seqgpt.messages import STARTING
+from seqgpt.worker.protocol import Record
+from seqgpt_supervisor.rpc import WORKER
+from seqgpt_webui import units
+from seqgpt_webui.diagnostics import gpu_rules
+from seqgpt_webui.diagnostics import messages as say
+from seqgpt_webui.diagnostics.facts import Facts, Finding
+from seqgpt_webui.diagnostics.latency import Percentiles, shares
+
+_RESTARTS_A_MINUTE = 3
+# The worker answers on a thread of its own, so silence is telling sooner than a stall is.
+_SILENT_S = 4.0
+_BUSY_SHARE = 0.9
+_OTHERS_SHARE = 0.4
+_THROTTLED_SHARE = 0.25
+_SWAPPING_BYTES_PER_S = 2 * 2**20
+_FILES_SHARE = 0.8
+_BURST_REQUESTS = 8
+_LONG_CHARS = 2_000
+_NOTICEABLE_MS = 250
+_NETWORK_SHARE = 0.8
+
+
+def diagnose(facts: Facts) -> list[Finding]:
+    """One finding for each cause that holds, the weakest link first. Never empty."""
+    found: dict[str, Finding] = {}
+    for rule in _RULES:
+        if finding := rule(facts):
+            found.setdefault(finding.cause, finding)
+    host = facts.now.host
+    healthy = say.HEALTHY(
+        waiting=facts.waiting,
+        cpu=units.percent(host.cpu.busy_share),
+        memory=units.percent(host.memory.share),
+    )
+    return list(found.values()) or [Finding("healthy", healthy, say.NOTHING_TO_DO())]
+
+
+def slowest_click(facts: Facts) -> Record | None:
+    """The recent or running request that the model spent longest on, if that was slow."""
+
+    def working_ms(record: Record) -> float:
+        return record.timing_ms.total - record.timing_ms.queue if record.timing_ms else 0.0
+
+    running = facts.now.worker.oldest if facts.now.worker else None
+    is_long = running and running.chars > _LONG_CHARS
+    worst = max(
+        [*facts.recent_clicks, *([running] if running and is_long else [])],
+        key=working_ms,
+        default=None,
+    )
+    return worst if worst and working_ms(worst) > facts.thresholds.slow_ms else None
+
+
+def _service_down(facts: Facts) -> Finding | None:
+    worker, program = facts.now.worker, facts.now.programs.get(WORKER)
+    if worker and worker.state == "failed":
+        return Finding("service_down", worker.detail, say.READ_LOG())
+    if (count := len(facts.restarts(WORKER, 60))) >= _RESTARTS_A_MINUTE:
+        return Finding("service_down", say.RESTART_LOOP(count=count), say.READ_LOG())
+    if not worker or worker.state != "stopped":
+        return None
+    if program and program.state == "STARTING":
+        return Finding("loading", STARTING(), say.WAIT())
+    if program is None:
+        return Finding("service_down", say.NOT_STARTED(), say.START_IT())
+    return Finding("service_down", say.WORKER_STATE(state=program.state), say.READ_LOG())
+
+
+def _loading(facts: Facts) -> Finding | None:
+    # While it loads, the worker may be too busy to answer for a few seconds.
+    heard = [s.worker for s in facts.window(facts.thresholds.stuck_s) if s.worker]
+    is_loading = heard and heard[-1].state == "loading"
+    return Finding("loading", heard[-1].detail, say.WAIT()) if is_loading else None
+
+
+def _worker_hung(facts: Facts) -> Finding | None:
+    if facts.now.worker is None:
+        heard = next(
+            (sample for sample in reversed(facts.samples) if sample.worker), facts.samples[0]
+        )
+        silent_s = facts.now.at - heard.at
+        if silent_s >= min(_SILENT_S, facts.thresholds.stuck_s) and not _loading(facts):
+            return Finding(
+                "worker_hung", say.SILENT(time=units.duration(silent_s * 1000)), say.RESTART()
+            )
+    elif (load := facts.now.worker.load) and load.stalled_s >= facts.thresholds.stuck_s:
+        stalled = units.duration(load.stalled_s * 1000)
+        return Finding(
+            "worker_hung",
+            say.STALLED(count=load.waiting + load.running, time=stalled),
+            say.RESTART(),
+        )
+    return None
+
+
+def _cpu_taken(facts: Facts) -> Finding | None:
+    """The model fills the CPU whenever it works. That alone is no fault."""
+    cpus = [sample.host.cpu for sample in facts.moment]
+    if (throttled := _mean(cpu.throttled_share for cpu in cpus)) > _THROTTLED_SHARE:
+        evidence = say.CPU_THROTTLED(
+            cores=f"{cpus[-1].usable_cores:g}", share=units.percent(throttled)
+        )
+        return Finding("cpu_bound", evidence, say.RAISE_QUOTA())
+    busy, others = _mean(cpu.busy_share for cpu in cpus), _mean(cpu.others_share for cpu in cpus)
+    if busy <= _BUSY_SHARE or others < _OTHERS_SHARE:
+        return None
+    evidence = say.CPU_TAKEN(
+        busy=units.percent(busy),
+        others=units.percent(others),
+        ours=units.percent(_mean(cpu.our_share for cpu in cpus)),
+    )
+    top = facts.now.host.top_cpu
+    detail = say.BUSIEST(name=top.name, pid=top.pid, cores=f"{top.cpu_cores:.1f}") if top else ""
+    return Finding("cpu_bound", evidence, say.STOP_OTHERS(), detail)
+
+
+def _memory_pressure(facts: Facts) -> Finding | None:
+    memory, top = facts.now.host.memory, facts.now.host.top_memory
+    swapping = _mean(sample.host.memory.swapped_bytes_per_s for sample in facts.moment)
+    kills = (memory.oom_kills or 0) - (facts.window(600)[0].host.memory.oom_kills or 0)
+    if memory.share > facts.thresholds.memory_share:
+        evidence = say.MEMORY_FULL(
+            share=units.percent(memory.share),
+            used=units.size(memory.used_bytes),
+            limit=units.size(memory.limit_bytes),
+            ours=units.size(memory.our_bytes),
+        )
+    elif swapping > _SWAPPING_BYTES_PER_S:
+        evidence = say.SWAPPING(size=units.size(swapping))
+    elif kills > 0:
+        evidence = say.OOM_KILLED(count=kills)
+    elif facts.out_of_memory and facts.model and not facts.model.gpu_uuid:
+        evidence = say.RAN_OUT(count=facts.out_of_memory)
+    else:
+        return None
+    detail = (
+        say.LARGEST(name=top.name, pid=top.pid, size=units.size(top.memory_bytes)) if top else ""
+    )
+    return Finding("memory_pressure", evidence, say.FREE_MEMORY(), detail)
+
+
+def _open_files(facts: Facts) -> Finding | None:
+    if any(sample.is_out_of_files for sample in facts.moment):
+        return Finding("open_files", say.OUT_OF_FILES(), say.RAISE_FILES())
+    for use in facts.now.host.ours:
+        if use.open_files_limit and (use.open_files or 0) > _FILES_SHARE * use.open_files_limit > 0:
+            evidence = say.FILES_FULL(
+                name=use.name, count=use.open_files, limit=use.open_files_limit
+            )
+            return Finding("open_files", evidence, say.RAISE_FILES())
+    return None
+
+
+def _queue_backlog(facts: Facts) -> Finding | None:
+    timings = [record.timing_ms for record in facts.recent_clicks if record.timing_ms]
+    share = shares(timings).get("queue", 0.0)
+    p90 = Percentiles.of(timing.total for timing in timings).p90 or 0
+    if share > 0.5 and p90 > facts.thresholds.slow_ms / 5:
+        evidence = say.QUEUE_TIME(
+            share=units.percent(share), time=units.duration(p90), waiting=facts.waiting
+        )
+        is_jobs_doing = facts.load and facts.load.jobs and facts.waiting < _BURST_REQUESTS
+        return Finding(
+            "queue_backlog", evidence, say.PAUSE_JOB() if is_jobs_doing else say.SLOW_THE_BURST()
+        )
+    is_refusing = any(record.outcome == "queue_full" for record in facts.recent_clicks)
+    if is_refusing or facts.least_waiting >= _BURST_REQUESTS:
+        minute = (record for record in facts.records if record.ended_at > facts.now.at - 60)
+        refused = sum(record.outcome == "queue_full" for record in minute)
+        evidence = say.QUEUE_DEEP(waiting=facts.waiting, refused=refused)
+        return Finding("queue_backlog", evidence, say.SLOW_THE_BURST())
+    return None
+
+
+def _long_inputs(facts: Facts) -> Finding | None:
+    slow, worker = slowest_click(facts), facts.now.worker
+    if not (slow and slow.timing_ms and (slow.chars > _LONG_CHARS or slow.hit_token_limit)):
+        return None
+    evidence = (say.LONG_TEXT if slow.chars > _LONG_CHARS else say.LONG_ANSWER)(
+        id=slow.id,
+        time=units.duration(slow.timing_ms.total),
+        chars=f"{slow.chars:,}",
+        probe=units.duration(facts.probe_ms),
+        baseline=units.duration(worker.baseline.tiny_ms if worker and worker.baseline else None),
+    )
+    return Finding("long_inputs", evidence, say.SHORTEN())
+
+
+def _too_little_power(facts: Facts) -> Finding | None:
+    busy = _mean(sample.host.cpu.our_share for sample in facts.moment)
+    gpu = gpu_rules.model_gpu(facts)
+    gpu_busy = gpu_rules.busy_share(facts, gpu) if gpu else None
+    if busy > _BUSY_SHARE and gpu_busy is not None and gpu_busy < 0.3:
+        return Finding("cpu_bound", say.GPU_STARVED(busy=units.percent(busy)), say.MORE_POWER())
+    slow = slowest_click(facts)
+    if not (slow and slow.timing_ms and facts.model) or _long_inputs(facts):
+        return None
+    evidence = say.MODEL_SLOW(
+        time=units.duration(slow.timing_ms.generate), chars=slow.chars, device=facts.model.device
+    )
+    return Finding("gpu_saturated" if gpu else "cpu_bound", evidence, say.MORE_POWER())
+
+
+def _web_layer(facts: Facts) -> Finding | None:
+    if not facts.now.programs or facts.now.is_out_of_files:
+        return None
+    if len(facts.moment) > 1 and all(sample.loopback_ms is None for sample in facts.moment[-2:]):
+        return Finding("web_layer", say.WEB_SILENT(), say.RESTART_WEB())
+    # Medians, so that one collection or one page load raises no alarm.
+    delays = [max(sample.loop_lag_ms, sample.loopback_ms or 0) for sample in facts.window(10)]
+    added = [ms for at, ms in facts.web_times[-20:] if at > facts.now.at - 60]
+    delay_ms = max(median(series) if len(series) > 2 else 0 for series in (delays, added))
+    if delay_ms > _NOTICEABLE_MS:
+        return Finding("web_layer", say.WEB_SLOW(time=units.duration(delay_ms)), say.RESTART_WEB())
+    return None
+
+
+def _network(facts: Facts) -> Finding | None:
+    trips = [ms for at, ms in facts.round_trips[-5:] if at > facts.now.at - 30]
+    totals = [record.timing_ms.total for record in facts.recent_clicks if record.timing_ms]
+    baseline = facts.now.worker.baseline if facts.now.worker else None
+    if len(trips) < 2 or baseline is None:
+        return None
+    trip_ms, server_ms = median(trips), median(totals or [baseline.usual_ms])
+    if trip_ms <= _NOTICEABLE_MS or (share := trip_ms / (trip_ms + server_ms)) <= _NETWORK_SHARE:
+        return None
+    evidence = say.ROUND_TRIP(
+        time=units.duration(trip_ms), share=units.percent(share), server=units.duration(server_ms)
+    )
+    return Finding("network", evidence, say.CHECK_NETWORK())
+
+
+def _mean(readings: Iterable[float | None]) -> float:
+    """Zero, which raises no alarm, until there are two readings."""
+    known = [reading for reading in readings if reading is not None]
+    return fmean(known) if len(known) > 1 else 0.0
+
+
+_RULES: list[Callable[[Facts], Finding | None]] = [
+    _service_down,
+    _loading,
+    _worker_hung,
+    gpu_rules.gpu_driver,
+    gpu_rules.gpu_memory,
+    gpu_rules.gpu_unused,
+    gpu_rules.gpu_saturated,
+    _open_files,
+    _cpu_taken,
+    _memory_pressure,
+    _queue_backlog,
+    _long_inputs,
+    _too_little_power,
+    _web_layer,
+    _network,
+]

@@ -1,0 +1,68 @@
+"""The Diagnostics tab: the verdict and the figures for everyone, and more for an admin."""
+
+from typing import Any
+
+import gradio as gr
+
+from seqgpt_webui.diagnostics import messages
+from seqgpt_webui.diagnostics.overview import overview
+from seqgpt_webui.diagnostics.sampler import INTERVAL_S
+from seqgpt_webui.pages import admin_words as words
+from seqgpt_webui.pages.admin_actions import build_actions
+from seqgpt_webui.pages.charts import history_charts
+from seqgpt_webui.pages.page import Page, http_request
+
+_LOG_LINES = 15
+_ACTIONS_SHOWN = 6
+
+
+def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
+    admin = page.services.admin
+    verdict = gr.HTML(elem_id="diagnostics", elem_classes="live")
+    with gr.Row(visible=False, elem_classes="chips") as signed_out:
+        token = gr.Textbox(
+            type="password",
+            placeholder=page.say(words.TOKEN_HINT),
+            container=False,
+            elem_id="admin-token",
+        )
+        sign_in = gr.Button(page.say(words.SIGN_IN), size="sm", elem_id="sign-in")
+    with gr.Column(visible=False) as signed_in:
+        outcome, sign_out = build_actions(page)
+    refusal = gr.HTML(elem_id="sign-in-outcome", elem_classes="optional")
+    figures = gr.HTML(elem_id="figures", elem_classes="live")
+
+    async def refresh(call: gr.Request) -> tuple[str, str]:
+        request = http_request(call)
+        actions = admin.authorize(request) if admin.is_admin(request) else None
+        facts = await page.services.monitor.facts()
+        now = overview(facts, is_admin=actions is not None)
+        history = actions.history(_ACTIONS_SHOWN) if actions else []
+        return (
+            page.render("verdict", now=now, progress=admin.restarting and admin.restart_progress),
+            page.render(
+                "figures",
+                now=now,
+                charts=history_charts(facts),
+                log=actions.log_tail(_LOG_LINES) if actions else None,
+                history=history,
+            ),
+        )
+
+    async def show_controls(call: gr.Request) -> tuple[Any, Any]:
+        is_admin = admin.is_admin(http_request(call))
+        return gr.update(visible=not is_admin), gr.update(visible=is_admin)
+
+    async def after_sign_in(call: gr.Request) -> str:
+        is_admin = admin.is_admin(http_request(call))
+        return "" if is_admin else page.notice("bad", messages.NEEDS_ADMIN())
+
+    # A timer goes on ticking after its tab is left, unless it is switched off.
+    timer = gr.Timer(INTERVAL_S, active=False)
+    page.on([tab.select], lambda: gr.Timer(active=True), [], [timer])
+    page.on([other_tab.select], lambda: gr.Timer(active=False), [], [timer])
+    entered = page.on([sign_in.click, token.submit], None, [token], [token], js="seqgpt.signIn")
+    left = page.on([sign_out.click], None, [], [outcome], js="seqgpt.signOut")
+    page.on([tab.select, timer.tick], refresh, [], [verdict, figures])
+    page.on([tab.select, *entered, *left], show_controls, [], [signed_out, signed_in])
+    page.on(entered, after_sign_in, [], [refusal])

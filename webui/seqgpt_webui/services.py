@@ -1,0 +1,31 @@
+"""The long-lived parts of the web process, which the API and the pages share."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from seqgpt.worker.protocol import Status
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.admin import Admin
+from seqgpt_webui.diagnostics.monitor import Monitor
+from seqgpt_webui.gateway import Gateway
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.gateway = Gateway(settings)
+        self.monitor = Monitor(settings, self.gateway)
+        self.admin = Admin(settings, self.monitor)
+
+    @asynccontextmanager
+    async def running(self, _: object) -> AsyncIterator[None]:
+        async with self.monitor.running():
+            yield
+
+    async def status(self) -> Status:
+        """The worker's state. A restart from here counts as loading until it has answered."""
+        status = await self.gateway.status()
+        if self.admin.restarting:
+            return replace(status, state="loading", detail=self.admin.restart_progress)
+        return status
