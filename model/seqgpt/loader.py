@@ -9,14 +9,14 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from seqgpt import messages
-from seqgpt.backends.base import Backend
+from seqgpt.backends.base import Backend, common_length
 from seqgpt.engine import Engine
 from seqgpt.errors import LoadError, SeqGPTError, first_line
 from seqgpt.formats.base import PromptFormat
 from seqgpt.formats.instruction import InstructionFormat
 from seqgpt.formats.seqgpt import GEN, SeqGPTFormat
 from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL, ModelInfo, Options
-from seqgpt.sources import DownloadError, Progress, fetch
+from seqgpt.sources import DownloadError, Progress, fetch, fingerprint
 from seqgpt.tasks.steps import Reader
 from seqgpt.vocabulary import Tokens, Vocabulary
 
@@ -94,6 +94,8 @@ def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> E
     prompt_format = load_format(folder)
     placed = choice.load_backend(folder, _read_json(folder / "config.json"), options)
     backend: Backend[Any] = placed.backend
+    first, second = (prompt_format.classify(text, ["a", "b"]) for text in ("a", "好"))
+    backend.keep_opening(first[: common_length(first, second)])
     reader = Reader(
         name,
         prompt_format,
@@ -108,6 +110,7 @@ def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> E
         threads=placed.threads,
         context_tokens=reader.context_tokens,
         reads_chinese=not reader.vocabulary.unknown_characters("你好"),
+        fingerprint=fingerprint(folder),
         fallback_notice=fallback_notice,
         cpu_reason=placed.cpu_reason,
         gpu_uuid=placed.gpu_uuid,

@@ -51,8 +51,16 @@ class ModelInfo:
     threads: int
     context_tokens: int
     reads_chinese: bool
+    # Of the weights, so that a folder whose files were replaced counts as another model.
+    fingerprint: str = ""
     # Says why another model stands in for SeqGPT; empty when none does.
     fallback_notice: str = ""
     # Says why the model is not on a GPU; empty when it is.
     cpu_reason: str = ""
     gpu_uuid: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """Equal for two models that give the same answers, but for rounding."""
+        modes = [mode for mode in (self.precision, self.decoding) if mode in ("int8", "reference")]
+        return f"{self.name} ({', '.join([self.fingerprint, *modes])})"

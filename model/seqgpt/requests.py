@@ -84,19 +84,21 @@ class Request:
         return cls(task, tuple(text), is_list=True, use_cache=use_cache)
 
     @classmethod
-    def split(cls, task: Task, texts: Iterable[str]) -> Iterator["Request"]:
+    def split(
+        cls, task: Task, texts: Iterable[str], *, origin: Origin = "click", use_cache: bool = True
+    ) -> Iterator["Request"]:
         """Any number of texts, as requests that are each within the limits."""
         batch: list[str] = []
         chars = 0
         for text in texts:
             is_full = len(batch) == limits.MAX_TEXTS or chars + len(text) > limits.MAX_REQUEST_CHARS
             if batch and is_full:
-                yield cls.of(task, batch)
+                yield cls(task, tuple(batch), True, origin, use_cache)
                 batch, chars = [], 0
             batch.append(text)
             chars += len(text)
         if batch:
-            yield cls.of(task, batch)
+            yield cls(task, tuple(batch), True, origin, use_cache)
 
     @property
     def chars(self) -> int:

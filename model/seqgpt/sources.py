@@ -1,5 +1,6 @@
 """Find a model's files: in a folder, in the cache, or on a hub."""
 
+import hashlib
 import io
 import json
 import re
@@ -75,6 +76,18 @@ def weight_files(folder: Path) -> list[Path]:
             shards = set(json.loads(index.read_bytes())["weight_map"].values())
             return [folder / shard for shard in sorted(shards)]
     return []
+
+
+def fingerprint(folder: Path) -> str:
+    """From slices all through the weights. Reading them whole would slow every start."""
+    digest = hashlib.sha256()
+    for path in weight_files(folder):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for offset in range(0, size, max(1, size // 64)):
+                file.seek(offset)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:8]
 
 
 def _missing(folder: Path) -> str | None:

@@ -115,6 +115,9 @@ async def wait_for_model(home: Home, progress: Progress) -> ModelInfo:
 def check_program(home: Home, name: str) -> Program:
     """Raise the cause when supervisord has gone, or has given up on a program."""
     programs = Supervisor(home).programs()
+    if programs and programs[name].state == "STOPPED":  # a restart passes through this state
+        time.sleep(1)
+        programs = Supervisor(home).programs()
     if not programs:
         raise ServiceError(f"supervisord has stopped. See {home.log('supervisord')}")
     if programs[name].state == "STOPPED" and programs[name].started_at:

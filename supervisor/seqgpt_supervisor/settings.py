@@ -71,6 +71,10 @@ class Settings(BaseSettings):
     )
     timeout_s: float = Field(600, gt=0, description="Seconds that a request may take before a 504.")
 
+    retention_days: float | None = Field(
+        None, gt=0, description="Days after which a finished job is deleted. Default: never."
+    )
+
     slow_s: float = Field(5, gt=0, description="Seconds above which a request counts as slow.")
     memory_alarm_share: float = Field(
         0.8, gt=0, le=1, description="Share of memory in use above which it counts as short."

@@ -80,6 +80,20 @@ def test_what_asks_share_is_computed_once_and_all_slots_come_back(random_folder)
     assert backend.slots.in_use == 0
 
 
+@pytest.mark.parametrize("shared", [1, 2, 3])
+def test_a_kept_opening_is_reused_and_outlives_its_users(random_folder, oracle, shared):
+    backend = tuned(random_folder)
+    backend.keep_opening((10, 11, 12))
+    for _ in range(2):
+        asks = [Ask((10, 11, 12)[:shared], answer, (5, 6)) for answer in [(), (40, 41)]]
+        context = backend.open()
+        context.ask(asks)
+        assert context.pending_tokens == 3
+        answer_all(backend, [context], 100)
+        assert oracle.largest_gap(asks, context.scores) < 1e-4
+        context.close()
+
+
 def test_the_cache_grows_without_losing_what_it_holds(random_folder, oracle):
     backend = tuned(random_folder)
     first = backend.open()

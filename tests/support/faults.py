@@ -1,13 +1,15 @@
 """Ways to bring about real faults. All are bounded, and touch only what they started."""
 
-import asyncio
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import pytest
 
@@ -74,28 +76,24 @@ def repeating(action, threads=1, most=100_000):
 
 @contextmanager
 def delaying_proxy(port, delay_s):
-    """Yields a port on loopback that leads to `port`, and holds back the page's pings."""
+    """Yields a port on loopback that leads to `port`, and holds back calls to `/v1/`."""
 
-    async def pipe(reader, writer):
+    def pipe(source, target):
         with suppress(OSError):
-            while data := await reader.read(65536):
-                await asyncio.sleep(delay_s if b"/v1/" in data[:40] else 0)
-                writer.write(data)
-                await writer.drain()
-        writer.close()
+            while data := source.recv(65536):
+                time.sleep(delay_s if b"/v1/" in data[:40] else 0)
+                target.sendall(data)
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
 
-    async def relay(reader, writer):
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as far:
+                threading.Thread(target=pipe, args=(far, self.request), daemon=True).start()
+                pipe(self.request, far)
 
-    with asyncio.Runner() as runner:
-        server = runner.run(asyncio.start_server(relay, "127.0.0.1", 0))
-        loop = runner.get_loop()
-        thread = threading.Thread(target=loop.run_forever)
-        thread.start()
-        try:
-            yield server.sockets[0].getsockname()[1]
-        finally:
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
-            server.close()
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_address[1]
+        server.shutdown()

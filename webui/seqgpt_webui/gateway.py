@@ -10,6 +10,8 @@ from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
 from seqgpt import messages
+from seqgpt.errors import NotReadyError
+from seqgpt.options import ModelInfo
 from seqgpt.requests import Request
 from seqgpt.results import Reply
 from seqgpt.worker.client import WorkerClient
@@ -39,6 +41,16 @@ class Gateway:
         elapsed_ms = (time.perf_counter() - http.state.arrived_s) * 1000
         self.web_times.append((time.time(), max(0.0, elapsed_ms - reply.timing_ms.total)))
         return reply
+
+    async def ready_model(self) -> ModelInfo:
+        status = await self.status()
+        if status.state != "ready" or status.model is None:
+            raise NotReadyError(status.detail)
+        return status.model
+
+    async def ask(self, request: Request) -> Reply:
+        """For file jobs, which have no deadline and no connected caller."""
+        return await self.worker.infer(request, None)
 
     async def status(self) -> Status:
         """Never waits long, whatever state the worker is in."""

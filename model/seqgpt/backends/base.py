@@ -62,6 +62,9 @@ class Backend(Protocol[C]):
     precision: str
     capacity: Capacity
 
+    def keep_opening(self, tokens: Tokens) -> None:
+        """Most prompts will begin with these tokens, so they may be computed once and for all."""
+
     def open(self) -> C:
         """An empty context."""
 

@@ -10,11 +10,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from seqgpt.backends.checkpoint import read_tensors
+from seqgpt.backends.device import return_freed_memory
 from seqgpt.backends.linear import Linear, choose_packer
 
 Norm = tuple[Tensor, Tensor]
 
 _SHORTLIST = 8
+_GELU_LINEAR = torch.tensor(2 * math.sqrt(2 / math.pi))
+_GELU_CUBIC = 2 * math.sqrt(2 / math.pi) * 0.044715
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Bloom:
         self._last_norm = self._read_norm(outer, "ln_f")
         del outer, stored
         self.layers = [self._read_layer(folder, f"h.{number}.") for number in range(depth)]
+        return_freed_memory()
 
     def forward(self, batch: Batch, cache: Tensor) -> Tensor:
         """Hidden states [asked, width]. `cache` is [layers, slots, 2 * width], and is updated."""
@@ -119,6 +123,7 @@ class Bloom:
         return weight, bias
 
     def _read_layer(self, folder: Path, prefix: str) -> Layer:
+        return_freed_memory()
         tensors = read_tensors(folder, prefix)
 
         def linear(name: str) -> Linear:
@@ -147,7 +152,10 @@ class Bloom:
 
 
 def gelu(x: Tensor) -> Tensor:
-    return functional.gelu(x, approximate="tanh")
+    """BLOOM's tanh form. On a CPU the equal sigmoid form is faster."""
+    if x.is_cuda:
+        return functional.gelu(x, approximate="tanh")
+    return torch.addcmul(_GELU_LINEAR, x, x, value=_GELU_CUBIC).mul_(x).sigmoid_().mul_(x)
 
 
 def alibi_slopes(heads: int) -> Tensor:

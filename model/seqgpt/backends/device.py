@@ -1,5 +1,6 @@
 """Choosing a device, and what every backend does around a pass."""
 
+import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -31,6 +32,12 @@ def set_threads(wanted: int | None) -> int:
     threads = wanted or max(1, min(torch.get_num_threads(), int(usable_cores(Cgroup().read()))))
     torch.set_num_threads(threads)
     return threads
+
+
+def return_freed_memory() -> None:
+    """Packing weights leaves holes in the heap, which glibc would keep: up to a gigabyte."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def gpu_uuid(device: torch.device) -> str | None:

@@ -66,8 +66,8 @@ def pack_int8(weight: Tensor, bias: Tensor) -> Linear:
         # Inputs get 7 bits, because AVX2 sums pairs of products in 16 bits.
         low = x.amin(dim=1, keepdim=True)
         step = (x.amax(dim=1, keepdim=True) - low).clamp_(min=1e-8).div_(127)
-        y: Tensor = product((x - low).div_(step), 1.0, 0, packed)
-        return torch.addcmul(bias, y, step).addcmul_(low, row_sums)
+        y: Tensor = product((x - low).mul_(1 / step), 1.0, 0, packed)
+        return y.mul_(step).add_(bias).addcmul_(low, row_sums)
 
     return linear
 

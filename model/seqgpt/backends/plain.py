@@ -74,6 +74,9 @@ class PlainBackend:
         on_gpu = device.type == "cuda"
         self.capacity = Capacity(2048, 64, 8192) if on_gpu else Capacity(128, 32, 2048)
 
+    def keep_opening(self, tokens: Tokens) -> None:
+        """The oracle takes no such short cut."""
+
     def open(self) -> PlainContext:
         return PlainContext()
 

@@ -22,10 +22,13 @@ class Slots:
     def __init__(self) -> None:
         self.high_water = 0
         self._free: list[int] = []
+        # How every prompt begins. Its slots are shared by all trees, and never released.
+        self.opening: Tokens = ()
+        self.opening_slots: list[int] = []
 
     @property
     def in_use(self) -> int:
-        return self.high_water - len(self._free)
+        return self.high_water - len(self._free) - len(self.opening_slots)
 
     def take(self) -> int:
         if self._free:
@@ -34,7 +37,7 @@ class Slots:
         return self.high_water - 1
 
     def release(self, slots: set[int]) -> None:
-        for slot in slots:
+        for slot in slots.difference(self.opening_slots):
             heapq.heappush(self._free, slot)
 
 
@@ -135,4 +138,5 @@ class TokenTree:
         at = bisect_left(self._paths, path)
         neighbours = range(max(0, at - 1), min(at + 1, len(self._paths)))
         found = (self._path_slots[n][: common_length(self._paths[n], path)] for n in neighbours)
-        return max(found, key=len, default=[])
+        opening = self._pool.opening_slots[: common_length(self._pool.opening, path)]
+        return max([opening, *found], key=len)

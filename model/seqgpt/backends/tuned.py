@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from seqgpt.backends.base import Capacity, Scores
+from seqgpt.backends.base import Ask, Capacity, Scores
 from seqgpt.backends.bloom import Attention, Batch, Bloom
 from seqgpt.backends.device import inference, stage
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
@@ -34,6 +34,14 @@ class TunedBackend:
             batch_tokens = min(512, _CPU_TOKENS_A_THREAD * torch.get_num_threads())
             self.capacity = Capacity(batch_tokens, max_running=16, held_tokens=768)
         self._cache = self._new_cache(4 * self.capacity.held_tokens)
+
+    def keep_opening(self, tokens: Tokens) -> None:
+        if tokens:
+            tree = self.open()
+            tree.ask([Ask(tokens, (), (0,))])
+            slots = tree.peek(len(tokens)).new_slots
+            self.run([(tree, len(tokens))])
+            self.slots.opening, self.slots.opening_slots = tokens, slots
 
     def open(self) -> TokenTree:
         return TokenTree(self.slots)

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 from pydantic import Field
 
-from seqgpt.errors import NotReadyError
 from seqgpt.probes import tiny_probe
 from seqgpt.results import Timing
 from seqgpt_webui.api.errors import documented
@@ -73,10 +72,8 @@ def admin_routes(services: Services) -> APIRouter:
 
     @router.post("/probe", include_in_schema=False)
     async def probe(_: Allowed) -> Timing:
-        status = await services.gateway.status()
-        if status.model is None:
-            raise NotReadyError(status.detail)
-        return (await services.gateway.worker.infer(tiny_probe(status.model), _PROBE_S)).timing_ms
+        request = tiny_probe(await services.gateway.ready_model())
+        return (await services.gateway.worker.infer(request, _PROBE_S)).timing_ms
 
     @router.post("/session", status_code=204, include_in_schema=False)
     async def sign_in(body: SignInBody, request: Request, response: Response) -> None:

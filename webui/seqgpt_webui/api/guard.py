@@ -17,9 +17,12 @@ from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.api.errors import error_response
 from seqgpt_webui.errors import ForbiddenError, NotFoundError, UnauthorizedError
+from seqgpt_webui.tables.limits import MAX_FILE_BYTES
 
 # Gradio would serve uploads back to anyone, and relay outside URLs. The pages need none of this.
-_UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link|upload)")
+_UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link)")
+_UPLOAD_ROUTES = ("/v1/jobs", "/gradio_api/upload", "/zh/gradio_api/upload")
+_FORM_BYTES = 2**19  # beside the file
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -50,7 +53,8 @@ class Guard:
                 self._check_key(headers)
             if _UNUSED_GRADIO_ROUTES.search(path):
                 raise NotFoundError("There is nothing at this address.")
-            receive = _limited(receive, headers, MAX_BODY_BYTES)
+            limit_bytes = MAX_FILE_BYTES + _FORM_BYTES if path in _UPLOAD_ROUTES else MAX_BODY_BYTES
+            receive = _limited(receive, headers, limit_bytes)
         except SeqGPTError as error:
             response = error_response(error)
             if isinstance(error, UnauthorizedError):  # makes a browser ask for the password

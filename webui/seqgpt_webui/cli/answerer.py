@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from seqgpt.options import ModelInfo
 from seqgpt.requests import Request
@@ -16,33 +17,52 @@ from seqgpt_supervisor.rpc import Supervisor
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.console import errors, progress_line
 
+if TYPE_CHECKING:
+    from seqgpt.engine import Engine
+
 # A service that differs in one of these would give other answers than were asked for.
 _DECISIVE = {"model", "precision", "decoding", "context_tokens", "backend"}
 
 
 @dataclass(frozen=True)
-class Answerer:
+class _Service:
     model: ModelInfo
-    ask: Callable[[Request], Coroutine[None, None, Reply]]
+    _home: Home
+
+    async def ready_model(self) -> ModelInfo:
+        return await lifecycle.wait_for_model(self._home, lambda _: None)
+
+    async def ask(self, request: Request) -> Reply:
+        return await WorkerClient(self._home.worker_socket).infer(request, None)
+
+
+@dataclass(frozen=True)
+class _InProcess:
+    model: ModelInfo
+    _engine: "Engine"
+
+    async def ready_model(self) -> ModelInfo:
+        return self.model
+
+    async def ask(self, request: Request) -> Reply:
+        return (await asyncio.wrap_future(self._engine.submit(request))).reply
 
 
 @contextmanager
-def open_answerer(settings: Settings) -> Iterator[Answerer]:
+def open_answerer(settings: Settings) -> Iterator[_Service | _InProcess]:
     if served := served_model(settings):
-        worker = WorkerClient(Home(settings.home).worker_socket)
-        yield _announced(Answerer(served, lambda request: worker.infer(request, None)))
+        _announce(served)
+        yield _Service(served, Home(settings.home))
         return
 
     from seqgpt.loader import load_engine
-
-    async def ask(request: Request) -> Reply:
-        return (await asyncio.wrap_future(engine.submit(request))).reply
 
     logging.getLogger("seqgpt.loader").disabled = True  # a fallback is announced below
     with progress_line() as progress:
         engine = load_engine(settings.engine_options(), progress)
     with closing(engine):
-        yield _announced(Answerer(engine.info, ask))
+        _announce(engine.info)
+        yield _InProcess(engine.info, engine)
 
 
 def served_model(settings: Settings) -> ModelInfo | None:
@@ -60,7 +80,6 @@ def served_model(settings: Settings) -> ModelInfo | None:
     return None if model.fallback_notice and not settings.fallback else model
 
 
-def _announced(answerer: Answerer) -> Answerer:
-    if notice := answerer.model.fallback_notice:
-        errors.print(f"WARNING: {notice}", style="yellow")
-    return answerer
+def _announce(model: ModelInfo) -> None:
+    if model.fallback_notice:
+        errors.print(f"WARNING: {model.fallback_notice}", style="yellow")

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.cli import doctor, measure, service, texts
+from seqgpt_webui.cli import doctor, files, measure, service, texts
 from seqgpt_webui.cli.console import errors
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ _PANELS = {
         doctor.doctor,
     ],
     "Texts": [texts.classify, texts.extract, texts.generate],
+    "Files": [files.inspect, files.run],
     "Measuring": [measure.bench, measure.trace],
 }
 for _panel, _commands in _PANELS.items():

@@ -22,6 +22,7 @@ from seqgpt_webui.cli.traffic import Outcome, run_clients
 from seqgpt_webui.diagnostics.latency import Percentiles, by_stage
 
 _MAX_CLIENTS = 1_000
+_LABELS = ",".join(USUAL_LABELS)
 
 Text = Annotated[str, typer.Option(help="The text to send.", show_default=False)]
 Labels = Annotated[str, typer.Option(help="Classify with these.")]
@@ -34,7 +35,7 @@ def bench(
     clients: Annotated[str, typer.Option(help="Concurrencies, with commas.")] = "1,4,16",
     seconds: Annotated[float, typer.Option(min=0.1, max=600, help="For each of them.")] = 10,
     text: Text = USUAL_TEXT,
-    labels: Labels = ",".join(USUAL_LABELS),
+    labels: Labels = _LABELS,
     fields: Fields = "",
     as_json: Json = False,
 ) -> None:
@@ -67,7 +68,7 @@ def trace(
     settings: Settings,
     out: Annotated[Path, typer.Option(help="Where the trace goes.")] = Path("trace.json"),
     text: Text = USUAL_TEXT,
-    labels: Labels = ",".join(USUAL_LABELS),
+    labels: Labels = _LABELS,
     fields: Fields = "",
 ) -> None:
     """Load the model here and profile one request, as a Chrome trace."""
@@ -101,7 +102,7 @@ def _summarize(clients: int, outcomes: list[Outcome], elapsed_s: float) -> dict[
 def _print_row(model: str, row: dict[str, Any]) -> None:
     statuses = ", ".join(f"{n} × {status or 'no answer'}" for status, n in row["statuses"].items())
     output.print(
-        f"{row['clients']} clients on {model}: {row['requests_per_s']} requests a second ({statuses})",
+        f"{row['clients']} clients on {model}: {row['requests_per_s']} a second ({statuses})",
         style="bold",
     )
     print_latencies(row["latency_ms"])

@@ -44,13 +44,15 @@ class Admin:
         self.settings = settings
         self.home = Home(settings.home)
         self.monitor = monitor
+        # Read once: the admin must get in when no more files can be opened, too.
+        self._token = self.home.admin_token()
         # Cookies are shared between ports, so each instance has a name of its own.
         self.cookie_name = f"seqgpt_admin_{self.home.id}"
         self.restarting: asyncio.Task[Restarted] | None = None
         self.restart_progress = ""
 
     def is_admin(self, request: Request) -> bool:
-        if is_same_secret(offered_secret(request.headers), self.home.admin_token()):
+        if is_same_secret(offered_secret(request.headers), self._token):
             return True
         cookie = request.cookies.get(self.cookie_name, "")
         expires = cookie.partition(".")[0]
@@ -63,13 +65,13 @@ class Admin:
 
     def sign_in(self, token: str, request: Request) -> str:
         """A cookie signed with the token, which therefore survives a restart and dies with it."""
-        if not is_same_secret(token.strip(), self.home.admin_token()):
+        if not is_same_secret(token.strip(), self._token):
             raise UnauthorizedError(say.NEEDS_ADMIN())
         audit.record(self.home, _actor(request), "sign in", "done")
         return self._signed(str(int(time.time()) + SESSION_S))
 
     def _signed(self, expires: str) -> str:
-        key = self.home.admin_token().encode()
+        key = self._token.encode()
         return f"{expires}.{hmac.new(key, expires.encode(errors='replace'), 'sha256').hexdigest()}"
 
 

@@ -1,6 +1,6 @@
 """Builds the page once for each language: English at `/`, Chinese at `/zh/`."""
 
-from importlib.resources import files
+from importlib import resources
 
 import gradio as gr
 from fastapi import FastAPI
@@ -9,20 +9,22 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seqgpt.phrase import Language
-from seqgpt_webui.pages import analyze, diagnostics, words
+from seqgpt_webui.pages import analyze, diagnostics, file_words, files, words
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
+from seqgpt_webui.tables.limits import MAX_FILE_BYTES
 
 _PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
 _STATUS_EVERY_S = 2.0
+_UPLOADS_KEPT_S = 6 * 3600  # a job has its own copy
 # Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
 # gradio_client's calls use that queue.
 _QUEUE_POLL_S = 0.05
 
 
 def mount_pages(app: FastAPI, services: Services) -> None:
-    static = files(__package__) / "static"
+    static = resources.files(__package__) / "static"
     for language, path in _PATHS.items():
         blocks = _build(Page(language, services)).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
@@ -36,6 +38,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
             css=(static / "style.css").read_text("utf-8"),
             head=f"<script>{(static / 'page.js').read_text('utf-8')}</script>",
             favicon_path=str(static / "icon.svg") if path == "/" else None,
+            max_file_size=MAX_FILE_BYTES,
             show_error=False,
             run_history=False,
             enable_monitoring=False,
@@ -50,7 +53,12 @@ def _build(page: Page) -> gr.Blocks:
     async def status_bar() -> str:
         return page.render("status", status=await page.services.status())
 
-    blocks = gr.Blocks(title="SeqGPT", analytics_enabled=False, fill_width=True)
+    blocks = gr.Blocks(
+        title="SeqGPT",
+        analytics_enabled=False,
+        fill_width=True,
+        delete_cache=(3600, _UPLOADS_KEPT_S),
+    )
     with blocks:
         analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
@@ -65,12 +73,15 @@ def _build(page: Page) -> gr.Blocks:
 
 def _build_analyze(page: Page) -> None:
     with gr.Tabs(elem_id="task-tabs"):
-        with gr.Tab(page.say(words.CLASSIFY)):
+        with gr.Tab(page.say(words.CLASSIFY)) as classify:
             analyze.build_classify(page)
-        with gr.Tab(page.say(words.EXTRACT)):
+        with gr.Tab(page.say(words.EXTRACT)) as extract:
             analyze.build_extract(page)
-        with gr.Tab(page.say(words.FREE_PROMPT)):
+        file = gr.Tab(page.say(file_words.FILE))
+        with gr.Tab(page.say(words.FREE_PROMPT)) as free:
             analyze.build_free_prompt(page)
+    with file:
+        files.build(page, [file.select], [classify.select, extract.select, free.select])
 
 
 class _LanguageRedirect:

@@ -11,10 +11,11 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.phrase import Language, Phrase, translate
 from seqgpt_webui import units
-from seqgpt_webui.pages import admin_words, words
+from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.pages import admin_words, file_words, words
 from seqgpt_webui.services import Services
 
-WORDINGS = (words, admin_words)
+WORDINGS = (words, admin_words, file_words)
 PHRASES: dict[str, Phrase] = {
     name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
 }
@@ -53,11 +54,14 @@ class Page:
     def notice(self, tone: Literal["good", "warn", "bad"], message: str) -> str:
         return self.render("notice", tone=tone, message=message)
 
+    def visitor(self, call: gr.Request) -> Visitor:
+        return self.services.visitor(http_request(call))
+
     def on(
         self,
         triggers: Sequence[Any],
         handler: Callable[..., Any] | None,
-        inputs: Sequence[Any],
+        inputs: Sequence[Any] | set[Any],
         outputs: Sequence[Any],
         **options: Any,
     ) -> list[Any]:

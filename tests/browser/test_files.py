@@ -1,0 +1,86 @@
+import openpyxl
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def open_file_page(page):
+    page.get_by_role("tab", name="File").click()
+    return page
+
+
+def choose(page, dropdown, option):
+    page.locator(f"#{dropdown} input").click()
+    page.get_by_role("option", name=option).click()
+
+
+def test_from_upload_to_download(service, visit, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    book.active.append(["Nothing here"])
+    sheet = book.create_sheet("Tickets")
+    sheet.append(["December's tickets"])
+    sheet.append(["id", "mood", MARKUP])
+    for n in range(30):
+        sheet.append(
+            [f"{n:03}", ["I love it", "Never again", "Never again"][n % 3], f"{MARKUP} {n}"]
+        )
+    book.save(source := tmp_path / "工单.xlsx")
+
+    page = open_file_page(visit(service.url))
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("Nothing here")
+    choose(page, "sheet", "Tickets")
+    expect(page.locator("#preview")).to_contain_text("30 rows")
+    expect(page.locator("#header-row input")).to_have_value("2")
+    expect(page.locator("#preview th.picked")).to_have_text(MARKUP)
+    choose(page, "column", "mood")
+    expect(page.locator("#preview th.picked")).to_have_text("mood")
+
+    page.locator("#start-job").click()
+    expect(page.locator("#file-outcome")).to_contain_text("Give labels, fields, or both")
+    page.locator("#file-labels textarea").fill("positive, negative")
+    page.get_by_text("Saved labels and fields").click()
+    page.locator("#set-name input").fill("moods")
+    page.locator("#save-set").click()
+    expect(page.locator("#set-outcome")).to_contain_text("Saved")
+    page.locator("#try-rows").click()
+    expect(page.locator("#file-outcome")).to_contain_text(
+        "All 30 rows (2 different texts) will take"
+    )
+    page.locator("#start-job").click()
+    expect(page.locator("#job .job-state")).to_have_text("Done")
+
+    page.reload()
+    open_file_page(page)
+    expect(page.locator("#job .bars .bar")).to_contain_text(["negative20", "positive10"])
+    page.get_by_text("Saved labels and fields").click()
+    choose(page, "saved-sets", "moods")
+    expect(page.locator("#file-labels textarea")).to_have_value("positive, negative")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Excel").click()
+    assert download.value.suggested_filename == "工单.seqgpt.xlsx"
+    download.value.save_as(result := tmp_path / "result.xlsx")
+    rows = list(openpyxl.load_workbook(result)["Tickets"].values)
+    assert [(row[0], row[3]) for row in rows[1:4]] == [
+        ("id", "label"),
+        ("000", "positive"),
+        ("001", "negative"),
+    ]
+
+    stranger = open_file_page(visit(service.url))
+    expect(stranger.locator("#job")).to_contain_text("Jobs appear here")
+    page.evaluate("window.confirm = () => true")
+    page.locator("#delete-job").click()
+    expect(page.locator("#job")).to_contain_text("Jobs appear here")
+
+
+def test_an_unreadable_file_names_its_cause_and_can_be_put_right(service, visit, tmp_path):
+    (source := tmp_path / "a.csv").write_bytes(b"id,text\n1,a:x\n2,b,c:y\n3,d:z\n")
+    page = visit(service.url, locale="zh-CN")
+    page.get_by_role("tab", name="文件").click()
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("第 3 行有 3 个单元格")
+    page.get_by_text("读取得不对？").click()
+    choose(page, "separator", "Tab")
+    expect(page.locator("#preview")).to_contain_text("2,b,c:y")

@@ -1,0 +1,283 @@
+"""From a file, through a job on the tiny model, to each kind of download."""
+
+import asyncio
+import csv
+import io
+import itertools
+import json
+import sqlite3
+import zipfile
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl.chart import BarChart, Reference
+from openpyxl.styles import Font
+from openpyxl.utils.escape import unescape
+
+from seqgpt import messages
+from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.jobs import runner as runner_module
+from seqgpt_webui.jobs.export import export
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.runner import Runner
+from seqgpt_webui.jobs.spec import Choices, Spec
+from seqgpt_webui.tables.table import Table
+
+MOODS = ("positive", "negative")
+
+
+class Counting:
+    """The tiny model in this process, noting every text that it is asked."""
+
+    def __init__(self, model):
+        self.engine, self.info, self.asked = model._engine, model._engine.info, []
+
+    async def ready_model(self):
+        return self.info
+
+    async def ask(self, request):
+        self.asked += request.texts
+        return (await asyncio.wrap_future(self.engine.submit(request))).reply
+
+
+def advance(job, answerer, chunks=1000):
+    runner = Runner(job, answerer)
+    for _ in range(chunks):
+        if job.progress.state == "running":
+            runner.store(*asyncio.run(runner.compute()))
+    return job
+
+
+@pytest.fixture(scope="module")
+def make(tmp_path_factory):
+    root, numbers = tmp_path_factory.mktemp("jobs"), itertools.count()
+
+    def make_job(content, name="a.csv", **choices):
+        (source := root / "upload").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        spec = Spec.resolve(source, name, Choices(**choices))
+        return Job.create(root / str(next(numbers)), source, spec, "owner")
+
+    return make_job
+
+
+@pytest.fixture
+def answerer(tiny):
+    return Counting(tiny)
+
+
+def download(job, output):
+    export(job, output, target := job.folder / f"download.{output}")
+    return target
+
+
+def csv_rows(job):
+    content = download(job, "csv").read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_chinese_csv_in_and_out(make, answerer):
+    content = '编号,评论\r\n007,"便宜, 但是""慢""\n不推荐"\r\n008,服务很好\r\n'.encode("gbk")
+    header, first, second = csv_rows(advance(make(content, labels=("满意", "不满意")), answerer))
+    assert header == ["编号", "评论", "label", "confidence", "note"]
+    assert first[:2] == ["007", '便宜, 但是"慢"\n不推荐']
+    assert second[2] == "满意"
+
+
+def test_both_tasks_with_repeats_blanks_and_names_that_are_taken(make, answerer):
+    content = "Label,text,city\nx,Ship it to Oslo,?\ny,,?\n\nz,Ship it to Oslo,?\n"
+    job = advance(make(content, column="TEXT", labels=MOODS, fields=("city", "note")), answerer)
+    header, first, blank, gap, last = csv_rows(job)
+    assert header == ["Label", "text", "city", "label_2", "confidence", "city_2", "note_2", "note"]
+    assert (first[:3], first[5], first[3:], gap) == (
+        ["x", "Ship it to Oslo", "?"],
+        "Oslo",
+        last[3:],
+        [],
+    )
+    assert blank[3:] == ["", "", "", "", "The text is blank."]
+    assert answerer.asked.count("Ship it to Oslo") == 2  # once for each task
+
+
+def test_blank_lines_of_a_single_column_keep_their_place(make, answerer):
+    job = advance(
+        make("Ship it to Oslo\n\n   \nSend it to Lima\n\n", "a.txt", fields=("city",)), answerer
+    )
+    assert [row[1:] for row in csv_rows(job)[1:]] == [
+        ["Oslo", ""],
+        ["", "The text is blank."],
+        ["", "The text is blank."],
+        ["Lima", ""],
+    ]
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from('=+-@"\r\n\x01_x0041_')),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_any_text_comes_back_as_text(make, tiny, texts):
+    rows = [{"id": f"{n:03}", "text": text} for n, text in enumerate(texts)]
+    content = "\n".join(map(json.dumps, rows))
+    job = advance(make(content, "a.jsonl", column="text", labels=("=1+1", "@x")), Counting(tiny))
+
+    lines = download(job, "jsonl").read_bytes().splitlines()
+    assert [{key: json.loads(line)[key] for key in ("id", "text")} for line in lines] == rows
+    for row, written in zip(rows, csv_rows(job)[1:], strict=True):
+        assert written[:2] in ([row["id"], row["text"]], [row["id"], "'" + row["text"]])
+        assert not any(cell.lstrip().startswith(("=", "@")) for cell in written)
+
+    book = openpyxl.load_workbook(download(job, "xlsx"))
+    assert all(cell.data_type != "f" for sheet in book for row in sheet.rows for cell in row)
+    written = [unescape(row[1].value or "") for row in book.worksheets[0].iter_rows(min_row=2)]
+    assert written == texts
+
+
+def test_numbers_are_not_taken_for_formulas(make, answerer):
+    job = advance(make("n,text\n-5.5,=cmd()\n+3,-2+3\n", column="text", labels=MOODS), answerer)
+    assert [row[:2] for row in csv_rows(job)[1:]] == [["-5.5", "'=cmd()"], ["+3", "'-2+3"]]
+
+
+def test_a_workbook_comes_back_whole_with_a_summary(make, answerer):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "Cover"
+    book.active["A1"] = "=1+1"
+    sheet = book.create_sheet("工单")
+    for row in (
+        ["Tickets"],
+        [],
+        ["id", "text"],
+        [7, "I love it"],
+        [],
+        [8, "Never again"],
+        [9, "I love it"],
+    ):
+        sheet.append(row)
+    sheet["A4"].number_format, sheet["B3"].font, sheet["D4"].font = (
+        "000",
+        Font(bold=True),
+        Font(italic=True),
+    )
+    sheet.column_dimensions["B"].width = 44
+    sheet.merge_cells("A1:B1")
+    chart = BarChart()
+    chart.add_data(Reference(sheet, 1, 4, 1, 7))
+    sheet.add_chart(chart, "H2")
+    book.save(data)
+
+    job = advance(
+        make(data.getvalue(), "a.xlsx", column="text", labels=(*MOODS, "unused")), answerer
+    )
+    path = download(job, "xlsx")
+    book = openpyxl.load_workbook(path)
+    sheet = book["工单"]
+    assert book.sheetnames == ["Cover", "工单", "SeqGPT summary"]
+    assert [cell.value for cell in sheet["C"]] == [
+        None,
+        None,
+        "label",
+        "positive",
+        None,
+        "negative",
+        "positive",
+    ]
+    assert sheet["D4"].value == pytest.approx(1, abs=0.3)
+    assert (sheet["A4"].number_format, sheet["C3"].font.bold, book["Cover"]["A1"].value) == (
+        "000",
+        True,
+        "=1+1",
+    )
+    assert (sheet.column_dimensions["B"].width, str(sheet.merged_cells)) == (44, "A1:B1")
+    with zipfile.ZipFile(data) as before, zipfile.ZipFile(path) as after:
+        assert before.read("xl/charts/chart1.xml") == after.read("xl/charts/chart1.xml")
+    summary = {row[0]: row[1] for row in book["SeqGPT summary"].values}
+    assert [summary[key] for key in (*MOODS, "unused", "Model")] == [2, 1, 0, job.progress.model]
+
+    again = advance(make(path.read_bytes(), "a.xlsx", column="text", labels=MOODS), answerer)
+    table = Table.open(download(again, "xlsx"), "a.xlsx")
+    assert table.sheet("工单").layout.columns[5:7] == ["label_2", "confidence_2"]
+
+
+def test_a_cell_too_long_for_xlsx_is_cut_with_a_note(make):
+    job = make("text\n" + "a" * 40_000, labels=MOODS)
+    assert "was cut" in openpyxl.load_workbook(download(job, "xlsx")).active["D2"].value
+
+
+def test_json_lines_and_label_studio_carry_scores_and_offsets(make, answerer):
+    line = '{"id": 12345678901234567890.10, "text": "Ship it to Oslo"}'
+    job = advance(make(line, "a.jsonl", labels=("a<b", "c"), fields=("city",)), answerer)
+    written = download(job, "jsonl").read_text()
+    assert written.startswith(line[:-1])
+    row = json.loads(written)
+    assert (set(row["scores"]), row["spans"][0]["start"], row["model"]) == (
+        {"a<b", "c"},
+        11,
+        job.progress.model,
+    )
+
+    with zipfile.ZipFile(download(job, "label-studio")) as archive:
+        config, (task,) = (
+            ElementTree.fromstring(archive.read("config.xml")),
+            json.loads(archive.read("tasks.json")),
+        )
+    choice, span = task["predictions"][0]["result"]
+    assert (span["value"]["start"], span["value"]["end"], span["value"]["labels"]) == (
+        11,
+        15,
+        ["city"],
+    )
+    assert config.find("Labels").get("name") == span["from_name"]
+    assert config.find("Choices").get("name") == choice["from_name"]
+    assert [option.get("value") for option in config.find("Choices")] == ["a<b", "c"]
+
+
+def test_a_partial_download_has_every_row_and_a_reopened_job_goes_on(make, answerer):
+    job = advance(
+        make("text\n" + "".join(f"I love it {n}\n" for n in range(20)), labels=MOODS), answerer, 1
+    )
+    assert [row[-1] for row in csv_rows(job)[1:]] == [""] * 4 + ["Not processed yet."] * 16
+    assert advance(Job(job.folder), answerer).progress.rows_done == 20
+    assert len(answerer.asked) == 20
+
+
+def test_a_job_never_mixes_two_models(make, answerer):
+    job = advance(
+        make("text\n" + "".join(f"t {n}\n" for n in range(20)), labels=MOODS), answerer, 1
+    )
+    for change in ({"name": "other"}, {"precision": "int8"}, {"fingerprint": "retrained"}):
+        answerer.info = replace(answerer.engine.info, **change)
+        with pytest.raises(ConflictError, match="This job began with"):
+            advance(job, answerer)
+    assert job.progress.rows_done == 4
+
+
+def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
+    async def ask(request, ask=answerer.ask):
+        if "poison" in request.texts:
+            raise NotReadyError(messages.WORKER_DOWN())
+        return await ask(request)
+
+    answerer.ask = ask
+    monkeypatch.setattr(runner_module, "_RETRY_S", 0)
+    rows = csv_rows(advance(make("text\nI love it\npoison\nNever again\n", labels=MOODS), answerer))
+    assert [row[1] for row in rows[1:]] == ["positive", "", "negative"]
+    assert "died 4 times" in rows[2][-1]
+
+
+def test_a_job_from_a_newer_release_is_left_alone(make):
+    job = make("text\na\n", labels=MOODS)
+    with sqlite3.connect(job.folder / "job.sqlite3") as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(SeqGPTError, match="newer release"):
+        Job(job.folder)

@@ -1,0 +1,222 @@
+"""File jobs in the real service, and through the command line."""
+
+import csv
+import io
+import json
+import random
+import resource
+import socket
+import subprocess
+import time
+
+import httpx
+import psutil
+import pytest
+
+from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
+from seqgpt_webui.jobs.label_sets import LabelSet, LabelSets
+from tests.support.service import BIN, wait_for
+
+TICKETS = b"id,text\n00000,I love it\n00001,Never again"
+
+
+def numbered(count):
+    """Every text differs, and takes the tiny model a few milliseconds."""
+    return "\n".join(
+        ["id,text", *(f"{n:05},Great service {n} {'slow ' * 40}" for n in range(count))]
+    ).encode()
+
+
+def create(service, content, name="tickets.csv", **form):
+    form = {"labels": "positive,negative"} | form
+    return service.http.post("/v1/jobs", files={"file": (name, content)}, data=form)
+
+
+def progress(service, job):
+    try:
+        return service.http.get(f"/v1/jobs/{job['id']}").json()
+    except httpx.TransportError:
+        return {"state": None, "rows_done": 0}
+
+
+def wait_for_state(service, job, state):
+    return wait_for(
+        lambda: (now := progress(service, job))["state"] == state and now, timeout_s=240
+    )
+
+
+def downloaded(service, job):
+    content = service.http.get(f"/v1/jobs/{job['id']}/download").content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(content, newline="")))
+
+
+def test_upload_to_download_and_delete(service):
+    response = create(service, TICKETS, name='../工单"\r\n.csv')
+    job = response.json()
+    assert (response.status_code, job["rows"], job["column"]) == (201, 2, "text")
+    wait_for_state(service, job, "done")
+    assert [(row["id"], row["label"]) for row in downloaded(service, job)] == [
+        ("00000", "positive"),
+        ("00001", "negative"),
+    ]
+    assert service.post(f"/v1/jobs/{job['id']}/pause").status_code == 409
+    assert service.http.delete(f"/v1/jobs/{job['id']}").status_code == 204
+    assert not list((service.home.path / "jobs").glob(f"{job['id']}*"))
+    assert not list((service.home.path / "tmp").glob("*.download"))
+
+
+def test_one_visitor_cannot_list_or_fetch_anothers_job(service):
+    job = create(service, TICKETS).json()
+    address = f"/v1/jobs/{job['id']}"
+    with httpx.Client(base_url=service.url) as stranger:
+        assert stranger.get("/v1/jobs").json() == {"jobs": []}
+        calls = [
+            ("GET", ""),
+            ("GET", "/download"),
+            ("POST", "/cancel"),
+            ("POST", "/pause"),
+            ("DELETE", ""),
+        ]
+        assert {stranger.request(method, address + path).status_code for method, path in calls} == {
+            404
+        }
+        shown = stranger.post("/gradio_api/run/_show", json={"data": [job["id"]]}).json()["data"][0]
+        assert "tickets.csv" not in shown
+        assert (
+            stranger.get(address, headers={"X-Visitor-Key": job["visitor_key"]}).status_code == 200
+        )
+        assert stranger.get(address, headers=service.admin).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("form", "says"),
+    [
+        ({"column": "body"}, "The columns are: id, text"),
+        ({"labels": ""}, "Give labels, fields, or both"),
+        ({"labels": "one"}, "two different labels"),
+        ({"encoding": "rot13"}, "no text encoding"),
+        ({"header_row": "9"}, "cannot be the header"),
+    ],
+)
+def test_a_bad_job_is_refused_with_its_cause(service, form, says):
+    response = create(service, TICKETS, **form)
+    assert (response.status_code, says in response.json()["error"]["message"]) == (422, True)
+
+
+def test_too_large_an_upload_is_refused_before_it_is_sent(service):
+    with socket.create_connection(("127.0.0.1", service.port), 30) as connection:
+        connection.sendall(
+            b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n"
+        )
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_pause_resume_and_cancel(service):
+    job = create(service, numbered(20_000)).json()
+    address = f"/v1/jobs/{job['id']}"
+    wait_for(lambda: progress(service, job)["seconds_left"])
+    paused = service.post(f"{address}/pause").json()
+    time.sleep(0.5)
+    assert progress(service, job) == paused
+    assert sum(bool(row["label"]) for row in downloaded(service, job)) == paused["rows_done"]
+    service.post(f"{address}/resume")
+    wait_for(lambda: progress(service, job)["rows_done"] > paused["rows_done"])
+    assert service.post(f"{address}/cancel").json()["state"] == "cancelled"
+    assert service.post(f"{address}/resume").status_code == 409
+    assert len(downloaded(service, job)) == 20_000
+
+
+def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service):
+    service, rng, count = own_service.up(), random.Random(0), 2500
+    job = create(service, numbered(count), fields="city").json()
+
+    def wait_for_more_rows():
+        done = progress(service, job)["rows_done"]
+        wait_for(lambda: progress(service, job)["rows_done"] > done, timeout_s=120)
+        time.sleep(rng.random() / 4)
+        assert progress(service, job)["state"] == "running"
+
+    for victim in (WORKER, WEB, WORKER, WEB):
+        wait_for_more_rows()
+        service.process(victim).kill()
+    wait_for_more_rows()
+    psutil.Process(Supervisor(service.home).pid()).kill()
+    wait_for(lambda: service.state() is None)
+    service.up()
+
+    # No file may grow, which is how a full disk looks to the process.
+    web = service.process(WEB)
+    limits = web.rlimit(resource.RLIMIT_FSIZE)
+    web.rlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    assert "The disk is full" in wait_for_state(service, job, "paused")["message"]
+    assert create(service, TICKETS).status_code == 507
+    web.rlimit(resource.RLIMIT_FSIZE, limits)
+    service.post(f"/v1/jobs/{job['id']}/resume")
+
+    assert wait_for_state(service, job, "done")["rows_done"] == count
+    rows = downloaded(service, job)
+    assert [row["id"] for row in rows] == [f"{n:05}" for n in range(count)]
+    for row in rng.sample(rows, 40):  # each row has its own answer, not a neighbour's
+        alone = service.post(
+            "/v1/classify", text=row["text"], labels="positive,negative", cache=False
+        ).json()
+        assert float(row["confidence"]) == pytest.approx(
+            max(alone["results"][0]["scores"].values()), abs=2e-4
+        )
+
+    service.up("--retention-days", 1e-6)
+    wait_for(lambda: service.http.get("/v1/jobs").json() == {"jobs": []})
+
+
+def test_inspect_and_run(service, tmp_path):
+    (source := tmp_path / "票 据.csv").write_bytes(b"Export\n\n" + TICKETS)
+    (sheet,) = json.loads(service.run("inspect", source, "--json").stdout)["sheets"]
+    assert (sheet["header_row"], sheet["columns"], sheet["rows"]) == (3, ["id", "text"], 2)
+    done = service.run(
+        "run",
+        source,
+        "--column",
+        "Text",
+        "--labels",
+        "positive,negative",
+        "--out",
+        tmp_path / "out.csv",
+    )
+    assert done.returncode == 0, done.stderr
+    assert (
+        (tmp_path / "out.csv")
+        .read_text("utf-8-sig")
+        .startswith("id,text,label,confidence,note\n00000,I love it,positive,")
+    )
+    for out, says in (
+        (source, "being read"),
+        (tmp_path / "a.pdf", "can be"),
+        (tmp_path / "no" / "a.csv", "Cannot write"),
+    ):
+        assert says in service.run("run", source, "--labels", "a,b", "--out", out).stderr
+
+
+def test_a_killed_run_goes_on_where_it_stopped(own_service, tmp_path):
+    (source := tmp_path / "in.csv").write_bytes(numbered(600))
+    words = ["run", source, "--labels", "positive,negative", "--out", tmp_path / "out.jsonl"]
+    with subprocess.Popen(
+        [BIN / "seqgpt", *words], env=own_service.env, stderr=subprocess.PIPE, text=True
+    ) as first:
+        next(line for line in first.stderr if line.startswith("Rows:"))
+        first.kill()
+    assert "Going on after" in own_service.run(*words).stderr
+    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 600
+    assert list((own_service.home.path / "runs").iterdir()) == []
+
+
+def test_label_sets_belong_to_their_owner(tmp_path):
+    sets = LabelSets(tmp_path / "sets.sqlite3")
+    sets.save("me", "a'; --", LabelSet(("food, drink", "其他"), ()))
+    assert (sets.of("me"), sets.of("you")) == (
+        {"a'; --": LabelSet(("food, drink", "其他"), ())},
+        {},
+    )
+    sets.forget("you", "a'; --")
+    assert sets.of("me")
+    sets.forget("me", "a'; --")
+    assert sets.of("me") == {}

@@ -1,0 +1,229 @@
+"""Files as people save them, and files that must be refused with their cause."""
+
+import csv
+import datetime
+import io
+import json
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seqgpt.errors import InvalidInputError, TooLargeError
+from seqgpt_webui.tables import table as table_module
+from seqgpt_webui.tables import workbook
+from seqgpt_webui.tables.layout import find_column, is_blank, unique_names
+from seqgpt_webui.tables.table import Table
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    """Gives the header's row, the columns and the rows that are not blank."""
+    path = tmp_path_factory.mktemp("tables") / "upload"
+
+    def read_content(content, name="a.csv", header_row=None, **options):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        table = Table.open(path, name, **options)
+        sheet = table.sheet(header_row=header_row)
+        rows = [row for _, row in table.records(sheet.layout) if not is_blank(row)]
+        assert len(rows) == sheet.rows
+        return sheet.layout.header_row, sheet.layout.columns, rows
+
+    return read_content
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(**sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize(
+    ("encoding", "header", "text"),
+    [
+        ("utf-8", ["编号", "评论"], '便宜, 但是"慢"\r\n不推荐 👍'),
+        ("utf-8-sig", ["编号", "评论"], "很好"),
+        ("gbk", ["编号", "评论"], '便宜, 但是"慢"\r\n不推荐'),
+        ("gb18030", ["id", "text"], "这家店的老板叫𠮷田，服务很好"),
+        ("big5", ["編號", "評論"], "便宜，但是速度很慢"),
+        ("utf-16", ["编号", "评论"], "很好"),
+        ("utf-16-be", ["id", "text"], "fine"),
+        ("cp1252", ["n°", "réponse"], "L’élève a payé 5 € à Noël"),
+        ("cp1252", ["id", "text"], "It’s 20°C"),
+    ],
+)
+def test_encodings_separators_and_line_ends(read, encoding, header, text, separator, line_end):
+    rows = [["007", text], ["12345678901234567890", "ok"]]
+    content = as_csv([header, *rows], delimiter=separator, lineterminator="\0").replace(
+        "\0", line_end
+    )
+    assert read(content.encode(encoding)) == (1, header, rows)
+
+
+@given(
+    st.lists(
+        st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.sampled_from(',;\t"\r\n|')),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_texts_are_read_as_written(read, texts, separator, quoting):
+    rows = [[f"{n:03}", text] for n, text in enumerate(texts)]
+    content = as_csv([["id", "text"], *rows], delimiter=separator, quoting=quoting)
+    assert read(content) == (1, ["id", "text"], rows)
+
+
+ROWS = [["1", "Great"], ["2", "Bad"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "Tickets\n\nid,text\n1,Great\n,\n2,Bad\n", (3, ["id", "text"], ROWS)),
+        ("a.csv", "Tickets,\nid,text\n1,Great\n2,Bad", (2, ["id", "text"], ROWS)),
+        ("a.csv", "Made on,2024-01-05\n\nid,text\n1,Great\n2,Bad", (3, ["id", "text"], ROWS)),
+        ("a.csv", "sep=;\nid;text\n1;Great\n2;Bad\n\x1a", (2, ["id", "text"], ROWS)),
+        ("a.csv", ",text\n1,Great\n2,Bad", (1, ["", "text"], ROWS)),
+        ("a.csv", "1,Great\n2,Bad", (None, ["", ""], ROWS)),
+        ("a.csv", "id,text\n1,Great,\n2", (1, ["id", "text"], [ROWS[0], ["2", ""]])),
+        ("a.csv", 'id, text\n1, "a, b"\n2, c', (1, ["id", "text"], [["1", "a, b"], ["2", "c"]])),
+        ("a.csv", "n;price\n1;2,5\n2;3,5", (1, ["n", "price"], [["1", "2,5"], ["2", "3,5"]])),
+        (
+            "a.csv",
+            "review\nGood, fast\nBad, slow",
+            (1, ["review"], [["Good, fast"], ["Bad, slow"]]),
+        ),
+        ("a.csv", "My export\n\ntext\nGood\nBad", (3, ["text"], [["Good"], ["Bad"]])),
+        (
+            "a.csv",
+            "The soup was cold.\nThe wine was fine.",
+            (None, [""], [["The soup was cold."], ["The wine was fine."]]),
+        ),
+        (
+            "a.tsv",
+            'id\ttext\n1\t"Wow" he said\n2\t"open',
+            (1, ["id", "text"], [["1", '"Wow" he said'], ["2", '"open']]),
+        ),
+        ("a.txt", 'Good, fast\n\n"Bad", slow', (None, [""], [["Good, fast"], ['"Bad", slow']])),
+        ("a.txt", "id\ttext\n1\tGreat\n2\tBad", (1, ["id", "text"], ROWS)),
+        (
+            "a.jsonl",
+            '{"id": 1.10, "text": "a"}\n\n{"text": "b", "tags": [1, "x"], "id": null}',
+            (None, ["id", "text", "tags"], [["1.10", "a", ""], ["", "b", '[1, "x"]']]),
+        ),
+    ],
+)
+def test_layouts(read, name, content, expected):
+    assert read(content, name) == expected
+
+
+def test_guesses_can_be_overruled(read):
+    assert read("a:b\nc:d", header_row=0, separator=":") == (
+        None,
+        ["", ""],
+        [["a", "b"], ["c", "d"]],
+    )
+    assert read("x\nПривет".encode("cp1251"), encoding="cp1251")[2] == [["Привет"]]
+
+
+def test_a_workbook_with_an_empty_first_sheet_and_a_table_away_from_the_corner(read):
+    day = datetime.datetime(2024, 1, 5)
+    rows = [
+        [None, "Report"],
+        [],
+        [None, "id", "zip", "day", "text"],
+        [None, "007", 31001.0, day, "好"],
+    ]
+    assert read(as_xlsx(empty=[], data=rows), "misnamed.csv") == (
+        3,
+        ["", "id", "zip", "day", "text"],
+        [["", "007", "31001", "2024-01-05", "好"]],
+    )
+
+
+def test_columns_match_whatever_their_case_or_spacing():
+    columns = ["ID", "Review Text", "", "note", "Note"]
+    assert [
+        find_column(columns, name)
+        for name in ("reviewtext", " REVIEW_TEXT", "column 3", "3", "Note")
+    ] == [1, 1, 2, 2, 4]
+    with pytest.raises(InvalidInputError, match=r"one of: note \(column 4\), Note \(column 5\)"):
+        find_column(columns, "NOTE")
+    with pytest.raises(InvalidInputError, match="The columns are: ID, Review Text, column 3"):
+        find_column(columns, "body")
+    assert len(set(unique_names(["a", "a", "", "column 3"]))) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        ("a.csv", b"", "no rows"),
+        ("a.csv", b"id,text\n", "no rows"),
+        ("a.csv", b'id,text\n1,"open\n2,next\n3,last\n', "line 2 has a quote"),
+        ("a.csv", b"id,text\n1,a\n2,one,two\n3,b\n", "Row 3 has 3 cells"),
+        ("a.csv", "id,text\n1,服务很好很快\n".encode() + b"2,\xff\n", "Line 3 is not valid utf-8"),
+        ("a.csv", "id,text\n1,Привет большой мир\n".encode("cp1251"), "encoding is not clear"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": \n', "Line 2 is not a JSON object"),
+        ("a.xls", b"<html><table></table></html>", "web page"),
+        ("a.csv", b"%PDF-1.7", "not a CSV"),
+        ("a.csv", bytes(range(256)) * 8, "not a CSV"),
+        ("a.xlsx", as_xlsx(a=[["text"], ["a"]])[:900], "damaged"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "damaged or protected"),
+        ("a.csv", b"," * 3000 + b"a\n", "more than 2,000 columns"),
+        ("a.txt", b"a" * 4_000_001, "Line 1 is longer"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_names_its_cause(read, name, content, says):
+    with pytest.raises(InvalidInputError, match=says):
+        read(content, name)
+
+
+def test_limits(read, monkeypatch):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1048576"] = "text", "far away"
+    book.save(data)
+    with pytest.raises(TooLargeError, match="spans more than"):
+        read(data.getvalue())
+
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2**20)
+    with zipfile.ZipFile(data, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(2**21))
+    with pytest.raises(TooLargeError, match="unpacks to more than 1 MB"):
+        read(data.getvalue())
+    with pytest.raises(TooLargeError, match="more than 1,000,000 rows"):
+        read("text\n" + "a\n" * 1_000_000)
+    monkeypatch.setattr(table_module, "MAX_FILE_BYTES", 2**20)
+    with pytest.raises(TooLargeError, match="larger than 1 MB"):
+        read(b"a" * (2**20 + 1))
+
+
+@given(
+    st.binary(max_size=200) | st.text(',;\t"\r\n{}:a1 好', max_size=60).map(str.encode),
+    st.sampled_from([".csv", ".txt", ".jsonl"]),
+)
+def test_any_bytes_are_read_or_refused_clearly(read, content, suffix):
+    try:
+        _, columns, rows = read(content, f"a{suffix}")
+    except InvalidInputError as error:
+        assert str(error).endswith(".")  # noqa: PT017
+    else:
+        assert {len(row) for row in rows} == {len(columns)}
+        json.dumps(rows, ensure_ascii=False).encode()

@@ -1,0 +1,132 @@
+"""Routes for file jobs."""
+
+import asyncio
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Header, Request, UploadFile
+from fastapi.responses import FileResponse
+from pydantic import Field
+from starlette.types import Receive, Scope, Send
+
+from seqgpt.phrase import Language
+from seqgpt.text.labels import split_labels
+from seqgpt_webui.api.errors import documented
+from seqgpt_webui.api.schemas import Body, Probability
+from seqgpt_webui.api.visitors import HEADER
+from seqgpt_webui.jobs.database import writing
+from seqgpt_webui.jobs.export import SUFFIXES, Output, export, natural_output
+from seqgpt_webui.jobs.job import Job, State
+from seqgpt_webui.jobs.manager import JobStatus, Visitor
+from seqgpt_webui.jobs.spec import Choices
+from seqgpt_webui.services import Services
+
+_CHANGES: dict[str, State] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
+
+
+class JobForm(Body):
+    file: UploadFile
+    labels: str = Field("", description="With any usual separator, or a JSON list.")
+    fields: str = ""
+    multi_label: bool = False
+    min_confidence: Probability | None = None
+    column: str | None = Field(None, description="The text column. Guessed when left out.")
+    sheet: str | None = None
+    header_row: int | None = Field(None, ge=0, description="From 1. 0 says that there is none.")
+    encoding: str | None = None
+    separator: str | None = None
+    language: Language = Field("en", description="Of the notes and the summary.")
+
+    def choices(self) -> Choices:
+        given = self.model_dump(exclude={"file"})
+        given |= {name: tuple(split_labels(given[name])) for name in ("labels", "fields")}
+        return Choices(**given)
+
+
+@dataclass(frozen=True)
+class CreatedJob(JobStatus):
+    # Send it back as X-Visitor-Key, or keep the cookie, to reach the job.
+    visitor_key: str
+
+
+def job_routes(services: Services) -> APIRouter:
+    router = APIRouter(
+        prefix="/v1/jobs", tags=["File jobs"], responses=documented(404, 409, 413, 422, 507)
+    )
+    jobs = services.jobs
+
+    async def visitor(
+        request: Request, _: Annotated[str | None, Header(alias=HEADER)] = None
+    ) -> Visitor:
+        return services.visitor(request)
+
+    Caller = Annotated[Visitor, Depends(visitor)]  # noqa: N806
+
+    async def own_job(job_id: str, caller: Caller) -> Job:
+        return jobs.get(caller, job_id)
+
+    OwnJob = Annotated[Job, Depends(own_job)]  # noqa: N806
+
+    @router.post("", status_code=201)
+    async def create(
+        form: Annotated[JobForm, Form(media_type="multipart/form-data")], caller: Caller
+    ) -> CreatedJob:
+        """Upload a file and start on it."""
+        with writing(), NamedTemporaryFile() as upload:
+            await asyncio.to_thread(shutil.copyfileobj, form.file.file, upload)
+            upload.flush()
+            job = await jobs.create(
+                caller, Path(upload.name), form.file.filename or "", form.choices()
+            )
+        return CreatedJob(**vars(jobs.status(job)), visitor_key=caller.key)
+
+    @router.get("")
+    async def list_jobs(caller: Caller) -> dict[str, list[JobStatus]]:
+        """The caller's jobs, the newest first."""
+        return {"jobs": [jobs.status(job) for job in jobs.of(caller)]}
+
+    @router.get("/{job_id}")
+    async def progress(job: OwnJob) -> JobStatus:
+        return jobs.status(job)
+
+    def add_change(verb: str, state: State) -> None:
+        @router.post(f"/{{job_id}}/{verb}", name=verb)
+        async def change(job: OwnJob) -> JobStatus:
+            await jobs.change(job, state)
+            return jobs.status(job)
+
+    for verb, state in _CHANGES.items():
+        add_change(verb, state)
+
+    @router.get("/{job_id}/download", response_class=FileResponse)
+    async def download(job: OwnJob, format: Output | None = None) -> FileResponse:
+        """The table with the results so far. By default it is of the kind that was uploaded."""
+        output = format or natural_output(job)
+        with writing(), NamedTemporaryFile() as reserved:
+            path = Path(f"{reserved.name}.download")
+        async with jobs.file_work:
+            await asyncio.to_thread(export, job, output, path)
+        stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
+        ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
+        name = f"{stem}.{ending}{SUFFIXES[output]}"
+        return _Download(path, filename=name)
+
+    @router.delete("/{job_id}", status_code=204)
+    async def delete(job: OwnJob) -> None:
+        """Remove the job, its answers and its copy of the file."""
+        await jobs.delete(job)
+
+    return router
+
+
+class _Download(FileResponse):
+    """Removes its file afterwards, also when the caller leaves halfway."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            Path(self.path).unlink()

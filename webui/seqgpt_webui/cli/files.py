@@ -1,0 +1,169 @@
+"""Commands for whole files: inspect and run."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from seqgpt.errors import InvalidInputError
+from seqgpt.text.labels import split_labels
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui import units
+from seqgpt_webui.cli.answerer import open_answerer
+from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
+from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
+from seqgpt_webui.cli.texts import MinConfidence, MultiLabel
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.jobs import messages
+from seqgpt_webui.jobs.export import SUFFIXES, Output, export
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.spec import Choices, Spec
+from seqgpt_webui.tables.layout import unique_names
+from seqgpt_webui.tables.messages import NO_ROWS
+from seqgpt_webui.tables.table import Layout, Table
+
+File = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, xls, JSON Lines, or one text a line.")]
+Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
+SheetName = Annotated[str | None, typer.Option(help="Default: the first that has the column.")]
+HeaderRow = Annotated[int | None, typer.Option(min=0, help="From 1. 0 says that there is none.")]
+Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Guessed when left out.")]
+Separator = Annotated[str | None, typer.Option(help="One character, or tab.")]
+
+
+def inspect(
+    file: File,
+    header_row: HeaderRow = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    as_json: Json = False,
+) -> None:
+    """Show how a file is read: its sheets, header and columns."""
+    table = Table.open(existing(file), file.name, encoding, separator)
+    sheets = [table.scan(name, header_row) for name in table.sheet_names()]
+    if not any(sheet.layout.columns for sheet in sheets):
+        raise InvalidInputError(NO_ROWS())
+    described = [
+        {
+            "name": sheet.layout.sheet,
+            "header_row": sheet.layout.header_row,
+            "columns": sheet.layout.columns,
+            "rows": sheet.rows,
+            "text_column": unique_names(sheet.layout.columns)[sheet.text_column]
+            if sheet.rows
+            else None,
+        }
+        for sheet in sheets
+    ]
+    if as_json:
+        print_json({"sheets": described})
+        return
+    for sheet, facts in zip(sheets, described, strict=True):
+        output.print(printable(f"{_describe(sheet.layout)}, {sheet.rows:,} rows"), style="bold")
+        if sheet.rows:
+            names = ", ".join(unique_names(sheet.layout.columns))
+            output.print(printable(f"  Columns: {names}\n  Text: {facts['text_column']}"))
+
+
+@with_settings(*MODEL_FLAGS)
+def run(
+    settings: Settings,
+    file: File,
+    out: Annotated[Path, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")],
+    column: Column = None,
+    labels: Annotated[str, typer.Option(help="Classify with these, such as a,b.")] = "",
+    fields: Annotated[str, typer.Option(help="Extract these, such as person,city.")] = "",
+    multi_label: MultiLabel = False,
+    min_confidence: MinConfidence = None,
+    sheet: SheetName = None,
+    header_row: HeaderRow = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+) -> None:
+    """Label a whole file. If it is interrupted, the same command goes on where it stopped."""
+    kind = _output_for(out, existing(file))
+    choices = Choices(
+        labels=tuple(split_labels(labels)),
+        fields=tuple(split_labels(fields)),
+        multi_label=multi_label,
+        min_confidence=min_confidence,
+        column=column,
+        sheet=sheet,
+        header_row=header_row,
+        encoding=encoding,
+        separator=separator,
+    )
+    spec = Spec.resolve(file, file.name, choices)
+    errors.print(printable(f"{_describe(spec.layout)}, text in “{spec.column_name}”"))
+    with (
+        open_answerer(settings) as answerer,
+        _own_job(settings, file, spec, answerer.model.identity) as job,
+    ):
+        asyncio.run(_finish(job, answerer))
+        export(job, kind, out)
+        job.delete()
+    output.print(f"Wrote {job.progress.rows:,} rows to {out}, labelled by {job.progress.model}.")
+
+
+def existing(file: Path) -> Path:
+    try:
+        file.open("rb").close()
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {file} ({error.strerror}).") from None
+    return file
+
+
+def _output_for(out: Path, file: Path) -> Output:
+    """Checked before the work, not after it."""
+    kinds = {suffix: kind for kind, suffix in SUFFIXES.items()}
+    if out.suffix.lower() not in kinds:
+        raise InvalidInputError(messages.WRONG_FORMAT(names=", ".join(kinds)))
+    if not os.access(out.parent, os.W_OK) or not out.parent.is_dir() or out.is_dir():
+        raise InvalidInputError(f"Cannot write to {out}. Does its folder exist?")
+    if out.exists() and out.samefile(file):
+        raise InvalidInputError("--out is the file that is being read. Choose another name.")
+    return kinds[out.suffix.lower()]
+
+
+def _describe(layout: Layout) -> str:
+    header = f"header in row {layout.header_row}" if layout.header_row else "no header row"
+    return f"Sheet “{layout.sheet}”, {header}"
+
+
+@contextmanager
+def _own_job(settings: Settings, file: Path, spec: Spec, model: str) -> Iterator[Job]:
+    """Named after all that decides its answers, so that the same command finds it again."""
+    Home(settings.home).create()
+    with file.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256")
+    digest.update(f"{spec!r}{model}".encode(errors="replace"))
+    folder = settings.home / "runs" / digest.hexdigest()[:24]
+    folder.parent.mkdir(exist_ok=True)
+    with (lock_path := folder.with_suffix(".lock")).open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ConflictError("The same command is already running on this file.") from None
+        job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner="")
+        if job.progress.rows_done:
+            errors.print(f"Going on after {job.progress.rows_done:,} rows.")
+        yield job
+        lock_path.unlink()
+
+
+async def _finish(job: Job, answerer: Answerer) -> None:
+    runner = Runner(job, answerer)
+    with progress_line() as progress:
+        while job.progress.state == "running":
+            runner.store(*await runner.compute())
+            left = units.duration((runner.seconds_left or 0) * 1000)
+            rate = units.number(runner.rows_per_s, 1)
+            done = f"{job.progress.rows_done:,} of {job.progress.rows:,}"
+            progress(f"Rows: {done}, {rate} a second, {left} left")

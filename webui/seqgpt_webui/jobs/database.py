@@ -1,0 +1,60 @@
+"""SQLite with a schema version, and a full disk as an error of its own."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from seqgpt.errors import SeqGPTError
+from seqgpt_webui.jobs import messages
+
+_BUSY_S = 60.0
+_FULL_CODES = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+)
+_FULL_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
+
+class DiskFullError(SeqGPTError):
+    type = "disk_full"
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _FULL_CODES:
+            raise
+        raise DiskFullError(messages.DISK_FULL(cause=error)) from None
+    except OSError as error:
+        if error.errno not in _FULL_ERRNOS:
+            raise
+        raise DiskFullError(messages.DISK_FULL(cause=error.strerror)) from None
+
+
+@contextmanager
+def transaction(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection for each use, so any thread may call. It never creates the file.
+
+    The rollback journal is kept, and not WAL, which cannot even read on a full disk.
+    """
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    with writing(), closing(sqlite3.connect(address, _BUSY_S, uri=True)) as connection, connection:
+        yield connection
+
+
+def migrate(path: Path, steps: list[str]) -> None:
+    """Create the file or bring it up to date. Step `n` leads from version `n` to `n + 1`."""
+    with writing():
+        path.touch(0o600)
+    with transaction(path) as connection:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > len(steps):
+            raise SeqGPTError(messages.NEWER_FORMAT(path=path))
+        for number, step in enumerate(steps[version:], version + 1):
+            connection.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")

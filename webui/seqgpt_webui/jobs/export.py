@@ -1,0 +1,160 @@
+"""Write a job's table with its results added. A job that is not done gives what it has."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from seqgpt.messages import BLANK_TEXT
+from seqgpt_webui.jobs import messages
+from seqgpt_webui.jobs.columns import added_cells, added_names
+from seqgpt_webui.jobs.database import writing
+from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.label_studio import write_label_studio
+from seqgpt_webui.jobs.runner import failed
+from seqgpt_webui.jobs.summary import summarize
+from seqgpt_webui.tables import workbook
+from seqgpt_webui.tables.csv_writer import write_csv
+from seqgpt_webui.tables.layout import is_blank, unique_names
+from seqgpt_webui.tables.xlsx_writer import MAX_CELL_CHARS, Cell, add_to_workbook, write_plain
+
+Output = Literal["xlsx", "csv", "tsv", "jsonl", "label-studio"]
+# A row's number and cells, and its answer if it has one yet.
+Rows = Iterator[tuple[int, list[str], Answer | None]]
+
+SUFFIXES: dict[Output, str] = {
+    "xlsx": ".xlsx",
+    "csv": ".csv",
+    "tsv": ".tsv",
+    "jsonl": ".jsonl",
+    "label-studio": ".zip",
+}
+_COMMONEST_VALUES = 20
+
+
+def natural_output(job: Job) -> Output:
+    """The kind that the file came as."""
+    if job.table.is_workbook:
+        return "xlsx"
+    return "jsonl" if job.spec.format.kind == "jsonl" else "csv"
+
+
+def export(job: Job, output: Output, target: Path) -> None:
+    """`target` is replaced only by a whole file."""
+    writers: dict[Output, Callable[[Path], None]] = {
+        "xlsx": lambda path: _write_xlsx(job, path),
+        "csv": lambda path: write_csv(path, _csv_rows(job)),
+        "tsv": lambda path: write_csv(path, _csv_rows(job), "\t"),
+        "jsonl": lambda path: _write_jsonl(job, path),
+        "label-studio": lambda path: write_label_studio(job, _rows(job), path),
+    }
+    with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
+        writers[output](Path(scratch) / "out")
+        (Path(scratch) / "out").replace(target)
+
+
+def _rows(job: Job) -> Rows:
+    """Blank rows are left out, but between the rows of a single column they are blank texts."""
+    answers, blank = job.answers(), failed(job.spec, BLANK_TEXT())
+    gap: list[tuple[int, list[str], Answer | None]] = []
+    for number, cells in job.table.records(job.spec.layout):
+        if not is_blank(cells):
+            yield from gap
+            gap.clear()
+            yield number, cells, next(answers)
+        elif len(cells) == 1 and job.spec.format.kind != "jsonl":
+            gap.append((number, cells, blank))
+
+
+def _header(job: Job) -> list[str]:
+    layout = job.spec.layout
+    return layout.columns if any(layout.columns) else unique_names(layout.columns)
+
+
+def _csv_rows(job: Job) -> Iterator[Sequence[Cell]]:
+    yield [*_header(job), *added_names(job.spec)]
+    previous = None
+    for number, cells, answer in _rows(job):
+        yield from ([] for _ in range(previous + 1, number)) if previous else ()
+        yield [*cells, *added_cells(job.spec, answer)]
+        previous = number
+
+
+def _write_jsonl(job: Job, path: Path) -> None:
+    spec = job.spec
+    names = added_names(spec, "scores", "spans", "model")
+    keys = unique_names(spec.layout.columns)
+    # An object that came as JSON is continued as it stands, so its values keep their types.
+    originals = (
+        (line.strip() for line in job.table.lines()) if spec.format.kind == "jsonl" else None
+    )
+    read = 0
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for number, cells, answer in _rows(job):
+            opening = ""
+            while originals and read < number:
+                opening, read = next(originals), read + 1
+            if not opening.startswith("{"):
+                opening = json.dumps(dict(zip(keys, cells, strict=True)), ensure_ascii=False)
+            scores = answer.classification.scores if answer and answer.classification else {}
+            spans = answer.extraction.spans if answer and answer.extraction else []
+            values = [
+                *added_cells(spec, answer),
+                scores,
+                list(map(vars, spans)),
+                job.progress.model,
+            ]
+            added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
+            file.write(f"{opening[:-1]}, {added[1:]}\n")
+
+
+def _write_xlsx(job: Job, path: Path) -> None:
+    spec, layout = job.spec, job.spec.layout
+    source, header_row = job.table.path, layout.header_row
+    shift = 0
+    if spec.format.kind != "xlsx":  # first make a workbook of it
+        source = path.with_name("plain")
+        if job.table.is_workbook:
+            names = job.table.sheet_names()
+            write_plain(source, {name: workbook.value_rows(job.table.path, name) for name in names})
+        else:
+            records = (cells for _, cells in job.table.records(layout))
+            write_plain(source, {layout.sheet: chain([_header(job)], records)})
+            header_row, shift = 1, 2 - layout.first_row
+
+    def added() -> Iterator[tuple[int, Sequence[Cell]]]:
+        if header_row:
+            yield header_row, added_names(spec)
+        for number, cells, answer in _rows(job):
+            is_cut = max(map(len, cells)) > MAX_CELL_CHARS
+            yield number + shift, added_cells(spec, answer, *([messages.CELL_CUT()] * is_cut))
+
+    summary = (messages.SUMMARY(spec.language), _summary(job))
+    add_to_workbook(source, path, layout.sheet, len(layout.columns), header_row, added(), summary)
+
+
+def _summary(job: Job) -> list[Sequence[Cell]]:
+    spec, language = job.spec, job.spec.language
+    summary = summarize(job, _COMMONEST_VALUES)
+    count_heading = messages.SUMMARY_ROWS(language)
+    rows: list[Sequence[Cell]] = [
+        [messages.SUMMARY_FILE(language), spec.file_name],
+        [messages.SUMMARY_COLUMN(language), spec.column_name],
+        [messages.SUMMARY_ADDED(language), ", ".join(added_names(spec))],
+        [messages.SUMMARY_MODEL(language), job.progress.model],
+        [count_heading, job.progress.rows],
+        [messages.SUMMARY_DONE(language), summary.rows_done],
+    ]
+    if summary.labels:
+        rows += [[], [messages.SUMMARY_LABEL(language), count_heading]]
+        rows += [[label or messages.SUMMARY_NONE(language), n] for label, n in summary.labels]
+    if summary.fields:
+        rows += [
+            [],
+            [messages.SUMMARY_FIELD(language), messages.SUMMARY_VALUE(language), count_heading],
+        ]
+    for field, values in summary.fields.items():
+        rows += [[field, value, count] for value, count in values or [("", 0)]]
+    return rows

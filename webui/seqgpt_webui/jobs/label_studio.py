@@ -1,0 +1,58 @@
+"""Pre-annotations for Label Studio: a zip of `tasks.json` and the `config.xml` that fits it."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.spec import Spec
+
+
+def write_label_studio(
+    job: Job, rows: Iterable[tuple[int, list[str], Answer | None]], path: Path
+) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("config.xml", _config(job.spec))
+        with archive.open("tasks.json", "w", force_zip64=True) as file:
+            file.write(b"[")
+            for count, (number, cells, answer) in enumerate(rows):
+                task: dict[str, Any] = {"data": {"text": cells[job.spec.column], "row": number}}
+                if answer:
+                    task["predictions"] = [
+                        {"model_version": job.progress.model} | _prediction(answer)
+                    ]
+                file.write(b",\n"[not count :] + json.dumps(task, ensure_ascii=False).encode())
+            file.write(b"\n]\n")
+
+
+def _config(spec: Spec) -> str:
+    view = Element("View")
+    if spec.extract:
+        fields = SubElement(view, "Labels", name="fields", toName="text")
+        for field in spec.extract.fields:
+            SubElement(fields, "Label", value=field)
+    SubElement(view, "Text", name="text", value="$text")
+    if spec.classify:
+        choice = "multiple" if spec.classify.multi_label else "single"
+        labels = SubElement(view, "Choices", name="label", toName="text", choice=choice)
+        for label in spec.classify.labels:
+            SubElement(labels, "Choice", value=label)
+    indent(view)
+    return tostring(view, encoding="unicode")
+
+
+def _prediction(answer: Answer) -> dict[str, Any]:
+    results: list[dict[str, Any]] = []
+    prediction: dict[str, Any] = {"result": results}
+    if (chosen := answer.classification) and chosen.labels:
+        value = {"choices": chosen.labels}
+        results.append({"from_name": "label", "to_name": "text", "type": "choices", "value": value})
+        prediction["score"] = chosen.confidence
+    for number, span in enumerate(answer.extraction.spans if answer.extraction else []):
+        region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
+        names = {"id": f"span{number}", "from_name": "fields", "to_name": "text", "type": "labels"}
+        results.append(names | {"value": region, "score": span.score})
+    return prediction

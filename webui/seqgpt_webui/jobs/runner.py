@@ -1,0 +1,123 @@
+"""Takes a job through the model, a couple of seconds' worth at a time."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Protocol
+
+from seqgpt import limits
+from seqgpt.errors import NotReadyError, QueueFullError
+from seqgpt.messages import WORKER_DOWN
+from seqgpt.options import ModelInfo
+from seqgpt.requests import Request
+from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.jobs import messages
+from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.spec import Spec
+
+_CHUNK_S = 2.0
+_FIRST_CHUNK_TEXTS = 4
+_RETRY_S = 0.5
+_MAX_DEATHS_ON_ONE_TEXT = 4
+
+
+class Answerer(Protocol):
+    """The worker, or a model in this process."""
+
+    async def ready_model(self) -> ModelInfo:
+        """Raises NotReadyError when there is none just now."""
+
+    async def ask(self, request: Request) -> Reply: ...
+
+
+class Runner:
+    def __init__(self, job: Job, answerer: Answerer) -> None:
+        self._job = job
+        self._answerer = answerer
+        self._chunk_texts = _FIRST_CHUNK_TEXTS
+        self._deaths = 0
+        self._elapsed_s = 0.0
+        # The seconds, texts and rows of the last few chunks.
+        self._recent: deque[tuple[float, int, int]] = deque(maxlen=15)
+        self.waiting_for = ""
+
+    @property
+    def rows_per_s(self) -> float | None:
+        seconds = sum(chunk[0] for chunk in self._recent)
+        return sum(chunk[2] for chunk in self._recent) / seconds if seconds else None
+
+    @property
+    def seconds_left(self) -> float | None:
+        """By distinct texts, since the repeated ones cost nothing."""
+        texts, progress = sum(chunk[1] for chunk in self._recent), self._job.progress
+        seconds = sum(chunk[0] for chunk in self._recent)
+        return (progress.texts - progress.texts_done) * seconds / texts if texts else None
+
+    async def compute(self) -> tuple[list[Answer], ModelInfo]:
+        """The next chunk's answers. Waits out a restart, and may be cancelled at any moment."""
+        while True:
+            texts = await asyncio.to_thread(self._job.next_texts, self._chunk_texts)
+            model = None
+            try:
+                model = self._same_model(await self._answerer.ready_model())
+                self.waiting_for, started_s = "", time.monotonic()
+                if self._deaths >= _MAX_DEATHS_ON_ONE_TEXT:
+                    answers = [
+                        failed(self._job.spec, messages.KILLS_THE_WORKER(count=self._deaths))
+                    ]
+                else:
+                    answers = await answer_texts(self._answerer, self._job.spec, texts)
+                # The service may have been started anew between the check and the answer.
+                if (await self._answerer.ready_model()).identity == model.identity:
+                    break
+            except (NotReadyError, QueueFullError) as error:
+                self.waiting_for = str(error)
+                if model and str(error) == WORKER_DOWN():  # it died at work: is one text to blame?
+                    self._deaths += len(texts) == 1
+                    self._chunk_texts = 1
+                await asyncio.sleep(_RETRY_S)
+        self._elapsed_s = time.monotonic() - started_s
+        fitting = int(len(answers) * _CHUNK_S / max(self._elapsed_s, 1e-3))
+        self._chunk_texts = max(1, min(fitting, 2 * len(answers), limits.MAX_TEXTS))
+        self._deaths = 0
+        return answers, model
+
+    def store(self, answers: list[Answer], model: ModelInfo) -> None:
+        before = self._job.progress.rows_done
+        self._job.add_answers(answers, model.name, model.identity)
+        self._recent.append((self._elapsed_s, len(answers), self._job.progress.rows_done - before))
+
+    def _same_model(self, model: ModelInfo) -> ModelInfo:
+        began_with = self._job.progress.model_identity
+        if began_with not in (None, model.identity):
+            raise ConflictError(messages.OTHER_MODEL(model=began_with, current=model.identity))
+        return model
+
+
+async def answer_texts(
+    answerer: Answerer, spec: Spec, texts: Sequence[str], *, use_cache: bool = True
+) -> list[Answer]:
+    results: list[list[Result]] = [[] for _ in texts]
+    for task in spec.tasks:
+        requests = Request.split(task, texts, origin="job", use_cache=use_cache)
+        replies = [await answerer.ask(request) for request in requests]
+        for own, result in zip(
+            results, (r for reply in replies for r in reply.results), strict=True
+        ):
+            own.append(result)
+    return [_answer(own) for own in results]
+
+
+def failed(spec: Spec, note: str) -> Answer:
+    return _answer(
+        [RESULT_TYPES[task.kind](warnings=[note], answered=False) for task in spec.tasks]
+    )
+
+
+def _answer(results: Sequence[Result]) -> Answer:
+    return Answer(
+        next((result for result in results if isinstance(result, Classification)), None),
+        next((result for result in results if isinstance(result, Extraction)), None),
+    )

@@ -1,0 +1,63 @@
+"""What a job is to do. It is fixed when the job is made."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqgpt.errors import InvalidInputError
+from seqgpt.phrase import Language
+from seqgpt.requests import Classify, Extract
+from seqgpt_webui.jobs import messages
+from seqgpt_webui.tables.layout import find_column, unique_names
+from seqgpt_webui.tables.table import Format, Layout, Table
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said. Whatever is None or empty is guessed, or not wanted."""
+
+    labels: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    multi_label: bool = False
+    min_confidence: float | None = None
+    column: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    language: Language = "en"
+
+
+@dataclass(frozen=True)
+class Spec:
+    file_name: str
+    format: Format
+    layout: Layout
+    column: int
+    classify: Classify | None
+    extract: Extract | None
+    # Of the notes and the summary in what is downloaded.
+    language: Language
+
+    @classmethod
+    def resolve(cls, path: Path, file_name: str, choices: Choices) -> "Spec":
+        if not choices.labels and not choices.fields:
+            raise InvalidInputError(messages.NOTHING_ASKED())
+        classify = extract = None
+        if choices.labels:
+            classify = Classify(choices.labels, choices.multi_label, choices.min_confidence)
+        if choices.fields:
+            extract = Extract(choices.fields)
+        table = Table.open(path, file_name, choices.encoding, choices.separator)
+        sheet = table.sheet(choices.sheet, choices.header_row, with_column=choices.column)
+        columns = sheet.layout.columns
+        column = find_column(columns, choices.column) if choices.column else sheet.text_column
+        name = Path(file_name.replace("\\", "/")).name[-200:].encode(errors="replace").decode()
+        return cls(name, table.format, sheet.layout, column, classify, extract, choices.language)
+
+    @property
+    def tasks(self) -> list[Classify | Extract]:
+        return [task for task in (self.classify, self.extract) if task]
+
+    @property
+    def column_name(self) -> str:
+        return unique_names(self.layout.columns)[self.column]

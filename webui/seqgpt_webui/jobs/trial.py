@@ -1,0 +1,54 @@
+"""Try a few rows, to see the answers and to measure how long the whole file will take."""
+
+import asyncio
+import random
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqgpt_webui.jobs.job import Answer, text_digest
+from seqgpt_webui.jobs.runner import Answerer, answer_texts
+from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.tables.layout import is_blank
+from seqgpt_webui.tables.table import Table
+
+TRIAL_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Trial:
+    # Each row's number, text and answer.
+    rows: list[tuple[int, str, Answer]]
+    total_rows: int
+    distinct_texts: int
+    seconds: float
+
+    @property
+    def estimate_s(self) -> float:
+        return self.seconds / len(self.rows) * self.distinct_texts
+
+
+async def try_rows(answerer: Answerer, path: Path, spec: Spec) -> Trial:
+    sample, rows, distinct = await asyncio.to_thread(_sample, path, spec)
+    started_s = time.monotonic()
+    answers = await answer_texts(answerer, spec, [text for _, text in sample], use_cache=False)
+    answered = [(*row, answer) for row, answer in zip(sample, answers, strict=True)]
+    return Trial(answered, rows, distinct, time.monotonic() - started_s)
+
+
+def _sample(path: Path, spec: Spec) -> tuple[list[tuple[int, str]], int, int]:
+    """Distinct texts from all over the file, whose first rows may be unlike the rest."""
+    rng = random.Random(0)
+    sample: list[tuple[int, str]] = []
+    seen: set[bytes] = set()
+    rows = 0
+    for number, row in Table(path, spec.format).records(spec.layout):
+        rows += not is_blank(row)
+        if is_blank(row) or (digest := text_digest(row[spec.column])) in seen:
+            continue
+        seen.add(digest)
+        if len(sample) < TRIAL_ROWS:
+            sample.append((number, row[spec.column]))
+        elif (place := rng.randrange(len(seen))) < TRIAL_ROWS:
+            sample[place] = (number, row[spec.column])
+    return sorted(sample), rows, len(seen)

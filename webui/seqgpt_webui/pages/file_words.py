@@ -1,0 +1,58 @@
+"""The wording of the File page."""
+
+from seqgpt.phrase import Phrase
+
+FILE = Phrase("File", "文件")
+UPLOAD = Phrase(
+    "CSV, TSV, Excel, JSON Lines or text, up to {size} MB and {rows} rows",
+    "CSV、TSV、Excel、JSON Lines 或文本，最大 {size} MB、{rows} 行",
+)
+UPLOAD_FIRST = Phrase("Upload a file first.", "请先上传文件。")
+SHEET = Phrase("Sheet", "工作表")
+HEADER_ROW = Phrase("Header row (0: none)", "表头行（0：无）")
+TEXT_COLUMN = Phrase("Text column", "文本列")
+READING = Phrase("Does it look wrong?", "读取得不对？")
+ENCODING = Phrase("Encoding", "编码")
+SEPARATOR = Phrase("Separator", "分隔符")
+GUESS = Phrase("Guess", "自动识别")
+PREVIEW = Phrase("{rows} rows. The first of them:", "共 {rows} 行，前几行如下：")
+ROW = Phrase("Row", "行")
+LABELS_OPTIONAL = Phrase("Labels, to classify", "标签（用于分类）")
+FIELDS_OPTIONAL = Phrase("Fields, to extract", "字段（用于抽取）")
+SAVED_SETS = Phrase("Saved labels and fields", "已保存的标签和字段")
+USE_SET = Phrase("Use a saved set", "使用已保存的一组")
+SET_NAME = Phrase("Save these as", "保存为")
+SAVE = Phrase("Save", "保存")
+FORGET = Phrase("Forget the chosen set", "删除所选的一组")
+SAVED = Phrase("Saved as “{name}”.", "已保存为“{name}”。")
+TRY_ROWS = Phrase("Try {count} rows", "试跑 {count} 行")
+START = Phrase("Run the whole file", "处理整个文件")
+ESTIMATE = Phrase(
+    "These {count} took {took}. All {rows} rows ({distinct} different texts) "
+    "will take about {estimate}.",
+    "这 {count} 行用时 {took}。全部 {rows} 行（{distinct} 条不同的文本）预计需要 {estimate}。",
+)
+YOUR_JOBS = Phrase("Your jobs", "你的任务")
+NO_JOBS = Phrase(
+    "Jobs appear here. They go on when you close the page.",
+    "任务会显示在这里，关闭页面后仍会继续。",
+)
+JOB_RUNNING = Phrase("Running", "进行中")
+JOB_PAUSED = Phrase("Paused", "已暂停")
+JOB_DONE = Phrase("Done", "已完成")
+JOB_CANCELLED = Phrase("Cancelled", "已取消")
+ROWS_DONE = Phrase("{done} of {rows} rows", "{done} / {rows} 行")
+RATE = Phrase("{rate} a second · {left} left", "每秒 {rate} 行 · 还需 {left}")
+PAUSE = Phrase("Pause", "暂停")
+RESUME = Phrase("Resume", "继续")
+CANCEL_JOB = Phrase("Cancel", "取消任务")
+DELETE = Phrase("Delete", "删除")
+CONFIRM_CANCEL = Phrase(
+    "Stop this job for good? The rows done so far can still be downloaded.",
+    "确定终止此任务？已完成的行仍可下载。",
+)
+CONFIRM_DELETE = Phrase(
+    "Delete this job, its answers and its file?", "确定删除此任务及其结果和文件？"
+)
+DOWNLOAD = Phrase("Download", "下载")
+DOWNLOAD_PART = Phrase("Download so far", "下载已完成部分")

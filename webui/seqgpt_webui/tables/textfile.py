@@ -1,0 +1,178 @@
+"""Rows from text files: separated values, JSON Lines, and one text a line."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from seqgpt.errors import InvalidInputError, TooLargeError
+from seqgpt_webui.tables import messages
+from seqgpt_webui.tables.limits import MAX_COLUMNS, MAX_LINE_CHARS, MAX_ROWS
+
+# On a tie the earlier one wins, being less likely to stand in a text by chance.
+_SEPARATORS = "\t;|,"
+# For one quoted column: a separator that no text holds, being half a surrogate pair.
+_NO_SEPARATOR = "\udfff"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_SAMPLE_LINES = 500
+
+csv.field_size_limit(MAX_LINE_CHARS)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # None when the file has one column.
+    separator: str | None = None
+    is_quoted: bool = True
+    skips_spaces: bool = False
+
+
+def lines(path: Path, encoding: str) -> Iterator[str]:
+    """With their line ends, which may be CR, LF or both."""
+    with path.open(encoding=encoding, newline="") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARS:
+                raise TooLargeError(
+                    messages.LINE_TOO_LONG(line=number, limit=f"{MAX_LINE_CHARS:,}")
+                )
+            # A mark may survive a named encoding, and DOS ends a file with Ctrl-Z.
+            yield "" if line == "\x1a" else line.lstrip("\ufeff") if number == 1 else line
+
+
+def separated_rows(source: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
+    reader = csv.reader(
+        source,
+        delimiter=dialect.separator or _NO_SEPARATOR,
+        quoting=csv.QUOTE_MINIMAL if dialect.is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=dialect.skips_spaces,
+        strict=True,  # a lenient reader lets one open quote swallow the rows after it
+    )
+    line = 1
+    try:
+        for row in reader:
+            yield (
+                []
+                if line == 1 and _EXCEL_HINT.fullmatch((dialect.separator or "").join(row))
+                else row
+            )
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InvalidInputError(messages.BAD_QUOTES(line=line)) from None
+
+
+def guess_dialect(path: Path, encoding: str, separator: str | None, *, is_prose: bool) -> Dialect:
+    """`is_prose` is for a .txt file, which is one text a line unless it is clearly a table."""
+    sample = list(islice(lines(path, encoding), _SAMPLE_LINES))
+    if not separator and sample and (hint := _EXCEL_HINT.fullmatch(sample[0])):
+        separator = hint[1]
+    if not separator:
+        fits = {mark: _fit(sample, mark, is_prose=is_prose) for mark in _SEPARATORS}
+        best = max(fits, key=fits.__getitem__)
+        separator = best if fits[best] > (0, 0) else None
+    if separator is None and is_prose:
+        return Dialect(is_quoted=False)
+    dialect = _with_spacing(sample, separator)
+
+    # Many programs write tabs, or one column, with no quoting, so that a quote is just a character.
+    counts = {line.count(separator or _NO_SEPARATOR) for line in sample if line.strip()}
+    quotes_lines = separator is None and any(re.fullmatch(r'"[^"]*"\s*', line) for line in sample)
+    may_be_bare = separator in ("\t", "|", None) and len(counts) == 1 and not quotes_lines
+    if may_be_bare and not _parses(path, encoding, dialect):
+        return replace(dialect, is_quoted=False)
+    return dialect
+
+
+def json_objects(source: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """Numbers stay as they were typed. A blank line is an empty object, and a string its `text`."""
+    for number, line in enumerate(source, 1):
+        value = None
+        with suppress(ValueError, RecursionError):
+            value = json.loads(line, parse_int=_Number, parse_float=_Number) if line.strip() else {}
+        if type(value) is str:
+            value = {"text": value}
+        if not isinstance(value, dict):
+            raise InvalidInputError(messages.BAD_JSON(line=number))
+        yield value
+
+
+def json_keys(source: Iterable[str]) -> list[str]:
+    keys: dict[str, Any] = {}
+    for found in islice(json_objects(source), MAX_ROWS):
+        keys |= found
+        if len(keys) > MAX_COLUMNS:
+            raise TooLargeError(messages.TOO_MANY_COLUMNS(limit=f"{MAX_COLUMNS:,}"))
+    return list(keys)
+
+
+def json_cell(value: Any) -> str:
+    text = "" if value is None else value if isinstance(value, str) else _as_json(value)
+    return text.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
+
+
+class _Number(str):
+    __slots__ = ()
+
+
+def _as_json(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_json, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_as_json(k)}: {_as_json(v)}' for k, v in value.items())}}}"
+    return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _parses(path: Path, encoding: str, dialect: Dialect) -> bool:
+    try:
+        for _ in islice(separated_rows(lines(path, encoding), dialect), MAX_ROWS):
+            pass
+    except InvalidInputError:
+        return False
+    return True
+
+
+def _with_spacing(sample: list[str], separator: str | None) -> Dialect:
+    """In `a, "b, c"` the quotes count only if the space before them is skipped."""
+    if separator is None or separator.isspace():
+        return Dialect(separator)
+    spaced = re.compile(f'{re.escape(separator)} +"')
+    is_tight = any(
+        len(row) > 1 and row[1][:1].strip() for row in _sample_rows(sample, Dialect(separator))
+    )
+    return Dialect(separator, skips_spaces=not is_tight and any(map(spaced.search, sample)))
+
+
+def _sample_rows(sample: list[str], dialect: Dialect) -> list[list[str]]:
+    """Leniently, because the sample may end inside a quoted cell."""
+    reader = csv.reader(
+        sample, delimiter=dialect.separator or ",", skipinitialspace=dialect.skips_spaces
+    )
+    with suppress(csv.Error):
+        return [row for row in reader if len(row) > 1 or "".join(row).strip()]
+    return []
+
+
+def _fit(sample: list[str], separator: str, *, is_prose: bool) -> tuple[float, int]:
+    """How many rows a separator cuts alike, and into how many cells. Zeros for no table."""
+    rows = _sample_rows(sample, _with_spacing(sample, separator))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0, 0
+    width = max(widths, key=lambda count: (widths[count], count))
+    start = next(n for n, row in enumerate(rows) if len(row) >= (width if n else 2))
+    alike = widths[width] + sum(1 < len(row) != width for row in rows[start:]) / 2
+    share = alike / (len(rows) - start)
+    # In prose a comma has a space after it, and the lines before it are no title.
+    reads_as_prose = separator != "\t" and rows[start][1].startswith(" ")
+    if is_prose:
+        is_table = share >= 0.95 and not reads_as_prose and (start == 0 or separator == "\t")
+    elif start == 0:
+        is_table = share >= 0.9 or not reads_as_prose
+    else:
+        is_table = share >= 0.6 and widths[width] > 1 and not reads_as_prose
+    return (alike, width) if is_table else (0, 0)

@@ -1,0 +1,80 @@
+"""The inside of an xlsx file: which part is which sheet, and how far a sheet reaches."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from openpyxl.utils import column_index_from_string
+
+_BLOCK_BYTES = 2**20
+_MAX_INDEX_BYTES = 16 * 2**20
+_ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
+# A cell that closes itself has a style at most.
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^>]*(?<!/)>"""
+)
+
+
+@dataclass(frozen=True)
+class Parts:
+    workbook: str
+    relations: str
+    sheets: dict[str, str]
+
+
+def find_parts(archive: ZipFile) -> Parts:
+    root = _parse(archive, "_rels/.rels")
+    workbook = next(
+        r.attrib["Target"] for r in root if r.attrib["Type"].endswith("/officeDocument")
+    )
+    folder, name = posixpath.split(workbook := workbook.lstrip("/"))
+    relations = posixpath.join(folder, "_rels", f"{name}.rels")
+    targets = {
+        r.attrib["Id"]: posixpath.normpath(posixpath.join("/", folder, r.attrib["Target"])).lstrip(
+            "/"
+        )
+        for r in _parse(archive, relations)
+    }
+    sheets = {
+        sheet.attrib["name"]: targets[value]
+        for sheet in _parse(archive, workbook).iterfind("{*}sheets/{*}sheet")
+        for key, value in sheet.attrib.items()
+        if key.endswith("}id") and value in targets
+    }
+    return Parts(workbook, relations, sheets)
+
+
+def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
+    """A sheet's XML in blocks that never end inside a row."""
+    pending = b""
+    while block := part.read(max(_BLOCK_BYTES, len(pending))):
+        pending += block
+        if rows := _ROW_END.match(pending):
+            yield rows[0]
+            pending = pending[rows.end() :]
+    yield pending
+
+
+def extent(archive: ZipFile, part: str) -> tuple[int, int]:
+    """The last row and the last column that hold anything. The sheet's own claim can be wrong."""
+    last_row = last_column = 0
+    with archive.open(part) as xml:
+        for block in whole_rows(xml):
+            if cells := _FILLED_CELL.findall(block):
+                letters, rows = zip(*cells, strict=True)
+                last_row = max(last_row, *map(int, set(rows)))
+                last_column = max(last_column, *map(column_number, set(letters)))
+    return last_row, last_column
+
+
+def column_number(letters: bytes) -> int:
+    return column_index_from_string(letters.decode())
+
+
+def _parse(archive: ZipFile, name: str) -> ElementTree.Element:
+    with archive.open(name) as part:
+        return ElementTree.fromstring(part.read(_MAX_INDEX_BYTES))
