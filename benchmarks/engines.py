@@ -28,7 +28,10 @@ def run(folder, is_real, rows):
                 specs[f"CTranslate2 {kind}"] = (contenders.CTranslate2, converted, kind)
     singles = [name for name in specs if name != "products alone"]
     bulk = [name for name in specs if name in ("ours", "products alone", "CTranslate2 float32")]
-    mixed = cases("classify", rows, fillers=(0, 3), seed=1)
+    distinct = {case.text: case for case in cases("classify", 2 * rows, fillers=(0, 3), seed=1)}
+    mixed = list(distinct.values())[:rows]  # a repeated text would cost our engine nothing
+    if torch.cuda.is_available():
+        bulk.append("recipe")
 
     with ExitStack() as stack:
         pools = {}
@@ -39,8 +42,8 @@ def run(folder, is_real, rows):
             pools[name].submit(_load, kind, folder, not is_real, *extra).result()
         sizer = contenders.Contender(load_format(folder), False)
         for title, names, batches in (
-            ("Classify, 4 labels", singles, [[case] for case in cases("classify", 10)]),
-            ("Extract, 4 fields", singles, [[case] for case in cases("extract", 6)]),
+            ("Classify, 4 labels", singles, [[case] for case in cases("classify", 16)]),
+            ("Extract, 4 fields", singles, [[case] for case in cases("extract", 8)]),
             (f"{rows} rows of mixed length", bulk, [mixed[: rows // 2], mixed[rows // 2 :]]),
         ):
             _compare(title, {name: pools[name] for name in names}, batches, sizer)
@@ -78,8 +81,7 @@ def _time_ms(batch):
     started_s = time.perf_counter()
     answers = _contender.answer(batch)
     elapsed_ms = (time.perf_counter() - started_s) * 1000
-    expected = {case.text: case.answer for case in batch}  # a repeated text has one answer
-    if _contender.replays and answers and answers != [expected[case.text] for case in batch]:
+    if _contender.replays and answers and answers != [case.answer for case in batch]:
         raise RuntimeError(f"{type(_contender).__name__} did not replay the answers: {answers[:2]}")
     return elapsed_ms
 

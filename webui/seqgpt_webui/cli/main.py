@@ -1,5 +1,6 @@
 """The commands, and the one place where an error becomes a sentence and an exit status."""
 
+import io
 import sys
 
 import typer
@@ -34,6 +35,8 @@ for _panel, _commands in _PANELS.items():
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks Chinese is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except SeqGPTError as error:

@@ -1,0 +1,71 @@
+"""Reading, storing and exporting large files. The model is left out: answers are made up."""
+
+import csv
+import multiprocessing
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, pairwise
+from pathlib import Path
+
+from benchmarks.report import peak_memory_gb, table
+from benchmarks.workload import EN, cases
+from seqgpt.results import Classification
+from seqgpt_webui.jobs.export import export, natural_output
+from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.spec import Choices, Spec
+from seqgpt_webui.tables.xlsx_writer import write_plain
+
+
+def run():
+    rows = []
+    for suffix in (".csv", ".xlsx"):
+        for count in (50_000, 500_000):
+            with tempfile.TemporaryDirectory() as folder:
+                source = _write(Path(folder) / f"in{suffix}", count)
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                    figures = fresh.submit(_measure, source).result()
+                rows.append(
+                    (suffix[1:], f"{count:,}", f"{source.stat().st_size / 1e6:.0f}", *figures)
+                )
+    header = (
+        "File",
+        "Rows",
+        "MB",
+        "Read, s",
+        "Store rows, s",
+        "Store answers, s",
+        "Export, s",
+        "Peak MB",
+    )
+    table("Files in which every text differs", header, rows)
+
+
+def _write(path, count):
+    texts = cycle(case.text for case in cases("classify", 500, fillers=(1, 3)))
+    rows = [
+        ["id", "date", "text"],
+        *([f"{n:07}", "2024-01-05", f"{next(texts)} {n}"] for n in range(count)),
+    ]
+    if path.suffix == ".xlsx":
+        write_plain(path, {"Sheet1": rows})
+    else:
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return path
+
+
+def _measure(source):
+    scores = dict.fromkeys(EN["labels"], 0.25)
+    answer = Answer(Classification(label="sports", labels=["sports"], scores=scores))
+    marks = [time.perf_counter()]
+    spec = Spec.resolve(source, source.name, Choices(labels=EN["labels"]))
+    marks.append(time.perf_counter())
+    job = Job.create(source.with_name("job"), source, spec, "")
+    marks.append(time.perf_counter())
+    while texts := job.next_texts(1000):
+        job.add_answers([answer] * len(texts), "none", "none")
+    marks.append(time.perf_counter())
+    export(job, natural_output(job), source.with_name("out"))
+    marks.append(time.perf_counter())
+    return *(f"{b - a:.1f}" for a, b in pairwise(marks)), f"{peak_memory_gb() * 1000:.0f}"
