@@ -11,8 +11,9 @@ from pathlib import Path
 from benchmarks.report import peak_memory_gb, table
 from benchmarks.workload import EN, cases
 from seqgpt.results import Classification
+from seqgpt_webui.jobs.answer import Answer
 from seqgpt_webui.jobs.export import export, natural_output
-from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.spec import Choices, Spec
 from seqgpt_webui.tables.xlsx_writer import write_plain
 

@@ -5,22 +5,21 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from seqgpt import messages
 from seqgpt.backends.base import Backend, Capacity
+from seqgpt.encoder import Encoder
 from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
 from seqgpt.options import ModelInfo, Options
+from seqgpt.planner import Planner
 from seqgpt.probes import tiny_probe, usual_probe
-from seqgpt.requests import Classify, Extract, Generate, Request, Task, check_text, new_request_id
+from seqgpt.requests import Request, check_text, new_request_id
 from seqgpt.result_cache import ResultCache
-from seqgpt.scheduler import Scheduler, fail_unexpectedly
+from seqgpt.scheduler import Scheduler, as_reportable
 from seqgpt.stats import Baseline, Load
-from seqgpt.tasks.classify import plan_classify
-from seqgpt.tasks.extract import plan_extract
-from seqgpt.tasks.generate import plan_generate
-from seqgpt.tasks.reference import plan_reference
-from seqgpt.tasks.steps import Plan, Reader
+from seqgpt.tasks.steps import Reader
 from seqgpt.ticket import Caller, Served, Ticket
 
 # More than one, so that a click is not tokenized behind a very long text.
@@ -43,6 +42,10 @@ class Engine:
             held_tokens=max(options.batch_tokens or 0, backend.capacity.held_tokens),
         )
         self._scheduler = Scheduler(backend, capacity)
+        plain: Any = backend  # reference decoding always has the plain backend
+        is_reference = options.decoding == "reference"
+        search = partial(plain.beam_search, on_step=self._note_progress) if is_reference else None
+        self._planner = Planner(reader, Encoder(options.encoder, options.source), search)
         self._lock = threading.Lock()
         self._tickets: set[Ticket] = set()
         self._is_closed = False
@@ -71,8 +74,6 @@ class Engine:
             remember = partial(self._cache.put, request.task) if request.use_cache else _forget
             ticket = Ticket(request, self.info.name, remember)
             ticket.callers.append(caller)
-            if not self._tickets:
-                self._note_progress()
             self._tickets.add(ticket)
             self._tokenizers.submit(self._tokenize, ticket)
         return caller.future
@@ -85,7 +86,7 @@ class Engine:
             waiting=len(tickets) - running,
             running=running,
             jobs=sum(ticket.request.origin == "job" for ticket in tickets),
-            stalled_s=time.monotonic() - self._progress_s if tickets else 0.0,
+            stalled_s=time.monotonic() - self._progress_s if self._scheduler.has_work else 0.0,
             batch_tokens=self._scheduler.batch_tokens,
             passes=self._scheduler.passes,
             pass_parts=self._scheduler.pass_parts,
@@ -118,54 +119,44 @@ class Engine:
 
     def _tokenize(self, ticket: Ticket) -> None:
         started_s = time.perf_counter()
-        request = ticket.request
         with self.backend.stage("tokenize"):
             try:
-                self._check_names(request.task)
-            except InvalidInputError as error:
-                ticket.fail(error)
-            else:
-                for text in dict.fromkeys(request.texts):
-                    if not ticket.is_abandoned:
-                        self._add_text(ticket, text)
+                self._plan(ticket)
+            except Exception as error:
+                ticket.fail(as_reportable(error))
         ticket.tokenize_s = time.perf_counter() - started_s
         if ticket.is_finished:
             self._release(ticket)
         else:
             self._planned.put(ticket)
 
-    def _check_names(self, task: Task) -> None:
-        """Labels that the model cannot read fail the request, not each of its texts."""
-        if not isinstance(task, Generate):
-            self.reader.check_names(task.labels if isinstance(task, Classify) else task.fields)
-
-    def _add_text(self, ticket: Ticket, text: str) -> None:
-        task = ticket.request.task
-        try:
-            check_text(text)
-            if ticket.request.use_cache and (result := self._cache.get(task, text)):
+    def _plan(self, ticket: Ticket) -> None:
+        request, fresh = ticket.request, []
+        for text in dict.fromkeys(request.texts):
+            try:
+                check_text(text)
+            except InvalidInputError as error:
+                ticket.fail_text(text, error)
+                continue
+            if request.use_cache and (result := self._cache.get(request.task, text)):
                 ticket.add_cached(text, result)
             else:
-                ticket.add_plan(text, self._plan(task, text))
-        except Exception as error:
-            fail_unexpectedly(ticket, text, error)
-
-    def _plan(self, task: Task, text: str) -> Plan:
-        if isinstance(task, Generate):
-            return plan_generate(self.reader, task, text)
-        if self.info.decoding == "reference":
-            backend: Any = self.backend  # reference decoding always has the plain backend
-            search = partial(backend.beam_search, on_step=self._note_progress)
-            return plan_reference(self.reader, search, task, text)
-        if isinstance(task, Extract):
-            return plan_extract(self.reader, task, text)
-        return plan_classify(self.reader, task, text)
+                fresh.append(text)
+        if not fresh or ticket.is_abandoned:
+            return
+        plan = self._planner.prepare(request.task, fresh)
+        for text in takewhile(lambda _: not ticket.is_abandoned, fresh):
+            try:
+                ticket.add_plan(text, plan(text))
+            except Exception as error:
+                ticket.fail_text(text, as_reportable(error))
 
     def _serve(self) -> None:
         while True:
             while not self._scheduler.has_work or not self._planned.empty():
                 if (ticket := self._planned.get()) is None:
                     return
+                self._note_progress()
                 self._scheduler.add(ticket)
             for ticket in self._scheduler.step():
                 self._release(ticket)

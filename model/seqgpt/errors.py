@@ -19,6 +19,10 @@ class TooLargeError(InvalidInputError):
     type = "too_large"
 
 
+class UnreadableError(InvalidInputError):
+    """The model's tokenizer does not know the script of a text or a label."""
+
+
 class QueueFullError(SeqGPTError):
     """Too many requests are waiting; the same one may succeed shortly."""
 

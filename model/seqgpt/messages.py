@@ -78,6 +78,14 @@ ANSWER_CUT = Message(
     "The answer reached the limit of {limit} tokens and may be incomplete.",
     "回答已达到 {limit} 个词元的上限，可能不完整。",
 )
+SHORTLISTED = Message(
+    "The model chose among the {count} of {total} labels that are closest to the text in meaning.",
+    "模型是从 {total} 个标签中语义最接近的 {count} 个里选择的。",
+)
+BY_ENCODER = Message(
+    "The model {model} cannot read this, so {encoder} answered, by likeness of meaning alone.",
+    "模型 {model} 无法读取这段内容，因此改由 {encoder} 仅按语义相似度作答。",
+)
 BELOW_CONFIDENCE = Message(
     "No label reached the minimum confidence of {limit}.", "没有标签达到最低置信度 {limit}。"
 )
@@ -145,8 +153,13 @@ CANNOT_LOAD = Message(
     "Could not load the model in {folder} ({cause}). If a file is damaged, download it again.",
     "无法加载 {folder} 中的模型（{cause}）。如果文件已损坏，请重新下载。",
 )
+NO_ENCODER = Message(
+    "The sentence encoder is not available ({cause}). Give --encoder a hub id or a folder.",
+    "句向量模型不可用（{cause}）。请用 --encoder 指定模型名或文件夹。",
+)
 FALLING_BACK = Message(
-    "SeqGPT-560M is not available, so {model} is answering instead, in English only. {reason}",
+    "SeqGPT-560M is not available, so {model} is answering instead. It reads English only. "
+    "{reason}",
     "无法获取 SeqGPT-560M，当前改由 {model} 回答，它只懂英文。{reason}",
 )
 CPU_CHOSEN = Message("The service was started with --device cpu.", "服务以 --device cpu 启动。")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from seqgpt.options import Decoding, Device, Options, Precision, Source
+from seqgpt.options import DEFAULT_ENCODER, Decoding, Device, Options, Precision, Source
 from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
 from seqgpt.results import Classification, Extraction, Generation
 from seqgpt.text.labels import split_labels
@@ -41,6 +41,7 @@ class Model:
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
+        shortlist: bool = True,
     ) -> Classification: ...
     @overload
     def classify(
@@ -50,6 +51,7 @@ class Model:
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
+        shortlist: bool = True,
     ) -> list[Classification]: ...
     def classify(
         self,
@@ -58,17 +60,28 @@ class Model:
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
+        shortlist: bool = True,
     ) -> Any:
         """Choose among `labels`. Under `min_confidence` the result's label is None."""
-        return self._answer(Classify(_names(labels), multi_label, min_confidence), text)
+        return self._answer(Classify(_names(labels), multi_label, min_confidence, shortlist), text)
 
     @overload
-    def extract(self, text: str, fields: str | Sequence[str]) -> Extraction: ...
+    def extract(
+        self, text: str, fields: str | Sequence[str], *, absent_threshold: float | None = None
+    ) -> Extraction: ...
     @overload
-    def extract(self, text: Texts, fields: str | Sequence[str]) -> list[Extraction]: ...
-    def extract(self, text: str | Texts, fields: str | Sequence[str]) -> Any:
-        """Find each field's values as spans of the text."""
-        return self._answer(Extract(_names(fields)), text)
+    def extract(
+        self, text: Texts, fields: str | Sequence[str], *, absent_threshold: float | None = None
+    ) -> list[Extraction]: ...
+    def extract(
+        self,
+        text: str | Texts,
+        fields: str | Sequence[str],
+        *,
+        absent_threshold: float | None = None,
+    ) -> Any:
+        """Find each field's values as spans of the text. A higher `absent_threshold` finds more."""
+        return self._answer(Extract(_names(fields), absent_threshold), text)
 
     @overload
     def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...
@@ -106,6 +119,7 @@ def load(
     model: str | Path | None = None,
     *,
     fallback: bool = True,
+    encoder: str | Path = DEFAULT_ENCODER,
     source: Source = "huggingface",
     device: Device = "auto",
     precision: Precision = "full",
@@ -123,6 +137,7 @@ def load(
     options = Options(
         model=None if model is None else str(model),
         fallback=fallback,
+        encoder=str(encoder),
         source=source,
         device=device,
         precision=precision,

@@ -7,6 +7,8 @@ from seqgpt.errors import InvalidInputError
 
 DEFAULT_MODEL = "DAMO-NLP/SeqGPT-560M"
 FALLBACK_MODEL = "google/flan-t5-base"
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+NO_ENCODER = "none"
 
 Source = Literal["huggingface", "modelscope"]
 Device = Literal["auto", "cpu", "cuda"]
@@ -21,6 +23,7 @@ class Options:
 
     model: str | None = None
     fallback: bool = True
+    encoder: str = DEFAULT_ENCODER
     source: Source = "huggingface"
     device: Device = "auto"
     precision: Precision = "full"

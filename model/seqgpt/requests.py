@@ -17,6 +17,8 @@ class Classify:
     labels: tuple[str, ...]
     multi_label: bool = False
     min_confidence: float | None = None
+    # False shows the model every label, however many there are.
+    shortlist: bool = True
     kind: Literal["classify"] = "classify"
 
     def __post_init__(self) -> None:
@@ -29,12 +31,16 @@ class Classify:
 @dataclass(frozen=True)
 class Extract:
     fields: tuple[str, ...]
+    # The probability needed to call a field absent. Higher finds more values, and more wrong ones.
+    # None takes the model's own default.
+    absent_threshold: float | None = None
     kind: Literal["extract"] = "extract"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fields", _clean_names(self.fields, limits.MAX_FIELDS))
         if not self.fields:
             raise InvalidInputError(messages.NEED_A_FIELD())
+        _check_range("absent_threshold", self.absent_threshold, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,12 @@ class Generate:
         _check_range("max_new_tokens", self.max_new_tokens, 1, limits.MAX_NEW_TOKENS)
 
 
-Task = Classify | Extract | Generate
+@dataclass(frozen=True)
+class Embed:
+    kind: Literal["embed"] = "embed"
+
+
+Task = Classify | Extract | Generate | Embed
 
 # A click has someone waiting for it. A job yields to clicks. A probe is a click that stays out of
 # the latency figures.

@@ -62,12 +62,19 @@ class Generation(_Result):
     kind: Literal["generate"] = "generate"
 
 
-Result = Classification | Extraction | Generation
+@dataclass(frozen=True, kw_only=True)
+class Embedding(_Result):
+    vector: list[float] = field(default_factory=list)
+    kind: Literal["embed"] = "embed"
+
+
+Result = Classification | Extraction | Generation | Embedding
 
 RESULT_TYPES: dict[str, type[Result]] = {
     "classify": Classification,
     "extract": Extraction,
     "generate": Generation,
+    "embed": Embedding,
 }
 
 

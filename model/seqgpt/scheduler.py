@@ -125,7 +125,7 @@ class Scheduler:
             logger.warning("Out of memory; the batch is now %d tokens", self.batch_tokens)
         except Exception as error:
             if len(work) == 1:
-                fail_unexpectedly(first.ticket, first.text, error)
+                first.ticket.fail_text(first.text, as_reportable(error))
                 return
             for item in work:  # find the one at fault, and spare its neighbours
                 self._run([item])
@@ -171,7 +171,7 @@ class Scheduler:
             with self._backend.stage("decode"):
                 yield
         except Exception as error:
-            fail_unexpectedly(run.ticket, run.text, error)
+            run.ticket.fail_text(run.text, as_reportable(error))
         run.ticket.decode_s += time.perf_counter() - started_s
 
     def _remove_finished(self) -> list[Ticket]:
@@ -183,9 +183,9 @@ class Scheduler:
         return left
 
 
-def fail_unexpectedly(ticket: Ticket, text: str, error: Exception) -> None:
-    if not isinstance(error, SeqGPTError):
-        logger.error("A text failed", exc_info=error)
-        # Only the kind of error: its message could quote somebody's text.
-        error = SeqGPTError(messages.MODEL_FAILED(cause=type(error).__name__))
-    ticket.fail_text(text, error)
+def as_reportable(error: Exception) -> SeqGPTError:
+    if isinstance(error, SeqGPTError):
+        return error
+    logger.error("A text failed", exc_info=error)
+    # Only the kind of error: its message could quote somebody's text.
+    return SeqGPTError(messages.MODEL_FAILED(cause=type(error).__name__))

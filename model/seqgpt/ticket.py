@@ -73,18 +73,15 @@ class Ticket:
         self._plans[text], self._outputs[text] = plan, {}
         self.prompt_tokens += plan.prompt_tokens
         self.waiting += [Run(self, text, number, part) for number, part in enumerate(plan.parts)]
+        self._merge_if_complete(text)
 
     def add_cached(self, text: str, result: Result) -> None:
         self._results[text] = replace(result, cached=True)
 
     def complete(self, run: Run, output: Any) -> None:
         self._drop(lambda other: other is run)
-        plan, outputs = self._plans[run.text], self._outputs[run.text]
-        outputs[run.number] = output
-        if len(outputs) == len(plan.parts):
-            result = plan.merge([outputs[number] for number in sorted(outputs)])
-            self._results[run.text] = result = replace(result, model=result.model or self._model)
-            self._on_result(run.text, result)
+        self._outputs[run.text][run.number] = output
+        self._merge_if_complete(run.text)
 
     def fail_text(self, text: str, error: SeqGPTError) -> None:
         """In a list the other texts go on."""
@@ -112,6 +109,13 @@ class Ticket:
                 elif not caller.future.cancelled():
                     caller.future.set_result(self._served(caller, is_shared=rank > 0))
 
+    def _merge_if_complete(self, text: str) -> None:
+        plan, outputs = self._plans[text], self._outputs[text]
+        if len(outputs) == len(plan.parts):
+            result = plan.merge([outputs[number] for number in sorted(outputs)])
+            self._results[text] = result = replace(result, model=result.model or self._model)
+            self._on_result(text, result)
+
     def _served(self, caller: Caller, *, is_shared: bool) -> Served:
         results = [self._results[text] for text in self.request.texts]
         working_s = [self.tokenize_s, self.generate_s, self.decode_s]
@@ -121,7 +125,9 @@ class Ticket:
         total_s = time.perf_counter() - caller.arrived_s
         stages_s = [max(0.0, total_s - sum(working_s)), *working_s, total_s]
         timing = Timing(*(round(seconds * 1000, 2) for seconds in stages_s))
-        return Served(Reply(caller.id, self._model, results, timing), self.prompt_tokens)
+        models = {result.model for result in results if result.answered}
+        model = models.pop() if len(models) == 1 else self._model
+        return Served(Reply(caller.id, model, results, timing), self.prompt_tokens)
 
     def _drop(self, is_dropped: Callable[[Run], bool]) -> None:
         for run in self.running:

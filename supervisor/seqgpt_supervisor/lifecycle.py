@@ -142,8 +142,8 @@ def _check(settings: Settings) -> None:
             f"Listening on {settings.host} lets other machines in: set a password with "
             "SEQGPT_ACCESS_KEY, or waive it with --open-access."
         )
-    if settings.model:
-        local_folder(settings.model)
+    for name in filter(None, (settings.model, settings.encoder)):
+        local_folder(name)
 
 
 def _check_port(settings: Settings) -> None:

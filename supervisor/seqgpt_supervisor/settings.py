@@ -43,6 +43,9 @@ class Settings(BaseSettings):
     fallback: bool = Field(
         Options.fallback, description="Use flan-t5-base when SeqGPT cannot be had."
     )
+    encoder: str = Field(
+        Options.encoder, description="Sentence encoder, loaded on first use: id, folder or none."
+    )
     source: Source = Field(Options.source, description="The hub to download from.")
     hf_endpoint: str | None = Field(
         None,
@@ -92,7 +95,7 @@ class Settings(BaseSettings):
             raise ValueError("supervisord cannot use a folder with % or a line break in its path")
         return home
 
-    @field_validator("model")
+    @field_validator("model", "encoder")
     @classmethod
     def _anchor_folder(cls, model: str | None) -> str | None:
         """The service runs in another working folder than the command that starts it."""

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from seqgpt.options import FALLBACK_MODEL
+from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
+from seqgpt.sources import fetch
 from tests.support.hub import mirror
 
 MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
@@ -50,12 +51,11 @@ def test_markup_stays_text(service, visit):
 
 
 def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, visit):
-    from seqgpt.sources import fetch
-
-    folder = fetch(FALLBACK_MODEL, "huggingface", print)
     cache = own_service.home.path.parent / "hub"
     cache.mkdir()
-    (cache / folder.parents[1].name).symlink_to(folder.parents[1])
+    for name in (FALLBACK_MODEL, DEFAULT_ENCODER):
+        stored = fetch(name, "huggingface", print).parents[1]
+        (cache / stored.name).symlink_to(stored)
     with mirror({}) as refusing:
         own_service.env |= {"SEQGPT_MODEL": "", "SEQGPT_THREADS": "", "HF_ENDPOINT": refusing.url}
         own_service.env["HF_HUB_CACHE"] = str(cache)
@@ -63,6 +63,8 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     assert "WARNING: SeqGPT-560M is not available" in own_service.started.stderr
     health = own_service.http.get("/health").json()
     assert (health["model"], health["fallback"]) == (FALLBACK_MODEL, True)
+    chinese = own_service.post("/run", data=["苹果公司发布iPhone", ["财经", "科技"]])
+    assert chinese.json() == {"data": ["科技"]}
 
     page = visit(own_service.url)
     expect(page.locator("#fallback")).to_contain_text("This is not SeqGPT")

@@ -1,3 +1,5 @@
+import csv
+
 import openpyxl
 from playwright.sync_api import expect
 
@@ -84,3 +86,57 @@ def test_an_unreadable_file_names_its_cause_and_can_be_put_right(service, visit,
     page.get_by_text("读取得不对？").click()
     choose(page, "separator", "Tab")
     expect(page.locator("#preview")).to_contain_text("2,b,c:y")
+
+
+def test_review_by_keyboard(service, visit, tmp_path):
+    rows = [
+        f"{['I love it', 'Never again'][n % 2]} {n},{['positive', 'negative'][n % 2]}"
+        for n in range(24)
+    ]
+    (source := tmp_path / "a.csv").write_text("\n".join(["text,truth", *rows]))
+    page = open_file_page(visit(service.url))
+    page.locator("#upload input[type=file]").set_input_files(source)
+    choose(page, "known-column", "truth")
+    page.locator("#file-labels textarea").fill("positive, negative")
+    page.locator("#start-job").click()
+    expect(page.locator("#accuracy .confusion")).to_contain_text("negative")
+    card = page.locator("form.review")
+
+    def press(key, checked):
+        page.keyboard.press(key)
+        expect(card.locator(".heading")).to_contain_text(f"{checked} checked")
+
+    expect(card.locator(".heading")).to_contain_text("0 checked")
+    first = card.locator(".passage").inner_text()
+    press("Enter", 1)
+    press("u", 0)
+    expect(card.locator(".passage")).to_have_text(first)
+    press("2", 1)
+    page.get_by_text("A random sample").click()
+    expect(card.locator(".reason")).to_contain_text("Drawn at random")
+    for checked in range(2, 25):
+        press("Enter", checked)
+    expect(page.locator("#threshold")).to_contain_text("Accept the 24 rows")
+    expect(page.locator("#threshold")).to_contain_text("about 96%")
+
+    page.locator("#learn").click()
+    expect(page.locator("#lesson")).to_contain_text("does not clearly help")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    written = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [row["text"] for row in written if row["label"] != row["model_label"]] == [first]
+
+
+def test_values_are_corrected_in_the_review(service, visit, tmp_path):
+    (source := tmp_path / "a.txt").write_text("Ship it to Oslo\nSend it to Lima\n")
+    page = open_file_page(visit(service.url))
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("2 rows")
+    page.locator("#file-fields textarea").fill("city")
+    page.locator("#start-job").click()
+    box = page.locator("form.review [data-field]")
+    box.fill(f"{MARKUP}; Rome")
+    box.press("Enter")
+    expect(page.locator("form.review .heading")).to_contain_text("1 checked")
+    expect(box).to_have_value(page.locator("form.review .passage").inner_text().split()[-1])
+    expect(page.locator("#job .names").first).to_contain_text(f"{MARKUP} · 1")

@@ -123,7 +123,7 @@ def test_several_labels(tiny):
 @pytest.mark.parametrize("multi_label", [False, True])
 def test_more_labels_than_fit_in_a_prompt(tiny, multi_label):
     labels = [f"category number {n}" for n in range(200)]
-    result = tiny.classify("Great service", labels, multi_label=multi_label)
+    result = tiny.classify("Great service", labels, multi_label=multi_label, shortlist=False)
     assert set(result.scores) == set(labels)
     assert "groups" in result.warnings[0]
     assert multi_label or sum(result.scores.values()) == pytest.approx(1)

@@ -112,6 +112,17 @@ def test_a_wild_model_gives_pieces_of_the_text_and_drafts_change_nothing(reader,
     assert all(text[s.start : s.end] == s.text == s.text.strip() for s in drafted.spans)
 
 
+@pytest.mark.parametrize(("threshold", "found"), [(None, []), (0.5, []), (0.9, ["杭州"])])
+def test_the_absent_threshold_trades_precision_for_recall(reader, threshold, found):
+    declines, answers = (writes(reader, f"城市: {value}\n") for value in ("None", "杭州"))
+
+    def unsure(before, token):  # about 80% for None
+        return max(declines(before, token) * 1.047, answers(before, token))
+
+    result, _ = run(plan_extract(reader, Extract(("城市",), threshold), TEXT), unsure)
+    assert result.values("城市") == found
+
+
 def test_drafts_save_passes(reader):
     model = writes(reader, "人物: 王芳\tAnna Weber\n城市: None\ntime: 13:30\n")
     stepwise = Reader("test", reader.format, 1024, draft_tokens=0)

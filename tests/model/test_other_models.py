@@ -5,7 +5,7 @@ import torch
 import transformers
 
 import seqgpt
-from seqgpt.options import FALLBACK_MODEL
+from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
 from seqgpt.sources import fetch
 
 PROMPTS = [
@@ -40,6 +40,35 @@ def test_flan_extracts_english_with_offsets_after_emoji(flan):
 def test_what_flan_cannot_read_is_refused(flan, text, labels):
     with pytest.raises(seqgpt.InvalidInputError, match="cannot read"):
         flan.extract(text, labels)
+
+
+def test_the_encoder_classifies_what_flan_cannot_read_and_says_so(flan):
+    chinese, english = flan.classify(
+        ["苹果公司发布iPhone", "Shares fell."], ["finance", "technology"]
+    )
+    assert (chinese.label, chinese.model, english.model) == (
+        "technology",
+        DEFAULT_ENCODER,
+        flan.name,
+    )
+    assert "cannot read this" in chinese.warnings[0]
+    assert flan.classify("苹果公司发布iPhone", ["财经", "科技"]).label == "科技"
+
+
+def test_without_an_encoder_the_refusal_stands():
+    with (
+        seqgpt.load("google/flan-t5-small", encoder="none") as model,
+        pytest.raises(seqgpt.InvalidInputError, match="cannot read"),
+    ):
+        model.classify("苹果公司发布iPhone", ["财经", "科技"])
+
+
+def test_many_labels_are_shortlisted(flan):
+    labels = [*(f"form {n}" for n in range(60)), "lost card", "weather"]
+    result = flan.classify("I cannot find my bank card anywhere.", labels)
+    assert (result.label, len(result.scores)) == ("lost card", 62)
+    assert sum(result.scores.values()) == pytest.approx(1)
+    assert "12 of 62 labels" in result.warnings[0]
 
 
 def test_a_few_unknown_letters_get_a_warning(flan):

@@ -1,7 +1,5 @@
 """File jobs in the real service, and through the command line."""
 
-import csv
-import io
 import json
 import random
 import resource
@@ -15,6 +13,7 @@ import pytest
 
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_webui.jobs.label_sets import LabelSet, LabelSets
+from tests.support.jobs import create, downloaded, progress, wait_for_state
 from tests.support.service import BIN, wait_for
 
 TICKETS = b"id,text\n00000,I love it\n00001,Never again"
@@ -25,29 +24,6 @@ def numbered(count):
     return "\n".join(
         ["id,text", *(f"{n:05},Great service {n} {'slow ' * 40}" for n in range(count))]
     ).encode()
-
-
-def create(service, content, name="tickets.csv", **form):
-    form = {"labels": "positive,negative"} | form
-    return service.http.post("/v1/jobs", files={"file": (name, content)}, data=form)
-
-
-def progress(service, job):
-    try:
-        return service.http.get(f"/v1/jobs/{job['id']}").json()
-    except httpx.TransportError:
-        return {"state": None, "rows_done": 0}
-
-
-def wait_for_state(service, job, state):
-    return wait_for(
-        lambda: (now := progress(service, job))["state"] == state and now, timeout_s=240
-    )
-
-
-def downloaded(service, job):
-    content = service.http.get(f"/v1/jobs/{job['id']}/download").content.decode("utf-8-sig")
-    return list(csv.DictReader(io.StringIO(content, newline="")))
 
 
 def test_upload_to_download_and_delete(service):

@@ -11,6 +11,7 @@ from seqgpt_webui.api.guard import Guard
 from seqgpt_webui.api.inference import inference_routes
 from seqgpt_webui.api.jobs import job_routes
 from seqgpt_webui.api.monitoring import monitoring_routes
+from seqgpt_webui.api.review import review_routes
 from seqgpt_webui.api.visitors import VisitorKeys
 from seqgpt_webui.pages.mount import mount_pages
 from seqgpt_webui.services import Services
@@ -31,6 +32,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(monitoring_routes(services))
     app.include_router(admin_routes(services))
     app.include_router(job_routes(services))
+    app.include_router(review_routes(services))
     mount_pages(app, services)
     app.add_middleware(VisitorKeys)
     app.add_middleware(Guard, settings=settings)

@@ -18,6 +18,12 @@ class Value(NamedTuple):
 
 class PromptFormat(ABC):
     default_context_tokens: int
+    # What the model writes for a field that has no value.
+    absent: str
+    # The probability that this must have. None lets the likeliest token decide.
+    default_absent_threshold: float | None = None
+    # A model that is asked for one field at a time gives the same words for several.
+    asks_fields_apart = False
     # What may stand between two labels of one answer. Empty when the model names one label only.
     label_separators: tuple[str, ...] = ()
 

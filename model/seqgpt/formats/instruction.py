@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from seqgpt.formats.base import PromptFormat, Value, trimmed
 from seqgpt.grammar import FINISH, START, Copy, Fixed, Piece, Rules
+from seqgpt.text.labels import is_question
 from seqgpt.vocabulary import Tokens, Vocabulary
 
 _ABSENT = "unanswerable"
@@ -11,6 +12,9 @@ _ABSENT = "unanswerable"
 
 class InstructionFormat(PromptFormat):
     default_context_tokens = 512
+    absent = _ABSENT
+    default_absent_threshold = 0.95  # F1 on benchmarks/dev_set.py is level from 0.9 to 0.97
+    asks_fields_apart = True
 
     def __init__(
         self, vocabulary: Vocabulary, frame: tuple[Tokens, Tokens], answer_cue: str = ""
@@ -39,7 +43,7 @@ class InstructionFormat(PromptFormat):
 
     def extract(self, text: str, fields: Sequence[str]) -> Tokens:
         (field,) = fields
-        question = field if field.endswith("?") else f"What is the {field}?"
+        question = field if is_question(field) else f"What is the {field}?"
         return self._ask(
             f'Read the text and answer the question. If the text does not say, reply "{_ABSENT}".'
             f"\n\n{text}\n\n{question}"

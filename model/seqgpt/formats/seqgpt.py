@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from seqgpt.formats.base import PromptFormat, Value, trimmed
 from seqgpt.grammar import FINISH, START, Copy, Fixed, Node, Piece, Rules
+from seqgpt.text.labels import is_question
 from seqgpt.vocabulary import Tokens, Vocabulary
 
 GEN = "[GEN]"
@@ -14,6 +15,7 @@ _FIELDS_A_PROMPT = 6  # the makers' advice: recall falls with more
 
 class SeqGPTFormat(PromptFormat):
     default_context_tokens = 1024
+    absent = _ABSENT
     # The makers do not say which of these the model uses.
     label_separators = ("\t", "\n", "，", ",", ";")
 
@@ -43,7 +45,7 @@ class SeqGPTFormat(PromptFormat):
 
     def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:
         # A question may get its bare answer, which can be told apart only when it is asked alone.
-        questions = [field for field in fields if field.endswith(("?", "？"))]
+        questions = [field for field in fields if is_question(field)]
         names = [field for field in fields if field not in questions]
         starts = range(0, len(names), _FIELDS_A_PROMPT)
         groups = [tuple(names[start : start + _FIELDS_A_PROMPT]) for start in starts]

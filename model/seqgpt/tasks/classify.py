@@ -66,7 +66,6 @@ def decide(task: Classify, weights: Mapping[str, float], warnings: list[str]) ->
 @lru_cache(maxsize=64)
 def label_heats(reader: Reader, labels: Labels) -> tuple[list[Labels], int]:
     """The fewest groups of labels that each fit in a prompt, and the tokens that they may take."""
-    reader.check_names(labels)
     limit = int(reader.context_tokens * _LABEL_SHARE)
     size = len(reader.format.classify("", labels))
     if size <= limit:

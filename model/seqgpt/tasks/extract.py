@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
@@ -12,7 +12,7 @@ from seqgpt.grammar import FINISH, Copy, Fixed, Grammar, Piece, State
 from seqgpt.requests import DEFAULT_NEW_TOKENS, Extract
 from seqgpt.results import Extraction
 from seqgpt.tasks.steps import Plan, Reader, Steps, softmax, together, window_warnings
-from seqgpt.text.spans import Found, locate
+from seqgpt.text.spans import Found, locate, one_field_a_value
 from seqgpt.text.windows import Window
 from seqgpt.vocabulary import END, Tokens
 
@@ -34,17 +34,27 @@ def plan_extract(reader: Reader, task: Extract, text: str) -> Plan:
     groups, overhead = field_groups(reader, task.fields)
     windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
     warnings += window_warnings(windows)
-    return Plan(
-        [_read_window(reader, text, window, groups) for window in windows],
-        lambda outputs: merge_findings(text, [f for part in outputs for f in part], warnings),
-        tokens + overhead * len(windows) * len(groups),
-    )
+    threshold = task.absent_threshold
+    if threshold is None:
+        threshold = reader.format.default_absent_threshold
+
+    def read_window(window: Window) -> Steps[list[Findings]]:
+        anywhere = Piece.anywhere_in(text, window)
+        tasks = [_read_group(reader, window, anywhere, fields, threshold) for fields in groups]
+        return (yield from together(tasks))
+
+    def merge(outputs: list[list[Findings]]) -> Extraction:
+        result = merge_findings(text, [findings for part in outputs for findings in part], warnings)
+        is_exclusive = reader.format.asks_fields_apart
+        return replace(result, spans=one_field_a_value(result.spans)) if is_exclusive else result
+
+    prompt_tokens = tokens + overhead * len(windows) * len(groups)
+    return Plan([read_window(window) for window in windows], merge, prompt_tokens)
 
 
 @lru_cache(maxsize=64)
 def field_groups(reader: Reader, fields: Fields) -> tuple[list[Fields], int]:
     """The fields of each prompt, and the most tokens that a prompt takes without its text."""
-    reader.check_names(fields)
     groups = reader.format.group_fields(fields)
     return groups, max(len(reader.format.extract("", group)) for group in groups)
 
@@ -55,17 +65,12 @@ def merge_findings(text: str, findings: Sequence[Findings], warnings: list[str])
     return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
 
 
-def _read_window(
-    reader: Reader, text: str, window: Window, groups: list[Fields]
-) -> Steps[list[Findings]]:
-    anywhere = Piece.anywhere_in(text, window)
-    return (yield from together([_read_group(reader, window, anywhere, g) for g in groups]))
-
-
-def _read_group(reader: Reader, window: Window, anywhere: Piece, fields: Fields) -> Steps[Findings]:
+def _read_group(
+    reader: Reader, window: Window, anywhere: Piece, fields: Fields, absent_threshold: float | None
+) -> Steps[Findings]:
     grammar = Grammar(reader.format.answer_rules(fields, anywhere), reader.vocabulary)
     prompt = reader.format.extract(window.text, fields)
-    tokens, probabilities, is_cut = yield from decode(reader, grammar, prompt)
+    tokens, probabilities, is_cut = yield from decode(reader, grammar, prompt, absent_threshold)
 
     spellings = [reader.vocabulary.spell([token]) for token in tokens]
     answer = b"".join(spellings).removesuffix(END).decode(errors="ignore")
@@ -86,7 +91,7 @@ def _read_group(reader: Reader, window: Window, anywhere: Piece, fields: Fields)
 
 
 def decode(
-    reader: Reader, grammar: Grammar, prompt: Tokens
+    reader: Reader, grammar: Grammar, prompt: Tokens, absent_threshold: float | None
 ) -> Steps[tuple[Tokens, list[float], bool]]:
     """Greedy decoding among the allowed tokens: the answer, its probabilities, whether it was cut.
 
@@ -111,10 +116,34 @@ def decode(
             if ask.answer != answer or len(answer) == DEFAULT_NEW_TOKENS:
                 break
             choices = softmax(scores)
-            token = max(choices, key=choices.__getitem__)
+            token = _choose(reader, grammar, state, choices, absent_threshold)
             answer, state = (*answer, token), grammar.after(state, token)
             probabilities.append(choices[token])
     return answer, probabilities, not _is_over(state) and len(answer) == DEFAULT_NEW_TOKENS
+
+
+def _choose(
+    reader: Reader,
+    grammar: Grammar,
+    state: State,
+    choices: dict[int, float],
+    absent_threshold: float | None,
+) -> int:
+    """The likeliest token. Where a value could begin, the threshold decides whether one does."""
+    if absent_threshold is not None and any(
+        isinstance(n, Copy) and n.piece.is_empty for n in state
+    ):
+        word = reader.format.absent.encode()
+        declining = {
+            token: choices[token]
+            for token in reader.vocabulary.beginnings(word)
+            + reader.vocabulary.beginnings(b" " + word)
+            if token in choices
+            and not any(isinstance(n, Copy) for n in grammar.after(state, token))
+        }
+        others = {token: p for token, p in choices.items() if token not in declining}
+        choices = (declining if sum(declining.values()) >= absent_threshold else others) or choices
+    return max(choices, key=choices.__getitem__)
 
 
 def _is_over(state: State) -> bool:

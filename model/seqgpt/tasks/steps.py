@@ -7,11 +7,12 @@ the end returns its answer. The scheduler decides when that happens and who shar
 import math
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from seqgpt import messages
 from seqgpt.backends.base import Ask, Scores
-from seqgpt.errors import InvalidInputError
+from seqgpt.errors import InvalidInputError, UnreadableError
 from seqgpt.formats.base import PromptFormat
 from seqgpt.results import Result
 from seqgpt.text.windows import Window, split_windows
@@ -61,13 +62,12 @@ class Reader:
         sample = "".join(dict.fromkeys(letters or unknown.split()))[:6]
         is_all_unknown = len("".join(unknown.split())) >= len("".join(text.split()))
         if is_all_unknown or len(letters) > _MAX_UNKNOWN_SHARE * sum(map(str.isalnum, text)):
-            raise InvalidInputError(messages.UNREADABLE_TEXT(model=self.name, sample=sample))
+            raise UnreadableError(messages.UNREADABLE_TEXT(model=self.name, sample=sample))
         return [messages.PARTLY_UNREADABLE(sample=sample)] if letters else []
 
-    def check_names(self, names: Sequence[str]) -> None:
-        for name in names:
-            if self.vocabulary.unknown_characters(name) or not self.vocabulary.encode(name):
-                raise InvalidInputError(messages.UNREADABLE_NAME(model=self.name, name=name))
+    def check_names(self, names: tuple[str, ...]) -> None:
+        if name := _first_unreadable(self.vocabulary, names):
+            raise UnreadableError(messages.UNREADABLE_NAME(model=self.name, name=name))
 
     def windows(self, text: str, overhead_tokens: int, max_tokens: int) -> tuple[list[Window], int]:
         """Windows that fit in a prompt beside `overhead_tokens`, and the text's own token count."""
@@ -77,6 +77,13 @@ class Reader:
         starts = self.vocabulary.token_starts(text)
         windows = split_windows(text, starts, min(room, max_tokens))
         return [window for window in windows if window.text.strip()], len(starts)
+
+
+@lru_cache(maxsize=64)
+def _first_unreadable(vocabulary: Vocabulary, names: tuple[str, ...]) -> str | None:
+    return next(
+        (n for n in names if vocabulary.unknown_characters(n) or not vocabulary.encode(n)), None
+    )
 
 
 def window_warnings(windows: Sequence[Window]) -> list[str]:

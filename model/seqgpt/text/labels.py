@@ -25,6 +25,10 @@ def split_labels(typed: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, labels))))
 
 
+def is_question(field: str) -> bool:
+    return field.endswith(("?", "？"))
+
+
 def _json_list(typed: str) -> list[str] | None:
     try:
         value = json.loads(typed)

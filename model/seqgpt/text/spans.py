@@ -1,10 +1,11 @@
 """Turn the values that a model named into spans of the text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from seqgpt.results import Span
+from seqgpt.text.labels import is_question
 from seqgpt.text.windows import Window
 from seqgpt.text.words import is_boundary
 
@@ -54,3 +55,25 @@ def locate(text: str, found: Iterable[Found]) -> list[Span]:
                     longest_at.setdefault(offset, size)
                 spans.append(Span(field, value, at, at + size, scores[at]))
     return sorted(spans, key=lambda span: (span.start, -span.end))
+
+
+def spans_of(text: str, values: Mapping[str, Iterable[str]]) -> list[Span]:
+    """The spans of values that a person gave."""
+    whole = Window(0, text)
+    return locate(
+        text, [Found(field, v, 1.0, whole) for field in values for v in values[field] if v]
+    )
+
+
+def one_field_a_value(spans: list[Span]) -> list[Span]:
+    """Where fields claim the same words, the surest keeps them. A question is no rival."""
+    taken: set[int] = set()
+    lost = set()
+    for span in sorted(spans, key=lambda span: -span.score):
+        if not is_question(span.field):
+            covered = range(span.start, span.end)
+            if taken.isdisjoint(covered):
+                taken.update(covered)
+            else:
+                lost.add(span)
+    return [span for span in spans if span not in lost]

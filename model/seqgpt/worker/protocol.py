@@ -22,7 +22,7 @@ _LENGTH_BYTES = 4
 _ERRORS = {
     kind.type: kind
     for kind in vars(errors).values()
-    if isinstance(kind, type) and issubclass(kind, errors.SeqGPTError)
+    if isinstance(kind, type) and issubclass(kind, errors.SeqGPTError) and "type" in vars(kind)
 }
 
 

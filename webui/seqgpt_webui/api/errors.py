@@ -21,6 +21,7 @@ _STATUSES = {
     "invalid_request": 422,
     "queue_full": 429,
     "not_ready": 503,
+    "load_failed": 503,
     "service_error": 503,
     "deadline_exceeded": 504,
     "disk_full": 507,

@@ -26,13 +26,15 @@ def inference_routes(gateway: Gateway) -> APIRouter:
     @router.post("/v1/classify", response_model=schemas.ReplyBody[Classification])
     async def classify(body: schemas.ClassifyBody, http: HttpRequest, response: Response) -> Any:
         """Choose among the labels, with a probability for each."""
-        task = Classify(body.labels, body.multi_label, body.min_confidence)
+        task = Classify(body.labels, body.multi_label, body.min_confidence, body.shortlist)
         return await answer(body.request(task), http, response)
 
     @router.post("/v1/extract", response_model=schemas.ReplyBody[Extraction])
     async def extract(body: schemas.ExtractBody, http: HttpRequest, response: Response) -> Any:
         """Find each field's values. Offsets are code points, and the end is exclusive."""
-        return await answer(body.request(Extract(body.fields)), http, response)
+        return await answer(
+            body.request(Extract(body.fields, body.absent_threshold)), http, response
+        )
 
     @router.post("/v1/generate", response_model=schemas.ReplyBody[Generation])
     async def generate(body: schemas.GenerateBody, http: HttpRequest, response: Response) -> Any:

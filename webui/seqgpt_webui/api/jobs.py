@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Header, Request, UploadFile
 from fastapi.responses import FileResponse
@@ -33,6 +33,8 @@ class JobForm(Body):
     fields: str = ""
     multi_label: bool = False
     min_confidence: Probability | None = None
+    absent_threshold: Probability | None = None
+    known_column: str | None = Field(None, description="Right answers, to measure accuracy.")
     column: str | None = Field(None, description="The text column. Guessed when left out.")
     sheet: str | None = None
     header_row: int | None = Field(None, ge=0, description="From 1. 0 says that there is none.")
@@ -52,23 +54,32 @@ class CreatedJob(JobStatus):
     visitor_key: str
 
 
+def _caller(services: Services) -> Any:
+    async def visitor(
+        request: Request, _: Annotated[str | None, Header(alias=HEADER)] = None
+    ) -> Visitor:
+        return services.visitor(request)
+
+    return Depends(visitor)
+
+
+def own_job(services: Services) -> Any:
+    """A dependency: the job that the path names, if it is the caller's."""
+
+    async def job(job_id: str, caller: Annotated[Visitor, _caller(services)]) -> Job:
+        return services.jobs.get(caller, job_id)
+
+    return Depends(job)
+
+
 def job_routes(services: Services) -> APIRouter:
     router = APIRouter(
         prefix="/v1/jobs", tags=["File jobs"], responses=documented(404, 409, 413, 422, 507)
     )
     jobs = services.jobs
 
-    async def visitor(
-        request: Request, _: Annotated[str | None, Header(alias=HEADER)] = None
-    ) -> Visitor:
-        return services.visitor(request)
-
-    Caller = Annotated[Visitor, Depends(visitor)]  # noqa: N806
-
-    async def own_job(job_id: str, caller: Caller) -> Job:
-        return jobs.get(caller, job_id)
-
-    OwnJob = Annotated[Job, Depends(own_job)]  # noqa: N806
+    Caller = Annotated[Visitor, _caller(services)]  # noqa: N806
+    OwnJob = Annotated[Job, own_job(services)]  # noqa: N806
 
     @router.post("", status_code=201)
     async def create(

@@ -51,10 +51,14 @@ class ClassifyBody(TextsBody):
     labels: Names
     multi_label: bool = False
     min_confidence: Probability | None = None
+    shortlist: bool = Field(True, description="False shows the model all of many labels.")
 
 
 class ExtractBody(TextsBody):
     fields: Names
+    absent_threshold: Probability | None = Field(
+        None, description="The probability needed to call a field absent. Higher finds more."
+    )
 
 
 class GenerateBody(Body):

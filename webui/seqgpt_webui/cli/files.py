@@ -19,7 +19,7 @@ from seqgpt_webui import units
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
-from seqgpt_webui.cli.texts import MinConfidence, MultiLabel
+from seqgpt_webui.cli.texts import AbsentThreshold, MinConfidence, MultiLabel
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
@@ -82,6 +82,7 @@ def run(
     fields: Annotated[str, typer.Option(help="Extract these, such as person,city.")] = "",
     multi_label: MultiLabel = False,
     min_confidence: MinConfidence = None,
+    absent_threshold: AbsentThreshold = None,
     sheet: SheetName = None,
     header_row: HeaderRow = None,
     encoding: Encoding = None,
@@ -94,6 +95,7 @@ def run(
         fields=tuple(split_labels(fields)),
         multi_label=multi_label,
         min_confidence=min_confidence,
+        absent_threshold=absent_threshold,
         column=column,
         sheet=sheet,
         header_row=header_row,

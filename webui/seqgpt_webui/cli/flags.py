@@ -17,6 +17,7 @@ MODEL_FLAGS = (
     "home",
     "model",
     "fallback",
+    "encoder",
     "source",
     "device",
     "precision",

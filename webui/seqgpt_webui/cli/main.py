@@ -6,7 +6,7 @@ import sys
 import typer
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.cli import doctor, files, measure, service, texts
+from seqgpt_webui.cli import doctor, evaluate, files, measure, service, texts
 from seqgpt_webui.cli.console import errors
 
 app = typer.Typer(
@@ -27,11 +27,11 @@ _PANELS = {
     ],
     "Texts": [texts.classify, texts.extract, texts.generate],
     "Files": [files.inspect, files.run],
-    "Measuring": [measure.bench, measure.trace],
+    "Measuring": [evaluate.eval_, measure.bench, measure.trace],
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
 
 
 def main() -> None:

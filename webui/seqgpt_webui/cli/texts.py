@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
-from seqgpt.results import Classification, Extraction, Result
+from seqgpt.results import Classification, Extraction, Generation, Result
 from seqgpt.text.labels import split_labels
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
@@ -17,6 +17,9 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 MultiLabel = Annotated[bool, typer.Option("--multi-label", help="Several labels may apply.")]
+AbsentThreshold = Annotated[
+    float | None, typer.Option(help="Probability needed to call a field absent. Higher finds more.")
+]
 MinConfidence = Annotated[float | None, typer.Option(help="Below this the answer is none.")]
 
 
@@ -40,10 +43,11 @@ def extract(
     settings: Settings,
     text: Text,
     fields: Annotated[str, typer.Option(help="What to find, such as person,city.")],
+    absent_threshold: AbsentThreshold = None,
     as_json: Json = False,
 ) -> None:
     """Find fields' values in a text."""
-    _answer(settings, Extract(tuple(split_labels(fields))), text, as_json)
+    _answer(settings, Extract(tuple(split_labels(fields)), absent_threshold), text, as_json)
 
 
 @with_settings(*MODEL_FLAGS)
@@ -73,10 +77,10 @@ def _describe(task: Task, result: Result) -> str:
     if isinstance(result, Classification):
         scores = (f"{score:7.1%}  {label}" for label, score in result.scores.items())
         return "\n".join([", ".join(result.labels) or "(none)", *scores])
-    if not isinstance(result, Extraction):
-        return result.text
+    if not (isinstance(result, Extraction) and isinstance(task, Extract)):
+        return result.text if isinstance(result, Generation) else ""
     lines = []
-    for field in task.fields if isinstance(task, Extract) else ():
+    for field in task.fields:
         found = [
             f"{s.text} [{s.start}, {s.end}) {s.score:.0%}" for s in result.spans if s.field == field
         ]

@@ -1,8 +1,10 @@
 """The columns that a job adds to its table, and their cells."""
 
+from dataclasses import dataclass
+
 from seqgpt.phrase import translate
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.job import Answer
+from seqgpt_webui.jobs.answer import Answer
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.tables.layout import new_names, unique_names
 from seqgpt_webui.tables.xlsx_writer import Cell
@@ -10,30 +12,44 @@ from seqgpt_webui.tables.xlsx_writer import Cell
 BETWEEN_VALUES = "; "
 
 
-def added_names(spec: Spec, *more: str) -> list[str]:
-    """Never the name of a column that is there, and `note` is the last before `more`."""
-    fixed = [*(["label", "confidence"] if spec.classify else []), "note", *more]
-    fields = spec.extract.fields if spec.extract else ()
-    # The fixed names are settled first, so that a field called "note" cannot take that name.
-    names = new_names([*fixed, *fields], [*spec.layout.columns, *unique_names(spec.layout.columns)])
-    before_note = len(fixed) - len(more) - 1
-    return [*names[:before_note], *names[len(fixed) :], *names[before_note : len(fixed)]]
+@dataclass(frozen=True)
+class Columns:
+    """Once a job is revised, the usual columns hold the best answer and more say whose it is."""
 
+    spec: Spec
+    is_revised: bool = False
 
-def added_cells(spec: Spec, answer: Answer | None, *notes: str) -> list[Cell]:
-    cells: list[Cell] = []
-    if spec.classify:
-        result = answer.classification if answer else None
-        confidence = result.confidence if result else None
-        cells += [
-            BETWEEN_VALUES.join(result.labels) if result else "",
-            None if confidence is None else round(confidence, 4),
-        ]
-    for field in spec.extract.fields if spec.extract else ():
-        cells.append(
-            BETWEEN_VALUES.join(answer.extraction.values(field))
-            if answer and answer.extraction
-            else ""
-        )
-    said = [*(answer.warnings if answer else [messages.NOT_PROCESSED()]), *notes]
-    return [*cells, " ".join(translate(note, spec.language) for note in said)]
+    def names(self, *more: str) -> list[str]:
+        """Never the name of a column that is there."""
+        label = ["label", "confidence"] if self.spec.classify else []
+        revised = ["source", *(f"model_{name}" for name in (*label, *self._fields))]
+        last = [*(revised if self.is_revised else []), "note", *more]
+        # Our own names are settled first, so that a field called "note" cannot take that name.
+        columns = self.spec.layout.columns
+        names = new_names([*label, *last, *self._fields], [*columns, *unique_names(columns)])
+        ours = len(label) + len(last)
+        return [*names[: len(label)], *names[ours:], *names[len(label) : ours]]
+
+    def cells(self, answer: Answer | None, *notes: str) -> list[Cell]:
+        known = answer or Answer()
+        cells = self._results(known)
+        if self.is_revised:
+            models_own = self._results(Answer(known.classification, known.extraction))
+            cells += [known.source if answer else "", *models_own]
+        said = [*(answer.warnings if answer else [messages.NOT_PROCESSED()]), *notes]
+        return [*cells, " ".join(translate(note, self.spec.language) for note in said)]
+
+    def _results(self, answer: Answer) -> list[Cell]:
+        cells: list[Cell] = []
+        if self.spec.classify:
+            machines = None if answer.correction else answer.suggestion
+            confidence = machines.confidence if machines else None
+            cells += [
+                BETWEEN_VALUES.join(answer.labels),
+                None if confidence is None else round(confidence, 4),
+            ]
+        return cells + [BETWEEN_VALUES.join(answer.values(field)) for field in self._fields]
+
+    @property
+    def _fields(self) -> tuple[str, ...]:
+        return self.spec.extract.fields if self.spec.extract else ()

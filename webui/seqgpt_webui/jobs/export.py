@@ -9,9 +9,10 @@ from typing import Literal
 
 from seqgpt.messages import BLANK_TEXT
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.columns import added_cells, added_names
+from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.jobs.columns import Columns
 from seqgpt_webui.jobs.database import writing
-from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.label_studio import write_label_studio
 from seqgpt_webui.jobs.runner import failed
 from seqgpt_webui.jobs.summary import summarize
@@ -43,11 +44,12 @@ def natural_output(job: Job) -> Output:
 
 def export(job: Job, output: Output, target: Path) -> None:
     """`target` is replaced only by a whole file."""
+    columns = Columns(job.spec, job.is_revised())
     writers: dict[Output, Callable[[Path], None]] = {
-        "xlsx": lambda path: _write_xlsx(job, path),
-        "csv": lambda path: write_csv(path, _csv_rows(job)),
-        "tsv": lambda path: write_csv(path, _csv_rows(job), "\t"),
-        "jsonl": lambda path: _write_jsonl(job, path),
+        "xlsx": lambda path: _write_xlsx(job, columns, path),
+        "csv": lambda path: write_csv(path, _csv_rows(job, columns)),
+        "tsv": lambda path: write_csv(path, _csv_rows(job, columns), "\t"),
+        "jsonl": lambda path: _write_jsonl(job, columns, path),
         "label-studio": lambda path: write_label_studio(job, _rows(job), path),
     }
     with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
@@ -73,18 +75,18 @@ def _header(job: Job) -> list[str]:
     return layout.columns if any(layout.columns) else unique_names(layout.columns)
 
 
-def _csv_rows(job: Job) -> Iterator[Sequence[Cell]]:
-    yield [*_header(job), *added_names(job.spec)]
+def _csv_rows(job: Job, columns: Columns) -> Iterator[Sequence[Cell]]:
+    yield [*_header(job), *columns.names()]
     previous = None
     for number, cells, answer in _rows(job):
         yield from ([] for _ in range(previous + 1, number)) if previous else ()
-        yield [*cells, *added_cells(job.spec, answer)]
+        yield [*cells, *columns.cells(answer)]
         previous = number
 
 
-def _write_jsonl(job: Job, path: Path) -> None:
+def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
     spec = job.spec
-    names = added_names(spec, "scores", "spans", "model")
+    names = columns.names("scores", "spans", "model")
     keys = unique_names(spec.layout.columns)
     # An object that came as JSON is continued as it stands, so its values keep their types.
     originals = (
@@ -101,16 +103,16 @@ def _write_jsonl(job: Job, path: Path) -> None:
             scores = answer.classification.scores if answer and answer.classification else {}
             spans = answer.extraction.spans if answer and answer.extraction else []
             values = [
-                *added_cells(spec, answer),
+                *columns.cells(answer),
                 scores,
                 list(map(vars, spans)),
-                job.progress.model,
+                (answer and answer.model) or job.progress.model,
             ]
             added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
             file.write(f"{opening[:-1]}, {added[1:]}\n")
 
 
-def _write_xlsx(job: Job, path: Path) -> None:
+def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
     spec, layout = job.spec, job.spec.layout
     source, header_row = job.table.path, layout.header_row
     shift = 0
@@ -126,23 +128,23 @@ def _write_xlsx(job: Job, path: Path) -> None:
 
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
         if header_row:
-            yield header_row, added_names(spec)
+            yield header_row, columns.names()
         for number, cells, answer in _rows(job):
             is_cut = max(map(len, cells)) > MAX_CELL_CHARS
-            yield number + shift, added_cells(spec, answer, *([messages.CELL_CUT()] * is_cut))
+            yield number + shift, columns.cells(answer, *([messages.CELL_CUT()] * is_cut))
 
-    summary = (messages.SUMMARY(spec.language), _summary(job))
+    summary = (messages.SUMMARY(spec.language), _summary(job, columns))
     add_to_workbook(source, path, layout.sheet, len(layout.columns), header_row, added(), summary)
 
 
-def _summary(job: Job) -> list[Sequence[Cell]]:
+def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:
     spec, language = job.spec, job.spec.language
     summary = summarize(job, _COMMONEST_VALUES)
     count_heading = messages.SUMMARY_ROWS(language)
     rows: list[Sequence[Cell]] = [
         [messages.SUMMARY_FILE(language), spec.file_name],
         [messages.SUMMARY_COLUMN(language), spec.column_name],
-        [messages.SUMMARY_ADDED(language), ", ".join(added_names(spec))],
+        [messages.SUMMARY_ADDED(language), ", ".join(columns.names())],
         [messages.SUMMARY_MODEL(language), job.progress.model],
         [count_heading, job.progress.rows],
         [messages.SUMMARY_DONE(language), summary.rows_done],

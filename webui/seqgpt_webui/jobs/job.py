@@ -17,7 +17,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from seqgpt.results import Classification, Extraction
+from seqgpt_webui.jobs.answer import ANSWER_COLUMNS, ANSWER_JOINS, Answer
 from seqgpt_webui.jobs.database import migrate, transaction, writing
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.tables.layout import is_blank
@@ -36,7 +36,14 @@ _SCHEMA = [
     CREATE INDEX rows_by_text ON rows (text_id);
     CREATE TABLE answers (text_id INTEGER PRIMARY KEY, answer TEXT NOT NULL);
     -- What charts count, kept narrow. A NULL field is a label, and an empty label is none.
-    CREATE TABLE findings (text_id INTEGER, field TEXT, value TEXT, copies INTEGER)
+    CREATE TABLE findings (text_id INTEGER, field TEXT, value TEXT, copies INTEGER);
+    CREATE INDEX findings_by_text ON findings (text_id);
+    CREATE TABLE certainties (text_id INTEGER PRIMARY KEY, certainty REAL NOT NULL);
+    CREATE TABLE corrections (text_id INTEGER PRIMARY KEY, correction TEXT NOT NULL, at REAL);
+    CREATE TABLE learned (text_id INTEGER PRIMARY KEY, result TEXT NOT NULL);
+    CREATE TABLE vectors (text_id INTEGER PRIMARY KEY, encoder TEXT, float16 BLOB);
+    -- Rows in a random order that is drawn once.
+    CREATE TABLE sample (position INTEGER PRIMARY KEY, number INTEGER NOT NULL)
     """
 ]
 
@@ -58,18 +65,7 @@ class Progress:
     model_identity: str | None = None
 
 
-@dataclass(frozen=True)
-class Answer:
-    classification: Classification | None = None
-    extraction: Extraction | None = None
-
-    @property
-    def warnings(self) -> list[str]:
-        results = (result for result in (self.classification, self.extraction) if result)
-        return list(dict.fromkeys(warning for result in results for warning in result.warnings))
-
-
-_SPEC, _PROGRESS, ANSWER = TypeAdapter(Spec), TypeAdapter(Progress), TypeAdapter(Answer)
+_SPEC, _PROGRESS = TypeAdapter(Spec), TypeAdapter(Progress)
 
 
 class Job:
@@ -84,6 +80,8 @@ class Job:
         self.spec = _SPEC.validate_json(spec)
         self.progress = _PROGRESS.validate_json(progress)
         self.table = Table(folder / _SOURCE, self.spec.format)
+        # Counts the changes to answers that were already there, so that a summary knows it is old.
+        self.revision = 0
 
     @classmethod
     def create(cls, folder: Path, source: Path, spec: Spec, owner: str) -> "Job":
@@ -119,15 +117,10 @@ class Job:
         rows_done = progress.rows_done
         with self.connect() as database:
             for text_id, answer in enumerate(answers, progress.texts_done + 1):
-                counting = "SELECT count(*) FROM rows WHERE text_id = ?"
-                (copies,) = database.execute(counting, (text_id,)).fetchone()
-                rows_done += copies
                 database.execute(
-                    "INSERT INTO answers VALUES (?, ?)",
-                    (text_id, ANSWER.dump_json(answer).decode()),
+                    "INSERT INTO answers VALUES (?, ?)", (text_id, answer.model_json())
                 )
-                found = [(text_id, *finding, copies) for finding in _findings(answer)]
-                database.executemany("INSERT INTO findings VALUES (?, ?, ?, ?)", found)
+                rows_done += self.tally(database, text_id, answer)
             progress = replace(
                 progress, rows_done=rows_done, texts_done=progress.texts_done + len(answers)
             )
@@ -146,7 +139,7 @@ class Job:
     def answers(self) -> Iterator[Answer | None]:
         """One for each row that is not blank, in order. Read in pages, so the job can go on."""
         query = (
-            "SELECT number, answer FROM rows LEFT JOIN answers USING (text_id) "
+            f"SELECT number, {ANSWER_COLUMNS} FROM rows {ANSWER_JOINS} "
             "WHERE number > ? ORDER BY number LIMIT ?"
         )
         last = 0
@@ -155,8 +148,32 @@ class Job:
                 page = database.execute(query, (last, _BATCH_ROWS)).fetchall()
             if not page:
                 return
-            yield from (ANSWER.validate_json(answer) if answer else None for _, answer in page)
+            yield from (Answer.from_columns(*stored) if stored[0] else None for _, *stored in page)
             last = page[-1][0]
+
+    def tally(self, database: sqlite3.Connection, text_id: int, answer: Answer) -> int:
+        """Note what a text's answer now is, for charts and review. Returns its number of rows."""
+        counting = "SELECT count(*) FROM rows WHERE text_id = ?"
+        copies: int = database.execute(counting, (text_id,)).fetchone()[0]
+        found: list[tuple[str | None, str]] = []
+        if self.spec.classify:
+            found += [(None, label) for label in answer.labels or [""]]
+        for field in self.spec.extract.fields if self.spec.extract else ():
+            found += [(field, value) for value in answer.values(field)]
+        database.execute("DELETE FROM findings WHERE text_id = ?", (text_id,))
+        database.executemany(
+            "INSERT INTO findings VALUES (?, ?, ?, ?)", [(text_id, *f, copies) for f in found]
+        )
+        database.execute(
+            "INSERT OR REPLACE INTO certainties VALUES (?, ?)", (text_id, answer.certainty)
+        )
+        return copies
+
+    def is_revised(self) -> bool:
+        """Whether a person has checked any row, or anything has been learnt."""
+        with self.connect() as database:
+            query = "SELECT 1 FROM corrections UNION ALL SELECT 1 FROM learned LIMIT 1"
+            return database.execute(query).fetchone() is not None
 
     def commonest(self, field: str | None, count: int) -> list[tuple[str, int]]:
         """A field's values, or with None the labels, each with its number of rows."""
@@ -195,12 +212,3 @@ def _store_rows(database: sqlite3.Connection, table: Table, spec: Spec) -> tuple
 
 def _store_progress(database: sqlite3.Connection, progress: Progress) -> None:
     database.execute("UPDATE job SET progress = ?", (_PROGRESS.dump_json(progress).decode(),))
-
-
-def _findings(answer: Answer) -> set[tuple[str | None, str]]:
-    found: set[tuple[str | None, str]] = set()
-    if answer.classification:
-        found |= {(None, label) for label in answer.classification.labels or [""]}
-    if answer.extraction:
-        found |= {(span.field, span.text) for span in answer.extraction.spans}
-    return found

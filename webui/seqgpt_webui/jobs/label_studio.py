@@ -1,13 +1,16 @@
 """Pre-annotations for Label Studio: a zip of `tasks.json` and the `config.xml` that fits it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt.results import Span
+from seqgpt.text.spans import spans_of
+from seqgpt_webui.jobs.answer import Answer, Correction
+from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.spec import Spec
 
 
@@ -23,6 +26,10 @@ def write_label_studio(
                 if answer:
                     task["predictions"] = [
                         {"model_version": job.progress.model} | _prediction(answer)
+                    ]
+                if answer and answer.correction:
+                    task["annotations"] = [
+                        {"result": _annotation(answer.correction, task["data"]["text"])}
                     ]
                 file.write(b",\n"[not count :] + json.dumps(task, ensure_ascii=False).encode())
             file.write(b"\n]\n")
@@ -45,14 +52,22 @@ def _config(spec: Spec) -> str:
 
 
 def _prediction(answer: Answer) -> dict[str, Any]:
+    labels = answer.suggestion.labels if answer.suggestion else []
+    spans = answer.extraction.spans if answer.extraction else []
+    return {"result": _results(labels, spans), "score": answer.certainty}
+
+
+def _annotation(correction: Correction, text: str) -> list[dict[str, Any]]:
+    return _results(correction.labels, spans_of(text, correction.values))
+
+
+def _results(labels: Sequence[str], spans: Sequence[Span]) -> list[dict[str, Any]]:
     results: list[dict[str, Any]] = []
-    prediction: dict[str, Any] = {"result": results}
-    if (chosen := answer.classification) and chosen.labels:
-        value = {"choices": chosen.labels}
+    if labels:
+        value = {"choices": labels}
         results.append({"from_name": "label", "to_name": "text", "type": "choices", "value": value})
-        prediction["score"] = chosen.confidence
-    for number, span in enumerate(answer.extraction.spans if answer.extraction else []):
+    for number, span in enumerate(spans):
         region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
         names = {"id": f"span{number}", "from_name": "fields", "to_name": "text", "type": "labels"}
         results.append(names | {"value": region, "score": span.score})
-    return prediction
+    return results

@@ -14,7 +14,8 @@ from seqgpt.requests import Request
 from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.job import Answer, Job
+from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.spec import Spec
 
 _CHUNK_S = 2.0

@@ -19,7 +19,9 @@ class Choices:
     fields: tuple[str, ...] = ()
     multi_label: bool = False
     min_confidence: float | None = None
+    absent_threshold: float | None = None
     column: str | None = None
+    known_column: str | None = None
     sheet: str | None = None
     header_row: int | None = None
     encoding: str | None = None
@@ -37,6 +39,8 @@ class Spec:
     extract: Extract | None
     # Of the notes and the summary in what is downloaded.
     language: Language
+    # The column of right answers, if there is one.
+    known_column: int | None = None
 
     @classmethod
     def resolve(cls, path: Path, file_name: str, choices: Choices) -> "Spec":
@@ -46,13 +50,16 @@ class Spec:
         if choices.labels:
             classify = Classify(choices.labels, choices.multi_label, choices.min_confidence)
         if choices.fields:
-            extract = Extract(choices.fields)
+            extract = Extract(choices.fields, choices.absent_threshold)
         table = Table.open(path, file_name, choices.encoding, choices.separator)
         sheet = table.sheet(choices.sheet, choices.header_row, with_column=choices.column)
         columns = sheet.layout.columns
         column = find_column(columns, choices.column) if choices.column else sheet.text_column
+        known = find_column(columns, choices.known_column) if choices.known_column else None
         name = Path(file_name.replace("\\", "/")).name[-200:].encode(errors="replace").decode()
-        return cls(name, table.format, sheet.layout, column, classify, extract, choices.language)
+        return cls(
+            name, table.format, sheet.layout, column, classify, extract, choices.language, known
+        )
 
     @property
     def tasks(self) -> list[Classify | Extract]:

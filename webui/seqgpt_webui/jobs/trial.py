@@ -6,7 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqgpt_webui.jobs.job import Answer, text_digest
+from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.jobs.job import text_digest
 from seqgpt_webui.jobs.runner import Answerer, answer_texts
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.tables.layout import is_blank

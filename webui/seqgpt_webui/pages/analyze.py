@@ -41,17 +41,21 @@ def build_classify(page: Page) -> None:
 
 
 def build_extract(page: Page) -> None:
-    async def extract(text: str, fields: str, call: gr.Request) -> str:
-        return await _answer(page, call, text, lambda: Extract(_names(fields)))
+    async def extract(text: str, fields: str, threshold: float, call: gr.Request) -> str:
+        return await _answer(page, call, text, lambda: Extract(_names(fields), threshold or None))
 
     with gr.Row():
         with gr.Column(min_width=320):
             text = _text_box(page, words.TEXT, "extract-text")
             fields = names_box(page, words.FIELDS, words.FIELDS_HINT, "extract-fields")
+            with gr.Accordion(page.say(words.OPTIONS), open=False):
+                threshold = extract_options(page)
             button = gr.Button(page.say(words.EXTRACT), variant="primary", elem_id="extract-run")
             chosen = _example_buttons(page, examples.EXTRACT, text, fields)
         result = _result_panel(page, words.EXTRACT_EMPTY, "extract-result")
-    _run_on(page, [button.click, fields.submit, *chosen], extract, [text, fields], result)
+    _run_on(
+        page, [button.click, fields.submit, *chosen], extract, [text, fields, threshold], result
+    )
 
 
 def build_free_prompt(page: Page) -> None:
@@ -127,6 +131,11 @@ def classify_options(page: Page) -> tuple[gr.Checkbox, gr.Slider]:
         info=page.say(words.MIN_CONFIDENCE_HINT),
     )
     return multi, floor
+
+
+def extract_options(page: Page) -> gr.Slider:
+    label, hint = page.say(words.ABSENT_THRESHOLD), page.say(words.ABSENT_THRESHOLD_HINT)
+    return gr.Slider(0, 1, 0, step=0.01, label=label, info=hint)
 
 
 async def _answer(page: Page, call: gr.Request, text: str, make_task: Callable[[], Task]) -> str:

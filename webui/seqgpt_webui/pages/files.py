@@ -9,12 +9,13 @@ import gradio as gr
 
 from seqgpt.errors import InvalidInputError, SeqGPTError
 from seqgpt.text.labels import split_labels
-from seqgpt_webui.jobs.columns import added_cells, added_names
+from seqgpt_webui.jobs.columns import Columns
 from seqgpt_webui.jobs.label_sets import LabelSet
 from seqgpt_webui.jobs.spec import Choices, Spec
 from seqgpt_webui.jobs.trial import TRIAL_ROWS, try_rows
 from seqgpt_webui.pages import file_words as words
-from seqgpt_webui.pages.analyze import classify_options, names_box
+from seqgpt_webui.pages import review
+from seqgpt_webui.pages.analyze import classify_options, extract_options, names_box
 from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.upload import build_upload
@@ -32,12 +33,14 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
             _build_saved_sets(page, opened, labels, fields)
             with gr.Accordion(page.say(OPTIONS), open=False):
                 multi, floor = classify_options(page)
+                threshold = extract_options(page)
             with gr.Row():
                 trial = gr.Button(page.say(words.TRY_ROWS, count=TRIAL_ROWS), elem_id="try-rows")
                 start = gr.Button(page.say(words.START), variant="primary", elem_id="start-job")
             outcome = gr.HTML(elem_id="file-outcome")
         with gr.Column(min_width=320):
             panel = JobPanel(page, opened, left)
+            review.build(page, panel.chosen, panel.ended)
 
     def read(values: dict[Any, Any]) -> tuple[Path, Choices]:
         if not values[upload.file]:
@@ -47,6 +50,7 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
             fields=tuple(split_labels(values[fields] or "")),
             multi_label=values[multi],
             min_confidence=values[floor] or None,
+            absent_threshold=values[threshold] or None,
             language=page.language,
             **{name: values[box] for name, box in vars(upload).items() if box is not upload.file},
         )
@@ -59,8 +63,8 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
             tried = await try_rows(jobs.answerer, path, spec)
         except SeqGPTError as error:
             return page.notice("bad", str(error))
-        rows = [(number, text, added_cells(spec, answer)) for number, text, answer in tried.rows]
-        return page.render("trial", trial=tried, names=added_names(spec), rows=rows)
+        rows = [(number, text, Columns(spec).cells(answer)) for number, text, answer in tried.rows]
+        return page.render("trial", trial=tried, names=Columns(spec).names(), rows=rows)
 
     async def start_job(values: dict[Any, Any], call: gr.Request) -> tuple[str, Any]:
         try:
@@ -70,10 +74,11 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
             return page.notice("bad", str(error)), gr.skip()
         return "", panel.choices(call, job.id)
 
-    inputs = {*vars(upload).values(), labels, fields, multi, floor}
+    inputs = {*vars(upload).values(), labels, fields, multi, floor, threshold}
     page.on([trial.click], try_some, inputs, [outcome], show_progress="minimal")
     waiting = {"show_progress": "minimal", "show_progress_on": outcome}
-    page.on([start.click], start_job, inputs, [outcome, panel.chosen], **waiting)
+    started = page.on([start.click], start_job, inputs, [outcome, panel.chosen], **waiting)
+    page.on(started, None, [], [], js="seqgpt.showJob")
 
 
 def _build_saved_sets(

@@ -30,6 +30,8 @@ class JobPanel:
             visible=False,
             allow_custom_value=True,
         )
+        # The chosen job's id once it has ended.
+        self.ended = gr.Textbox(visible="hidden")
         card = gr.HTML(elem_id="job", elem_classes="live")
         with gr.Row(elem_classes="chips"):
             pause, resume, cancel, delete = buttons = [
@@ -60,7 +62,7 @@ class JobPanel:
             [timer.tick, self.chosen.change, *listed, *changed],
             self._show,
             [self.chosen],
-            [card, *buttons],
+            [card, self.ended, *buttons],
         )
 
     def choices(self, call: gr.Request, job_id: str | None) -> Any:
@@ -79,9 +81,8 @@ class JobPanel:
             job = self._jobs.get(page.visitor(call), job_id)
             summary = await asyncio.to_thread(self._summaries.of, job)
         except SeqGPTError:
-            return page.render("empty", message=page.say(words.NO_JOBS)), *[
-                gr.update(visible=False)
-            ] * 4
+            empty = page.render("empty", message=page.say(words.NO_JOBS))
+            return empty, "", *[gr.update(visible=False)] * 4
         status = self._jobs.status(job)
         html = page.render("job", job=status, summary=summary, natural=natural_output(job))
         shown = (
@@ -90,7 +91,8 @@ class JobPanel:
             status.state in ("running", "paused"),
             True,
         )
-        return html, *(gr.update(visible=is_shown) for is_shown in shown)
+        ended = job.id if status.state in ("done", "cancelled") else ""
+        return html, ended, *(gr.update(visible=is_shown) for is_shown in shown)
 
     def _on_click(
         self, button: gr.Button, state: State | None, question: Phrase | None = None

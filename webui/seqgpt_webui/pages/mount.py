@@ -25,6 +25,7 @@ _QUEUE_POLL_S = 0.05
 
 def mount_pages(app: FastAPI, services: Services) -> None:
     static = resources.files(__package__) / "static"
+    scripts = "".join((static / name).read_text("utf-8") for name in ("page.js", "review.js"))
     for language, path in _PATHS.items():
         blocks = _build(Page(language, services)).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
@@ -36,7 +37,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
             path,
             theme=THEME,
             css=(static / "style.css").read_text("utf-8"),
-            head=f"<script>{(static / 'page.js').read_text('utf-8')}</script>",
+            head=f"<script>{scripts}</script>",
             favicon_path=str(static / "icon.svg") if path == "/" else None,
             max_file_size=MAX_FILE_BYTES,
             show_error=False,

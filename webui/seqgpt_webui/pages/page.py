@@ -12,10 +12,10 @@ from starlette.requests import Request as HttpRequest
 from seqgpt.phrase import Language, Phrase, translate
 from seqgpt_webui import units
 from seqgpt_webui.jobs.manager import Visitor
-from seqgpt_webui.pages import admin_words, file_words, words
+from seqgpt_webui.pages import admin_words, file_words, review_words, words
 from seqgpt_webui.services import Services
 
-WORDINGS = (words, admin_words, file_words)
+WORDINGS = (words, admin_words, file_words, review_words)
 PHRASES: dict[str, Phrase] = {
     name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
 }

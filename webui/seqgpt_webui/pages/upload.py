@@ -10,6 +10,7 @@ import gradio as gr
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.page import Page
+from seqgpt_webui.pages.words import NONE
 from seqgpt_webui.tables.layout import unique_names
 from seqgpt_webui.tables.limits import MAX_FILE_BYTES, MAX_ROWS
 from seqgpt_webui.tables.table import Sheet, Table
@@ -33,6 +34,7 @@ class Upload:
     column: gr.Dropdown
     encoding: gr.Dropdown
     separator: gr.Dropdown
+    known_column: gr.Dropdown
 
 
 def build_upload(page: Page) -> Upload:
@@ -59,6 +61,7 @@ def build_upload(page: Page) -> Upload:
                 label=page.say(words.HEADER_ROW), precision=0, elem_id="header-row", min_width=110
             )
             column = choice(words.TEXT_COLUMN, "column")
+            known = choice(words.KNOWN_COLUMN, "known-column")
         preview = gr.HTML(elem_id="preview")
         with gr.Accordion(page.say(words.READING), open=False), gr.Row():
             encoding = choice(words.ENCODING, "encoding", _ENCODINGS)
@@ -74,7 +77,7 @@ def build_upload(page: Page) -> Upload:
     ) -> tuple[Any, ...]:
         """What is not given is guessed again, so a change resets the choices that follow it."""
         if not path:
-            return gr.update(visible=False), None, None, None, ""
+            return gr.update(visible=False), None, None, None, None, ""
 
         def read() -> tuple[list[str], Sheet]:
             table = Table.open(Path(path), Path(path).name, encoding, separator)
@@ -84,13 +87,7 @@ def build_upload(page: Page) -> Upload:
             async with page.services.jobs.file_work:
                 sheets, found = await asyncio.to_thread(read)
         except SeqGPTError as error:
-            return (
-                gr.update(visible=True),
-                gr.skip(),
-                gr.skip(),
-                gr.skip(),
-                page.notice("bad", str(error)),
-            )
+            return gr.update(visible=True), *[gr.skip()] * 4, page.notice("bad", str(error))
         names = unique_names(found.layout.columns)
         chosen = column if column in names else names[found.text_column]
         return (
@@ -98,11 +95,12 @@ def build_upload(page: Page) -> Upload:
             gr.update(choices=sheets, value=found.layout.sheet, visible=bool(sheets)),
             found.layout.header_row or 0,
             gr.update(choices=names, value=chosen),
+            gr.skip() if column else gr.update(choices=[(page.say(NONE), ""), *names], value=""),
             page.render("preview", names=names, chosen=chosen, sheet=found, count=_PREVIEW_ROWS),
         )
 
     inputs = [file, encoding, separator, sheet, header_row, column]
-    outputs = [reading, sheet, header_row, column, preview]
+    outputs = [reading, sheet, header_row, column, known, preview]
     cleared = page.on([file.change], lambda: ("", "", None, None, None), [], inputs[1:])
     for triggers, given in (
         (cleared, 1),
@@ -120,4 +118,4 @@ def build_upload(page: Page) -> Upload:
             show_progress="minimal",
             show_progress_on=preview,
         )
-    return Upload(file, sheet, header_row, column, encoding, separator)
+    return Upload(file, sheet, header_row, column, encoding, separator, known)

@@ -12,8 +12,8 @@ READY = Phrase("Ready", "就绪")
 FAILED = Phrase("Failed", "失败")
 STOPPED = Phrase("Stopped", "已停止")
 FALLBACK_TITLE = Phrase(
-    "This is not SeqGPT. {model} is answering, and it reads English only.",
-    "当前不是 SeqGPT，而是 {model} 在回答，它只懂英文。",
+    "This is not SeqGPT. {model} is answering. Chinese gets rough labels, and no extraction.",
+    "当前不是 SeqGPT，而是 {model} 在回答：中文只能粗略分类，无法抽取。",
 )
 FALLBACK_HOW = Phrase("How to get the real model", "如何获取真正的模型")
 FALLBACK_MIRROR = Phrase("through a mirror of Hugging Face", "通过 Hugging Face 镜像")
@@ -36,6 +36,11 @@ OPTIONS = Phrase("Options", "选项")
 MULTI_LABEL = Phrase("Several labels may apply", "允许多个标签")
 MIN_CONFIDENCE = Phrase("Minimum confidence", "最低置信度")
 MIN_CONFIDENCE_HINT = Phrase("Below this the answer is “none”.", "低于此值时回答“无”。")
+ABSENT_THRESHOLD = Phrase("Certainty needed to call a field absent", "判定字段不存在所需的概率")
+ABSENT_THRESHOLD_HINT = Phrase(
+    "Higher finds more values, and more wrong ones. 0 is the model's own setting.",
+    "越高找到的值越多，错的也越多。0 表示使用模型的默认值。",
+)
 PROMPT = Phrase("Prompt", "提示")
 PROMPT_HINT = Phrase(
     "Sent as it is. SeqGPT expects it to end with [GEN].", "原样发送。SeqGPT 要求以 [GEN] 结尾。"

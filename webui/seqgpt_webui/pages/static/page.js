@@ -42,6 +42,11 @@ window.seqgpt = (() => {
       await call("v1/admin/session", { method: "POST", headers, body: JSON.stringify({ token }) });
       return "";
     },
+    showJob() {
+      if (document.querySelector("#file-outcome .notice")) return;
+      document.activeElement.blur();
+      document.querySelector("#job").scrollIntoView({ behavior: "smooth", block: "center" });
+    },
     async signOut() {
       await call("v1/admin/session", { method: "DELETE" });
       return "";

@@ -1,0 +1,132 @@
+"""Measuring, reviewing and learning in the real service, with the real encoder."""
+
+import itertools
+import json
+
+import pytest
+
+from tests.support.jobs import create, downloaded, wait_for_state
+
+ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
+VEHICLES = ["truck", "bus", "train", "car", "tram", "lorry", "van", "taxi"]
+FRAMES = ["I saw a {}", "Look at that {}", "The {} is here", "What a big {}", "A {} went past"]
+# The tiny model has never met these words, so it guesses.
+TRUTH = {
+    frame.format(word): label
+    for frame in FRAMES
+    for pair in zip(ANIMALS, VEHICLES, strict=True)
+    for word, label in zip(pair, ("x1", "x2"), strict=True)
+}
+
+
+@pytest.fixture
+def address(service):
+    rows = [
+        "text,truth",
+        *(f"{text},{label.upper()}" for text, label in TRUTH.items()),
+        ",X1",
+        "I saw a dog,",
+    ]
+    job = create(service, "\n".join(rows).encode(), labels="x1,x2", known_column="truth").json()
+    wait_for_state(service, job, "done")
+    return f"/v1/jobs/{job['id']}"
+
+
+def check(service, address, order, count):
+    items = service.http.get(f"{address}/review", params={"order": order, "limit": count}).json()[
+        "rows"
+    ]
+    for item in items:
+        body = {"labels": [TRUTH[item["text"]]]}
+        assert service.http.put(f"{address}/review/{item['row']}", json=body).status_code == 204
+    return items
+
+
+def rows_of(service, address):
+    return downloaded(service, {"id": address.rpartition("/")[2]})
+
+
+def test_the_least_sure_come_first_and_the_export_says_whose_answer_is_whose(service, address):
+    before = rows_of(service, address)
+    items = check(service, address, "doubtful", 10)
+    certainties = [max(item["answer"]["classification"]["scores"].values()) for item in items]
+    least = sorted(
+        {row["text"]: float(row["confidence"]) for row in before if row["text"]}.values()
+    )
+    assert certainties == pytest.approx(least[:10], abs=1e-4)
+    assert all(item["reason"] for item in items)
+
+    checked = {item["text"] for item in items}
+    for old, new in zip(before, rows_of(service, address), strict=True):
+        expected = (
+            (TRUTH[old["text"]], "person") if old["text"] in checked else (old["label"], "model")
+        )
+        assert (new["label"], new["source"], new["model_label"]) == (*expected, old["label"])
+    for item in items:
+        service.http.delete(f"{address}/review/{item['row']}")
+    assert rows_of(service, address) == before
+
+
+def test_only_random_rows_count_for_the_threshold(service, address):
+    check(service, address, "doubtful", 25)
+    evidence = service.http.get(f"{address}/threshold").json()
+    assert (evidence["checked"], evidence["threshold"]) == (25, None)
+    check(service, address, "random", 80)
+    found = service.http.get(f"{address}/threshold", params={"target": 0.01}).json()["threshold"]
+    rows = [row for row in rows_of(service, address) if row["text"]]
+    assert (found["accept"], found["review"]) == (len(rows), 0)
+    assert found["accuracy"]["value"] == pytest.approx(
+        sum(r["label"] == r["model_label"] for r in rows) / len(rows)
+    )
+
+
+def test_learning_helps_and_can_be_undone(service, address):
+    def accuracy():
+        return service.http.get(f"{address}/accuracy").json()["labels"]["accuracy"]["value"]
+
+    assert "at least 10 rows" in service.post(f"{address}/learn").json()["error"]["message"]
+    at_first = accuracy()
+    for row, label in itertools.islice(enumerate(TRUTH.values(), 2), 48):
+        service.http.put(f"{address}/review/{row}", json={"labels": [label]})
+    assert accuracy() == at_first < 0.7
+    before = rows_of(service, address)
+
+    assert service.post(f"{address}/learn").json()["helped"]
+    learned = [row for row in rows_of(service, address) if row["source"] == "learned"]
+    assert len(learned) == 32
+    assert sum(row["label"] == TRUTH[row["text"]] for row in learned) >= 30
+    service.http.delete(f"{address}/learn")
+    assert (rows_of(service, address), accuracy()) == (before, at_first)
+
+
+@pytest.mark.parametrize(
+    ("row", "body", "status"),
+    [
+        (2, {"labels": ["x3"]}, 422),
+        (2, {"labels": ["x1", "x2"]}, 422),
+        (2, {"values": {"a": []}}, 422),
+        (999, {}, 404),
+    ],
+)
+def test_a_bad_correction_is_refused_and_loses_no_earlier_one(service, address, row, body, status):
+    service.http.put(f"{address}/review/2", json={"labels": ["x1"]})
+    assert service.http.put(f"{address}/review/{row}", json=body).status_code == status
+    assert rows_of(service, address)[0]["source"] == "person"
+
+
+def test_eval_compares_wordings_and_decodings(service, tmp_path):
+    rows = [("I love it", "positive"), ("Never again", "negative"), ("Great service", "negative")]
+    (path := tmp_path / "moods.jsonl").write_text(
+        "\n".join(json.dumps({"text": t, "label": x}) for t, x in rows)
+    )
+    body = json.loads(
+        service.run("eval", path, "--compare-labels", "positive,negative", "--json").stdout
+    )
+    assert [run["accuracy"]["value"] for run in body["runs"]] == pytest.approx([2 / 3, 1 / 3])
+    assert (body["gain"]["value"], body["same_answers"]) == (pytest.approx(-1 / 3), 0)
+
+    spans = [{"field": "city", "text": "Oslo", "start": 11, "end": 15}]
+    path.write_text(json.dumps({"text": "Ship it to Oslo", "spans": spans}))
+    printed = service.run("eval", path, "--compare", "reference").stdout
+    assert printed.count("F1         100.0%") == 2
+    assert "agree on 1 of 1 rows" in printed

@@ -1,0 +1,71 @@
+"""Routes for checking a job's rows, and for what follows from that."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+from pydantic import Field
+
+from seqgpt_webui.api.errors import documented
+from seqgpt_webui.api.jobs import own_job
+from seqgpt_webui.api.schemas import Body
+from seqgpt_webui.jobs.answer import Correction
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.quality.known import Accuracy, job_accuracy
+from seqgpt_webui.quality.learning import Lesson, forget, learn
+from seqgpt_webui.quality.review import Evidence, Item, Order, Review
+from seqgpt_webui.services import Services
+from seqgpt_webui.tables.limits import MAX_ROWS
+
+Row = Annotated[int, Path(ge=1, le=MAX_ROWS, description="The row's number in the file.")]
+
+
+class CorrectionBody(Body):
+    labels: list[str] = Field([], description="Empty says that no label fits.")
+    values: dict[str, list[str]] = Field({}, description="A field that is left out has none.")
+
+
+def review_routes(services: Services) -> APIRouter:
+    router = APIRouter(
+        prefix="/v1/jobs/{job_id}", tags=["Review"], responses=documented(404, 409, 422, 503)
+    )
+    jobs = services.jobs
+    OwnJob = Annotated[Job, own_job(services)]  # noqa: N806
+
+    @router.get("/review")
+    def waiting(
+        job: OwnJob, order: Order = "doubtful", limit: Annotated[int, Query(ge=1, le=500)] = 20
+    ) -> dict[str, list[Item]]:
+        """Rows that nobody has checked, each with its reason."""
+        return {"rows": Review(job).waiting(order, limit)}
+
+    @router.put("/review/{row}", status_code=204)
+    def check(job: OwnJob, row: Row, body: CorrectionBody) -> None:
+        """Store a person's answer for a row, and for every row with the same text."""
+        Review(job).record(row, Correction(body.labels, body.values))
+
+    @router.delete("/review/{row}", status_code=204)
+    def take_back(job: OwnJob, row: Row) -> None:
+        Review(job).record(row, None)
+
+    @router.get("/threshold")
+    def threshold(job: OwnJob, target: Annotated[float, Query(gt=0, le=1)] = 0.9) -> Evidence:
+        """Which rows can be accepted unseen, judged by the random rows checked so far."""
+        return Review(job).evidence(target)
+
+    @router.post("/learn")
+    async def learn_from_corrections(job: OwnJob) -> Lesson:
+        """Score the rows again, if cross-validation says that it helps."""
+        return await learn(job, jobs.answerer)
+
+    @router.delete("/learn", status_code=204)
+    def undo_learning(job: OwnJob) -> None:
+        forget(job)
+
+    @router.get("/accuracy")
+    async def accuracy(job: OwnJob) -> Accuracy:
+        """Against the job's column of known answers."""
+        async with jobs.file_work:
+            return await asyncio.to_thread(job_accuracy, job)
+
+    return router

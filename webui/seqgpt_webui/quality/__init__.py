@@ -1,0 +1,1 @@
+"""How right the answers are: measuring, reviewing, and learning from corrections."""

@@ -1,0 +1,52 @@
+"""A figure with the interval that chance leaves around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Indexes = NDArray[np.integer]
+
+_RESAMPLES = 1_000
+# Resampling more rows than this takes long and narrows nothing that matters.
+_RESAMPLED_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
+
+
+def proportion(hits: int, count: int, miss_chance: float = 0.05) -> Estimate:
+    """Clopper and Pearson's interval, which holds however small the sample is."""
+
+    def lower_bound(successes: int) -> float:
+        if successes == 0:
+            return 0.0
+        k = np.arange(count + 1)
+        log_ways = np.concatenate([[0.0], np.cumsum(np.log((count - k[:-1]) / k[1:]))])[successes:]
+        k = k[successes:]
+        low, high = 0.0, 1.0
+        for _ in range(30):
+            p = (low + high) / 2
+            tail = np.exp(log_ways + k * np.log(p) + (count - k) * np.log1p(-p)).sum()
+            low, high = (p, high) if tail < miss_chance / 2 else (low, p)
+        return low
+
+    return Estimate(hits / count, lower_bound(hits), 1 - lower_bound(count - hits))
+
+
+def bootstrap(count: int, statistic: Callable[[Indexes], float]) -> Estimate:
+    """A 95% interval from drawing the rows again. `statistic` is given the rows' indexes."""
+    rng = np.random.default_rng(0)
+    resamples = max(100, min(_RESAMPLES, _RESAMPLED_CELLS // count))
+    values = [statistic(rng.integers(count, size=count)) for _ in range(resamples)]
+    low, high = np.quantile(values, [0.025, 0.975])
+    return Estimate(float(statistic(np.arange(count))), float(low), float(high))

@@ -1,0 +1,47 @@
+"""What measuring, reviewing and learning say."""
+
+from seqgpt.phrase import Message
+
+CLOSE_CALL = Message(
+    "A close call: “{first}” {first_share}, “{second}” {second_share}.",
+    "难以取舍：“{first}” {first_share}，“{second}” {second_share}。",
+)
+LABEL_SHARE = Message("The label has a probability of {share}.", "该标签的概率为 {share}。")
+WEAK_VALUE = Message(
+    "The value “{value}” for {field} has a score of {share}.",
+    "{field} 的值“{value}”得分为 {share}。",
+)
+NOTHING_FOUND = Message("No value was found for any field.", "所有字段都没有找到值。")
+DRAWN = Message("Drawn at random, to measure accuracy.", "随机抽取，用于估计准确率。")
+
+NOT_FINISHED = Message("Review begins when the job has ended.", "任务结束后才能复核。")
+NO_SUCH_ROW = Message("The job has no answered row {row}.", "任务中没有已处理的第 {row} 行。")
+UNKNOWN_NAME = Message(
+    "“{name}” is no label or field of this job.", "“{name}”不是此任务的标签或字段。"
+)
+ONE_LABEL_ONLY = Message("This job takes one label a row.", "此任务每行只能有一个标签。")
+NEEDS_SINGLE_LABEL = Message(
+    "Learning needs a job that gives each row one label.", "只有单标签分类任务才能从复核中学习。"
+)
+TOO_FEW_CORRECTIONS = Message(
+    "Check at least {count} rows first, so that there is something to learn from.",
+    "请先复核至少 {count} 行，才有可供学习的内容。",
+)
+LEARNED = Message(
+    "It helps: on the {count} checked rows, each held out in turn, accuracy goes from {before} to "
+    "{after}. {changed} other rows got a new label.",
+    "有帮助：在已复核的 {count} 行上轮流留出验证，准确率从 {before} 升至 {after}。"
+    "另有 {changed} 行的标签因此改变。",
+)
+NOT_LEARNED = Message(
+    "It does not clearly help: on the {count} checked rows, each held out in turn, accuracy goes "
+    "from {before} to {after}. The model's answers stand.",
+    "没有明显帮助：在已复核的 {count} 行上轮流留出验证，准确率从 {before} 变为 {after}。"
+    "仍保留模型的结果。",
+)
+NO_KNOWN_ANSWERS = Message("No answered row has a known answer.", "已处理的行中没有已知答案。")
+BAD_KNOWN = Message(
+    "The known answer in row {row} cannot be read. Spans are a JSON list of objects with field, "
+    "start and end.",
+    "第 {row} 行的已知答案无法读取。片段应为 JSON 列表，每项含 field、start 和 end。",
+)
