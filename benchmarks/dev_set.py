@@ -10,7 +10,8 @@ import re
 GROUPS = {
     ("origin", "destination", "travel date", "airline", "seat class", "number of passengers"): [
         "I need a flight from [Denver|origin] to [Boston|destination] on [Friday|travel date]",
-        "get me [two|number of passengers] [business class|seat class] seats to [Tokyo|destination]",
+        "get me [two|number of passengers] [business class|seat class] seats "
+        "to [Tokyo|destination]",
         "Does [Lufthansa|airline] fly to [Nairobi|destination] [tomorrow|travel date]?",
         "show flights leaving [Madrid|origin] [next week|travel date]",
         "Book [economy|seat class] on [Delta|airline] for [4|number of passengers] people",

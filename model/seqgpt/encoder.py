@@ -34,6 +34,10 @@ class Encoder:
         self._failure, self._retry_at_s = "", 0.0
         self._label_vectors = lru_cache(maxsize=64)(self.embed)
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._network is not None
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         with self._lock:
             return self._loaded().embed(list(texts))

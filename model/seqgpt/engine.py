@@ -52,6 +52,8 @@ class Engine:
         self._progress_s = time.monotonic()
         self._planned: queue.SimpleQueue[Ticket | None] = queue.SimpleQueue()
         self._tokenizers = ThreadPoolExecutor(_TOKENIZER_THREADS, "seqgpt-tokenize")
+        # For requests that may wait for the encoder to download, so that no others wait too.
+        self._patient = ThreadPoolExecutor(1, "seqgpt-encoder")
         self._thread = threading.Thread(target=self._serve, name="seqgpt-model", daemon=True)
         self._thread.start()
 
@@ -75,7 +77,8 @@ class Engine:
             ticket = Ticket(request, self.info.name, remember)
             ticket.callers.append(caller)
             self._tickets.add(ticket)
-            self._tokenizers.submit(self._tokenize, ticket)
+            may_wait = self._planner.may_load_encoder(request)
+            (self._patient if may_wait else self._tokenizers).submit(self._tokenize, ticket)
         return caller.future
 
     def load(self) -> Load:
@@ -110,7 +113,8 @@ class Engine:
         """Stop after the current pass. Whoever still waits gets an error."""
         with self._lock:
             self._is_closed = True
-        self._tokenizers.shutdown(cancel_futures=True)
+        for pool in (self._tokenizers, self._patient):
+            pool.shutdown(cancel_futures=True)
         self._planned.put(None)
         self._thread.join()
         for ticket in list(self._tickets):

@@ -38,8 +38,13 @@ class Source:
                 if is_boundary(text, at + 1):
                     self.stops.add(offset + size)
             offset += size
-        # A word cut by the window's edge is no value, and entering it would be a dead end.
-        self.last_stop = max(self.stops, default=0)
+        # The bytes from which a stop can still be reached on their line. Any other, such as a space
+        # before a line break or a word cut by the window's edge, would be a dead end.
+        self.passable: set[int] = set()
+        for offset in reversed(range(len(self.data))):
+            leads_on = offset + 1 in self.stops or offset + 1 in self.passable
+            if leads_on and self.data[offset] not in _VALUE_ENDS:
+                self.passable.add(offset)
 
 
 class Piece:
@@ -61,7 +66,7 @@ class Piece:
         data = self._source.data
         following = defaultdict(list)
         for offset in self._offsets:
-            if offset < self._source.last_stop and data[offset] not in _VALUE_ENDS:
+            if offset in self._source.passable:
                 following[data[offset : offset + 1]].append(offset + 1)
         return {byte: Piece(self._source, at, is_empty=False) for byte, at in following.items()}
 

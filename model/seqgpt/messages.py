@@ -125,6 +125,7 @@ WORKER_DOWN = Message(
     "模型进程未在运行。如果没有自动恢复，请运行：seqgpt restart",
 )
 WORKER_SILENT = Message("The model worker does not answer.", "模型进程没有响应。")
+WITHDRAWN = Message("The request was dropped. Send it again.", "请求已被丢弃，请重新发送。")
 CLOSED = Message("The model has been closed.", "模型已关闭。")
 
 # Loading

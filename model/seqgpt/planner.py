@@ -8,7 +8,7 @@ from functools import partial
 from seqgpt import messages
 from seqgpt.encoder import Encoder
 from seqgpt.errors import InvalidInputError, LoadError, UnreadableError
-from seqgpt.requests import Classify, Embed, Extract, Generate, Task
+from seqgpt.requests import Classify, Embed, Extract, Generate, Request, Task
 from seqgpt.results import Embedding, Result
 from seqgpt.tasks.classify import decide, plan_classify
 from seqgpt.tasks.extract import plan_extract
@@ -24,6 +24,16 @@ class Planner:
         self._reader = reader
         self._encoder = encoder
         self._search = search
+
+    def may_load_encoder(self, request: Request) -> bool:
+        """A quick guess at whether planning will wait for a download."""
+        task = request.task
+        if self._encoder.is_loaded or not isinstance(task, Classify | Embed):
+            return False
+        if isinstance(task, Embed) or (task.shortlist and len(task.labels) > MANY_LABELS):
+            return True
+        can_refuse = not self._reader.vocabulary.is_byte_level
+        return can_refuse and not all(map(str.isascii, (*task.labels, *request.texts)))
 
     def prepare(self, task: Task, texts: Sequence[str]) -> Callable[[str], Plan]:
         """Do what the texts share, and return what plans each. An error here fails them all."""

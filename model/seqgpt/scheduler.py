@@ -44,6 +44,8 @@ class Scheduler:
 
     def add(self, ticket: Ticket) -> None:
         is_short = ticket.prompt_tokens <= _SHORT_CLICK_PASSES * self._capacity.batch_tokens
+        # A free prompt may write for hundreds of passes, however short it is.
+        is_short &= ticket.request.task.kind != "generate"
         lane = _JOB if ticket.request.origin == "job" else _SHORT if is_short else _LONG
         self._lanes[lane].append(ticket)
 
@@ -91,7 +93,9 @@ class Scheduler:
         held = sum(run.context.held_tokens for run in running if run.context)
         for ticket in tickets:
             while ticket.waiting:
-                if count >= self._capacity.max_running or held >= self._capacity.held_tokens:
+                # One large part alone must not shut the lane.
+                is_crowded = count > 1 and held >= self._capacity.held_tokens
+                if is_crowded or count >= self._capacity.max_running:
                     return
                 run = self._start(ticket)
                 if run in ticket.running:

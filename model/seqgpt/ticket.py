@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from seqgpt import messages
 from seqgpt.backends.base import Context
-from seqgpt.errors import SeqGPTError
+from seqgpt.errors import NotReadyError, SeqGPTError
 from seqgpt.requests import Request
 from seqgpt.results import RESULT_TYPES, Reply, Result, Timing
 from seqgpt.tasks.steps import Part, Plan
@@ -84,8 +85,8 @@ class Ticket:
         self._merge_if_complete(run.text)
 
     def fail_text(self, text: str, error: SeqGPTError) -> None:
-        """In a list the other texts go on."""
-        if not self.request.is_list:
+        """In a list the other texts go on, unless the fault is not this text's."""
+        if not self.request.is_list or isinstance(error, NotReadyError):
             self.fail(error)
             return
         self._drop(lambda run: run.text == text)
@@ -102,6 +103,9 @@ class Ticket:
         self.waiting.clear()
 
     def answer_callers(self) -> None:
+        if not self._error and len(self._results) < len(set(self.request.texts)):
+            # Only a caller who joined in the instant that the others left can meet this.
+            self._error = NotReadyError(messages.WITHDRAWN())
         for rank, caller in enumerate(self.callers):
             with suppress(InvalidStateError):  # the caller left a moment ago
                 if self._error:

@@ -35,7 +35,7 @@ class Vocabulary:
         }
 
         spell = _speller(tokenizer)
-        self._is_byte_level = spell is not _spell_sentencepiece
+        self.is_byte_level = spell is not _spell_sentencepiece
         size = max([tokenizer.get_vocab_size(), *(number + 1 for number in self._added)])
         self._bytes = [self._spelling(number, spell) for number in range(size)]
         self._sorted_tokens = sorted(
@@ -58,7 +58,7 @@ class Vocabulary:
 
     def unknown_characters(self, text: str) -> str:
         """The characters of `text` that the model would see as `<unk>`."""
-        if self._is_byte_level:
+        if self.is_byte_level:
             return ""
         encoding = self._encode(text)
         pairs = zip(encoding.ids, encoding.offsets, strict=True)

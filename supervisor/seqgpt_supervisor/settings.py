@@ -125,7 +125,8 @@ class Settings(BaseSettings):
             raise ServiceError("The service has never been started. Run: seqgpt up") from None
         if saved["version"] > FORMAT_VERSION:
             raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
-        return cls.read(**saved["settings"] | {"home": home.path})
+        # With its Nones, which this process's variables must not fill in.
+        return cls(**saved["settings"] | {"home": home.path})
 
     def store(self) -> None:
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}

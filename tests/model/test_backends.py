@@ -99,10 +99,10 @@ def test_the_cache_grows_without_losing_what_it_holds(random_folder, oracle):
     first = backend.open()
     first.ask(ASKS)
     answer_all(backend, [first], 100)
-    others = [backend.open() for _ in range(100)]
+    others = [backend.open() for _ in range(200)]
     for context in others:
         context.ask(ASKS)
-    assert backend.slots.in_use > 4 * backend.capacity.held_tokens
+    assert backend.slots.in_use > backend._cache.shape[1]
     later = [Ask(ASKS[0].prompt, (8, 9, 4), (5, 6))]
     first.ask(later)
     answer_all(backend, [first, others[-1]], 100)

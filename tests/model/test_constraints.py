@@ -96,6 +96,19 @@ def test_the_label_trie_rides_in_the_prompts_own_pass(reader):
     assert (result.label, passes) == ("refund denied", 1)
 
 
+def test_a_space_before_a_line_break_is_no_dead_end(reader):
+    (space,) = reader.vocabulary.encode(" ")
+    model = writes(reader, "person: Anna\ncity: Oslo\n")
+
+    def tempted(before, token):
+        return model(before, token) + 50 * (
+            token == space and reader.vocabulary.decode(before).endswith("Anna")
+        )
+
+    result, _ = run(plan_extract(reader, Extract(("person", "city")), "Anna \nOslo"), tempted)
+    assert (result.values("person"), result.values("city")) == (["Anna"], ["Oslo"])
+
+
 def test_a_question_may_get_its_bare_answer(reader):
     result, _ = run(plan_extract(reader, Extract(("在哪里？",)), TEXT), writes(reader, "杭州\n"))
     assert result.values("在哪里？") == ["杭州"]

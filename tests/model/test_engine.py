@@ -12,7 +12,7 @@ from seqgpt.backends.device import inference, trace
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
 from seqgpt.loader import load_engine
 from seqgpt.options import Options
-from seqgpt.requests import Classify, Extract, Request
+from seqgpt.requests import Classify, Extract, Generate, Request
 from tests.support.service import wait_for
 
 MOOD = Classify(("positive", "negative"))
@@ -92,6 +92,18 @@ def test_a_click_waits_for_one_pass_of_a_job_or_a_long_text(passes):
     quick.add_done_callback(lambda _: seen.append(len(passes.sizes)))
     passes.release_when_queued(2)
     assert [len(results(future)) for future in slow] == [200, 1]
+    assert seen == [2]
+
+
+def test_a_click_does_not_wait_for_free_prompts(passes):
+    writing = [passes.hold(click("好 " * 80, Generate(50)))]
+    writing += [passes.engine.submit(click(f"{n}好 " * 60, Generate(50))) for n in range(5)]
+    seen = []
+    passes.engine.submit(click("Never again")).add_done_callback(
+        lambda _: seen.append(len(passes.sizes))
+    )
+    passes.release_when_queued(6)
+    assert all(results(future) for future in writing)
     assert seen == [2]
 
 

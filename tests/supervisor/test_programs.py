@@ -42,10 +42,11 @@ def test_a_worker_that_keeps_dying_while_it_loads_stops_trying(tmp_path):
     assert not deaths.exists()
 
 
-def test_stored_settings_of_version_1_open_and_newer_ones_are_refused(tmp_path):
+def test_stored_settings_of_version_1_open_and_newer_ones_are_refused(tmp_path, monkeypatch):
     home = Home(tmp_path)
     home.settings.write_text(json.dumps({"version": 1, "settings": {"port": 8123, "model": None}}))
-    assert Settings.stored(home).port == 8123
+    monkeypatch.setenv("SEQGPT_MODEL", "not/what-runs")
+    assert (Settings.stored(home).port, Settings.stored(home).model) == (8123, None)
     home.settings.write_text(json.dumps({"version": 99}))
     with pytest.raises(ServiceError, match="newer release"):
         Settings.stored(home)

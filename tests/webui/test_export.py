@@ -208,6 +208,40 @@ def test_a_workbook_comes_back_whole_with_a_summary(make, answerer):
     assert table.sheet("工单").layout.columns[5:7] == ["label_2", "confidence_2"]
 
 
+@pytest.mark.parametrize("kind", ["filter", "table", "merged"])
+def test_results_sort_with_their_rows_and_hide_under_nothing(make, answerer, kind):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in (["id", "text"], [1, "I love it"], [2, "Never again"]):
+        book.active.append(row)
+    if kind == "filter":
+        book.active.auto_filter.ref = "A1:B3"
+    elif kind == "table":
+        book.active.add_table(openpyxl.worksheet.table.Table(displayName="T", ref="A1:B3"))
+    else:
+        book.active.merge_cells("B2:D2")
+    book.save(data)
+    sheet = openpyxl.load_workbook(
+        download(advance(make(data.getvalue(), labels=MOODS), answerer), "xlsx")
+    ).active
+    if kind == "filter":
+        assert sheet.auto_filter.ref == "A1:E3"
+    elif kind == "table":
+        table = sheet.tables["T"]
+        assert (table.ref, table.autoFilter.ref) == ("A1:E3", "A1:E3")
+        assert table.column_names == [cell.value for cell in sheet[1]]
+    else:
+        assert sheet["E2"].value == "positive"
+
+
+def test_blank_json_objects_keep_their_lines(make, answerer):
+    job = advance(
+        make('{"text": "a"}\n{"text": null}\n\n{"text": "b"}\n{}', "a.jsonl", labels=MOODS),
+        answerer,
+    )
+    notes = [json.loads(line)["note"] for line in download(job, "jsonl").read_text().splitlines()]
+    assert notes == ["", "The text is blank.", "", "The text is blank."]
+
+
 def test_a_cell_too_long_for_xlsx_is_cut_with_a_note(make):
     job = make("text\n" + "a" * 40_000, labels=MOODS)
     assert "was cut" in openpyxl.load_workbook(download(job, "xlsx")).active["D2"].value

@@ -41,6 +41,17 @@ def test_a_span_counts_only_when_it_is_exact():
     assert metrics.f1_gain(known, given, known).value == pytest.approx(5 / 7)
 
 
+def test_intervals_hold_at_the_edges():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(20):
+        confidence = rng.uniform(0.5, 1, 100)
+        given = np.where(rng.random(100) < confidence, "a", "b").tolist()
+        covered += metrics.label_report(["a"] * 100, given, confidence).calibration_error.low == 0
+    assert covered >= 17
+    five = [{("city", 0, 4)}] * 5
+    assert metrics.span_report(five, five).f1.low < 0.5
+
+
 def test_known_values_of_one_field():
     assert known_places("Oslo; Rome", "Oslo, Oslo", ["city"], 1) == {
         ("city", 0, 4),

@@ -122,6 +122,17 @@ ROWS = [["1", "Great"], ["2", "Bad"]]
             (1, ["id", "text"], [["1", '"Wow" he said'], ["2", '"open']]),
         ),
         ("a.txt", 'Good, fast\n\n"Bad", slow', (None, [""], [["Good, fast"], ['"Bad", slow']])),
+        ("a.csv", "Remarks?\nGood\nno\nfine", (1, ["Remarks?"], [["Good"], ["no"], ["fine"]])),
+        (
+            "a.csv",
+            "Ref,Kind\nA1,bug\n\nA2,question\nA3,bug",
+            (1, ["Ref", "Kind"], [["A1", "bug"], ["A2", "question"], ["A3", "bug"]]),
+        ),
+        ("a.csv", "评论\n太慢了,差评\n便宜,好用", (1, ["评论"], [["太慢了,差评"], ["便宜,好用"]])),
+        ("a.txt", "太慢了,差评\n便宜,好用", (None, [""], [["太慢了,差评"], ["便宜,好用"]])),
+        ("a.csv", "T-1,Great\nT-2,Bad", (None, ["", ""], [["T-1", "Great"], ["T-2", "Bad"]])),
+        ("a.csv", "No.,Comments.\n1,Great\n2,Bad", (1, ["No.", "Comments."], ROWS)),
+        ("a.tsv", 'id\ttext\n1\t"a\n2\tb"', (1, ["id", "text"], [["1", '"a'], ["2", 'b"']])),
         ("a.txt", "id\ttext\n1\tGreat\n2\tBad", (1, ["id", "text"], ROWS)),
         (
             "a.jsonl",
@@ -158,6 +169,12 @@ def test_a_workbook_with_an_empty_first_sheet_and_a_table_away_from_the_corner(r
     )
 
 
+def test_a_side_note_does_not_move_the_header_and_a_long_number_stays_digits(read):
+    rows = [["Complaint"], ["Late"], ["Cold", 62220212345678900], ["Slow"], ["Rude"]]
+    header_row, _, found = read(as_xlsx(data=rows))
+    assert (header_row, len(found), found[1][1]) == (1, 4, "62220212345678900")
+
+
 def test_columns_match_whatever_their_case_or_spacing():
     columns = ["ID", "Review Text", "", "note", "Note"]
     assert [
@@ -180,6 +197,12 @@ def test_columns_match_whatever_their_case_or_spacing():
         ("a.csv", b"id,text\n1,a\n2,one,two\n3,b\n", "Row 3 has 3 cells"),
         ("a.csv", "id,text\n1,服务很好很快\n".encode() + b"2,\xff\n", "Line 3 is not valid utf-8"),
         ("a.csv", "id,text\n1,Привет большой мир\n".encode("cp1251"), "encoding is not clear"),
+        (
+            "a.csv",
+            "id,text\n1,배송이 너무 느리고 상자가 찌그러졌어요\n".encode("cp949"),
+            "not clear",
+        ),
+        ("a.csv", "id,text\n1,Zła obsługa\n".encode("cp1250"), "not clear"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "Line 2 is not a JSON object"),
         ("a.xls", b"<html><table></table></html>", "web page"),
         ("a.csv", b"%PDF-1.7", "not a CSV"),

@@ -88,6 +88,7 @@ ON_CPU = {"gpu_uuid": None, "device": "cpu"}
         ({"load": {"running": 1, "stalled_s": 16}}, ["worker_hung"]),
         ({"records": took(0, 6000, hit_token_limit=True)}, ["long_inputs"]),
         ({"records": took(0, 6000), "model": ON_CPU}, ["cpu_bound"]),
+        ({"records": [replace(took(0, 1)[0], outcome="internal_error")] * 3}, ["service_down"]),
         ({"records": took(8000, 200)}, ["queue_backlog"]),
         ({"records": took(250, 200), "load": {"jobs": 2}}, ["healthy"]),
         ({"trips": [(NOW - 2, 900), (NOW - 1, 900)]}, ["network"]),

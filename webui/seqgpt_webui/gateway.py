@@ -33,7 +33,7 @@ class Gateway:
         self.web_times: deque[tuple[float, float]] = deque(maxlen=20_000)
         self._timeout_s = settings.timeout_s
         self._status = Status("loading", messages.STARTING())
-        self._heard_s = time.monotonic()
+        self._silent_since_s: float | None = None
 
     async def answer(self, request: Request, http: HttpRequest) -> Reply:
         """Answer a caller who is connected, and withdraw the request if they leave."""
@@ -55,8 +55,10 @@ class Gateway:
     async def status(self) -> Status:
         """Never waits long, whatever state the worker is in."""
         if status := await self.worker.status(_STATUS_TIMEOUT_S):
-            self._status, self._heard_s = status, time.monotonic()
-        elif time.monotonic() - self._heard_s > _SILENT_AFTER_S:
+            self._status, self._silent_since_s = status, None
+        elif self._silent_since_s is None:
+            self._silent_since_s = time.monotonic()
+        elif time.monotonic() - self._silent_since_s > _SILENT_AFTER_S:
             return Status("failed", messages.WORKER_SILENT(), model=self._status.model)
         return self._status
 

@@ -18,6 +18,8 @@ from seqgpt.vocabulary import Tokens
 _CPU_TOKENS_A_THREAD = 36
 # One attention call for several requests does masked, wasted work, but saves launches on a GPU.
 _SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}
+# On a CPU, slots that were never written take no memory. On a GPU the cache grows with the load.
+_FIRST_SLOTS = {"cpu": 8192, "cuda": 2048}
 
 
 class TunedBackend:
@@ -33,7 +35,7 @@ class TunedBackend:
         else:
             batch_tokens = min(512, _CPU_TOKENS_A_THREAD * torch.get_num_threads())
             self.capacity = Capacity(batch_tokens, max_running=16, held_tokens=768)
-        self._cache = self._new_cache(4 * self.capacity.held_tokens)
+        self._cache = self._new_cache(_FIRST_SLOTS[model.device.type])
 
     def keep_opening(self, tokens: Tokens) -> None:
         if tokens:
@@ -50,7 +52,7 @@ class TunedBackend:
         chunks = [tree.peek(max_tokens) for tree, max_tokens in work]
         candidates = [ask[2] for chunk in chunks for ask in chunk.asks]
         with inference():
-            self._grow_cache()
+            self._fit_cache(chunks)
             hidden = self._model.forward(self._pack(chunks), self._cache)
             scores = self._score(hidden, candidates) if candidates else iter(())
         for (tree, _), chunk in zip(work, chunks, strict=True):
@@ -124,15 +126,15 @@ class TunedBackend:
             for tokens, row, start in zip(wanted, logits, starts, strict=False)
         )
 
-    def _grow_cache(self) -> None:
-        size = self._cache.shape[1]
-        if self.slots.high_water > size:
-            larger = self._new_cache(self.slots.high_water + size // 2)
+    def _fit_cache(self, chunks: list[Chunk]) -> None:
+        """Grow for the slots that this pass writes, so that a refusal ends with its request."""
+        size, needed = self._cache.shape[1], 1 + max(max(chunk.new_slots) for chunk in chunks)
+        if needed > size:
+            larger = self._new_cache(needed + size // 2)
             larger[:, :size] = self._cache
             self._cache = larger
 
     def _new_cache(self, slots: int) -> Tensor:
-        # On a CPU, rows that were never written take no memory.
         model = self._model
         shape = (len(model.layers), slots, 2 * model.width)
         return torch.empty(shape, dtype=model.dtype, device=model.device)

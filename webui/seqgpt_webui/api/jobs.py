@@ -116,12 +116,12 @@ def job_routes(services: Services) -> APIRouter:
     async def download(job: OwnJob, format: Output | None = None) -> FileResponse:
         """The table with the results so far. By default it is of the kind that was uploaded."""
         output = format or natural_output(job)
+        ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
         with writing(), NamedTemporaryFile() as reserved:
             path = Path(f"{reserved.name}.download")
         async with jobs.file_work:
             await asyncio.to_thread(export, job, output, path)
         stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
-        ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
         name = f"{stem}.{ending}{SUFFIXES[output]}"
         return _Download(path, filename=name)
 

@@ -58,9 +58,8 @@ class Run:
 def eval_(
     settings: Settings,
     file: File,
-    labels: Annotated[
-        str, typer.Option("--labels", "--fields", help="Default: the file's own.")
-    ] = "",
+    labels: Annotated[str, typer.Option(help="Default: the file's own.")] = "",
+    fields: Annotated[str, typer.Option(help="Default: the file's own.")] = "",
     column: Column = None,
     known_column: Annotated[str | None, typer.Option(help="Default: label or spans.")] = None,
     absent_threshold: AbsentThreshold = None,
@@ -70,7 +69,8 @@ def eval_(
     as_json: Json = False,
 ) -> None:
     """Measure accuracy or F1 against known answers, with 95% intervals."""
-    data = read_dataset(existing(file), column, known_column, tuple(split_labels(labels)))
+    names = tuple(split_labels(fields or labels))
+    data = read_dataset(existing(file), column, known_column, names, is_extraction=bool(fields))
     data = replace(data, examples=data.examples[:limit])
     if (wording := split_labels(compare_labels)) and len(wording) != len(data.names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(data.names)}")

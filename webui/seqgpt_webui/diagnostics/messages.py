@@ -18,6 +18,13 @@ RESTART_LOOP = Message(
     "The model's process has restarted {count} times in a minute.",
     "模型进程在一分钟内重启了 {count} 次。",
 )
+ALL_FAIL = Message(
+    "The model failed on the last {count} requests.", "最近 {count} 个请求都因模型出错而失败。"
+)
+CHECK_REMOTE = Message(
+    "Look at the engine's server. Requests resume when it is back.",
+    "请检查推理服务器，恢复后请求会自动继续。",
+)
 READ_LOG = Message(
     "Read the end of the log (seqgpt logs), mend the cause, and restart the service.",
     "查看日志末尾（seqgpt logs），排除原因后重启服务。",

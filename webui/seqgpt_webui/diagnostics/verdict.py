@@ -13,6 +13,7 @@ from seqgpt_webui.diagnostics.facts import Facts, Finding
 from seqgpt_webui.diagnostics.latency import Percentiles, shares
 
 _RESTARTS_A_MINUTE = 3
+_FAILURES_IN_A_ROW = 3
 # The worker answers on a thread of its own, so silence is telling sooner than a stall is.
 _SILENT_S = 4.0
 _BUSY_SHARE = 0.9
@@ -60,9 +61,15 @@ def slowest_click(facts: Facts) -> Record | None:
 def _service_down(facts: Facts) -> Finding | None:
     worker, program = facts.now.worker, facts.now.programs.get(WORKER)
     if worker and worker.state == "failed":
-        return Finding("service_down", worker.detail, say.READ_LOG())
+        is_remote = worker.model and worker.model.backend == "remote"
+        return Finding(
+            "service_down", worker.detail, say.CHECK_REMOTE() if is_remote else say.READ_LOG()
+        )
     if (count := len(facts.restarts(WORKER, 60))) >= _RESTARTS_A_MINUTE:
         return Finding("service_down", say.RESTART_LOOP(count=count), say.READ_LOG())
+    outcomes = [record.outcome for record in facts.recent_clicks[-_FAILURES_IN_A_ROW:]]
+    if outcomes == ["internal_error"] * _FAILURES_IN_A_ROW:
+        return Finding("service_down", say.ALL_FAIL(count=_FAILURES_IN_A_ROW), say.READ_LOG())
     if not worker or worker.state != "stopped":
         return None
     if program and program.state == "STARTING":

@@ -1,5 +1,6 @@
 """The columns that a job adds to its table, and their cells."""
 
+import math
 from dataclasses import dataclass
 
 from seqgpt.phrase import translate
@@ -22,7 +23,11 @@ class Columns:
     def names(self, *more: str) -> list[str]:
         """Never the name of a column that is there."""
         label = ["label", "confidence"] if self.spec.classify else []
-        revised = ["source", *(f"model_{name}" for name in (*label, *self._fields))]
+        revised = [
+            "source",
+            *(["certainty"] if self._fields else []),
+            *(f"model_{name}" for name in (*label, *self._fields)),
+        ]
         last = [*(revised if self.is_revised else []), "note", *more]
         # Our own names are settled first, so that a field called "note" cannot take that name.
         columns = self.spec.layout.columns
@@ -35,7 +40,13 @@ class Columns:
         cells = self._results(known)
         if self.is_revised:
             models_own = self._results(Answer(known.classification, known.extraction))
-            cells += [known.source if answer else "", *models_own]
+            # What a threshold is applied to. With labels alone it is the confidence.
+            certainty = (
+                [math.floor(known.certainty * 1e4) / 1e4 if answer else None]
+                if self._fields
+                else []
+            )
+            cells += [known.source if answer else "", *certainty, *models_own]
         said = [*(answer.warnings if answer else [messages.NOT_PROCESSED()]), *notes]
         return [*cells, " ".join(translate(note, self.spec.language) for note in said)]
 

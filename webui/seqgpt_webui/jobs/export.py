@@ -19,7 +19,13 @@ from seqgpt_webui.jobs.summary import summarize
 from seqgpt_webui.tables import workbook
 from seqgpt_webui.tables.csv_writer import write_csv
 from seqgpt_webui.tables.layout import is_blank, unique_names
-from seqgpt_webui.tables.xlsx_writer import MAX_CELL_CHARS, Cell, add_to_workbook, write_plain
+from seqgpt_webui.tables.xlsx_writer import (
+    MAX_CELL_CHARS,
+    Addition,
+    Cell,
+    add_to_workbook,
+    write_plain,
+)
 
 Output = Literal["xlsx", "csv", "tsv", "jsonl", "label-studio"]
 # A row's number and cells, and its answer if it has one yet.
@@ -58,15 +64,19 @@ def export(job: Job, output: Output, target: Path) -> None:
 
 
 def _rows(job: Job) -> Rows:
-    """Blank rows are left out, but between the rows of a single column they are blank texts."""
+    """Blank rows are left out, but a JSON object or a gap in a lone column is a blank text."""
     answers, blank = job.answers(), failed(job.spec, BLANK_TEXT())
     gap: list[tuple[int, list[str], Answer | None]] = []
+    lines = job.table.lines() if job.spec.format.kind == "jsonl" else None
     for number, cells in job.table.records(job.spec.layout):
+        is_object = lines is not None and bool(next(lines).strip())
         if not is_blank(cells):
             yield from gap
             gap.clear()
             yield number, cells, next(answers)
-        elif len(cells) == 1 and job.spec.format.kind != "jsonl":
+        elif is_object:
+            yield number, cells, blank
+        elif len(cells) == 1 and lines is None:
             gap.append((number, cells, blank))
 
 
@@ -109,7 +119,7 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
                 (answer and answer.model) or job.progress.model,
             ]
             added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
-            file.write(f"{opening[:-1]}, {added[1:]}\n")
+            file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
 
 
 def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
@@ -127,14 +137,13 @@ def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
             header_row, shift = 1, 2 - layout.first_row
 
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
-        if header_row:
-            yield header_row, columns.names()
         for number, cells, answer in _rows(job):
             is_cut = max(map(len, cells)) > MAX_CELL_CHARS
             yield number + shift, columns.cells(answer, *([messages.CELL_CUT()] * is_cut))
 
     summary = (messages.SUMMARY(spec.language), _summary(job, columns))
-    add_to_workbook(source, path, layout.sheet, len(layout.columns), header_row, added(), summary)
+    addition = Addition(layout.sheet, len(layout.columns), header_row, columns.names(), added())
+    add_to_workbook(source, path, addition, summary)
 
 
 def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:

@@ -17,6 +17,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answer import ANSWER_COLUMNS, ANSWER_JOINS, Answer
 from seqgpt_webui.jobs.database import migrate, transaction, writing
 from seqgpt_webui.jobs.spec import Spec
@@ -104,6 +106,8 @@ class Job:
         return cls(folder)
 
     def connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        if not self.folder.exists():  # deleted in the middle of a download
+            raise NotFoundError(messages.NO_SUCH_JOB())
         return transaction(self.folder / _DATABASE)
 
     def next_texts(self, count: int) -> list[str]:

@@ -20,9 +20,9 @@ NEED_SAMPLE = Phrase(
     "再复核 {count} 条随机样本，即可知道哪些行可以直接采用。",
 )
 ACCEPT = Phrase(
-    "Accept the {accept} rows with a confidence of {certainty} or more, at about {accuracy} "
+    "Accept the {accept} rows whose {column} is {certainty} or more, at about {accuracy} "
     "accuracy ({low} to {high}). Review the other {review}.",
-    "可直接采用置信度不低于 {certainty} 的 {accept} 行，"
+    "可直接采用 {column} 列不低于 {certainty} 的 {accept} 行，"
     "准确率约 {accuracy}（{low}–{high}）；其余 {review} 行需要复核。",
 )
 CANNOT_ACCEPT = Phrase(

@@ -35,6 +35,8 @@ def read_dataset(
     column: str | None = None,
     known_column: str | None = None,
     names: tuple[str, ...] = (),
+    *,
+    is_extraction: bool = False,
 ) -> Dataset:
     """Without `names`, they come from NAME.labels.json beside the file, or from the known answers.
 
@@ -72,7 +74,7 @@ def read_dataset(
         raise InvalidInputError(
             f"A .labels.json or .intents.json beside {path} is damaged: {error!r}"
         ) from None
-    if not is_span_list(rows[0][3]):
+    if not (is_extraction or is_span_list(rows[0][3])):
         names = names or tuple(sorted({fold(cell): cell.strip() for *_, cell in rows}.values()))
         return Dataset(
             False,
@@ -80,7 +82,7 @@ def read_dataset(
             [Example(text, names, known_label(cell, names)) for *_, text, cell in rows],
         )
 
-    known = [known_places(cell, text, (), number) for _, number, text, cell in rows]
+    known = [known_places(cell, text, names, number) for _, number, text, cell in rows]
     names = names or tuple(sorted({place[0] for found in known for place in found}))
     examples = []
     for (*_, text, _), found, own in zip(rows, known, asked or [names] * len(rows), strict=True):
@@ -88,6 +90,8 @@ def read_dataset(
             examples.append(
                 Example(text, fields, places=frozenset(p for p in found if p[0] in fields))
             )
+    if not examples:
+        raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
     return Dataset(True, names, examples)
 
 

@@ -43,10 +43,18 @@ def proportion(hits: int, count: int, miss_chance: float = 0.05) -> Estimate:
     return Estimate(hits / count, lower_bound(hits), 1 - lower_bound(count - hits))
 
 
-def bootstrap(count: int, statistic: Callable[[Indexes], float]) -> Estimate:
-    """A 95% interval from drawing the rows again. `statistic` is given the rows' indexes."""
+def resample(count: int, statistic: Callable[[Indexes], float]) -> list[float]:
+    """A statistic of the rows drawn again and again. It is given their indexes."""
     rng = np.random.default_rng(0)
     resamples = max(100, min(_RESAMPLES, _RESAMPLED_CELLS // count))
-    values = [statistic(rng.integers(count, size=count)) for _ in range(resamples)]
-    low, high = np.quantile(values, [0.025, 0.975])
-    return Estimate(float(statistic(np.arange(count))), float(low), float(high))
+    return [statistic(rng.integers(count, size=count)) for _ in range(resamples)]
+
+
+def bootstrap(count: int, statistic: Callable[[Indexes], float], least: float = 0.0) -> Estimate:
+    """A 95% interval for a statistic that lies between `least` and 1."""
+    value = float(statistic(np.arange(count)))
+    low, high = np.quantile(resample(count, statistic), [0.025, 0.975]).tolist()
+    if low == high:  # rows that all agree say nothing of how many unseen ones would differ
+        unseen = proportion(0, count).high
+        low, high = max(least, value - unseen), min(1.0, value + unseen)
+    return Estimate(value, low, high)

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqgpt_webui.quality.intervals import Estimate, Floats, Indexes, bootstrap, proportion
+from seqgpt_webui.quality.intervals import (
+    Estimate,
+    Floats,
+    Indexes,
+    bootstrap,
+    proportion,
+    resample,
+)
 
 # Field, start, end.
 Place = tuple[str, int, int]
@@ -74,10 +81,13 @@ def label_report(
         due, said = (np.bincount(side[rows], minlength=len(names)) for side in (truth, guess))
         return float(np.mean(2 * hits[due > 0] / (due + said)[due > 0]))
 
-    def calibration_error(rows: Indexes) -> float:
-        return float(
-            np.abs(np.bincount(bins[rows], confidence[rows] - right[rows])).sum() / len(rows)
-        )
+    def gaps(rows: Indexes) -> Floats:
+        return np.bincount(bins[rows], confidence[rows] - right[rows], _BINS) / len(rows)
+
+    # Noise only ever adds to a sum of absolute gaps, so its interval comes from the noise's size.
+    found = gaps(np.arange(len(known)))
+    noise = np.quantile(resample(len(known), lambda rows: np.abs(gaps(rows) - found).sum()), 0.95)
+    error = float(np.abs(found).sum())
 
     confusion: dict[str, dict[str, int]] = {}
     for (due, said), count in sorted(Counter(zip(known, given, strict=True)).items()):
@@ -86,7 +96,9 @@ def label_report(
         rows=len(known),
         accuracy=proportion(int(right.sum()), len(known)),
         macro_f1=bootstrap(len(known), macro_f1),
-        calibration_error=bootstrap(len(known), calibration_error),
+        calibration_error=Estimate(
+            error, max(0.0, error - float(noise)), min(1.0, error + float(noise))
+        ),
         calibration=[
             Bin(int(inside.sum()), float(confidence[inside].mean()), float(right[inside].mean()))
             for inside in (bins == number for number in range(_BINS))
@@ -112,14 +124,14 @@ def accuracy_gain(known: Sequence[str], first: Sequence[str], second: Sequence[s
     gains = np.array(
         [(b == due) - (a == due) for due, a, b in zip(known, first, second, strict=True)]
     )
-    return bootstrap(len(known), lambda rows: float(gains[rows].mean()))
+    return bootstrap(len(known), lambda rows: float(gains[rows].mean()), least=-1)
 
 
 def f1_gain(
     known: Sequence[set[Place]], first: Sequence[set[Place]], second: Sequence[set[Place]]
 ) -> Estimate:
     before, after = _span_counts(known, first), _span_counts(known, second)
-    return bootstrap(len(known), lambda rows: _f1(after[rows]) - _f1(before[rows]))
+    return bootstrap(len(known), lambda rows: _f1(after[rows]) - _f1(before[rows]), least=-1)
 
 
 def _span_counts(known: Sequence[set[Place]], given: Sequence[set[Place]]) -> Floats:

@@ -25,6 +25,7 @@ _LEGACY = ("cp1252", "gb18030", "cp950")  # cp950 is Big5 as Windows writes it
 _BLOCK_BYTES = 2**20
 _SAMPLE_BYTES = 64 * 1024
 _PLAUSIBLE = 0.7
+_TELLING_SYLLABLES = 10
 _WESTERN_MARKS = "\xa0€‚„…‘’“”•–—™¡¢£¥§©«®°±²³´µ·º»¼½¾¿×÷"
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -50,7 +51,7 @@ def detect_encoding(path: Path) -> str:
         matches = list(charset_normalizer.from_bytes(sample, cp_isolation=best))
         best = [match.encoding for match in matches if not matches[0] < match]
         best = best if len(best) == 1 else []
-    if not best:
+    if not best or _is_another_language(sample, best[0]):
         raise InvalidInputError(messages.UNKNOWN_ENCODING())
     return checked_encoding(path, best[0])
 
@@ -98,6 +99,14 @@ def _lines_beyond_ascii(path: Path) -> bytes:
         ):
             sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
     return sample[:_SAMPLE_BYTES]
+
+
+def _is_another_language(sample: bytes, encoding: str) -> bool:
+    """Korean would pass for everyday Chinese, and Polish for cp1252 with odd marks in its words."""
+    if encoding == "cp1252":
+        return bool(re.search("[A-Za-z][³¹¿][a-z]", sample.decode(encoding, "replace")))
+    korean = set(re.sub("[\0-\x7f]", "", sample.decode("euc-kr", "replace")))
+    return len(korean) >= _TELLING_SYLLABLES and all("가" <= char <= "힣" for char in korean)
 
 
 def _plausibility(text: str, encoding: str) -> float:

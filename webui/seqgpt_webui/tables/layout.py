@@ -16,12 +16,13 @@ _TEXT_NAMES = re.compile(
     "|questions?|query|tweets?|文本|内容|內容|正文|评论|評論|评价|評價|描述|反馈|留言|问题|句子"
 )
 _OTHER_NAMES = re.compile(
-    "id|no|number|name|title|subject|date|time|label|category|type|status|user|customer|rating|note"
+    r"id|no\.|number|name|title|subject|date|time|label|category|type|status|user|customer|rating|note"
     "|编号|編號|序号|序號|姓名|名称|标题|標題|日期|时间|标签|类别|类型|状态|用户|备注"
 )
 _NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,:/\-T ]*[%)]?|TRUE|FALSE")
 _SENTENCE = re.compile(r"(?s).{60,}|.*\w{3}.*[.!。！]|.*，.*|(?:\S+ ){6}.*[^?？]")
 _ROWS_BELOW = 30
+_KNOWN_SCORE, _SURE_SCORE = 3, 4
 # A header that follows this many full rows would make data of them vanish.
 _MAX_PREAMBLE_ROWS = 6
 
@@ -42,26 +43,28 @@ def guess_header(rows: Sequence[Row], *, is_prose: bool = False) -> tuple[int, b
     }
     if not filled:
         return 0, False
-    counts = Counter(filled.values())
-    # Title rows have one cell, and in a short file they can outnumber the table's rows.
-    wide = {count: times for count, times in counts.items() if count > 1}
-    usual = max(wide or counts, key=lambda count: (counts[count], count))
+    # Title rows have one cell, and in a short file they can outnumber the table's rows. But a side
+    # note or two do not make a table of one column wide.
+    wide = [n for n, count in filled.items() if count > 1]
+    is_wide = len(wide) > 1 and 2 * len(wide) >= sum(n >= wide[0] for n in filled)
+    counts = Counter(filled[n] for n in (wide if is_wide else filled))
+    usual = max(counts, key=lambda count: (counts[count], count))
     full = [n for n, count in filled.items() if count >= usual]
     if is_prose:
         return full[0], _is_known(rows[full[0]][0]) and len(full) > 1
 
     candidates = [n for n in filled if n <= full[0] and filled[n] * 2 >= usual]
-    after_gap = [n for n in full[1:_MAX_PREAMBLE_ROWS] if n - 1 not in filled and n != full[-1]]
-    # Of one column, each title row looks like a full row too.
-    after_titles = [
-        n for n in full[1:_MAX_PREAMBLE_ROWS] if usual == 1 and _is_known("".join(rows[n]))
-    ]
 
     def score(n: int) -> float:
         below = [rows[m] for m in filled if m > n and (m >= full[0] or n >= full[0])][:_ROWS_BELOW]
-        return _header_score(rows[n], below, usual) - (n > full[0])
+        return _header_score(rows[n], below, usual)
 
-    best = max([*candidates, *after_gap, *after_titles], key=score)
+    # After a preamble and a blank row. It takes strong signs, for the rows above would vanish.
+    sure = _SURE_SCORE if usual > 1 else _KNOWN_SCORE
+    after_gap = [
+        n for n in full[1:-1][:_MAX_PREAMBLE_ROWS] if n - 1 not in filled and score(n) >= sure
+    ]
+    best = max([*candidates, *after_gap], key=score)
     if score(best) > 0:
         return best, True
     # With no header, a row that is nearly full is data as well.
@@ -73,7 +76,7 @@ def guess_text_column(columns: Row, rows: Sequence[Row]) -> int:
         cells = {row[index] for row in rows if not _NUMBER.fullmatch(row[index].strip())}
         # A Chinese character says about as much as three letters, and takes three bytes.
         letters = sum(len(char.encode()) for cell in cells for char in cell[:300] if char.isalpha())
-        return letters * (4 if _TEXT_NAMES.fullmatch(fold(columns[index])) else 1)
+        return letters * (4 if is_text_name(columns[index]) else 1)
 
     return max(range(len(columns)), key=wordiness)
 
@@ -119,8 +122,23 @@ def find_column(columns: Row, wanted: str) -> int:
     )
 
 
+def is_text_name(cell: str) -> bool:
+    return bool(_TEXT_NAMES.fullmatch(fold(cell).rstrip(".:")))
+
+
+def shape(cell: str) -> str:
+    """`T-001` and `T-002` have one shape."""
+    return re.sub(r"\d+", "0", cell)
+
+
+def looks_like_table(rows: Sequence[Row]) -> bool:
+    """Unlike prose, it has a known column name or a column of numbers."""
+    columns = zip(*rows[1:], strict=False)
+    return any(map(_is_known, rows[0])) or any(all(map(_NUMBER.fullmatch, c)) for c in columns)
+
+
 def _is_known(cell: str) -> bool:
-    return bool(_TEXT_NAMES.fullmatch(fold(cell)) or _OTHER_NAMES.fullmatch(fold(cell)))
+    return is_text_name(cell) or bool(_OTHER_NAMES.fullmatch(fold(cell).rstrip(":")))
 
 
 def _header_score(row: Row, below: Sequence[Row], usual: int) -> float:
@@ -134,10 +152,10 @@ def _header_score(row: Row, below: Sequence[Row], usual: int) -> float:
         if not cell:
             continue
         if _is_known(cell) and column.count(cell) < 2:
-            score += 3
+            score += _KNOWN_SCORE
         elif _NUMBER.fullmatch(cell):
             score -= 0.2 if re.fullmatch(r"(19|20)\d\d", cell) else 2  # a year can name a column
-        elif cell in column or _SENTENCE.fullmatch(cell):
+        elif shape(cell) in map(shape, column) or _SENTENCE.fullmatch(cell):
             score -= 1
         else:
             score += 1 if is_numeric else 0.25

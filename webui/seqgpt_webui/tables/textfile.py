@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.tables import messages
+from seqgpt_webui.tables import layout, messages
 from seqgpt_webui.tables.limits import MAX_COLUMNS, MAX_LINE_CHARS, MAX_ROWS
 
 # On a tie the earlier one wins, being less likely to stand in a text by chance.
@@ -83,7 +83,7 @@ def guess_dialect(path: Path, encoding: str, separator: str | None, *, is_prose:
     counts = {line.count(separator or _NO_SEPARATOR) for line in sample if line.strip()}
     quotes_lines = separator is None and any(re.fullmatch(r'"[^"]*"\s*', line) for line in sample)
     may_be_bare = separator in ("\t", "|", None) and len(counts) == 1 and not quotes_lines
-    if may_be_bare and not _parses(path, encoding, dialect):
+    if may_be_bare and (_is_a_row_a_line(sample, dialect) or not _parses(path, encoding, dialect)):
         return replace(dialect, is_quoted=False)
     return dialect
 
@@ -125,6 +125,15 @@ def _as_json(value: Any) -> str:
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_as_json(k)}: {_as_json(v)}' for k, v in value.items())}}}"
     return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _is_a_row_a_line(sample: list[str], dialect: Dialect) -> bool:
+    """Two stray quotes would swallow the rows between them, though each begins with a like id."""
+    written = [line for line in sample if line.strip()]
+    if not dialect.separator or len(_sample_rows(sample, dialect)) == len(written):
+        return False
+    shapes = {layout.shape(line.partition(dialect.separator)[0]) for line in written[1:]}
+    return len(shapes) == 1 and '"' not in min(shapes)
 
 
 def _parses(path: Path, encoding: str, dialect: Dialect) -> bool:
@@ -170,9 +179,11 @@ def _fit(sample: list[str], separator: str, *, is_prose: bool) -> tuple[float, i
     # In prose a comma has a space after it, and the lines before it are no title.
     reads_as_prose = separator != "\t" and rows[start][1].startswith(" ")
     if is_prose:
-        is_table = share >= 0.95 and not reads_as_prose and (start == 0 or separator == "\t")
+        is_plain = separator == "\t" or (start == 0 and layout.looks_like_table(rows))
+        is_table = share >= 0.95 and not reads_as_prose and is_plain
     elif start == 0:
         is_table = share >= 0.9 or not reads_as_prose
     else:
-        is_table = share >= 0.6 and widths[width] > 1 and not reads_as_prose
+        has_one_name = layout.is_text_name(rows[0][0]) and not layout.looks_like_table(rows[start:])
+        is_table = share >= 0.6 and widths[width] > 1 and not (reads_as_prose or has_one_name)
     return (alike, width) if is_table else (0, 0)

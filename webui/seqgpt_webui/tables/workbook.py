@@ -4,6 +4,7 @@ import datetime
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -61,7 +62,9 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
+        # Excel keeps 15 digits. A long id must not turn into a power of ten.
+        digits = f"{value:.15g}"
+        return f"{Decimal(digits):f}" if 1 <= abs(value) < 1e30 else digits
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)

@@ -7,6 +7,8 @@ pivot tables, and would hold the whole workbook in memory.
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 from xml.sax.saxutils import escape, quoteattr
@@ -18,6 +20,7 @@ from openpyxl.utils import get_column_letter
 
 from seqgpt_webui.tables.layout import new_names
 from seqgpt_webui.tables.xlsx_parts import column_number, extent, find_parts, whole_rows
+from seqgpt_webui.tables.xlsx_ranges import last_merged_column, table_parts, widen
 
 Cell = str | float | None
 
@@ -54,19 +57,27 @@ def write_plain(path: Path, sheets: Mapping[str, Iterable[Sequence[Any]]]) -> No
     book.save(path)
 
 
+@dataclass(frozen=True)
+class Addition:
+    """Columns for one sheet. They go to the right of all that is there."""
+
+    sheet: str
+    width: int
+    header_row: int | None
+    names: Sequence[str]
+    # Row numbers in order, each with its new cells.
+    rows: Iterator[tuple[int, Sequence[Cell]]]
+
+
 def add_to_workbook(
-    source: Path,
-    target: Path,
-    sheet: str,
-    width: int,
-    header_row: int | None,
-    added: Iterator[tuple[int, Sequence[Cell]]],
-    summary: tuple[str, Sequence[Sequence[Cell]]],
+    source: Path, target: Path, addition: Addition, summary: tuple[str, Sequence[Sequence[Cell]]]
 ) -> None:
-    """`added` gives row numbers in order, with cells that go to the right of all that is there."""
     with ZipFile(source) as old, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as new:
         parts = find_parts(old)
-        first_column = max(width, extent(old, parts.sheets[sheet])[1]) + 1
+        sheet = parts.sheets[addition.sheet]
+        merged = last_merged_column(old, sheet, addition.header_row or 1)
+        first_column = 1 + max(addition.width, extent(old, sheet)[1], merged)
+        tables = table_parts(old, sheet)
         (name,) = new_names([summary[0]], list(parts.sheets))
         (key,) = new_names(["seqgpt"], [Path(member).stem for member in old.namelist()])
         book = old.read(parts.workbook).decode()
@@ -93,21 +104,25 @@ def add_to_workbook(
             with old.open(member) as reading, new.open(member, "w") as writing:
                 if member in entries:
                     writing.write(_append(reading.read().decode(), *entries[member]).encode())
-                elif member == parts.sheets[sheet]:
-                    _add_cells(reading, writing, first_column, header_row, added)
+                elif member == sheet:
+                    _add_cells(reading, writing, first_column, addition)
+                elif member in tables:
+                    writing.write(_widened(reading.read(), first_column, addition))
                 else:
                     shutil.copyfileobj(reading, writing)
         new.writestr(part, _new_sheet(sheet_namespace, summary[1]))
 
 
+def _widened(xml: bytes, first_column: int, addition: Addition) -> bytes:
+    names = [_storable(name) for name in addition.names]
+    return widen(xml, addition.header_row, first_column, names) if addition.header_row else xml
+
+
 def _add_cells(
-    reading: IO[bytes],
-    writing: IO[bytes],
-    first_column: int,
-    header_row: int | None,
-    added: Iterator[tuple[int, Sequence[Cell]]],
+    reading: IO[bytes], writing: IO[bytes], first_column: int, addition: Addition
 ) -> None:
-    number = 0
+    header_row, number = addition.header_row, 0
+    added = chain([(header_row, addition.names)] if header_row else [], addition.rows)
     upcoming = next(added, None)
 
     def keep_if_left(cell: re.Match[bytes]) -> bytes:
@@ -129,7 +144,8 @@ def _add_cells(
         return b"<%srow%s>%s%s</%srow>" % (prefix, attributes, cells, more, prefix)
 
     for count, block in enumerate(whole_rows(reading)):
-        writing.write(_ROW.sub(extend, block if count else _DIMENSION.sub(b"", block, 1)))
+        xml = _ROW.sub(extend, block if count else _DIMENSION.sub(b"", block, 1))
+        writing.write(_widened(xml, first_column, addition) if b"autoFilter " in xml else xml)
 
 
 def _cells_xml(
