@@ -1,14 +1,14 @@
 import argparse
 import platform
 
-PARTS = ("engines", "serving", "agreement", "files")
+PARTS = ("engines", "serving", "agreement", "files", "translation")
 
 
 def main():
     # Imported here, because each measured process imports this module and should stay small.
     import torch
 
-    from benchmarks import agreement, engines, files, serving
+    from benchmarks import agreement, engines, files, serving, translation
     from benchmarks.full_size import model_folder
 
     parser = argparse.ArgumentParser("python -m benchmarks")
@@ -25,6 +25,7 @@ def main():
         "serving": lambda: serving.run(folder),
         "agreement": lambda: agreement.run(folder, is_real),
         "files": files.run,
+        "translation": translation.run,
     }
     for name in arguments.only or PARTS:
         parts[name]()

@@ -34,7 +34,7 @@ class Contender:
 class Ours(Contender):
     def __init__(self, folder, replays, precision="full"):
         self.engine = load_engine(Options(model=str(folder), precision=precision))
-        super().__init__(self.engine.reader.format, replays)
+        super().__init__(self.engine._planner.writer.reader.format, replays)
         self.script = {}
         if replays:
             self.engine.backend.open = lambda: _Replaying(self.engine.backend.slots, self.script)

@@ -5,7 +5,7 @@ The names below are the public interface. Everything else in the package may cha
 
 from seqgpt.errors import InvalidInputError, LoadError, SeqGPTError, TooLargeError
 from seqgpt.model import Model, load
-from seqgpt.results import Classification, Extraction, Generation, Span
+from seqgpt.results import Classification, Extraction, Generation, Span, Translation
 
 __all__ = [
     "Classification",
@@ -17,5 +17,6 @@ __all__ = [
     "SeqGPTError",
     "Span",
     "TooLargeError",
+    "Translation",
     "load",
 ]

@@ -10,7 +10,6 @@ from typing import Any
 
 from seqgpt import messages
 from seqgpt.backends.base import Backend, Capacity
-from seqgpt.encoder import Encoder
 from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
 from seqgpt.options import ModelInfo, Options
 from seqgpt.planner import Planner
@@ -19,7 +18,6 @@ from seqgpt.requests import Request, check_text, new_request_id
 from seqgpt.result_cache import ResultCache
 from seqgpt.scheduler import Scheduler, as_reportable
 from seqgpt.stats import Baseline, Load
-from seqgpt.tasks.steps import Reader
 from seqgpt.ticket import Caller, Served, Ticket
 
 # More than one, so that a click is not tokenized behind a very long text.
@@ -28,10 +26,9 @@ _TOKENIZER_THREADS = 3
 
 class Engine:
     def __init__(
-        self, info: ModelInfo, reader: Reader, backend: Backend[Any], options: Options
+        self, info: ModelInfo, planner: Planner, backend: Backend[Any], options: Options
     ) -> None:
         self.info = info
-        self.reader = reader
         self.backend = backend
         self.baseline: Baseline | None = None
         self._max_queue = options.max_queue
@@ -42,10 +39,7 @@ class Engine:
             held_tokens=max(options.batch_tokens or 0, backend.capacity.held_tokens),
         )
         self._scheduler = Scheduler(backend, capacity)
-        plain: Any = backend  # reference decoding always has the plain backend
-        is_reference = options.decoding == "reference"
-        search = partial(plain.beam_search, on_step=self._note_progress) if is_reference else None
-        self._planner = Planner(reader, Encoder(options.encoder, options.source), search)
+        self._planner = planner
         self._lock = threading.Lock()
         self._tickets: set[Ticket] = set()
         self._is_closed = False
@@ -84,12 +78,13 @@ class Engine:
     def load(self) -> Load:
         with self._lock:
             tickets = list(self._tickets)
+        progress_s = max(self._progress_s, self.backend.stepped_s)
         running = sum(ticket.has_started for ticket in tickets)
         return Load(
             waiting=len(tickets) - running,
             running=running,
             jobs=sum(ticket.request.origin == "job" for ticket in tickets),
-            stalled_s=time.monotonic() - self._progress_s if self._scheduler.has_work else 0.0,
+            stalled_s=time.monotonic() - progress_s if self._scheduler.has_work else 0.0,
             batch_tokens=self._scheduler.batch_tokens,
             passes=self._scheduler.passes,
             pass_parts=self._scheduler.pass_parts,
@@ -105,13 +100,15 @@ class Engine:
 
         rounds = range(1 if self.info.decoding == "reference" else 3)
         self.baseline = Baseline(
-            usual_ms=min(total_ms(usual_probe()) for _ in rounds),
+            usual_ms=min(total_ms(usual_probe(self.info)) for _ in rounds),
             tiny_ms=min(total_ms(tiny_probe(self.info)) for _ in rounds),
         )
 
     def close(self) -> None:
         """Stop after the current pass. Whoever still waits gets an error."""
         with self._lock:
+            if self._is_closed:
+                return
             self._is_closed = True
         for pool in (self._tokenizers, self._patient):
             pool.shutdown(cancel_futures=True)
@@ -120,6 +117,7 @@ class Engine:
         for ticket in list(self._tickets):
             ticket.fail(NotReadyError(messages.CLOSED()))
             self._release(ticket)
+        self.backend.close()
 
     def _tokenize(self, ticket: Ticket) -> None:
         started_s = time.perf_counter()

@@ -10,13 +10,18 @@ from tokenizers import Tokenizer
 
 from seqgpt import messages
 from seqgpt.backends.base import Backend, common_length
+from seqgpt.encoder import Encoder
 from seqgpt.engine import Engine
 from seqgpt.errors import LoadError, SeqGPTError, first_line
 from seqgpt.formats.base import PromptFormat
 from seqgpt.formats.instruction import InstructionFormat
 from seqgpt.formats.seqgpt import GEN, SeqGPTFormat
+from seqgpt.formats.translation import choose_translator
 from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL, ModelInfo, Options
+from seqgpt.planner import Planner
+from seqgpt.scorer import Scorer
 from seqgpt.sources import DownloadError, Progress, fetch, fingerprint
+from seqgpt.tasks.generate import LocalWriter
 from seqgpt.tasks.steps import Reader
 from seqgpt.vocabulary import Tokens, Vocabulary
 
@@ -29,14 +34,9 @@ def load_engine(options: Options, progress: Progress = lambda _: None) -> Engine
     # Both libraries otherwise call home in the background.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    name, folder, fallback_notice = _fetch_or_fall_back(options, progress)
-    progress(messages.LOADING(model=name))
-    try:
-        engine = _build(name, folder, options, fallback_notice)
-    except SeqGPTError:
-        raise
-    except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
-        raise LoadError(messages.CANNOT_LOAD(folder=folder, cause=first_line(error))) from error
+    engine = (
+        _connect(options.engine_url, options) if options.engine_url else _load(options, progress)
+    )
     progress(messages.WARMING_UP())
     try:
         engine.warm_up()
@@ -88,24 +88,41 @@ def _fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path
         return FALLBACK_MODEL, folder, notice
 
 
+def _load(options: Options, progress: Progress) -> Engine:
+    name, folder, fallback_notice = _fetch_or_fall_back(options, progress)
+    progress(messages.LOADING(model=name))
+    try:
+        return _build(name, folder, options, fallback_notice)
+    except SeqGPTError:
+        raise
+    except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
+        raise LoadError(messages.CANNOT_LOAD(folder=folder, cause=first_line(error))) from error
+
+
 def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> Engine:
     from seqgpt.backends import choice
 
-    prompt_format = load_format(folder)
-    placed = choice.load_backend(folder, _read_json(folder / "config.json"), options)
-    backend: Backend[Any] = placed.backend
+    config, prompt_format = _read_json(folder / "config.json"), load_format(folder)
+    placed = choice.load_backend(folder, config, options)
+    backend: Any = placed.backend
     first, second = (prompt_format.classify(text, ["a", "b"]) for text in ("a", "好"))
     backend.keep_opening(first[: common_length(first, second)])
+
     reader = Reader(
-        name,
-        prompt_format,
-        context_tokens=options.context_tokens or prompt_format.default_context_tokens,
+        name, prompt_format, options.context_tokens or prompt_format.default_context_tokens
     )
-    info = ModelInfo(
-        name=name,
-        backend=backend.name,
+    translator = choose_translator(
+        options.translator, f"{config.get('model_type')} {Path(name).name}"
+    )
+    # Reference decoding always has the plain backend, which can search.
+    search = backend.beam_search if options.decoding == "reference" else None
+    scorer = Scorer(reader, Encoder(options.encoder, options.source), search)
+    only_translates = translator and translator.only_translates
+    planner = Planner(name, LocalWriter(reader), translator, None if only_translates else scorer)
+    info = _describe(
+        planner,
+        backend,
         device=placed.device,
-        precision=backend.precision,
         decoding=options.decoding,
         threads=placed.threads,
         context_tokens=reader.context_tokens,
@@ -115,7 +132,40 @@ def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> E
         cpu_reason=placed.cpu_reason,
         gpu_uuid=placed.gpu_uuid,
     )
-    return Engine(info, reader, backend, options)
+    return Engine(info, planner, backend, options)
+
+
+def _connect(url: str, options: Options) -> Engine:
+    from seqgpt.backends.remote import RemoteBackend
+
+    backend = RemoteBackend(url, options.engine_key, options.model, options.timeout_s)
+    planner = Planner(
+        backend.model, backend, choose_translator(options.translator, backend.description), None
+    )
+    info = _describe(
+        planner,
+        backend,
+        device="remote",
+        decoding="fast",
+        threads=0,
+        context_tokens=0,
+        reads_chinese=True,
+        fingerprint="remote",
+    )
+    return Engine(info, planner, backend, options)
+
+
+def _describe(planner: Planner, backend: Backend[Any], **details: Any) -> ModelInfo:
+    translator = planner.translator
+    return ModelInfo(
+        name=planner.model,
+        backend=backend.name,
+        precision=backend.precision,
+        tasks=planner.tasks,
+        source_languages=translator.sources if translator else (),
+        target_languages=translator.targets if translator else (),
+        **details,
+    )
 
 
 def _chat_frame(tokenizer: Any) -> tuple[Tokens, Tokens]:

@@ -56,6 +56,14 @@ LABELS_LOOK_ALIKE = Message(
     "The model cannot tell the labels “{first}” and “{second}” apart. Reword one.",
     "模型无法区分标签“{first}”和“{second}”，请修改其中一个。",
 )
+NO_SUCH_TASK = Message(
+    "The model {model} cannot {task} here. It can: {tasks}",
+    "当前模型 {model} 不支持 {task}。它支持：{tasks}",
+)
+NO_SUCH_PAIR = Message(
+    "This model cannot translate {source} to {target}. It translates from {sources} to {targets}.",
+    "此模型无法将 {source} 翻译为 {target}。它支持的源语言：{sources}；目标语言：{targets}。",
+)
 NO_ROOM_FOR_TEXT = Message(
     "The labels or fields leave no room for text in a prompt of {limit} tokens. Shorten them.",
     "标签或字段过长，{limit} 个词元的提示中已放不下文本。请缩短。",
@@ -127,6 +135,17 @@ WORKER_DOWN = Message(
 WORKER_SILENT = Message("The model worker does not answer.", "模型进程没有响应。")
 WITHDRAWN = Message("The request was dropped. Send it again.", "请求已被丢弃，请重新发送。")
 CLOSED = Message("The model has been closed.", "模型已关闭。")
+REMOTE_DOWN = Message(
+    "The engine at {address} does not serve ({cause}). Check it, and --engine-url.",
+    "位于 {address} 的推理服务器不可用（{cause}）。请检查该服务器和 --engine-url。",
+)
+REMOTE_REFUSED = Message(
+    "The engine refused this text ({cause}).", "推理服务器拒绝了这段文本（{cause}）。"
+)
+WHICH_REMOTE_MODEL = Message(
+    "Say with --model which of the engine's models to use: {names}",
+    "请用 --model 指定使用推理服务器上的哪个模型：{names}",
+)
 
 # Loading
 STARTING = Message("Starting", "正在启动")

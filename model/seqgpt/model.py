@@ -6,8 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from seqgpt.options import DEFAULT_ENCODER, Decoding, Device, Options, Precision, Source
-from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
-from seqgpt.results import Classification, Extraction, Generation
+from seqgpt.requests import (
+    DEFAULT_NEW_TOKENS,
+    Classify,
+    Extract,
+    Generate,
+    Request,
+    Task,
+    Translate,
+)
+from seqgpt.results import Classification, Extraction, Generation, Translation
 from seqgpt.text.labels import split_labels
 
 if TYPE_CHECKING:
@@ -90,6 +98,14 @@ class Model:
     def generate(self, prompt: str | Texts, *, max_new_tokens: int = DEFAULT_NEW_TOKENS) -> Any:
         """Continue a prompt greedily."""
         return self._answer(Generate(max_new_tokens), prompt)
+
+    @overload
+    def translate(self, text: str, target: str, *, source: str = "auto") -> Translation: ...
+    @overload
+    def translate(self, text: Texts, target: str, *, source: str = "auto") -> list[Translation]: ...
+    def translate(self, text: str | Texts, target: str, *, source: str = "auto") -> Any:
+        """Translate, if the model can. Languages are codes such as `de`, or names."""
+        return self._answer(Translate(source, target), text)
 
     def close(self) -> None:
         """Stop the model's threads. Its memory is freed with the last reference to it."""

@@ -14,6 +14,7 @@ Source = Literal["huggingface", "modelscope"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["full", "int8"]
 Decoding = Literal["fast", "reference"]
+TranslatorName = Literal["auto", "hy-mt", "hunyuan-mt", "t5", "none"]
 BackendName = Literal["auto", "plain"]
 
 
@@ -29,6 +30,10 @@ class Options:
     precision: Precision = "full"
     decoding: Decoding = "fast"
     backend: BackendName = "auto"
+    translator: TranslatorName = "auto"
+    engine_url: str | None = None
+    engine_key: str | None = None
+    timeout_s: float = 600
     threads: int | None = None
     batch_tokens: int | None = None
     max_running: int | None = None
@@ -61,6 +66,9 @@ class ModelInfo:
     # Says why the model is not on a GPU; empty when it is.
     cpu_reason: str = ""
     gpu_uuid: str | None = None
+    tasks: tuple[str, ...] = ("classify", "extract", "generate")
+    source_languages: tuple[str, ...] = ()
+    target_languages: tuple[str, ...] = ()
 
     @property
     def identity(self) -> str:

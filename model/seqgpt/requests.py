@@ -53,11 +53,23 @@ class Generate:
 
 
 @dataclass(frozen=True)
+class Translate:
+    """Languages are codes or names. Which pairs exist is for the model to say."""
+
+    source: str
+    target: str
+    kind: Literal["translate"] = "translate"
+
+    def __post_init__(self) -> None:
+        _check_unicode(self.source + self.target)
+
+
+@dataclass(frozen=True)
 class Embed:
     kind: Literal["embed"] = "embed"
 
 
-Task = Classify | Extract | Generate | Embed
+Task = Classify | Extract | Generate | Translate | Embed
 
 # A click has someone waiting for it. A job yields to clicks. A probe is a click that stays out of
 # the latency figures.

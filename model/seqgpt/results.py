@@ -63,17 +63,26 @@ class Generation(_Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Translation(_Result):
+    """The text in another language, with its line breaks."""
+
+    text: str = ""
+    kind: Literal["translate"] = "translate"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Embedding(_Result):
     vector: list[float] = field(default_factory=list)
     kind: Literal["embed"] = "embed"
 
 
-Result = Classification | Extraction | Generation | Embedding
+Result = Classification | Extraction | Generation | Translation | Embedding
 
 RESULT_TYPES: dict[str, type[Result]] = {
     "classify": Classification,
     "extract": Extraction,
     "generate": Generation,
+    "translate": Translation,
     "embed": Embedding,
 }
 

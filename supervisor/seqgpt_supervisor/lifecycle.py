@@ -142,7 +142,7 @@ def _check(settings: Settings) -> None:
             f"Listening on {settings.host} lets other machines in: set a password with "
             "SEQGPT_ACCESS_KEY, or waive it with --open-access."
         )
-    for name in filter(None, (settings.model, settings.encoder)):
+    for name in () if settings.engine_url else filter(None, (settings.model, settings.encoder)):
         local_folder(name)
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import AliasChoices, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source
+from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source, TranslatorName
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
 
@@ -61,6 +61,16 @@ class Settings(BaseSettings):
     )
     backend: BackendName = Field(Options.backend, description="plain forces transformers.")
 
+    translator: TranslatorName = Field(
+        Options.translator, description="Whose translation prompts to use. auto goes by the name."
+    )
+    engine_url: str | None = Field(
+        None,
+        pattern=r"^https?://[\w.\[\]:-]+(/\S*)?$",
+        description="An OpenAI-compatible server that generates in place of a local model.",
+    )
+    engine_key: str | None = Field(None, pattern=r"^[!-~]+$", description="That server's API key.")
+
     threads: int | None = Field(None, ge=1, description="CPU threads. Default: the usable cores.")
     batch_tokens: int | None = Field(None, ge=1, description="Tokens in one pass.")
     max_running: int | None = Field(None, ge=1, description="Texts under way at once, in a lane.")
@@ -72,7 +82,9 @@ class Settings(BaseSettings):
     cache_entries: int = Field(
         Options.cache_entries, ge=0, description="Results kept for identical requests."
     )
-    timeout_s: float = Field(600, gt=0, description="Seconds that a request may take before a 504.")
+    timeout_s: float = Field(
+        Options.timeout_s, gt=0, description="Seconds that a request may take before a 504."
+    )
 
     retention_days: float | None = Field(
         None, gt=0, description="Days after which a finished job is deleted. Default: never."

@@ -10,7 +10,7 @@ import pytest
 from seqgpt.backends.base import OutOfMemoryError
 from seqgpt.backends.device import inference, trace
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
-from seqgpt.loader import load_engine
+from seqgpt.loader import load_engine, load_format
 from seqgpt.options import Options
 from seqgpt.requests import Classify, Extract, Generate, Request
 from tests.support.service import wait_for
@@ -187,8 +187,8 @@ def test_no_memory_at_all_is_an_error_and_no_endless_loop(passes):
         results(passes.engine.submit(click("I love it")))
 
 
-def test_one_bad_request_does_not_fail_its_neighbours(passes):
-    (poison,) = passes.engine.reader.vocabulary.encode("~")
+def test_one_bad_request_does_not_fail_its_neighbours(passes, tiny_folder):
+    (poison,) = load_format(tiny_folder).vocabulary.encode("~")
 
     def chokes(work):
         if any(poison in tree.peek(tokens).tokens for tree, tokens in work):
@@ -206,9 +206,9 @@ def test_one_bad_request_does_not_fail_its_neighbours(passes):
         results(bad)
 
 
-def test_field_groups_share_the_texts_cache(passes):
+def test_field_groups_share_the_texts_cache(passes, tiny_folder):
     text = "Nothing happened today. " * 40
-    size = len(passes.engine.reader.vocabulary.encode(text))
+    size = len(load_format(tiny_folder).vocabulary.encode(text))
     passes.hold(click(text, Extract(tuple("abcdefghijklmnopqr"))))
     assert size < passes.engine.backend.slots.in_use < 2 * size
 

@@ -5,6 +5,7 @@ import torch
 import transformers
 
 import seqgpt
+from seqgpt.loader import load_format
 from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
 from seqgpt.sources import fetch
 
@@ -76,8 +77,8 @@ def test_a_few_unknown_letters_get_a_warning(flan):
     assert "好" in flan.classify(text, ["positive", "negative"]).warnings[0]
 
 
-def test_a_control_token_in_the_text_stays_text_for_sentencepiece(flan):
-    vocabulary = flan._engine.reader.vocabulary
+def test_a_control_token_in_the_text_stays_text_for_sentencepiece():
+    vocabulary = load_format(fetch(FALLBACK_MODEL, "huggingface", print)).vocabulary
     tokens = vocabulary.encode("a </s> b <extra_id_0> <pad>")
     assert {0, 1, vocabulary.special("<extra_id_0>")}.isdisjoint(tokens)
 

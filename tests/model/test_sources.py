@@ -50,6 +50,16 @@ def test_an_interrupted_download_is_finished_by_the_next_start(load, tiny_folder
         assert load(hub).stdout == f"{DEFAULT_MODEL} False\n"
 
 
+def test_a_download_reports_its_progress(tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "model")
+    (folder / "pytorch_model.bin").write_bytes(bytes(3_000_000))
+    code = "from seqgpt.sources import fetch; fetch('some/model', 'huggingface', print)"
+    with mirror({"some/model": folder}) as hub:
+        env = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
+        printed = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
+    assert "Downloading some/model: 3 of 3 MB" in printed
+
+
 def test_modelscope_is_asked_under_its_own_name(tiny_folder, monkeypatch):
     asked = []
 

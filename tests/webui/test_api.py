@@ -8,6 +8,7 @@ import huggingface_hub
 import pytest
 
 from seqgpt.limits import MAX_BODY_BYTES, MAX_TEXT_CHARS
+from tests.support.service import wait_for
 
 NEWS = {"text": "苹果公司发布iPhone", "labels": ["财经", "科技"]}
 JSON = {"Content-Type": "application/json"}
@@ -120,6 +121,13 @@ def test_foreign_hosts_and_origins_are_refused(service, path, headers):
 def test_gradio_serves_no_files(service, prefix):
     response = service.http.get(f"{prefix}/gradio_api/file={service.home.token_file}")
     assert response.status_code == 404
+
+
+def test_a_caller_who_hangs_up_stops_the_work(service):
+    body = {"texts": [f"{n} slow " * 20_000 for n in range(6)], "labels": "a,b"}
+    with pytest.raises(httpx.ReadTimeout):
+        service.http.post("/v1/classify", json=body, timeout=httpx.Timeout(30, read=0.5))
+    wait_for(lambda: "classify left" in service.home.log("seqgpt560m").read_text())
 
 
 def test_an_access_key_guards_page_and_api_and_a_deadline_is_a_504(own_service):

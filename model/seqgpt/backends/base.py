@@ -1,7 +1,8 @@
 """The interface between the scheduler and a model. It names no tensor."""
 
-from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol, TypeVar
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from seqgpt.vocabulary import Tokens
 
@@ -57,22 +58,32 @@ class Capacity(NamedTuple):
     held_tokens: int
 
 
-class Backend(Protocol[C]):
+class Backend(ABC, Generic[C]):
     name: str
     precision: str
     capacity: Capacity
+    # Says why it cannot answer just now; empty while it can.
+    outage = ""
+    # When a long search last took a step, on the monotonic clock.
+    stepped_s = 0.0
+
+    @abstractmethod
+    def open(self) -> C:
+        """An empty context."""
+
+    @abstractmethod
+    def run(self, work: list[tuple[C, int]]) -> None:
+        """One pass, which advances each context by about the given number of tokens."""
 
     def keep_opening(self, tokens: Tokens) -> None:
         """Most prompts will begin with these tokens, so they may be computed once and for all."""
 
-    def open(self) -> C:
-        """An empty context."""
-
-    def run(self, work: list[tuple[C, int]]) -> None:
-        """One pass, which advances each context by about the given number of tokens."""
-
     def stage(self, name: str) -> AbstractContextManager[None]:
         """A named range for profilers."""
+        return nullcontext()
+
+    def close(self) -> None:
+        """Stop whatever runs in the background."""
 
 
 def common_length(first: Tokens, second: Tokens) -> int:

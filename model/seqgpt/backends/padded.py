@@ -50,6 +50,7 @@ class PaddedModel:
     def __init__(self, folder: Path, device: torch.device) -> None:
         config = transformers.AutoConfig.from_pretrained(folder)
         self._is_seq2seq = bool(config.is_encoder_decoder)
+        self._has_relative_positions = hasattr(config, "relative_attention_num_buckets")
         kind: Any = transformers.AutoModelForCausalLM
         if self._is_seq2seq:
             kind = transformers.AutoModelForSeq2SeqLM
@@ -74,9 +75,10 @@ class PaddedModel:
         alike = defaultdict(list)
         for number, row in enumerate(rows):
             fresh_step = (len(row.tokens) - row.reused) // _LENGTH_STEP
-            # A seq2seq decoder takes no positions, so its caches cannot be padded.
             prompt_step = -1 if row.memory else len(row.prompt) // _LENGTH_STEP
-            alike[(row.reused, prompt_step) if self._is_seq2seq else fresh_step].append(number)
+            # A seq2seq decoder takes no positions, so only relative ones allow a padded cache.
+            reused = 0 if self._has_relative_positions else row.reused
+            alike[(reused, prompt_step) if self._is_seq2seq else fresh_step].append(number)
         memories: dict[int, Memory] = {}
         for numbers in alike.values():
             longest = max(len(rows[n].prompt) + len(rows[n].tokens) for n in numbers)
@@ -95,13 +97,14 @@ class PaddedModel:
             left=True,
         )
         columns = sorted({p - row.reused for row in rows for p, _, _ in row.wanted}) or [0]
+        past_mask = self._pad_tokens([row.tokens[: row.reused] for row in rows])[1].flip(1)
+        mask = torch.cat([past_mask, fresh_mask], 1)
         encoded = cross = None
         if self._is_seq2seq:
-            logits, encoded, cross = self._decode(rows, fresh, cache)
+            logits, encoded, cross = self._decode(rows, fresh, mask, cache)
             logits = logits[:, columns]
         else:
-            past_mask = self._pad_tokens([row.tokens[: row.reused] for row in rows])[1].flip(1)
-            logits = self._continue(fresh, torch.cat([past_mask, fresh_mask], 1), cache, columns)
+            logits = self._continue(fresh, mask, cache, columns)
 
         for row, row_logits in zip(rows, logits.float().cpu(), strict=True):
             for position, candidates, scores in row.wanted:
@@ -140,7 +143,7 @@ class PaddedModel:
         return logits if "logits_to_keep" in extra else logits[:, columns]
 
     def _decode(
-        self, rows: list[Row], fresh: Tensor, cache: DynamicCache
+        self, rows: list[Row], fresh: Tensor, fresh_mask: Tensor, cache: DynamicCache
     ) -> tuple[Tensor, Tensor, DynamicCache]:
         prompts, mask = self._pad_tokens([row.prompt for row in rows])
         known = [
@@ -155,6 +158,7 @@ class PaddedModel:
             encoder_outputs=(encoded,),
             attention_mask=mask,
             decoder_input_ids=fresh,
+            decoder_attention_mask=fresh_mask,
             use_cache=True,
             **{self._cache_name: EncoderDecoderCache(cache, cross)},
         ).logits

@@ -1,14 +1,14 @@
 """The plain backend: any causal or seq2seq model of transformers. Also the tuned one's oracle."""
 
+import time
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
 import torch
 
-from seqgpt.backends.base import Ask, Capacity, Scores, common_length
+from seqgpt.backends.base import Ask, Backend, Capacity, Scores, common_length
 from seqgpt.backends.device import inference, stage
 from seqgpt.backends.padded import Memory, PaddedModel, Row
 from seqgpt.requests import DEFAULT_NEW_TOKENS
@@ -64,7 +64,7 @@ class PlainContext:
         self.memories, self.todo = {}, []
 
 
-class PlainBackend:
+class PlainBackend(Backend[PlainContext]):
     name = "plain"
     stage = staticmethod(stage)
 
@@ -73,9 +73,6 @@ class PlainBackend:
         self.precision = str(self._model.network.dtype).removeprefix("torch.")
         on_gpu = device.type == "cuda"
         self.capacity = Capacity(2048, 64, 8192) if on_gpu else Capacity(128, 32, 2048)
-
-    def keep_opening(self, tokens: Tokens) -> None:
-        """The oracle takes no such short cut."""
 
     def open(self) -> PlainContext:
         return PlainContext()
@@ -95,10 +92,14 @@ class PlainBackend:
             context.memories[prompt.tokens] = memory
             context.todo.remove(prompt)
 
-    def beam_search(self, prompt: Tokens, on_step: Callable[[], None]) -> Tokens:
-        """The makers' recipe. It can take many seconds, so `on_step` reports each step."""
+    def beam_search(self, prompt: Tokens) -> Tokens:
+        """The makers' recipe. It can take many seconds, so each step is noted for the watchdog."""
+
+        def note_step(*_: object) -> None:
+            self.stepped_s = time.monotonic()
+
         network = self._model.network
-        with inference(), network.register_forward_hook(lambda *_: on_step()):
+        with inference(), network.register_forward_hook(note_step):
             tokens = torch.tensor([prompt], device=network.device)
             output = network.generate(
                 tokens,

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from seqgpt.backends.base import Ask, Capacity, Scores
+from seqgpt.backends.base import Ask, Backend, Capacity, Scores
 from seqgpt.backends.bloom import Attention, Batch, Bloom
 from seqgpt.backends.device import inference, stage
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
@@ -22,7 +22,7 @@ _SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}
 _FIRST_SLOTS = {"cpu": 8192, "cuda": 2048}
 
 
-class TunedBackend:
+class TunedBackend(Backend[TokenTree]):
     name = "tuned"
     stage = staticmethod(stage)
 

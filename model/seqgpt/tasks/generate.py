@@ -1,37 +1,61 @@
 """A free prompt: plain greedy generation."""
 
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
 from seqgpt import messages
 from seqgpt.backends.base import Ask
 from seqgpt.errors import TooLargeError
 from seqgpt.requests import Generate
 from seqgpt.results import Generation
-from seqgpt.tasks.steps import Plan, Reader, Steps, softmax
-from seqgpt.vocabulary import Tokens, Vocabulary
+from seqgpt.tasks.steps import Part, Plan, Reader, Steps, softmax
+from seqgpt.vocabulary import Tokens
 
 
-def plan_generate(reader: Reader, task: Generate, text: str) -> Plan:
-    warnings = reader.check_readable(text)
-    prompt = reader.format.free(text)
-    if len(prompt) > reader.context_tokens:
-        raise TooLargeError(
-            messages.PROMPT_TOO_LONG(count=len(prompt), limit=reader.context_tokens)
-        )
-
-    def merge(answers: list[Tokens]) -> Generation:
-        is_cut = answers[0][-1] not in reader.vocabulary.end_tokens
-        cut = [messages.ANSWER_CUT(limit=task.max_new_tokens)] if is_cut else []
-        return Generation(
-            text=reader.vocabulary.decode(answers[0]).strip(), warnings=warnings + cut
-        )
-
-    return Plan([greedy(reader.vocabulary, prompt, task.max_new_tokens)], merge, len(prompt))
+class Written(NamedTuple):
+    text: str
+    is_cut: bool
 
 
-def greedy(vocabulary: Vocabulary, prompt: Tokens, max_new_tokens: int) -> Steps[Tokens]:
-    """The model's own answer, with its end token if it reached one."""
-    answer: Tokens = ()
-    while len(answer) < max_new_tokens and vocabulary.end_tokens.isdisjoint(answer[-1:]):
-        (scores,) = yield [Ask(prompt, answer, None)]
-        choices = softmax(scores)
-        answer += (max(choices, key=choices.__getitem__),)
-    return answer
+class Writer(Protocol):
+    """A model that continues prompts, here or on another server."""
+
+    def check_readable(self, text: str) -> list[str]:
+        """Warnings, or an error, about characters that the model does not know."""
+
+    def write(self, prompt: str, max_new_tokens: int) -> tuple[Part, int]:
+        """A part whose output is `Written`, and the size of its prompt in tokens."""
+
+
+@dataclass(frozen=True)
+class LocalWriter:
+    reader: Reader
+
+    def check_readable(self, text: str) -> list[str]:
+        return self.reader.check_readable(text)
+
+    def write(self, prompt: str, max_new_tokens: int) -> tuple[Part, int]:
+        tokens, limit = self.reader.format.free(prompt), self.reader.context_tokens
+        if len(tokens) > limit:
+            raise TooLargeError(messages.PROMPT_TOO_LONG(count=len(tokens), limit=limit))
+        return self._greedy(tokens, max_new_tokens), len(tokens)
+
+    def _greedy(self, prompt: Tokens, max_new_tokens: int) -> Steps[Written]:
+        vocabulary = self.reader.vocabulary
+        answer: Tokens = ()
+        while len(answer) < max_new_tokens and vocabulary.end_tokens.isdisjoint(answer[-1:]):
+            (scores,) = yield [Ask(prompt, answer, None)]
+            choices = softmax(scores)
+            answer += (max(choices, key=choices.__getitem__),)
+        return Written(vocabulary.decode(answer).strip(), answer[-1] not in vocabulary.end_tokens)
+
+
+def plan_generate(writer: Writer, task: Generate, text: str) -> Plan:
+    warnings = writer.check_readable(text)
+    part, prompt_tokens = writer.write(text, task.max_new_tokens)
+
+    def merge(outputs: list[Written]) -> Generation:
+        cut = [messages.ANSWER_CUT(limit=task.max_new_tokens)] if outputs[0].is_cut else []
+        return Generation(text=outputs[0].text, warnings=warnings + cut)
+
+    return Plan([part], merge, prompt_tokens)

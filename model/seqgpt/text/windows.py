@@ -56,13 +56,13 @@ def split_windows(text: str, token_starts: Sequence[int], max_tokens: int) -> li
         half = token_starts[first + max_tokens // 2]
         limit = max(token_starts[first + max_tokens], start + 1)
         in_reach = _between(sentences, max(half, start + 1), limit)
-        end = in_reach[-1] if in_reach else _word_start(text, limit, lowest=start + 1)
+        end = in_reach[-1] if in_reach else word_start(text, limit, lowest=start + 1)
         windows.append(Window(start, text[start:end]))
 
         shared_from = max(first, bisect_left(token_starts, end) - int(max_tokens * _OVERLAP_SHARE))
         earliest = min(max(token_starts[shared_from], start + 1), end)
         shared = _between(sentences, earliest, end - 1)
-        start = shared[0] if shared else _word_start(text, earliest, lowest=start + 1)
+        start = shared[0] if shared else word_start(text, earliest, lowest=start + 1)
     return [*windows, Window(start, text[start:])]
 
 
@@ -70,6 +70,7 @@ def _between(offsets: list[int], low: int, high: int) -> list[int]:
     return offsets[bisect_left(offsets, low) : bisect_right(offsets, high)]
 
 
-def _word_start(text: str, at: int, lowest: int) -> int:
+def word_start(text: str, at: int, lowest: int) -> int:
+    """The last place from `lowest` to `at` where a cut leaves words whole, or else `at`."""
     nearby = range(at, max(lowest, at - _LONGEST_WORD_CHARS) - 1, -1)
     return next((offset for offset in nearby if is_boundary(text, offset)), at)

@@ -138,6 +138,8 @@ class Worker:
             raise NotReadyError(self._detail)
         if self._engine is None:
             raise NotReadyError(messages.STILL_LOADING(detail=self._detail))
+        if outage := self._engine.backend.outage:
+            raise NotReadyError(outage)
         return self._engine
 
     @property
@@ -158,6 +160,8 @@ class Worker:
             status = replace(
                 status, model=engine.info, load=engine.load(), baseline=engine.baseline
             )
+            if engine.backend.outage:
+                status = replace(status, state="failed", detail=engine.backend.outage)
         clicks = (entry for entry in self._in_flight.values() if entry[0].origin == "click")
         if oldest := next(clicks, None):
             timing = Timing(0, 0, 0, 0, total=(time.monotonic() - oldest[1]) * 1000)

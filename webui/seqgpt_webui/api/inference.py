@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi import Request as HttpRequest
 
-from seqgpt.requests import Classify, Extract, Generate, Request
-from seqgpt.results import Classification, Extraction, Generation
+from seqgpt.requests import Classify, Extract, Generate, Request, Translate
+from seqgpt.results import Classification, Extraction, Generation, Translation
 from seqgpt_webui.api import schemas
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.gateway import Gateway
@@ -41,6 +41,35 @@ def inference_routes(gateway: Gateway) -> APIRouter:
         """Continue a prompt greedily."""
         request = Request.of(Generate(body.max_new_tokens), body.prompt, use_cache=body.cache)
         return await answer(request, http, response)
+
+    @router.post("/v1/translate", response_model=schemas.ReplyBody[Translation])
+    async def translate(body: schemas.TranslateBody, http: HttpRequest, response: Response) -> Any:
+        """Translate, if the served model can."""
+        return await answer(body.request(Translate(body.source, body.target)), http, response)
+
+    @router.post("/translate", response_model_exclude_none=True)
+    async def translate_one(
+        body: schemas.ScriptText, http: HttpRequest, response: Response
+    ) -> schemas.ScriptTranslation:
+        """The shape that scripts for Hunyuan MT pages call."""
+        request = Request.of(Translate(body.src_lang, body.tgt_lang), body.text)
+        (result,) = (await answer(request, http, response)).results
+        return schemas.ScriptTranslation(
+            translated_text=result.text, warnings=result.warnings or None
+        )
+
+    @router.post("/api/translate-batch", response_model_exclude_none=True)
+    async def translate_many(
+        body: schemas.ScriptTexts, http: HttpRequest, response: Response
+    ) -> schemas.ScriptTranslations:
+        """Likewise. A text that failed is empty, and `warnings` says why."""
+        request = Request.of(Translate(body.src_lang, body.tgt_lang), body.texts)
+        results = (await answer(request, http, response)).results
+        warnings = [result.warnings for result in results]
+        return schemas.ScriptTranslations(
+            results=[result.text for result in results],
+            warnings=warnings if any(warnings) else None,
+        )
 
     @router.post("/run")
     async def run(body: schemas.RunBody, http: HttpRequest, response: Response) -> schemas.RunReply:

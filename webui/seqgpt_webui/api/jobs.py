@@ -31,6 +31,8 @@ class JobForm(Body):
     file: UploadFile
     labels: str = Field("", description="With any usual separator, or a JSON list.")
     fields: str = ""
+    target: str = Field("", description="Translate into this language.")
+    source: str = "auto"
     multi_label: bool = False
     min_confidence: Probability | None = None
     absent_threshold: Probability | None = None

@@ -1,6 +1,6 @@
 """The bodies of the inference routes."""
 
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -59,6 +59,36 @@ class ExtractBody(TextsBody):
     absent_threshold: Probability | None = Field(
         None, description="The probability needed to call a field absent. Higher finds more."
     )
+
+
+class TranslateBody(TextsBody):
+    target: str = Field(description="A language's code or name.")
+    source: str = "auto"
+
+
+class ScriptLanguages(BaseModel):
+    src_lang: str = "auto"
+    tgt_lang: str
+
+
+class ScriptText(ScriptLanguages):
+    text: str
+
+
+class ScriptTexts(ScriptLanguages):
+    texts: Annotated[list[str], Field(fail_fast=True)]
+
+
+class ScriptTranslation(BaseModel):
+    translated_text: str
+    warnings: list[str] | None = None
+
+
+class ScriptTranslations(BaseModel):
+    status: Literal["success"] = "success"
+    results: list[str]
+    # For each text, when any has one.
+    warnings: list[list[str]] | None = None
 
 
 class GenerateBody(Body):

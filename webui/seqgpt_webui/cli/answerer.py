@@ -21,7 +21,15 @@ if TYPE_CHECKING:
     from seqgpt.engine import Engine
 
 # A service that differs in one of these would give other answers than were asked for.
-_DECISIVE = {"model", "precision", "decoding", "context_tokens", "backend"}
+_DECISIVE = {
+    "model",
+    "precision",
+    "decoding",
+    "context_tokens",
+    "backend",
+    "translator",
+    "engine_url",
+}
 
 
 @dataclass(frozen=True)

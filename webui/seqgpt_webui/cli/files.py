@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from seqgpt.errors import InvalidInputError
+from seqgpt.options import ModelInfo
 from seqgpt.text.labels import split_labels
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
@@ -19,12 +20,12 @@ from seqgpt_webui import units
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
-from seqgpt_webui.cli.texts import AbsentThreshold, MinConfidence, MultiLabel
+from seqgpt_webui.cli.texts import AbsentThreshold, FromLanguage, MinConfidence, MultiLabel
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
 from seqgpt_webui.jobs.spec import Choices, Spec
 from seqgpt_webui.tables.layout import unique_names
 from seqgpt_webui.tables.messages import NO_ROWS
@@ -80,6 +81,8 @@ def run(
     column: Column = None,
     labels: Annotated[str, typer.Option(help="Classify with these, such as a,b.")] = "",
     fields: Annotated[str, typer.Option(help="Extract these, such as person,city.")] = "",
+    to: Annotated[str, typer.Option(help="Translate into this language.")] = "",
+    from_language: FromLanguage = "auto",
     multi_label: MultiLabel = False,
     min_confidence: MinConfidence = None,
     absent_threshold: AbsentThreshold = None,
@@ -93,6 +96,8 @@ def run(
     choices = Choices(
         labels=tuple(split_labels(labels)),
         fields=tuple(split_labels(fields)),
+        target=to,
+        source=from_language,
         multi_label=multi_label,
         min_confidence=min_confidence,
         absent_threshold=absent_threshold,
@@ -106,12 +111,12 @@ def run(
     errors.print(printable(f"{_describe(spec.layout)}, text in “{spec.column_name}”"))
     with (
         open_answerer(settings) as answerer,
-        _own_job(settings, file, spec, answerer.model.identity) as job,
+        _own_job(settings, file, spec, answerer.model) as job,
     ):
         asyncio.run(_finish(job, answerer))
         export(job, kind, out)
         job.delete()
-    output.print(f"Wrote {job.progress.rows:,} rows to {out}, labelled by {job.progress.model}.")
+    output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {job.progress.model}.")
 
 
 def existing(file: Path) -> Path:
@@ -140,12 +145,13 @@ def _describe(layout: Layout) -> str:
 
 
 @contextmanager
-def _own_job(settings: Settings, file: Path, spec: Spec, model: str) -> Iterator[Job]:
+def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:
     """Named after all that decides its answers, so that the same command finds it again."""
+    check_tasks(model, spec)
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
-    digest.update(f"{spec!r}{model}".encode(errors="replace"))
+    digest.update(f"{spec!r}{model.identity}".encode(errors="replace"))
     folder = settings.home / "runs" / digest.hexdigest()[:24]
     folder.parent.mkdir(exist_ok=True)
     with (lock_path := folder.with_suffix(".lock")).open("w") as lock:

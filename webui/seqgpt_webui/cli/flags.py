@@ -22,6 +22,8 @@ MODEL_FLAGS = (
     "device",
     "precision",
     "decoding",
+    "translator",
+    "engine_url",
     "threads",
     "context_tokens",
 )

@@ -25,7 +25,7 @@ _PANELS = {
         service.logs,
         doctor.doctor,
     ],
-    "Texts": [texts.classify, texts.extract, texts.generate],
+    "Texts": [texts.classify, texts.extract, texts.translate, texts.generate],
     "Files": [files.inspect, files.run],
     "Measuring": [evaluate.eval_, measure.bench, measure.trace],
 }

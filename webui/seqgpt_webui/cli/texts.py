@@ -7,8 +7,16 @@ from typing import Annotated
 
 import typer
 
-from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
-from seqgpt.results import Classification, Extraction, Generation, Result
+from seqgpt.requests import (
+    DEFAULT_NEW_TOKENS,
+    Classify,
+    Extract,
+    Generate,
+    Request,
+    Task,
+    Translate,
+)
+from seqgpt.results import Classification, Extraction, Generation, Result, Translation
 from seqgpt.text.labels import split_labels
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
@@ -20,6 +28,7 @@ MultiLabel = Annotated[bool, typer.Option("--multi-label", help="Several labels 
 AbsentThreshold = Annotated[
     float | None, typer.Option(help="Probability needed to call a field absent. Higher finds more.")
 ]
+FromLanguage = Annotated[str, typer.Option("--from", help="The text's language.")]
 MinConfidence = Annotated[float | None, typer.Option(help="Below this the answer is none.")]
 
 
@@ -61,6 +70,18 @@ def generate(
     _answer(settings, Generate(max_new_tokens), prompt, as_json)
 
 
+@with_settings(*MODEL_FLAGS)
+def translate(
+    settings: Settings,
+    text: Text,
+    to: Annotated[str, typer.Option(help="A language's code or name, such as de.")],
+    from_language: FromLanguage = "auto",
+    as_json: Json = False,
+) -> None:
+    """Translate, if the model can."""
+    _answer(settings, Translate(from_language, to), text, as_json)
+
+
 def _answer(settings: Settings, task: Task, text: str, as_json: bool) -> None:
     request = Request.of(task, sys.stdin.read() if text == "-" else text)
     with open_answerer(settings) as answerer:
@@ -78,7 +99,7 @@ def _describe(task: Task, result: Result) -> str:
         scores = (f"{score:7.1%}  {label}" for label, score in result.scores.items())
         return "\n".join([", ".join(result.labels) or "(none)", *scores])
     if not (isinstance(result, Extraction) and isinstance(task, Extract)):
-        return result.text if isinstance(result, Generation) else ""
+        return result.text if isinstance(result, Generation | Translation) else ""
     lines = []
     for field in task.fields:
         found = [

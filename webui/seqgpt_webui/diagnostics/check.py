@@ -82,7 +82,7 @@ async def run_check(settings: Settings, browser: BrowserTimes | None = None) -> 
         if browser.lookup_ms is not None:
             steps.append(Step(say.STEP_NAME(), browser.lookup_ms, None))
         steps.append(Step(say.STEP_BROWSER(), browser.probe_ms, loopback_ms))
-    usual_ms = await _time(worker.infer(usual_probe(), _STEP_S))
+    usual_ms = await _time(worker.infer(usual_probe(status.model), _STEP_S))
     steps.append(Step(say.STEP_USUAL(), usual_ms, status.baseline.usual_ms))
 
     if (culprit := next((step for step in steps if not step.is_fine), None)) is None:

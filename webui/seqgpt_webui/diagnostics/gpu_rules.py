@@ -61,7 +61,7 @@ def gpu_saturated(facts: Facts) -> Finding | None:
 
 def gpu_driver(facts: Facts) -> Finding | None:
     report = facts.now.gpu
-    if report is None or _is_cpu_chosen(facts):
+    if report is None or _wants_no_gpu(facts):
         return None
     slowest_s = max(sample.gpu.call_s for sample in facts.moment if sample.gpu)
     lost = [gpu.index for gpu in report.gpus if gpu.is_lost]
@@ -91,10 +91,11 @@ def busy_share(facts: Facts, gpu: Gpu) -> float | None:
 
 def _our_gpus(facts: Facts) -> list[Gpu]:
     """The model's GPU. If it has none but wants one, every GPU that it might have had."""
-    if facts.now.gpu is None or _is_cpu_chosen(facts):
+    if facts.now.gpu is None or _wants_no_gpu(facts):
         return []
     return [gpu] if (gpu := model_gpu(facts)) else facts.now.gpu.gpus
 
 
-def _is_cpu_chosen(facts: Facts) -> bool:
-    return bool(facts.model and facts.model.cpu_reason == CPU_CHOSEN())
+def _wants_no_gpu(facts: Facts) -> bool:
+    model = facts.model
+    return bool(model and (model.cpu_reason == CPU_CHOSEN() or model.backend == "remote"))

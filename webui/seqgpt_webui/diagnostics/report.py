@@ -31,7 +31,7 @@ def build_report(settings: Settings, current: Overview) -> str:
         "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "platform": platform.platform(),
         "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
-        "settings": settings.model_dump(mode="json", exclude={"access_key"}),
+        "settings": settings.model_dump(mode="json", exclude={"access_key", "engine_key"}),
         "diagnostics": asdict(current),
         "actions": [
             asdict(entry) | {"actor": entry.actor.split(" at ")[0]}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from seqgpt.results import Classification, Extraction
+from seqgpt.results import Classification, Extraction, Translation
 
 Source = Literal["model", "learned", "person"]
 
@@ -29,6 +29,7 @@ class Correction:
 class Answer:
     classification: Classification | None = None
     extraction: Extraction | None = None
+    translation: Translation | None = None
     # Each of these is stored in a table of its own.
     learned: Classification | None = None
     correction: Correction | None = None
@@ -45,7 +46,9 @@ class Answer:
         )
 
     def model_json(self) -> str:
-        return _ANSWER.dump_json(self, include={"classification", "extraction"}).decode()
+        return _ANSWER.dump_json(
+            self, include={"classification", "extraction", "translation"}
+        ).decode()
 
     @property
     def suggestion(self) -> Classification | None:
@@ -55,7 +58,7 @@ class Answer:
     @property
     def model(self) -> str:
         """The encoder's name, where it answered in the model's place."""
-        result = self.classification or self.extraction
+        result = self.classification or self.extraction or self.translation
         return result.model if result else ""
 
     @property
@@ -75,7 +78,9 @@ class Answer:
 
     @property
     def warnings(self) -> list[str]:
-        results = (result for result in (self.classification, self.extraction) if result)
+        results = (
+            result for result in (self.classification, self.extraction, self.translation) if result
+        )
         return list(dict.fromkeys(warning for result in results for warning in result.warnings))
 
     @property
@@ -86,7 +91,7 @@ class Answer:
             parts += [span.score for span in self.extraction.spans] or [
                 0.5 * self.extraction.answered
             ]
-        return min(parts)
+        return min(parts, default=1.0)
 
 
 _ANSWER, LEARNED, CORRECTION = (

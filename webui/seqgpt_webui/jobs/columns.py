@@ -28,7 +28,8 @@ class Columns:
             *(["certainty"] if self._fields else []),
             *(f"model_{name}" for name in (*label, *self._fields)),
         ]
-        last = [*(revised if self.is_revised else []), "note", *more]
+        translation = ["translation"] if self.spec.translate else []
+        last = [*translation, *(revised if self.is_revised else []), "note", *more]
         # Our own names are settled first, so that a field called "note" cannot take that name.
         columns = self.spec.layout.columns
         names = new_names([*label, *last, *self._fields], [*columns, *unique_names(columns)])
@@ -38,6 +39,8 @@ class Columns:
     def cells(self, answer: Answer | None, *notes: str) -> list[Cell]:
         known = answer or Answer()
         cells = self._results(known)
+        if self.spec.translate:
+            cells.append(known.translation.text if known.translation else "")
         if self.is_revised:
             models_own = self._results(Answer(known.classification, known.extraction))
             # What a threshold is applied to. With labels alone it is the confidence.

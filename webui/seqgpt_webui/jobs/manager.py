@@ -13,12 +13,12 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqgpt.errors import SeqGPTError, first_line
+from seqgpt.errors import NotReadyError, SeqGPTError, first_line
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import DiskFullError
 from seqgpt_webui.jobs.job import UNFINISHED_SUFFIX, Job, State
-from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
 from seqgpt_webui.jobs.spec import Choices, Spec
 
 logger = logging.getLogger(__name__)
@@ -87,6 +87,7 @@ class Jobs:
     async def create(self, visitor: Visitor, path: Path, file_name: str, choices: Choices) -> Job:
         async with self.file_work:
             spec = await asyncio.to_thread(Spec.resolve, path, file_name, choices)
+            await self._try_tasks(spec)
             folder = self._folder / secrets.token_hex(8)
             job = await asyncio.to_thread(Job.create, folder, path, spec, visitor.owner)
         self._jobs[job.id] = job
@@ -153,6 +154,11 @@ class Jobs:
             for job in list(self._jobs.values()):
                 if job.progress.ended_at and job.progress.ended_at < oldest_at:
                     await self.delete(job)
+
+    async def _try_tasks(self, spec: Spec) -> None:
+        """Refuse now what the model would refuse at the first row. A model that loads may wait."""
+        with suppress(NotReadyError):
+            check_tasks(await self.answerer.ready_model(), spec)
 
     def _load(self) -> None:
         for folder in self._folder.glob("*"):

@@ -2,7 +2,9 @@
 
 from seqgpt.phrase import Message
 
-NOTHING_ASKED = Message("Give labels, fields, or both.", "请填写标签或字段，也可以都填。")
+NOTHING_ASKED = Message(
+    "Give labels, fields, or both, or a language to translate into.", "请填写标签、字段或目标语言。"
+)
 NO_SUCH_JOB = Message("There is no such job of yours.", "没有找到属于你的这个任务。")
 CANNOT_CHANGE = Message(
     "The job is {state}, so that cannot be done.", "任务状态为 {state}，无法执行此操作。"

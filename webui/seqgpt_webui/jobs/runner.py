@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from seqgpt import limits
-from seqgpt.errors import NotReadyError, QueueFullError
-from seqgpt.messages import WORKER_DOWN
+from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.formats.translation import language_pair
+from seqgpt.messages import NO_SUCH_TASK, WORKER_DOWN
 from seqgpt.options import ModelInfo
 from seqgpt.requests import Request
-from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result
+from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result, Translation
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answer import Answer
@@ -111,6 +112,15 @@ async def answer_texts(
     return [_answer(own) for own in results]
 
 
+def check_tasks(model: ModelInfo, spec: Spec) -> None:
+    for task in spec.tasks:
+        if task.kind not in model.tasks:
+            tasks = ", ".join(model.tasks)
+            raise InvalidInputError(NO_SUCH_TASK(model=model.name, task=task.kind, tasks=tasks))
+    if spec.translate:
+        language_pair(spec.translate, model.source_languages, model.target_languages)
+
+
 def failed(spec: Spec, note: str) -> Answer:
     return _answer(
         [RESULT_TYPES[task.kind](warnings=[note], answered=False) for task in spec.tasks]
@@ -121,4 +131,5 @@ def _answer(results: Sequence[Result]) -> Answer:
     return Answer(
         next((result for result in results if isinstance(result, Classification)), None),
         next((result for result in results if isinstance(result, Extraction)), None),
+        next((result for result in results if isinstance(result, Translation)), None),
     )

@@ -22,19 +22,19 @@ from seqgpt_webui.pages.page import Page, http_request
 
 def build_classify(page: Page) -> None:
     async def classify(text: str, labels: str, multi: bool, floor: float, call: gr.Request) -> str:
-        return await _answer(
+        return await answer(
             page, call, text, lambda: Classify(_names(labels), multi, floor or None)
         )
 
     with gr.Row():
         with gr.Column(min_width=320):
-            text = _text_box(page, words.TEXT, "classify-text")
+            text = text_box(page, words.TEXT, "classify-text")
             labels = names_box(page, words.LABELS, words.LABELS_HINT, "classify-labels")
             with gr.Accordion(page.say(words.OPTIONS), open=False):
                 multi, floor = classify_options(page)
             button = gr.Button(page.say(words.CLASSIFY), variant="primary", elem_id="classify-run")
             chosen = _example_buttons(page, examples.CLASSIFY, text, labels)
-        result = _result_panel(page, words.CLASSIFY_EMPTY, "classify-result")
+        result = result_panel(page, words.CLASSIFY_EMPTY, "classify-result")
     _run_on(
         page, [button.click, labels.submit, *chosen], classify, [text, labels, multi, floor], result
     )
@@ -42,17 +42,17 @@ def build_classify(page: Page) -> None:
 
 def build_extract(page: Page) -> None:
     async def extract(text: str, fields: str, threshold: float, call: gr.Request) -> str:
-        return await _answer(page, call, text, lambda: Extract(_names(fields), threshold or None))
+        return await answer(page, call, text, lambda: Extract(_names(fields), threshold or None))
 
     with gr.Row():
         with gr.Column(min_width=320):
-            text = _text_box(page, words.TEXT, "extract-text")
+            text = text_box(page, words.TEXT, "extract-text")
             fields = names_box(page, words.FIELDS, words.FIELDS_HINT, "extract-fields")
             with gr.Accordion(page.say(words.OPTIONS), open=False):
                 threshold = extract_options(page)
             button = gr.Button(page.say(words.EXTRACT), variant="primary", elem_id="extract-run")
             chosen = _example_buttons(page, examples.EXTRACT, text, fields)
-        result = _result_panel(page, words.EXTRACT_EMPTY, "extract-result")
+        result = result_panel(page, words.EXTRACT_EMPTY, "extract-result")
     _run_on(
         page, [button.click, fields.submit, *chosen], extract, [text, fields, threshold], result
     )
@@ -60,23 +60,21 @@ def build_extract(page: Page) -> None:
 
 def build_free_prompt(page: Page) -> None:
     async def generate(prompt: str, limit: int, call: gr.Request) -> str:
-        return await _answer(page, call, prompt, lambda: Generate(int(limit)))
+        return await answer(page, call, prompt, lambda: Generate(int(limit)))
 
     async def example() -> str:
         return examples.FREE_PROMPT(await _example_language(page, "zh"))
 
     with gr.Row():
         with gr.Column(min_width=320):
-            prompt = _text_box(
-                page, words.PROMPT, "generate-text", info=page.say(words.PROMPT_HINT)
-            )
+            prompt = text_box(page, words.PROMPT, "generate-text", info=page.say(words.PROMPT_HINT))
             limit = gr.Slider(
                 1, MAX_NEW_TOKENS, DEFAULT_NEW_TOKENS, step=1, label=page.say(words.MAX_TOKENS)
             )
             button = gr.Button(page.say(words.GENERATE), variant="primary", elem_id="generate-run")
             with gr.Row(elem_classes="chips"):
                 sample = gr.Button(page.say(words.AN_EXAMPLE), size="sm")
-        result = _result_panel(page, words.GENERATE_EMPTY, "generate-result")
+        result = result_panel(page, words.GENERATE_EMPTY, "generate-result")
     filled = page.on([sample.click], example, [], [prompt])
     _run_on(page, [button.click, *filled], generate, [prompt, limit], result)
 
@@ -138,7 +136,7 @@ def extract_options(page: Page) -> gr.Slider:
     return gr.Slider(0, 1, 0, step=0.01, label=label, info=hint)
 
 
-async def _answer(page: Page, call: gr.Request, text: str, make_task: Callable[[], Task]) -> str:
+async def answer(page: Page, call: gr.Request, text: str, make_task: Callable[[], Task]) -> str:
     try:
         task = make_task()
         reply = await page.services.gateway.answer(Request.of(task, text or ""), http_request(call))
@@ -155,7 +153,7 @@ def _names(given: list[str] | str | None) -> tuple[str, ...]:
     return tuple(map(str, given) if isinstance(given, list) else split_labels(given or ""))
 
 
-def _text_box(page: Page, label: Phrase, name: str, info: str | None = None) -> gr.Textbox:
+def text_box(page: Page, label: Phrase, name: str, info: str | None = None) -> gr.Textbox:
     return gr.Textbox(
         label=page.say(label),
         placeholder=page.say(words.TEXT_HINT),
@@ -166,7 +164,7 @@ def _text_box(page: Page, label: Phrase, name: str, info: str | None = None) -> 
     )
 
 
-def _result_panel(page: Page, empty: Phrase, name: str) -> gr.HTML:
+def result_panel(page: Page, empty: Phrase, name: str) -> gr.HTML:
     with gr.Column(min_width=320):
         return gr.HTML(
             page.render("empty", message=page.say(empty)), elem_id=name, elem_classes="result"

@@ -18,22 +18,25 @@ from seqgpt_webui.pages import review
 from seqgpt_webui.pages.analyze import classify_options, extract_options, names_box
 from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import Page
+from seqgpt_webui.pages.translate import LanguagePair
 from seqgpt_webui.pages.upload import build_upload
 from seqgpt_webui.pages.words import FIELDS_HINT, LABELS_HINT, OPTIONS
 
 
-def build(page: Page, opened: list[Any], left: list[Any]) -> None:
+def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[Any]) -> None:
     """`opened` and `left` are the triggers that bring this page into and out of view."""
     jobs = page.services.jobs
     with gr.Row():
         with gr.Column(min_width=320):
             upload = build_upload(page)
-            labels = names_box(page, words.LABELS_OPTIONAL, LABELS_HINT, "file-labels")
-            fields = names_box(page, words.FIELDS_OPTIONAL, FIELDS_HINT, "file-fields")
-            _build_saved_sets(page, opened, labels, fields)
-            with gr.Accordion(page.say(OPTIONS), open=False):
-                multi, floor = classify_options(page)
-                threshold = extract_options(page)
+            with gr.Column() as scored:
+                labels = names_box(page, words.LABELS_OPTIONAL, LABELS_HINT, "file-labels")
+                fields = names_box(page, words.FIELDS_OPTIONAL, FIELDS_HINT, "file-fields")
+                _build_saved_sets(page, opened, labels, fields)
+                with gr.Accordion(page.say(OPTIONS), open=False):
+                    multi, floor = classify_options(page)
+                    threshold = extract_options(page)
+            pair = LanguagePair.build(page, "file", model_changed, is_optional=True)
             with gr.Row():
                 trial = gr.Button(page.say(words.TRY_ROWS, count=TRIAL_ROWS), elem_id="try-rows")
                 start = gr.Button(page.say(words.START), variant="primary", elem_id="start-job")
@@ -48,6 +51,8 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
         return Path(values[upload.file]), Choices(
             labels=tuple(split_labels(values[labels] or "")),
             fields=tuple(split_labels(values[fields] or "")),
+            source=values[pair.source] or "",
+            target=values[pair.target] or "",
             multi_label=values[multi],
             min_confidence=values[floor] or None,
             absent_threshold=values[threshold] or None,
@@ -74,7 +79,21 @@ def build(page: Page, opened: list[Any], left: list[Any]) -> None:
             return page.notice("bad", str(error)), gr.skip()
         return "", panel.choices(call, job.id)
 
-    inputs = {*vars(upload).values(), labels, fields, multi, floor, threshold}
+    async def show_scored() -> Any:
+        model = (await page.services.gateway.status()).model
+        return gr.update(visible=not model or "classify" in model.tasks)
+
+    inputs = {
+        *vars(upload).values(),
+        labels,
+        fields,
+        multi,
+        floor,
+        threshold,
+        pair.source,
+        pair.target,
+    }
+    page.on(model_changed, show_scored, [], [scored])
     page.on([trial.click], try_some, inputs, [outcome], show_progress="minimal")
     waiting = {"show_progress": "minimal", "show_progress_on": outcome}
     started = page.on([start.click], start_job, inputs, [outcome, panel.chosen], **waiting)

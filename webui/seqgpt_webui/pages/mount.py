@@ -1,6 +1,7 @@
 """Builds the page once for each language: English at `/`, Chinese at `/zh/`."""
 
 from importlib import resources
+from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
@@ -8,14 +9,22 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from seqgpt.options import ModelInfo
 from seqgpt.phrase import Language
-from seqgpt_webui.pages import analyze, diagnostics, file_words, files, words
+from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
 from seqgpt_webui.tables.limits import MAX_FILE_BYTES
 
 _PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
+_TASK_TABS = {
+    "classify": words.CLASSIFY,
+    "extract": words.EXTRACT,
+    "translate": words.TRANSLATE,
+    "file": file_words.FILE,
+    "generate": words.FREE_PROMPT,
+}
 _STATUS_EVERY_S = 2.0
 _UPLOADS_KEPT_S = 6 * 3600  # a job has its own copy
 # Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
@@ -51,8 +60,10 @@ def mount_pages(app: FastAPI, services: Services) -> None:
 
 
 def _build(page: Page) -> gr.Blocks:
-    async def status_bar() -> str:
-        return page.render("status", status=await page.services.status())
+    async def status_bar() -> tuple[str, Any]:
+        status = await page.services.status()
+        served = f"{status.model.identity} {status.model.tasks}" if status.model else gr.skip()
+        return page.render("status", status=status), served
 
     blocks = gr.Blocks(
         title="SeqGPT",
@@ -63,26 +74,43 @@ def _build(page: Page) -> gr.Blocks:
     with blocks:
         analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
+        served = gr.Textbox(visible="hidden")
         with gr.Tabs(elem_id="main-tabs"):
             with gr.Tab(page.say(words.ANALYZE)) as analyze_tab:
-                _build_analyze(page)
+                _build_analyze(page, served)
             with gr.Tab(page.say(words.DIAGNOSTICS)) as diagnostics_tab:
                 diagnostics.build(page, diagnostics_tab, analyze_tab)
-        page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status])
+        page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status, served])
     return blocks
 
 
-def _build_analyze(page: Page) -> None:
-    with gr.Tabs(elem_id="task-tabs"):
-        with gr.Tab(page.say(words.CLASSIFY)) as classify:
-            analyze.build_classify(page)
-        with gr.Tab(page.say(words.EXTRACT)) as extract:
-            analyze.build_extract(page)
-        file = gr.Tab(page.say(file_words.FILE))
-        with gr.Tab(page.say(words.FREE_PROMPT)) as free:
-            analyze.build_free_prompt(page)
-    with file:
-        files.build(page, [file.select], [classify.select, extract.select, free.select])
+def _build_analyze(page: Page, served: gr.Textbox) -> None:
+    """`served` changes with the model. Only the pages that the model can serve are shown."""
+    with gr.Tabs(elem_id="task-tabs") as row:
+        tabs = {
+            name: gr.Tab(page.say(label), id=name, visible=name != "translate")
+            for name, label in _TASK_TABS.items()
+        }
+    with tabs["classify"]:
+        analyze.build_classify(page)
+    with tabs["extract"]:
+        analyze.build_extract(page)
+    with tabs["translate"]:
+        translate.build(page, [served.change])
+    with tabs["file"]:
+        others = [tab.select for name, tab in tabs.items() if name != "file"]
+        files.build(page, [tabs["file"].select], others, [served.change])
+    with tabs["generate"]:
+        analyze.build_free_prompt(page)
+
+    async def show_served() -> list[Any]:
+        model = (await page.services.gateway.status()).model
+        tasks = model.tasks if model else ModelInfo.tasks
+        shown = [*tasks, *(["file"] if len(tasks) > 1 else [])]
+        first = gr.skip() if "classify" in tasks else gr.update(selected=tasks[0])
+        return [first, *(gr.update(visible=name in shown) for name in tabs)]
+
+    page.on([served.change], show_served, [], [row, *tabs.values()])
 
 
 class _LanguageRedirect:

@@ -24,6 +24,13 @@ FALLBACK_FOLDER = Phrase("from a folder that you copied here", "使用已拷贝�
 CLASSIFY = Phrase("Classify", "分类")
 EXTRACT = Phrase("Extract", "抽取")
 FREE_PROMPT = Phrase("Free prompt", "自由提示")
+TRANSLATE = Phrase("Translate", "翻译")
+SOURCE_LANGUAGE = Phrase("Translate from", "源语言")
+TARGET_LANGUAGE = Phrase("Translate into", "目标语言")
+DETECT = Phrase("Any language", "自动识别")
+TRANSLATE_EMPTY = Phrase(
+    "The translation appears here, with its paragraphs.", "译文会显示在这里，并保留段落。"
+)
 GENERATE = Phrase("Generate", "生成")
 TEXT = Phrase("Text", "文本")
 TEXT_HINT = Phrase("Type or paste here", "在此输入或粘贴")

@@ -15,6 +15,7 @@ NOTHING_FOUND = Message("No value was found for any field.", "所有字段都没
 DRAWN = Message("Drawn at random, to measure accuracy.", "随机抽取，用于估计准确率。")
 
 NOT_FINISHED = Message("Review begins when the job has ended.", "任务结束后才能复核。")
+NOTHING_TO_REVIEW = Message("Only labels and fields can be reviewed.", "只有标签和字段可以复核。")
 NO_SUCH_ROW = Message("The job has no answered row {row}.", "任务中没有已处理的第 {row} 行。")
 UNKNOWN_NAME = Message(
     "“{name}” is no label or field of this job.", "“{name}”不是此任务的标签或字段。"

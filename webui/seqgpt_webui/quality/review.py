@@ -3,7 +3,7 @@
 import random
 import sqlite3
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal
 
@@ -48,6 +48,8 @@ class Review:
     def __init__(self, job: Job) -> None:
         if job.progress.state not in ("done", "cancelled"):
             raise ConflictError(messages.NOT_FINISHED())
+        if not (job.spec.classify or job.spec.extract):
+            raise ConflictError(messages.NOTHING_TO_REVIEW())
         self._job = job
 
     def waiting(self, order: Order, count: int) -> list[Item]:
@@ -116,7 +118,7 @@ class Review:
         return Evidence(checked, len(sample), is_learned, threshold)
 
     def _is_confirmed(self, answer: Answer) -> bool:
-        machines = Answer(answer.classification, answer.extraction, answer.learned)
+        machines = replace(answer, correction=None)
         fields = self._job.spec.extract.fields if self._job.spec.extract else ()
         same_values = all(set(answer.values(f)) == set(machines.values(f)) for f in fields)
         return same_values and set(answer.labels) == set(machines.labels)

@@ -1,0 +1,175 @@
+"""The remote backend: generation on an OpenAI-compatible server, such as vLLM.
+
+The scheduler still decides who goes first and how many run at once. A pass here sends what has not
+been sent and waits a moment for answers, while the server does its own batching.
+"""
+
+import asyncio
+import concurrent.futures
+import threading
+from collections.abc import Coroutine, Generator
+from typing import Any, TypeVar
+
+import httpx
+
+from seqgpt import messages
+from seqgpt.backends.base import Backend, Capacity
+from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyError, SeqGPTError
+from seqgpt.tasks.generate import Written
+from seqgpt.tasks.steps import Part
+
+T = TypeVar("T")
+
+_WAIT_S = 0.02
+_CONNECT_S = 5.0
+_RETRY_AFTER_S = (0.25, 1.0)
+_RETRIED_STATUSES = (429, 502, 503, 504)
+_CHECK_EVERY_S = 2.0
+_BYTES_A_TOKEN = 4  # only to tell short requests from long ones
+
+
+class RemoteContext:
+    held_tokens = 0
+
+    def __init__(self) -> None:
+        self.asked: tuple[str, int] = ("", 0)
+        self.call: concurrent.futures.Future[Written] | None = None
+
+    @property
+    def pending_tokens(self) -> int:
+        return 0 if self.call and self.call.done() else 1
+
+    @property
+    def scores(self) -> list[Any]:
+        return [self.call]
+
+    def ask(self, asks: list[Any]) -> None:
+        (self.asked,) = asks
+
+    def close(self) -> None:
+        if self.call:
+            self.call.cancel()  # closes the connection, at which vLLM drops the request
+
+
+class RemoteBackend(Backend[RemoteContext]):
+    """Also the `Writer` whose parts it runs."""
+
+    name = "remote"
+    precision = "as the server has it"
+    capacity = Capacity(batch_tokens=4096, max_running=64, held_tokens=1)
+
+    def __init__(self, url: str, key: str | None, model: str | None, timeout_s: float) -> None:
+        base = httpx.URL(url.rstrip("/").removesuffix("/v1") + "/v1/")
+        self.address = f"{base.scheme}://{base.netloc.decode()}"
+        self._timeout_s = timeout_s
+        self._client = httpx.AsyncClient(
+            base_url=base,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(timeout_s, connect=_CONNECT_S),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
+            trust_env=False,
+        )
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="seqgpt-remote", daemon=True).start()
+        try:
+            served = self._start(self._models()).result()
+        except SeqGPTError as error:
+            raise LoadError(str(error)) from None
+        if model is None and len(served) != 1:
+            raise LoadError(messages.WHICH_REMOTE_MODEL(names=", ".join(served)[:300]))
+        self.model = model or next(iter(served))
+        # vLLM also says which weights stand behind a served name.
+        self.description = f"{self.model} {served.get(self.model, '')}"
+        self._watching = self._start(self._watch())
+
+    def check_readable(self, text: str) -> list[str]:
+        return []
+
+    def write(self, prompt: str, max_new_tokens: int) -> tuple[Part, int]:
+        def part() -> Generator[list[Any], list[Any], Written]:
+            (call,) = yield [(prompt, max_new_tokens)]
+            written: Written = call.result()
+            return written
+
+        return part(), len(prompt.encode()) // _BYTES_A_TOKEN
+
+    def open(self) -> RemoteContext:
+        return RemoteContext()
+
+    def run(self, work: list[tuple[RemoteContext, int]]) -> None:
+        calls = []
+        for context, _ in work:
+            context.call = context.call or self._start(self._complete(*context.asked))
+            calls.append(context.call)
+        concurrent.futures.wait(calls, _WAIT_S, concurrent.futures.FIRST_COMPLETED)
+
+    def close(self) -> None:
+        self._watching.cancel()
+        self._start(self._client.aclose()).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def _start(self, work: Coroutine[None, None, T]) -> concurrent.futures.Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    async def _complete(self, prompt: str, max_new_tokens: int) -> Written:
+        body = {
+            "model": self.model,
+            "messages": [{"role": "user", "content": prompt}],
+            "max_tokens": max_new_tokens,
+            "temperature": 0,
+            "stream": False,
+        }
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                response = await self._send("POST", "chat/completions", json=body)
+            choice = response.json()["choices"][0]
+            return Written(
+                (choice["message"]["content"] or "").strip(), choice["finish_reason"] == "length"
+            )
+        except TimeoutError:
+            raise DeadlineError(messages.DEADLINE(seconds=f"{self._timeout_s:g}")) from None
+        except InvalidInputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise self._down("its answer is no chat completion") from None
+
+    async def _models(self) -> dict[str, str]:
+        try:
+            listed = (await self._send("GET", "models", timeout=_CONNECT_S)).json()["data"]
+            return {entry["id"]: entry.get("root") or "" for entry in listed}
+        except (ValueError, LookupError, TypeError):
+            raise self._down("it has no list of models at /v1/models") from None
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_EVERY_S)
+            try:
+                await self._models()
+                self.outage = ""
+            except SeqGPTError as error:
+                self.outage = str(error)
+
+    async def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Tries three times at most. Greedy generation is safe to repeat."""
+        for pause_s in (0, *_RETRY_AFTER_S):
+            await asyncio.sleep(pause_s)
+            try:
+                response = await self._client.request(method, path, **options)
+            except httpx.HTTPError as error:
+                cause = type(error).__name__
+                continue
+            cause = f"HTTP {response.status_code}"
+            if response.is_success:
+                return response
+            if response.status_code in (401, 403):
+                raise self._down(f"{cause}: check --engine-key")
+            if response.status_code not in _RETRIED_STATUSES:
+                # The request is at fault, and would block a file job for ever if it were retried.
+                refusal = messages.REMOTE_REFUSED(cause=f"{cause}: {response.text[:300]}")
+                raise (
+                    InvalidInputError(refusal) if response.is_client_error else SeqGPTError(refusal)
+                )
+        raise self._down(cause)
+
+    def _down(self, cause: str) -> NotReadyError:
+        return NotReadyError(messages.REMOTE_DOWN(address=self.address, cause=cause))

@@ -1,0 +1,57 @@
+import json
+
+from playwright.sync_api import expect
+
+T5 = "google-t5/t5-small"
+
+
+def test_seqgpt_shows_no_translate_page(service, visit):
+    page = visit(service.url)
+    expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(
+        ["Classify", "Extract", "File", "Free prompt"]
+    )
+
+
+def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, visit, tmp_path):
+    service = own_service.up("--model", T5)
+    page = visit(service.url)
+    page.get_by_role("tab", name="Translate").click()
+    page.locator("#translate-text textarea").fill("Thank you.\n\nThe house is wonderful.")
+    page.locator("#translate-run").click()
+    passage = page.locator("#translate-result .passage")
+    expect(passage).to_contain_text("Das Haus ist wunderbar.")
+    thanks, house = passage.inner_text().split("\n\n")
+
+    pair = {"src_lang": "en", "tgt_lang": "de"}
+    assert service.post("/translate", text="Thank you.", **pair).json() == {
+        "translated_text": thanks
+    }
+    texts = ["The house is wonderful.", "Thank you."]
+    batch = service.post("/api/translate-batch", texts=texts, **pair).json()
+    assert batch == {"status": "success", "results": [house, thanks]}
+    assert service.post("/v1/translate", text="a", target="zh").status_code == 422
+    printed = json.loads(service.run("translate", "Thank you.", "--to", "de", "--json").stdout)
+    assert printed["results"][0]["text"] == thanks
+
+    (source := tmp_path / "a.csv").write_text("id,text\n007,The house is wonderful.\n")
+    page.get_by_role("tab", name="File").click()
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("007")
+    page.locator("#file-target input").click()
+    page.get_by_role("option", name="German").click()
+    page.locator("#start-job").click()
+    expect(page.locator("#job .job-state")).to_have_text("Done")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert download.value.path().read_text("utf-8-sig").splitlines() == [
+        "id,text,translation,note",
+        f"007,The house is wonderful.,{house},",
+    ]
+
+
+def test_a_model_that_only_translates_shows_no_other_task(own_service, visit):
+    page = visit(own_service.up("--translator", "hy-mt").url)
+    expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(
+        ["Translate", "File", "Free prompt"]
+    )
+    expect(page.locator("#translate-run")).to_be_visible()

@@ -1,0 +1,107 @@
+"""Translation on the real t5-small, and the Hunyuan prompts as their model cards give them."""
+
+import pytest
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import seqgpt
+from seqgpt.formats.translation import choose_translator, language_pair
+from seqgpt.requests import Translate
+from seqgpt.sources import fetch
+from seqgpt.tasks.generate import Written
+from seqgpt.tasks.translate import pieces, plan_translate
+
+T5 = "google-t5/t5-small"
+
+
+@pytest.fixture(scope="module")
+def t5():
+    with seqgpt.load(T5, device="cpu") as model:
+        yield model
+
+
+def test_a_long_text_equals_its_sentences_through_transformers_with_its_breaks(t5):
+    folder = fetch(T5, "huggingface", print)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+
+    def alone(sentence):
+        tokens = tokenizer(f"translate English to German: {sentence}", return_tensors="pt")
+        return tokenizer.decode(
+            network.generate(**tokens, max_new_tokens=80)[0], skip_special_tokens=True
+        )
+
+    # More than one pass holds, so that answers of different lengths share the later ones.
+    sentences = [
+        f"The house on the hill has {n} windows{' and a very old door' * (n % 3)}."
+        for n in range(12)
+    ]
+
+    def laid_out(parts):
+        return f"{parts[0]} {parts[1]}\r\n\r\n  {' '.join(parts[2:])}\n---\n"
+
+    result = t5.translate(laid_out(sentences), "German")
+    assert (result.text, result.warnings) == (laid_out(list(map(alone, sentences))), [])
+    assert "Haus" in result.text
+
+
+@pytest.mark.parametrize(
+    ("source", "target"), [("en", "zh"), ("de", "fr"), ("en", "Klingon"), ("en", "")]
+)
+def test_an_unsupported_pair_lists_the_supported_ones(t5, source, target):
+    with pytest.raises(seqgpt.InvalidInputError, match="from en to de, fr, ro"):
+        t5.translate("Hello.", target, source=source)
+
+
+def test_seqgpt_does_not_translate(tiny):
+    with pytest.raises(seqgpt.InvalidInputError, match=r"cannot translate here\. It can: classify"):
+        tiny.translate("Hello.", "de")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "target", "instruction"),
+    [
+        ("tencent/Hunyuan-MT-7B", "en-US", "中文", "把下面的文本翻译成中文，不要额外解释。"),
+        (
+            "tencent/HY-MT1.5-1.8B",
+            "zh_CN",
+            "ja",
+            "将以下文本翻译为日语，注意只需要输出翻译后的结果，不要额外解释：",
+        ),
+        (
+            "hy-mt1.5-7b",
+            "auto",
+            "French",
+            "Translate the following segment into French, without additional explanation.",
+        ),
+    ],
+)
+def test_hunyuan_prompts(name, source, target, instruction):
+    translator = choose_translator("auto", name)
+    pair = language_pair(Translate(source, target), translator.sources, translator.targets)
+    assert translator.prompt("a {b}", *pair) == f"{instruction}\n\na {{b}}"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["One. ", "好。", "word ", "\n", "  ", "12", "x" * 700, "好" * 250])
+    ).map("".join),
+    st.booleans(),
+)
+def test_pieces_cover_every_letter_once_and_fit(text, joins_sentences):
+    found = [text[start:end] for start, end in pieces(text, joins_sentences=joins_sentences)]
+    assert list(filter(str.isalpha, "".join(found))) == list(filter(str.isalpha, text))
+    assert all(len(piece.encode()) <= 600 and "\n" not in piece for piece in found)
+
+
+def test_an_answer_that_ran_into_the_limit_says_so():
+    class Looping:
+        def check_readable(self, text):
+            return []
+
+        def write(self, prompt, max_new_tokens):
+            return (lambda: Written("la la", is_cut=True)), 1
+
+    plan = plan_translate(Looping(), choose_translator("t5", ""), ("en", "de"), "Hello.")
+    assert "limit of 54 tokens" in plan.merge([part() for part in plan.parts]).warnings[0]
