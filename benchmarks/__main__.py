@@ -1,14 +1,14 @@
 import argparse
 import platform
 
-PARTS = ("engines", "serving", "agreement", "files", "translation")
+PARTS = ("engines", "serving", "agreement", "files", "translation", "cluster")
 
 
 def main():
     # Imported here, because each measured process imports this module and should stay small.
     import torch
 
-    from benchmarks import agreement, engines, files, serving, translation
+    from benchmarks import agreement, cluster, engines, files, serving, translation
     from benchmarks.full_size import model_folder
 
     parser = argparse.ArgumentParser("python -m benchmarks")
@@ -26,6 +26,7 @@ def main():
         "agreement": lambda: agreement.run(folder, is_real),
         "files": files.run,
         "translation": translation.run,
+        "cluster": lambda: cluster.run(folder),
     }
     for name in arguments.only or PARTS:
         parts[name]()

@@ -35,18 +35,18 @@ def run(folder):
         table("The service", ("Measure", "Figure"), rows)
 
 
-def _click(client, **body):
+def click(client, **body):
     body = body or {"text": TEXTS[0]}
     return client.call("/v1/classify", body | {"labels": EN["labels"], "cache": False})
 
 
-def _p95(values):
+def p95(values):
     return sorted(values)[round(0.95 * (len(values) - 1))]
 
 
 def _idle(service, settings):
     client, peak_gb = Client(settings), peak_memory_gb(service.process(WORKER).pid)
-    first, *steady = [_click(client) for _ in range(31)]
+    first, *steady = [click(client) for _ in range(31)]
     steady_ms = median(outcome.wall_ms for outcome in steady)
     yield "Worker's peak memory while loading", f"{peak_gb:.2f} GB"
     yield (
@@ -72,7 +72,7 @@ def _during_a_job(service, settings):
     chunk = Request(Classify(EN["labels"]), tuple(TEXTS[:16]), True, "job", use_cache=False)
 
     def clicks():
-        return _p95([(time.sleep(0.2 + n % 7 / 20), _click(client).wall_ms)[1] for n in range(30)])
+        return p95([(time.sleep(0.2 + n % 7 / 20), click(client).wall_ms)[1] for n in range(30)])
 
     idle_ms = clicks()
     with repeating(lambda: asyncio.run(worker.infer(chunk, None)), threads=2):
@@ -86,9 +86,9 @@ def _scaling(_, settings):
         ("rows", lambda n: {"texts": TEXTS[:n]}, 10),
         ("text", lambda n: {"text": " ".join(TEXTS[:n])}, 30),
     ):
-        small = [_click(client, **body(size))]
-        large = _click(client, **body(10 * size))
-        small.append(_click(client, **body(size)))
+        small = [click(client, **body(size))]
+        large = click(client, **body(10 * size))
+        small.append(click(client, **body(size)))
         ratio = large.wall_ms / median(outcome.wall_ms for outcome in small)
         yield f"Ten times the {what} ({size} to {10 * size} short texts)", f"{ratio:.1f}× the time"
 
@@ -101,7 +101,7 @@ def _overload(_, settings):
 
     with ThreadPoolExecutor() as pool:
         watching = {path: pool.submit(watch, path) for path in ("/health", "/v1/diagnostics")}
-        outcomes, _ = run_clients(settings, 200, 15, _click)
+        outcomes, _ = run_clients(settings, 200, 15, click)
     statuses = Counter(outcome.status for outcome in outcomes)
     yield (
         "200 clients for 15 s",

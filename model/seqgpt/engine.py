@@ -51,6 +51,11 @@ class Engine:
         self._thread = threading.Thread(target=self._serve, name="seqgpt-model", daemon=True)
         self._thread.start()
 
+    @property
+    def outage(self) -> str:
+        """Why no request can be answered just now. Empty when they can."""
+        return self.backend.outage
+
     def submit(self, request: Request, request_id: str | None = None) -> Future[Served]:
         """Admit a request or refuse it at once. Cancel the future and its work stops."""
         caller = Caller(request_id or new_request_id())

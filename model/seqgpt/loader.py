@@ -72,7 +72,8 @@ def load_format(folder: Path) -> PromptFormat:
     )
 
 
-def _fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path, str]:
+def fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path, str]:
+    """The model's name, its folder, and a notice if it stands in for SeqGPT."""
     name = options.model or DEFAULT_MODEL
     try:
         return name, fetch(name, options.source, progress), ""
@@ -89,7 +90,7 @@ def _fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path
 
 
 def _load(options: Options, progress: Progress) -> Engine:
-    name, folder, fallback_notice = _fetch_or_fall_back(options, progress)
+    name, folder, fallback_notice = fetch_or_fall_back(options, progress)
     progress(messages.LOADING(model=name))
     try:
         return _build(name, folder, options, fallback_notice)

@@ -147,6 +147,36 @@ WHICH_REMOTE_MODEL = Message(
     "请用 --model 指定使用推理服务器上的哪个模型：{names}",
 )
 
+# Replicas
+WAITING_FOR_RAY = Message("Waiting for Ray at {address}", "正在等待位于 {address} 的 Ray")
+REPLICAS_READY = Message(
+    "{count} of {wanted} replicas answer.", "{wanted} 个副本中有 {count} 个可用。"
+)
+ROLLING = Message(
+    "{count} of {wanted} replicas have been restarted.", "{wanted} 个副本中已重启 {count} 个。"
+)
+REPLICA_DIED = Message(
+    "Two replicas died during this request. Try again shortly.",
+    "处理此请求期间有两个副本退出，请稍后重试。",
+)
+RAY_FAILED = Message(
+    "Ray cannot be used ({cause}). See docs/cluster.md.",
+    "无法使用 Ray（{cause}）。见 docs/cluster.md。",
+)
+TOO_FEW_GPUS = Message(
+    "This machine's GPUs have room for {count} of the {wanted} replicas. "
+    "Lower --replicas or --replica-gpus.",
+    "本机 GPU 只能容纳 {wanted} 个副本中的 {count} 个。请调低 --replicas 或 --replica-gpus。",
+)
+OTHER_WEIGHTS = Message(
+    "The weights of {model} on {host} differ from those on the service's machine. Copy them again.",
+    "{host} 上 {model} 的权重与服务所在机器上的不同，请重新复制。",
+)
+APP_REMOVED = Message(
+    "The application {app} was removed from Ray Serve. Run: seqgpt restart",
+    "应用 {app} 已从 Ray Serve 中删除。请运行：seqgpt restart",
+)
+
 # Loading
 STARTING = Message("Starting", "正在启动")
 LOOKING_FOR = Message("Looking for {model}", "正在查找 {model}")

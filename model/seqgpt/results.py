@@ -97,6 +97,12 @@ class Timing:
     decode: float
     total: float
 
+    @classmethod
+    def of(cls, total: float, tokenize: float, generate: float, decode: float) -> "Timing":
+        """Whatever was not work was waiting."""
+        stages = (max(0.0, total - tokenize - generate - decode), tokenize, generate, decode)
+        return cls(*(round(ms, 2) for ms in (*stages, total)))
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -104,3 +110,9 @@ class Reply:
     model: str
     results: list[Result]
     timing_ms: Timing
+
+    @classmethod
+    def of(cls, request_id: str, served: str, results: list[Result], timing: Timing) -> "Reply":
+        """It names the served model, unless another one gave all the answers."""
+        models = {result.model for result in results if result.answered}
+        return cls(request_id, models.pop() if len(models) == 1 else served, results, timing)

@@ -1,6 +1,8 @@
 """What the engine tells diagnostics about itself."""
 
-from dataclasses import dataclass
+import socket
+from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,37 @@ class Baseline:
 
     tiny_ms: float
     usual_ms: float
+
+
+@dataclass(frozen=True)
+class Replica:
+    """One copy of the engine on Ray. Of one that is starting, nothing else is known yet."""
+
+    state: Literal["ready", "silent", "starting"]
+    id: str = ""
+    host: str = ""
+    node: str = ""
+    pid: int | None = None
+    device: str = ""
+    threads: int | None = None
+    gpu_uuid: str | None = None
+    texts: int | None = None
+    # The median time of its work on a text, in recent requests.
+    text_ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Replicas:
+    wanted: int
+    # Those that Ray sends requests to.
+    ready: int
+    members: list[Replica] = field(default_factory=list)
+    is_rolling: bool = False
+    detail: str = ""
+    # What Ray says when something is wrong.
+    problem: str = ""
+
+    def pids_here(self) -> dict[str, int]:
+        """Of the replicas on this host, by a name to show."""
+        host = socket.gethostname()
+        return {f"replica {r.id}": r.pid for r in self.members if r.pid and r.host == host}

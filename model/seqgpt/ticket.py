@@ -127,11 +127,8 @@ class Ticket:
             results = [replace(result, cached=result.answered) for result in results]
             working_s = [0.0, 0.0, 0.0]
         total_s = time.perf_counter() - caller.arrived_s
-        stages_s = [max(0.0, total_s - sum(working_s)), *working_s, total_s]
-        timing = Timing(*(round(seconds * 1000, 2) for seconds in stages_s))
-        models = {result.model for result in results if result.answered}
-        model = models.pop() if len(models) == 1 else self._model
-        return Served(Reply(caller.id, model, results, timing), self.prompt_tokens)
+        timing = Timing.of(*(seconds * 1000 for seconds in (total_s, *working_s)))
+        return Served(Reply.of(caller.id, self._model, results, timing), self.prompt_tokens)
 
     def _drop(self, is_dropped: Callable[[Run], bool]) -> None:
         for run in self.running:

@@ -52,6 +52,16 @@ class Home:
         return inside if is_short and is_plain else Path(f"/tmp/seqgpt-{os.getuid()}-{self.id}")
 
     @property
+    def ray(self) -> Path:
+        """For a Ray on this machine, which adds 65 bytes to the paths of its sockets."""
+        return Path(f"/tmp/seqgpt-{os.getuid()}-{self.id}-ray")
+
+    @property
+    def deployed(self) -> Path:
+        """An empty file, there while a user's Ray may have our application."""
+        return self.path / "deployed"
+
+    @property
     def worker_socket(self) -> Path:
         return self._private_run() / "worker.sock"
 

@@ -22,6 +22,7 @@ from seqgpt.parent import die_with_parent
 from seqgpt.probes import tiny_probe
 from seqgpt.sources import Progress, local_folder
 from seqgpt.worker.client import WorkerClient
+from seqgpt_supervisor import cluster
 from seqgpt_supervisor.config import point_supervisorctl_at, write_config
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import MARKER, Home
@@ -61,9 +62,14 @@ def start(settings: Settings, *, foreground: bool = False) -> subprocess.Popen[b
 
 
 def stop(home: Home) -> bool:
-    """Stop supervisord and its programs. Returns whether it was running."""
-    if (pid := Supervisor(home).pid()) is None:
-        return False
+    """Stop supervisord, its programs and our replicas. Returns whether it was running."""
+    if pid := Supervisor(home).pid():
+        _stop_supervisord(home, pid)
+    cluster.clean_up(home)
+    return pid is not None
+
+
+def _stop_supervisord(home: Home, pid: int) -> None:
     with suppress(psutil.NoSuchProcess):
         daemon = psutil.Process(pid)
         everyone = [daemon, *daemon.children(recursive=True)]
@@ -76,15 +82,28 @@ def stop(home: Home) -> bool:
     if not home.run.is_relative_to(home.path):
         for leftover in home.run.iterdir():
             leftover.unlink()
-    return True
 
 
 async def restart_worker(home: Home, progress: Progress) -> ModelInfo:
-    """Let requests finish for a moment, restart through supervisord, and wait for an answer."""
+    """Restart the model, or each of its replicas in turn, and wait for an answer."""
     progress(messages.RESTARTING())
-    await WorkerClient(home.worker_socket).drain(_DRAIN_S)
-    await asyncio.to_thread(Supervisor(home).restart, WORKER)
+    worker = WorkerClient(home.worker_socket)
+    if await worker.roll(_DRAIN_S):
+        await _wait_for_roll(worker, progress)
+    else:
+        await worker.drain(_DRAIN_S)
+        await asyncio.to_thread(Supervisor(home).restart, WORKER)
     return await wait_until_ready(home, progress)
+
+
+async def _wait_for_roll(worker: WorkerClient, progress: Progress) -> None:
+    while (status := await worker.status(timeout_s=5)) and (replicas := status.replicas):
+        if not replicas.is_rolling:
+            if replicas.ready < replicas.wanted:
+                raise ServiceError(replicas.problem or replicas.detail)
+            return
+        progress(replicas.detail)
+        await asyncio.sleep(_POLL_S)
 
 
 async def wait_until_ready(home: Home, progress: Progress) -> ModelInfo:
@@ -144,6 +163,7 @@ def _check(settings: Settings) -> None:
         )
     for name in () if settings.engine_url else filter(None, (settings.model, settings.encoder)):
         local_folder(name)
+    cluster.check(settings)
 
 
 def _check_port(settings: Settings) -> None:

@@ -4,12 +4,14 @@ import dataclasses
 import ipaddress
 import json
 import os
+import socket
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import AliasChoices, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from seqgpt.cluster.options import ClusterOptions
 from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source, TranslatorName
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
@@ -71,7 +73,21 @@ class Settings(BaseSettings):
     )
     engine_key: str | None = Field(None, pattern=r"^[!-~]+$", description="That server's API key.")
 
-    threads: int | None = Field(None, ge=1, description="CPU threads. Default: the usable cores.")
+    replicas: int | None = Field(
+        None, ge=1, le=256, description="Copies of the model, on Ray. Needs the extra: cluster."
+    )
+    ray_address: str | None = Field(
+        None,
+        pattern=r"^[\w.\[\]:-]+:\d{1,5}$",
+        description="HOST:PORT of your Ray's head. Default: a Ray on this machine.",
+    )
+    replica_gpus: float | None = Field(
+        None, ge=0, le=1, description="The share of a GPU for each replica. Default: spread out."
+    )
+
+    threads: int | None = Field(
+        None, ge=1, description="CPU threads, for each replica. Default: the usable cores."
+    )
     batch_tokens: int | None = Field(None, ge=1, description="Tokens in one pass.")
     max_running: int | None = Field(None, ge=1, description="Texts under way at once, in a lane.")
     context_tokens: int | None = Field(None, ge=64, description="Tokens in one prompt.")
@@ -149,6 +165,19 @@ class Settings(BaseSettings):
         if self.hf_endpoint:
             os.environ["HF_ENDPOINT"] = self.hf_endpoint
         return Options(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Options)})
+
+    def cluster_options(self) -> ClusterOptions | None:
+        if not (self.replicas or self.ray_address):
+            return None
+        home = Home(self.home)
+        return ClusterOptions(
+            app=f"seqgpt-{socket.gethostname()}-{home.id}",
+            address=self.ray_address,
+            folder=home.ray,
+            replicas=self.replicas or 1,
+            replica_gpus=self.replica_gpus,
+            hung_after_s=self.hung_after_s,
+        )
 
     @property
     def is_loopback(self) -> bool:

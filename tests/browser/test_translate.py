@@ -13,7 +13,8 @@ def test_seqgpt_shows_no_translate_page(service, visit):
 
 
 def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, visit, tmp_path):
-    service = own_service.up("--model", T5)
+    own_service.env["SEQGPT_MODEL"] = T5
+    service = own_service.up()
     page = visit(service.url)
     page.get_by_role("tab", name="Translate").click()
     page.locator("#translate-text textarea").fill("Thank you.\n\nThe house is wonderful.")

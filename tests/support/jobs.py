@@ -2,8 +2,10 @@
 
 import csv
 import io
+import random
 
 import httpx
+import pytest
 
 from tests.support.service import wait_for
 
@@ -29,3 +31,23 @@ def wait_for_state(service, job, state):
 def downloaded(service, job):
     content = service.http.get(f"/v1/jobs/{job['id']}/download").content.decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(content, newline="")))
+
+
+def numbered(count):
+    """Every text differs, and takes the tiny model a few milliseconds."""
+    return "\n".join(
+        ["id,text", *(f"{n:05},Great service {n} {'slow ' * 40}" for n in range(count))]
+    ).encode()
+
+
+def check_rows(service, job, count):
+    """Of a `numbered` file: each row is there once, with its own answer and not a neighbour's."""
+    rows = downloaded(service, job)
+    assert [row["id"] for row in rows if row["label"]] == [f"{n:05}" for n in range(count)]
+    for row in random.Random(0).sample(rows, 40):
+        alone = service.post(
+            "/v1/classify", text=row["text"], labels="positive,negative", cache=False
+        ).json()
+        assert float(row["confidence"]) == pytest.approx(
+            max(alone["results"][0]["scores"].values()), abs=2e-4
+        )

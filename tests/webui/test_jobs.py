@@ -13,17 +13,10 @@ import pytest
 
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_webui.jobs.label_sets import LabelSet, LabelSets
-from tests.support.jobs import create, downloaded, progress, wait_for_state
+from tests.support.jobs import check_rows, create, downloaded, numbered, progress, wait_for_state
 from tests.support.service import BIN, wait_for
 
 TICKETS = b"id,text\n00000,I love it\n00001,Never again"
-
-
-def numbered(count):
-    """Every text differs, and takes the tiny model a few milliseconds."""
-    return "\n".join(
-        ["id,text", *(f"{n:05},Great service {n} {'slow ' * 40}" for n in range(count))]
-    ).encode()
 
 
 def test_upload_to_download_and_delete(service):
@@ -130,15 +123,7 @@ def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service)
     service.post(f"/v1/jobs/{job['id']}/resume")
 
     assert wait_for_state(service, job, "done")["rows_done"] == count
-    rows = downloaded(service, job)
-    assert [row["id"] for row in rows] == [f"{n:05}" for n in range(count)]
-    for row in rng.sample(rows, 40):  # each row has its own answer, not a neighbour's
-        alone = service.post(
-            "/v1/classify", text=row["text"], labels="positive,negative", cache=False
-        ).json()
-        assert float(row["confidence"]) == pytest.approx(
-            max(alone["results"][0]["scores"].values()), abs=2e-4
-        )
+    check_rows(service, job, count)
 
     service.up("--retention-days", 1e-6)
     wait_for(lambda: service.http.get("/v1/jobs").json() == {"jobs": []})

@@ -14,6 +14,7 @@ from seqgpt.worker.protocol import (
     Drain,
     GetStatus,
     Infer,
+    Roll,
     Status,
     encode,
     read_answer,
@@ -53,6 +54,14 @@ class WorkerClient:
         except (NotReadyError, TimeoutError):
             return False
         return True
+
+    async def roll(self, timeout_s: float) -> bool:
+        """Whether a rolling restart has begun."""
+        try:
+            status = (await self._call(Roll(), timeout_s)).status
+        except (NotReadyError, TimeoutError):
+            return False
+        return bool(status and status.replicas and status.replicas.is_rolling)
 
     async def _call(self, call: Call, timeout_s: float | None) -> Answer:
         async with asyncio.timeout(timeout_s):

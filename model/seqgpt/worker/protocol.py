@@ -14,7 +14,7 @@ from seqgpt import errors
 from seqgpt.options import ModelInfo
 from seqgpt.requests import Request
 from seqgpt.results import Reply, Timing
-from seqgpt.stats import Baseline, Load
+from seqgpt.stats import Baseline, Load, Replicas
 
 State = Literal["loading", "ready", "failed", "stopped"]
 
@@ -50,6 +50,13 @@ class Drain:
 
 
 @dataclass(frozen=True)
+class Roll:
+    """Restart the replicas one after another, if there are any and none is missing."""
+
+    call: Literal["roll"] = "roll"
+
+
+@dataclass(frozen=True)
 class Record:
     """What is kept of a request for diagnostics. It never holds a text, a label or an answer."""
 
@@ -74,6 +81,7 @@ class Status:
     model: ModelInfo | None = None
     load: Load | None = None
     baseline: Baseline | None = None
+    replicas: Replicas | None = None
     # The click that has been under way for longest, with its time so far as the total.
     oldest: Record | None = None
     records: list[Record] = field(default_factory=list)
@@ -97,7 +105,7 @@ class Answer:
     failure: Failure | None = None
 
 
-Call = Infer | GetStatus | Drain
+Call = Infer | GetStatus | Drain | Roll
 
 _CALLS: TypeAdapter[Call] = TypeAdapter(Annotated[Call, Field(discriminator="call")])
 _ANSWERS = TypeAdapter(Answer)

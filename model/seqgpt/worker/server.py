@@ -12,9 +12,11 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seqgpt import messages
+from seqgpt.cluster.engine import ClusterEngine
+from seqgpt.engine import Engine
 from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError, first_line
 from seqgpt.results import Timing
 from seqgpt.sources import Progress
@@ -25,14 +27,12 @@ from seqgpt.worker.protocol import (
     GetStatus,
     Infer,
     Record,
+    Roll,
     State,
     Status,
     encode,
     read_call,
 )
-
-if TYPE_CHECKING:
-    from seqgpt.engine import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -43,9 +43,9 @@ _DRAINED_FOR_S = 30.0
 
 
 class Worker:
-    def __init__(self, load: Callable[[Progress], "Engine"]) -> None:
+    def __init__(self, load: Callable[[Progress], Engine | ClusterEngine]) -> None:
         self._load = load
-        self._engine: Engine | None = None
+        self._engine: Engine | ClusterEngine | None = None
         self._state: State = "loading"
         self._detail = messages.STARTING()
         self._draining_until_s = 0.0
@@ -82,6 +82,10 @@ class Worker:
             call = await read_call(reader)
             if isinstance(call, Drain):
                 await self._drain(call.timeout_s)
+                answer = Answer(status=self._status(None))
+            elif isinstance(call, Roll):
+                if isinstance(self._engine, ClusterEngine):
+                    self._engine.roll()
                 answer = Answer(status=self._status(None))
             elif isinstance(call, GetStatus):
                 answer = Answer(status=self._status(call.records_after))
@@ -131,14 +135,14 @@ class Worker:
             if request.origin == "click":
                 logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
 
-    def _ready_engine(self) -> "Engine":
+    def _ready_engine(self) -> Engine | ClusterEngine:
         if self._is_draining:
             raise NotReadyError(messages.RESTARTING())
         if self._state == "failed":
             raise NotReadyError(self._detail)
         if self._engine is None:
             raise NotReadyError(messages.STILL_LOADING(detail=self._detail))
-        if outage := self._engine.backend.outage:
+        if outage := self._engine.outage:
             raise NotReadyError(outage)
         return self._engine
 
@@ -160,8 +164,12 @@ class Worker:
             status = replace(
                 status, model=engine.info, load=engine.load(), baseline=engine.baseline
             )
-            if engine.backend.outage:
-                status = replace(status, state="failed", detail=engine.backend.outage)
+            if isinstance(engine, ClusterEngine):
+                status = replace(status, replicas=(replicas := engine.replicas))
+                if not replicas.ready:
+                    status = replace(status, state="loading", detail=replicas.detail)
+            if engine.outage:
+                status = replace(status, state="failed", detail=engine.outage)
         clicks = (entry for entry in self._in_flight.values() if entry[0].origin == "click")
         if oldest := next(clicks, None):
             timing = Timing(0, 0, 0, 0, total=(time.monotonic() - oldest[1]) * 1000)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from seqgpt import messages
+from seqgpt.cluster.engine import ClusterEngine
 from seqgpt.engine import Engine
 from seqgpt.errors import LoadError
 from seqgpt.loader import load_engine
@@ -42,7 +43,13 @@ def main() -> None:
         os._exit(0)  # at once: a pass or a download cannot be interrupted
 
     signal.signal(signal.SIGTERM, leave)
-    worker = Worker(partial(load_unless_it_kills, deaths, settings.engine_options()))
+    options = settings.engine_options()
+    if cluster := settings.cluster_options():
+        if cluster.address:
+            home.deployed.touch()
+        worker = Worker(partial(ClusterEngine, cluster, options))
+    else:
+        worker = Worker(partial(load_unless_it_kills, deaths, options))
     asyncio.run(worker.serve(home.worker_socket))
 
 

@@ -1,5 +1,6 @@
 """Routes that need the admin token."""
 
+import socket
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -20,6 +21,11 @@ _PROBE_S = 15.0
 
 class RestartBody(Body):
     program: Literal["model", "web"] = "model"
+
+
+class Preview(Body):
+    host: str = Field(description="The one machine that is covered.")
+    processes: list[Stray]
 
 
 class ClearBody(Body):
@@ -50,9 +56,9 @@ def admin_routes(services: Services) -> APIRouter:
         return body or RestartBody()
 
     @router.get("/strays")
-    async def strays(actions: Allowed) -> dict[str, list[Stray]]:
+    async def strays(actions: Allowed) -> Preview:
         """Preview the processes that hold a GPU or that this service left behind."""
-        return {"processes": await actions.strays()}
+        return Preview(host=socket.gethostname(), processes=await actions.strays())
 
     @router.post("/strays/clear")
     async def clear_strays(actions: Allowed, body: ClearBody) -> Cleared:

@@ -15,7 +15,7 @@ import typer
 
 from seqgpt.worker.client import WorkerClient
 from seqgpt.worker.protocol import Status
-from seqgpt_supervisor import audit, lifecycle
+from seqgpt_supervisor import audit, cluster, lifecycle
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER, Supervisor
@@ -93,6 +93,9 @@ def status(settings: Settings, as_json: Json = False) -> None:
     else:
         for program in programs.values():
             output.print(f"{program.name:<17}{program.state:<10}{program.pid or ''}")
+        for replica in worker.replicas.members if worker and worker.replicas else ():
+            place = f"{replica.pid} on {replica.host}, {replica.device}" if replica.pid else ""
+            output.print(f"replica {replica.id:<9}{replica.state:<10}{place}")
         output.print(f"{_describe(worker)}\nPage: {url}")
     is_running = programs and all(program.pid for program in programs.values())
     if not (is_running and worker and worker.state == "ready"):
@@ -141,6 +144,7 @@ def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:
     finally:
         daemon.terminate()
         daemon.wait()
+        cluster.clean_up(home)
 
 
 def _wait_for_page(home: Home) -> None:

@@ -22,6 +22,7 @@ from seqgpt_webui import units
 from seqgpt_webui.api.guard import is_same_secret, offered_secret
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.check import BrowserTimes, Check, run_check
+from seqgpt_webui.diagnostics.facts import Facts
 from seqgpt_webui.diagnostics.gpu import GpuReport
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.diagnostics.report import build_report
@@ -126,13 +127,14 @@ class Actions:
             timer.start()
 
     async def strays(self) -> list[Stray]:
-        report = (await self._admin.monitor.facts()).now.gpu
-        return await asyncio.to_thread(Strays(self._admin.home).preview, report)
+        facts = await self._admin.monitor.facts()
+        return await asyncio.to_thread(self._strays(facts).preview, facts.now.gpu)
 
     async def clear_strays(self, targets: Sequence[Target]) -> Cleared:
         monitor = self._admin.monitor
-        before = _used_bytes((await monitor.facts()).now.gpu)
-        cleared = await asyncio.to_thread(Strays(self._admin.home).end, targets)
+        facts = await monitor.facts()
+        before = _used_bytes(facts.now.gpu)
+        cleared = await asyncio.to_thread(self._strays(facts).end, targets)
         after = _used_bytes(
             await asyncio.to_thread(monitor.sampler.gpus.next_report, _GPU_READING_S)
         )
@@ -151,6 +153,11 @@ class Actions:
 
     def history(self, count: int) -> list[audit.Entry]:
         return audit.recent(self._admin.home, count)
+
+    def _strays(self, facts: Facts) -> Strays:
+        """A user's Ray runs our replicas outside supervisord."""
+        pids = facts.replicas.pids_here().values() if facts.replicas else ()
+        return Strays(self._admin.home, replica_pids=pids)
 
     def _record(self, action: str, outcome: str) -> None:
         audit.record(self._admin.home, self._actor, action, outcome)

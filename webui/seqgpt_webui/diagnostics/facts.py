@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from seqgpt.options import ModelInfo
-from seqgpt.stats import Load
+from seqgpt.stats import Load, Replicas
 from seqgpt.worker.protocol import Record, Status
 from seqgpt_supervisor.rpc import Program
 from seqgpt_webui.diagnostics.gpu import GpuReport
@@ -16,6 +16,7 @@ Cause = Literal[
     "service_down",
     "loading",
     "worker_hung",
+    "replicas_missing",
     "gpu_memory",
     "gpu_unused",
     "gpu_saturated",
@@ -88,6 +89,10 @@ class Facts:
     @cached_property
     def model(self) -> ModelInfo | None:
         return next((s.worker.model for s in reversed(self.samples) if s.worker), None)
+
+    @property
+    def replicas(self) -> Replicas | None:
+        return self.now.worker.replicas if self.now.worker else None
 
     @property
     def load(self) -> Load | None:

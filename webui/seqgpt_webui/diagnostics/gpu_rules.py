@@ -90,9 +90,12 @@ def busy_share(facts: Facts, gpu: Gpu) -> float | None:
 
 
 def _our_gpus(facts: Facts) -> list[Gpu]:
-    """The model's GPU. If it has none but wants one, every GPU that it might have had."""
+    """The model's GPUs on this host. If it has none but wants one, all that it might have had."""
     if facts.now.gpu is None or _wants_no_gpu(facts):
         return []
+    if facts.replicas:
+        uuids = {replica.gpu_uuid for replica in facts.replicas.members if replica.gpu_uuid}
+        return [gpu for gpu in facts.now.gpu.gpus if gpu.uuid in uuids]
     return [gpu] if (gpu := model_gpu(facts)) else facts.now.gpu.gpus
 
 

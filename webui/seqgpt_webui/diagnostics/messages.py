@@ -41,6 +41,10 @@ RESTART = Message(
     "Restart the service. The watchdog will do so shortly by itself.",
     "重启服务。看门狗稍后也会自动重启它。",
 )
+CHECK_RAY = Message(
+    "Ray is replacing the others. If they stay away, look at its nodes with: ray status",
+    "Ray 正在替换其余副本。若迟迟不恢复，请用 ray status 查看各节点。",
+)
 
 GPU_FULL = Message(
     "GPU {index} has {used} of {total} in use: {ours} ours, {others} other processes', "
@@ -72,7 +76,7 @@ GPU_BUSY = Message(
     "GPU {index} 利用率 {busy}，同时有 {count} 个请求在排队。",
 )
 ADD_REPLICA = Message(
-    "Add a replica: a second instance on another GPU.", "增加副本：在另一块 GPU 上再启动一个实例。"
+    "Add a replica on another GPU, with --replicas.", "用 --replicas 在另一块 GPU 上增加副本。"
 )
 GPU_HOT = Message(
     "GPU {index} is {busy} busy and slowed down by heat, at {temperature} °C.",

@@ -47,7 +47,7 @@ class _Gauges:
         self._current = current
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        now = self._current
+        now, replicas = self._current, self._current.replicas
         causes = {finding.cause for finding in (now.verdict, *now.findings)}
         yield _gauge(
             "finding", "1 while a cause holds.", "cause", {c: c in causes for c in get_args(Cause)}
@@ -61,6 +61,12 @@ class _Gauges:
             ("sample_age_seconds", "Age of these readings.", now.age_s),
             ("queue_waiting", "Requests waiting.", now.queue.waiting),
             ("queue_running", "Requests under way.", now.queue.running),
+            (
+                "replicas_ready",
+                "Replicas that take requests.",
+                replicas.ready if replicas else None,
+            ),
+            ("replicas_wanted", "Replicas asked for.", replicas.wanted if replicas else None),
             ("cpu_busy_ratio", "Use of the cores that the service may run on.", now.cpu.busy_share),
             ("memory_used_bytes", "Memory in use in the container or host.", now.memory.used_bytes),
             ("memory_limit_bytes", "Memory of the container or host.", now.memory.limit_bytes),

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from seqgpt.options import ModelInfo
+from seqgpt.stats import Replicas
 from seqgpt.worker.protocol import Record
 from seqgpt_supervisor.rpc import Program
 from seqgpt_webui.diagnostics.facts import Facts, Finding
@@ -52,6 +53,7 @@ class Overview:
     memory: Memory
     processes: list[ProcessUse]
     programs: list[Program]
+    replicas: Replicas | None
     gpu_state: GpuState | None
     gpus: list[GpuOverview]
 
@@ -90,6 +92,7 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         memory=now.host.memory,
         processes=now.host.ours,
         programs=list(now.programs.values()),
+        replicas=facts.replicas and replace(facts.replicas, problem=""),
         gpu_state=now.gpu.state if now.gpu else None,
         gpus=gpus,
     )

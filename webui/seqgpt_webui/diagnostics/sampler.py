@@ -108,13 +108,16 @@ class Sampler:
 
     async def _read(self) -> Sample:
         programs = Supervisor(self._home).programs()
-        host = self._host.read({name: p.pid for name, p in programs.items() if p.pid})
         worker = await WorkerClient(self._home.worker_socket).status(_ANSWER_S, self._records_after)
         if worker and worker.records:
             self._records += worker.records
             self._records_after = worker.records[-1].ended_at
             self._on_records(worker.records)
             worker = replace(worker, records=[])
+        pids = {name: program.pid for name, program in programs.items() if program.pid}
+        host = self._host.read(
+            pids | (worker.replicas.pids_here() if worker and worker.replicas else {})
+        )
         lag_ms, self._lag_ms = self._lag_ms, 0.0
         loopback_ms = self._ping() if programs else None
         return Sample(time.time(), host, worker, programs, self.gpus.read(0.5), loopback_ms, lag_ms)

@@ -7,7 +7,7 @@ can be picked only on local evidence: it carries our marker, or it has a GPU dev
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,8 +83,11 @@ def sort_process(found: Evidence) -> tuple[Kind, bool]:
 
 
 class Strays:
-    def __init__(self, home: Home, device_prefix: str = DEVICE_PREFIX) -> None:
+    def __init__(
+        self, home: Home, device_prefix: str = DEVICE_PREFIX, replica_pids: Collection[int] = ()
+    ) -> None:
         self._home = home
+        self._replica_pids = replica_pids
         self._device_prefix = device_prefix
 
     def preview(self, report: GpuReport | None) -> list[Stray]:
@@ -135,7 +138,8 @@ class Strays:
                     process.name(),
                     is_same_user=process.uids().real == os.getuid(),
                     is_marked=is_marked,
-                    is_in_service=service_pid in (pid, *(p.pid for p in process.parents())),
+                    is_in_service=pid in self._replica_pids
+                    or service_pid in (pid, *(p.pid for p in process.parents())),
                     is_ancestor=pid in ancestors,
                     holds_device=holds_device,
                 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from statistics import fmean, median
 
 from seqgpt.messages import STARTING
-from seqgpt.worker.protocol import Record
+from seqgpt.worker.protocol import Record, Status
 from seqgpt_supervisor.rpc import WORKER
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import gpu_rules
@@ -103,6 +103,19 @@ def _worker_hung(facts: Facts) -> Finding | None:
             say.STALLED(count=load.waiting + load.running, time=stalled),
             say.RESTART(),
         )
+    return None
+
+
+def _replicas_missing(facts: Facts) -> Finding | None:
+    def is_short(worker: Status | None) -> bool:
+        replicas = worker.replicas if worker and worker.state == "ready" else None
+        if replicas is None or replicas.is_rolling:
+            return False
+        return any(replica.state != "ready" for replica in replicas.members)
+
+    if facts.replicas and all(is_short(sample.worker) for sample in facts.moment[-2:]):
+        replicas = facts.replicas
+        return Finding("replicas_missing", replicas.detail, say.CHECK_RAY(), replicas.problem)
     return None
 
 
@@ -253,6 +266,7 @@ _RULES: list[Callable[[Facts], Finding | None]] = [
     _service_down,
     _loading,
     _worker_hung,
+    _replicas_missing,
     gpu_rules.gpu_driver,
     gpu_rules.gpu_memory,
     gpu_rules.gpu_unused,

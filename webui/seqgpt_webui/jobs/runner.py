@@ -9,7 +9,7 @@ from typing import Protocol
 from seqgpt import limits
 from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
 from seqgpt.formats.translation import language_pair
-from seqgpt.messages import NO_SUCH_TASK, WORKER_DOWN
+from seqgpt.messages import NO_SUCH_TASK, REPLICA_DIED, WORKER_DOWN
 from seqgpt.options import ModelInfo
 from seqgpt.requests import Request
 from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result, Translation
@@ -76,7 +76,7 @@ class Runner:
                     break
             except (NotReadyError, QueueFullError) as error:
                 self.waiting_for = str(error)
-                if model and str(error) == WORKER_DOWN():  # it died at work: is one text to blame?
+                if model and str(error) in (WORKER_DOWN(), REPLICA_DIED()):  # is a text to blame?
                     self._deaths += len(texts) == 1
                     self._chunk_texts = 1
                 await asyncio.sleep(_RETRY_S)

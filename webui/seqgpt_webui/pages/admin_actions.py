@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -91,7 +92,10 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
             ],
             value=[key for stray, key in keys.items() if stray.kind == "orphan"],
         )
-        return show(page.render("strays", strays=found), picks=picks if keys else None)
+        return show(
+            page.render("strays", strays=found, host=socket.gethostname()),
+            picks=picks if keys else None,
+        )
 
     @guarded(end.click, [picked], show_progress="minimal")
     async def clear_strays(actions: Actions, keys: list[str]) -> tuple[Any, ...]:

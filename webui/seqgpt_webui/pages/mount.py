@@ -108,7 +108,8 @@ def _build_analyze(page: Page, served: gr.Textbox) -> None:
         tasks = model.tasks if model else ModelInfo.tasks
         shown = [*tasks, *(["file"] if len(tasks) > 1 else [])]
         first = gr.skip() if "classify" in tasks else gr.update(selected=tasks[0])
-        return [first, *(gr.update(visible=name in shown) for name in tabs)]
+        # With False, Gradio keeps the button of a tab that was once shown.
+        return [first, *(gr.update(visible=name in shown or "hidden") for name in tabs)]
 
     page.on([served.change], show_served, [], [row, *tabs.values()])
 

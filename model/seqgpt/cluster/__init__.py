@@ -1,0 +1,1 @@
+"""The engine as replicas on Ray Serve. Ray is imported only once a cluster is asked for."""

@@ -1,0 +1,78 @@
+"""The one queue in front of the replicas: bounds it, and cuts a list so that all get a piece."""
+
+import asyncio
+import math
+import time
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+
+from seqgpt import messages
+from seqgpt.errors import QueueFullError
+from seqgpt.requests import Origin, Request
+from seqgpt.results import Reply, Result, Timing
+from seqgpt.ticket import Served
+
+# With a second piece in hand, a replica does not idle while its answer to the first one travels.
+PIECES_A_REPLICA = 2
+
+
+class Dispatcher:
+    """A piece keeps its request's origin, so each replica's own lanes put clicks before jobs."""
+
+    def __init__(
+        self, ask: Callable[[Request], Awaitable[Served]], model: str, replicas: int, max_queue: int
+    ) -> None:
+        self.held: Counter[Origin] = Counter()
+        self._ask = ask
+        self._model = model
+        self._senders = PIECES_A_REPLICA * replicas
+        self._max_queue = max_queue
+
+    def submit(self, request: Request, request_id: str) -> Future[Served]:
+        """Like `Engine.submit`, but only from inside an event loop."""
+        if (count := self.held[request.origin]) >= self._max_queue:
+            raise QueueFullError(messages.QUEUE_FULL(count=count))
+        self.held[request.origin] += 1
+        future = asyncio.run_coroutine_threadsafe(
+            self._answer(request, request_id), asyncio.get_running_loop()
+        )
+        future.add_done_callback(lambda _: self.held.subtract([request.origin]))
+        return future
+
+    async def _answer(self, request: Request, request_id: str) -> Served:
+        started_s = time.perf_counter()
+        waiting = deque(dict.fromkeys(request.texts))
+        results: dict[str, Result] = {}
+        pieces: list[Served] = []
+
+        async def send() -> None:
+            while waiting:
+                # Ever smaller, so that fast and slow replicas finish together.
+                size = math.ceil(len(waiting) / (2 * self._senders))
+                texts = tuple(waiting.popleft() for _ in range(size))
+                pieces.append(served := await self._ask(replace(request, texts=texts)))
+                results.update(zip(texts, served.reply.results, strict=True))
+
+        senders = [asyncio.create_task(send()) for _ in range(min(self._senders, len(waiting)))]
+        try:
+            await asyncio.gather(*senders)
+        finally:
+            for sender in senders:
+                sender.cancel()
+        replies = [piece.reply for piece in pieces]
+        timing = _share_out((time.perf_counter() - started_s) * 1000, replies)
+        reply = Reply.of(request_id, self._model, [results[text] for text in request.texts], timing)
+        return Served(reply, sum(piece.prompt_tokens for piece in pieces))
+
+
+def _share_out(total_ms: float, replies: Sequence[Reply]) -> Timing:
+    """Pieces overlap in time, so their stages are scaled until they add up to the total."""
+    timings = [reply.timing_ms for reply in replies]
+    scale = total_ms / max(total_ms, sum(timing.total for timing in timings))
+    working_ms = [
+        scale * sum(getattr(timing, stage) for timing in timings)
+        for stage in ("tokenize", "generate", "decode")
+    ]
+    return Timing.of(total_ms, *working_ms)
