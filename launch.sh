@@ -39,7 +39,9 @@ install() { # $1: extras, such as [test]
 if [[ ${1:-} == test ]]; then
   install '[test]'
   cd "$root"
-  exec "$venv/bin/python" -m pytest "${@:2}"
+  if (($# > 1)); then exec "$venv/bin/python" -m pytest "${@:2}"; fi
+  "$venv/bin/python" -m pytest -m 'not alone' -n 2 --dist loadfile --no-loadscope-reorder
+  exec "$venv/bin/python" -m pytest -m alone
 fi
 install ''
 if [[ ${1:--} == -* ]]; then set -- up "$@"; fi

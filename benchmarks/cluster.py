@@ -17,7 +17,7 @@ from tests.support import jobs, namespace
 from tests.support.networks import tiny_seqgpt
 from tests.support.service import Service, wait_for
 
-ROWS = 200
+ROWS = 250
 
 
 def run(folder):

@@ -1,5 +1,6 @@
 """Fixtures. Imports wait until they are needed, because tests/gpu runs with few packages."""
 
+import fcntl
 import os
 import sys
 from importlib.util import find_spec
@@ -20,6 +21,8 @@ if find_spec("hypothesis"):
     )
     settings.load_profile("seeded")
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # torch's idle threads would spin on the other run's core
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 # Processes that the tests start find the packages even where they are not installed.
 _PACKAGES = [str(Path(__file__).parents[1] / name) for name in ("model", "supervisor", "webui")]
@@ -32,7 +35,9 @@ if not find_spec("seqgpt_webui"):
 def tiny_folder():
     from tests.support.networks import tiny_seqgpt
 
-    return tiny_seqgpt()
+    with Path(__file__).open() as lock:  # one of the parallel runs trains it, and the other waits
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return tiny_seqgpt()
 
 
 @pytest.fixture(scope="session")

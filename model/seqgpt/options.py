@@ -66,6 +66,7 @@ class ModelInfo:
     # Says why the model is not on a GPU; empty when it is.
     cpu_reason: str = ""
     gpu_uuid: str | None = None
+    replicas: int = 1
     tasks: tuple[str, ...] = ("classify", "extract", "generate")
     source_languages: tuple[str, ...] = ()
     target_languages: tuple[str, ...] = ()

@@ -69,7 +69,7 @@ class Settings(BaseSettings):
     engine_url: str | None = Field(
         None,
         pattern=r"^https?://[\w.\[\]:-]+(/\S*)?$",
-        description="An OpenAI-compatible server that generates in place of a local model.",
+        description="The URL of an OpenAI-compatible server that generates in the model's place.",
     )
     engine_key: str | None = Field(None, pattern=r"^[!-~]+$", description="That server's API key.")
 
@@ -139,6 +139,8 @@ class Settings(BaseSettings):
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             reason = problem["msg"].removeprefix("Value error, ")
+            if problem["type"] == "string_pattern_mismatch":  # a pattern would help nobody
+                reason = f"it has the wrong form. {cls.model_fields[name].description}".rstrip(".")
             raise ServiceError(
                 f"The setting --{name.replace('_', '-')} (SEQGPT_{name.upper()}) is wrong: "
                 f"{reason[0].lower()}{reason[1:]}."

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from seqgpt_supervisor.home import MARKER
@@ -95,6 +96,7 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     assert service.process(WEB) != web
 
 
+@pytest.mark.alone
 def test_a_slow_network_is_a_measured_verdict(own_service, visit):
     service = own_service.up()
     with delaying_proxy(service.port, 0.8) as port:

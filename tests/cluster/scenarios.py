@@ -103,6 +103,7 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
 
 def test_a_users_ray_that_loses_a_replica_and_then_a_node(own_service):
     with ray_nodes.RayNodes() as ray:
+        assert "No Ray answers at" in own_service.run("up", "--ray-address", ray.address).stderr
         ray.add()
         second_node = ray.add()
         own_service.env |= ray_nodes.ENV

@@ -23,6 +23,7 @@ def test_up_is_harmless_the_second_time(service):
     assert service.url in again.stdout
 
 
+@pytest.mark.alone  # any other start would take the place of the instance last started
 def test_plain_supervisorctl_restarts_the_model_and_the_page_stays(service):
     service.run("up")  # makes it the instance last started
     status = service.run("status", program="supervisorctl")
@@ -43,6 +44,7 @@ def test_it_listens_on_loopback_only_with_private_files_and_a_raised_limit(servi
     soft, hard = programs[1].rlimit(resource.RLIMIT_NOFILE)
     assert soft >= min(4096, hard)
     assert not any("libtorch" in mapping.path for mapping in programs[1].memory_maps())
+    assert not any("_raylet" in mapping.path for p in programs for mapping in p.memory_maps())
 
 
 def test_status_and_logs(service):
@@ -59,6 +61,8 @@ def test_status_and_logs(service):
         (["--model", "/"], "no config.json"),
         (["--home", "/tmp/100%"], "cannot use a folder with %"),
         (["--host", "0.0.0.0"], "SEQGPT_ACCESS_KEY"),
+        (["--ray-address", "ray://head:10001"], "--ray-address (SEQGPT_RAY_ADDRESS) is wrong"),
+        (["--replicas", "2", "--engine-url", "http://127.0.0.1:1"], "cannot go with --engine-url"),
     ],
 )
 def test_a_bad_setting_is_one_sentence(own_service, flags, says):

@@ -33,6 +33,7 @@ def wait_for(condition, timeout_s=60):
 class Service:
     def __init__(self, home, model):
         self.home = Home(home)
+        self.bin = BIN
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
@@ -52,10 +53,10 @@ class Service:
         self.http.close()
         self.run("down")
 
-    def run(self, *words, program="seqgpt", stdin=None):
-        command = [BIN / program, *map(str, words)]
+    def run(self, *words, program="seqgpt", stdin=None, cwd="/"):
+        command = [self.bin / program, *map(str, words)]
         return subprocess.run(
-            command, env=self.env, input=stdin, capture_output=True, text=True, timeout=600, cwd="/"
+            command, env=self.env, input=stdin, capture_output=True, text=True, timeout=600, cwd=cwd
         )
 
     def up(self, *flags):

@@ -44,6 +44,7 @@ def doctor(service):
     return done.returncode, json.loads(done.stdout)["verdict"]["cause"]
 
 
+@pytest.mark.alone
 def test_light_load_raises_no_alarm(drilled):
     causes = set()
     for _ in range(30):
@@ -54,6 +55,7 @@ def test_light_load_raises_no_alarm(drilled):
     assert doctor(drilled) == (0, "healthy")
 
 
+@pytest.mark.alone
 def test_cpu_hogs(drilled):
     if len(allowed_cpus()) > 16:
         pytest.skip("too many cores to fill")
@@ -66,6 +68,7 @@ def test_cpu_hogs(drilled):
         assert drilled.http.get("/v1/diagnostics").json()["verdict"]["detail"] == ""
 
 
+@pytest.mark.alone
 def test_a_flood(drilled):
     responses = []
     with repeating(lambda: responses.append(click(drilled, "slow " * 380)), threads=16):
@@ -73,6 +76,7 @@ def test_a_flood(drilled):
     assert {response.status_code for response in responses} <= {200, 429}
 
 
+@pytest.mark.alone
 def test_long_inputs(drilled):
     text = "".join(f"{n} slow " for n in range(15_000))
     slow = click(drilled, text).json()
@@ -84,6 +88,7 @@ def test_long_inputs(drilled):
     assert "14999 slow" not in body.text
 
 
+@pytest.mark.alone
 def test_a_low_descriptor_limit(drilled):
     web = drilled.process(WEB)
     limits = web.rlimit(resource.RLIMIT_NOFILE)
@@ -98,6 +103,7 @@ def test_a_low_descriptor_limit(drilled):
         wait_for(lambda: "errno 24" in drilled.findings().get("open_files", {}).get("evidence", ""))
 
 
+@pytest.mark.alone
 def test_a_blocked_event_loop(drilled):
     web = drilled.process(WEB)
 
@@ -116,6 +122,7 @@ def test_a_blocked_event_loop(drilled):
         web.resume()
 
 
+@pytest.mark.alone
 def test_a_frozen_worker_is_named_and_then_restarted_by_the_watchdog(drilled):
     worker = drilled.process(WORKER)
     worker.suspend()
@@ -159,6 +166,7 @@ def test_loading(own_service):
             own_service.run("down")
 
 
+@pytest.mark.alone
 def test_memory_pressure(own_service):
     own_service.up()
     memory = own_service.http.get("/v1/diagnostics").json()["memory"]

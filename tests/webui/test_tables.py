@@ -238,6 +238,14 @@ def test_limits(read, monkeypatch):
         read(b"a" * (2**20 + 1))
 
 
+def test_what_could_not_be_written_out_again_is_refused(read):
+    with pytest.raises(InvalidInputError, match="Line 1"):
+        read('{"text": ' + "[" * 700 + "]" * 700 + "}", "a.jsonl")
+    with pytest.raises(InvalidInputError, match="utf-7"):
+        read("text\n+2AA-abc", encoding="utf-7")
+    assert read(json.dumps({"text": "[" * 700}), "a.jsonl")[2] == [["[" * 700]]
+
+
 @given(
     st.binary(max_size=200) | st.text(',;\t"\r\n{}:a1 好', max_size=60).map(str.encode),
     st.sampled_from([".csv", ".txt", ".jsonl"]),

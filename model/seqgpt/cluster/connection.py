@@ -54,6 +54,8 @@ def _local(cluster: ClusterOptions, threads: int | None) -> dict[str, Any]:
         # Other users of this machine can reach loopback too.
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        # Ray would let every other process go before the model.
+        "RAY_worker_niceness": "0",
         "RAY_ROTATION_MAX_BYTES": str(10 * 2**20),
     }
     _end_group_with_this_process()

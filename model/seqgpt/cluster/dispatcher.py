@@ -16,6 +16,8 @@ from seqgpt.ticket import Served
 
 # With a second piece in hand, a replica does not idle while its answer to the first one travels.
 PIECES_A_REPLICA = 2
+# Sending a piece costs this process about 5 ms, so none should be much shorter than this.
+_LEAST_PIECE_MS = 200
 
 
 class Dispatcher:
@@ -48,12 +50,14 @@ class Dispatcher:
         pieces: list[Served] = []
 
         async def send() -> None:
+            least = 1
             while waiting:
                 # Ever smaller, so that fast and slow replicas finish together.
-                size = math.ceil(len(waiting) / (2 * self._senders))
-                texts = tuple(waiting.popleft() for _ in range(size))
+                size = max(least, math.ceil(len(waiting) / (2 * self._senders)))
+                texts = tuple(waiting.popleft() for _ in range(min(size, len(waiting))))
                 pieces.append(served := await self._ask(replace(request, texts=texts)))
                 results.update(zip(texts, served.reply.results, strict=True))
+                least = int(len(texts) * _LEAST_PIECE_MS / max(1.0, served.reply.timing_ms.total))
 
         senders = [asyncio.create_task(send()) for _ in range(min(self._senders, len(waiting)))]
         try:

@@ -140,7 +140,9 @@ class ClusterEngine:
             if name not in fresh
         ][: max(0, running - len(fresh))]
         if view.reports:
-            self.info = replace(view.reports[0].model, fallback_notice=self._fallback_notice)
+            self.info = replace(
+                view.reports[0].model, fallback_notice=self._fallback_notice, replicas=wanted
+            )
             self.baseline = max(
                 filter(None, (report.baseline for report in view.reports)),
                 key=lambda baseline: baseline.usual_ms,

@@ -36,7 +36,6 @@ def main() -> None:
     settings = begin()
     home = Home(settings.home)
     deaths = home.run / "loading"
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
     def leave(*_: object) -> None:
         deaths.unlink(missing_ok=True)

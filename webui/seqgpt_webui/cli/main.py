@@ -1,6 +1,7 @@
 """The commands, and the one place where an error becomes a sentence and an exit status."""
 
 import io
+import os
 import sys
 
 import typer
@@ -37,6 +38,9 @@ for _panel, _commands in _PANELS.items():
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks Chinese is no error
         sys.stdout.reconfigure(errors="backslashreplace")
+    # We show the progress ourselves, and transformers' advice is for a model's authors.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         app()
     except SeqGPTError as error:

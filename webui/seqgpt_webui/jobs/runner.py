@@ -21,6 +21,8 @@ from seqgpt_webui.jobs.spec import Spec
 
 _CHUNK_S = 2.0
 _FIRST_CHUNK_TEXTS = 4
+# At the end of a chunk a replica idles for about one text, which should be a small share.
+_TEXTS_A_REPLICA = 32
 _RETRY_S = 0.5
 _MAX_DEATHS_ON_ONE_TEXT = 4
 
@@ -82,6 +84,8 @@ class Runner:
                 await asyncio.sleep(_RETRY_S)
         self._elapsed_s = time.monotonic() - started_s
         fitting = int(len(answers) * _CHUNK_S / max(self._elapsed_s, 1e-3))
+        if model.replicas > 1:
+            fitting = max(fitting, _TEXTS_A_REPLICA * model.replicas)
         self._chunk_texts = max(1, min(fitting, 2 * len(answers), limits.MAX_TEXTS))
         self._deaths = 0
         return answers, model

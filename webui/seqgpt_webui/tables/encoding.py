@@ -73,7 +73,8 @@ def _first_bad_line(path: Path, encoding: str) -> int | None:
     with path.open("rb") as file:
         try:
             while block := file.read(_BLOCK_BYTES):
-                line += decoder.decode(block).count("\n")
+                # Encoded again, because UTF-7 and its like can spell half a surrogate pair.
+                line += decoder.decode(block).encode().count(b"\n")
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             return line + error.object[: error.start].count(b"\n")

@@ -196,6 +196,8 @@ def _text_format(path: Path, suffix: str, encoding: str, separator: str | None) 
         raise InvalidInputError(messages.WEB_PAGE())
     is_object = first.startswith('{"') and first.endswith("}")
     if suffix in (".jsonl", ".ndjson", ".json") or (is_object and suffix != ".csv"):
+        if any(True for _ in islice(textfile.lines(path, encoding), MAX_ROWS, None)):
+            raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
         return Format("jsonl", encoding)
     is_prose = suffix in (".txt", ".text")
     dialect = textfile.guess_dialect(path, encoding, separator, is_prose=is_prose)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ _SEPARATORS = "\t;|,"
 # For one quoted column: a separator that no text holds, being half a surrogate pair.
 _NO_SEPARATOR = "\udfff"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_MAX_DEPTH = 100
 _SAMPLE_LINES = 500
+_SAMPLE_CHARS = 2_000_000
 
 csv.field_size_limit(MAX_LINE_CHARS)
 
@@ -46,14 +48,23 @@ def lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def separated_rows(source: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
+    line, row_chars = 1, 0
+
+    def bounded() -> Iterator[str]:
+        """Quoted line breaks can make one row of a whole file. An open quote is found sooner."""
+        nonlocal row_chars
+        for text in source:
+            if (row_chars := row_chars + len(text)) > 2 * MAX_LINE_CHARS:
+                raise TooLargeError(messages.LINE_TOO_LONG(line=line, limit=f"{MAX_LINE_CHARS:,}"))
+            yield text
+
     reader = csv.reader(
-        source,
+        bounded(),
         delimiter=dialect.separator or _NO_SEPARATOR,
         quoting=csv.QUOTE_MINIMAL if dialect.is_quoted else csv.QUOTE_NONE,
         skipinitialspace=dialect.skips_spaces,
         strict=True,  # a lenient reader lets one open quote swallow the rows after it
     )
-    line = 1
     try:
         for row in reader:
             yield (
@@ -61,14 +72,14 @@ def separated_rows(source: Iterable[str], dialect: Dialect) -> Iterator[list[str
                 if line == 1 and _EXCEL_HINT.fullmatch((dialect.separator or "").join(row))
                 else row
             )
-            line = reader.line_num + 1
+            line, row_chars = reader.line_num + 1, 0
     except csv.Error:
         raise InvalidInputError(messages.BAD_QUOTES(line=line)) from None
 
 
 def guess_dialect(path: Path, encoding: str, separator: str | None, *, is_prose: bool) -> Dialect:
     """`is_prose` is for a .txt file, which is one text a line unless it is clearly a table."""
-    sample = list(islice(lines(path, encoding), _SAMPLE_LINES))
+    sample = _sample(lines(path, encoding))
     if not separator and sample and (hint := _EXCEL_HINT.fullmatch(sample[0])):
         separator = hint[1]
     if not separator:
@@ -93,10 +104,10 @@ def json_objects(source: Iterable[str]) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(source, 1):
         value = None
         with suppress(ValueError, RecursionError):
-            value = json.loads(line, parse_int=_Number, parse_float=_Number) if line.strip() else {}
+            value = _JSON.decode(line) if line.strip() else {}
         if type(value) is str:
             value = {"text": value}
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) or _is_too_deep(line, value):
             raise InvalidInputError(messages.BAD_JSON(line=number))
         yield value
 
@@ -119,12 +130,37 @@ class _Number(str):
     __slots__ = ()
 
 
+_JSON = json.JSONDecoder(parse_int=_Number, parse_float=_Number)
+
+
+def _is_too_deep(line: str, value: Any) -> bool:
+    """The parser can go deeper than the code that writes a value out again."""
+    if line.count("[") + line.count("{") <= _MAX_DEPTH:
+        return False
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        nested = (
+            v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list)
+        )
+        level = list(chain.from_iterable(nested))
+    return bool(level)
+
+
 def _as_json(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_as_json, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_as_json(k)}: {_as_json(v)}' for k, v in value.items())}}}"
     return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+
+
+def _sample(source: Iterable[str]) -> list[str]:
+    sample, chars = [], 0
+    for line in islice(source, _SAMPLE_LINES):
+        sample.append(line)
+        if (chars := chars + len(line)) > _SAMPLE_CHARS:
+            break
+    return sample
 
 
 def _is_a_row_a_line(sample: list[str], dialect: Dialect) -> bool:

@@ -1,0 +1,158 @@
+"""Clicks, file jobs and an open Diagnostics tab, while processes are killed at random.
+
+    python -m benchmarks.soak [--minutes 20]
+
+A fifth as long again follows without kills, since only a process that lives can show a leak.
+It exits with an error when a promise was broken.
+"""
+
+import argparse
+import random
+import shutil
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.report import table
+from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
+from seqgpt_webui.diagnostics.strays import Strays
+from tests.support import examples, jobs
+from tests.support.faults import repeating
+from tests.support.networks import tiny_seqgpt
+from tests.support.service import Service
+
+JOB_ROWS = 400
+SUPERVISORD = "supervisord"
+
+
+class Soak:
+    def __init__(self, service):
+        self.service = service
+        self.counts = Counter()
+        self.broken = []
+        self._rng = random.Random(0)
+        # How often the web process has begun or ended being down. Odd while it is.
+        self._web_changes = 0
+        service.http.headers["X-Visitor-Key"] = "soak"
+
+    def click(self):
+        rng = self._rng
+        text, labels, _ = examples.classification(rng)
+        text += f" {rng.randrange(10**6)}"
+        path, body = rng.choice(
+            [
+                ("/v1/classify", {"text": text, "labels": labels}),
+                ("/v1/extract", {"texts": [text, "Ship it to Oslo", " "], "fields": "city,person"}),
+                ("/v1/generate", {"prompt": text, "max_new_tokens": 8}),
+                ("/v1/classify", {"text": text, "labels": "one"}),
+            ]
+        )
+        changes = self._web_changes
+        try:
+            response = self.service.post(path, **body)
+        except httpx.TransportError as error:
+            self.counts["Requests that found the web process dead"] += 1
+            if changes == self._web_changes and changes % 2 == 0:
+                self.broken.append(f"no reply from a live web process: {error!r}")
+        else:
+            kind = "an answer" if response.is_success else response.json()["error"]["type"]
+            self.counts[f"Requests that got {kind}"] += 1
+            if kind not in ("an answer", "not_ready", "invalid_request"):
+                self.broken.append(response.text)
+        time.sleep(0.1)
+
+    def job(self):
+        """An upload whose reply was lost may still have made a job, so the list is what counts."""
+        with suppress(httpx.TransportError):
+            listed = self.service.http.get("/v1/jobs").json()["jobs"]
+            if not listed:
+                jobs.create(self.service, jobs.numbered(JOB_ROWS), fields="city")
+            for job in (job for job in listed if job["state"] != "running"):
+                ids = [row["id"] for row in jobs.downloaded(self.service, job) if row["label"]]
+                if ids != [f"{n:05}" for n in range(JOB_ROWS)]:
+                    self.broken.append(f"rows are missing or doubled: {job}")
+                self.service.http.delete(f"/v1/jobs/{job['id']}")
+                self.counts[f"Jobs of {JOB_ROWS} rows"] += 1
+        time.sleep(1)
+
+    def kill(self, victim):
+        service = self.service
+        self._web_changes += victim != WORKER
+        if victim == SUPERVISORD:
+            psutil.Process(Supervisor(service.home).pid()).kill()
+            time.sleep(1)
+            service.up()
+        else:
+            service.process(victim).kill()
+            time.sleep(0.5)
+            service.wait_until_ready()
+        self._web_changes += victim != WORKER
+        self.counts[f"Kills of {victim}"] += 1
+        self.broken += [
+            stray for stray in Strays(service.home).preview(None) if stray.kind == "orphan"
+        ]
+
+    def held(self):
+        """The least of several readings, because a request under way holds some of each."""
+        processes = [self.service.process(name) for name in (WORKER, WEB)]
+        readings = []
+        for _ in range(20):
+            files = [
+                p for name in ("tmp", "run") for p in (self.service.home.path / name).rglob("*")
+            ]
+            memory = (round(process.memory_info().rss / 1e6) for process in processes)
+            readings.append((*memory, *(process.num_fds() for process in processes), len(files)))
+            time.sleep(0.25)
+        return tuple(map(min, zip(*readings, strict=True)))
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks.soak")
+    parser.add_argument("--minutes", type=float, default=20)
+    seconds, rng = parser.parse_args().minutes * 60, random.Random(1)
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Service(Path(home), tiny_seqgpt()) as service,
+        sync_playwright() as playwright,
+    ):
+        # A small cache is full early, and then cannot pass for a leak.
+        service.env["SEQGPT_CACHE_ENTRIES"] = "256"
+        soak = Soak(service.up())
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        ).new_page()
+        page.goto(service.url)
+        page.get_by_role("tab", name="Diagnostics").click()
+        with repeating(soak.click, threads=3, most=10**6), repeating(soak.job):
+            time.sleep(15)
+            held, end_s = [("At the start", *soak.held())], time.monotonic() + seconds
+            while time.monotonic() < end_s:
+                time.sleep(rng.uniform(2, 30))
+                soak.kill(rng.choice([WORKER, WEB, SUPERVISORD]))
+            time.sleep(seconds / 20)
+            held.append(("After the kills", *soak.held()))
+            time.sleep(seconds * 3 / 20)
+            held.append(("At the end", *soak.held()))
+        # The same tab, never reloaded, must still be live.
+        before = page.locator("#figures").inner_text()
+        expect(page.locator("#figures")).not_to_have_text(
+            before, use_inner_text=True, timeout=30_000
+        )
+    table("The soak, on the tiny test model", ("What", "Count"), sorted(soak.counts.items()))
+    table(
+        "Held",
+        ("", "Worker, MB", "Web, MB", "Worker's files", "Web's files", "Temporary files"),
+        held,
+    )
+    if soak.broken:
+        raise SystemExit("\n".join(map(str, soak.broken)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""The page under a sub-path, behind a real nginx with the configuration from the docs."""
+
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.service import free_port, wait_for
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@contextmanager
+def nginx(folder, service):
+    if not (program := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
+    location = (Path(__file__).parents[2] / "docs" / "nginx.conf").read_text()
+    port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}\nhttp { access_log off;"
+        + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        + f"server {{ listen 127.0.0.1:{port};\n{location.replace('7860', str(service.port))} }} }}"
+    )
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+        try:
+            wait_for(listens)
+            yield f"http://127.0.0.1:{port}/seqgpt"
+        finally:
+            process.terminate()
+
+
+def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_path):
+    service = own_service.up("--root-path", "/seqgpt")
+    (source := tmp_path / f"{MARKUP}.csv").write_text(
+        f"id,text{MARKUP}\n007,I love it\n8,{MARKUP}\n"
+    )
+    with nginx(tmp_path, service) as url:
+        page = visit(url, locale="zh-CN")
+        assert page.url == f"{url}/zh/"
+        missing = []
+        page.on(
+            "response", lambda response: response.status == 404 and missing.append(response.url)
+        )
+
+        page.get_by_role("tab", name="文件").click()
+        page.locator("#upload input[type=file]").set_input_files(source)
+        expect(page.locator("#preview")).to_contain_text(MARKUP)
+        page.locator("#file-labels textarea").fill(f"positive,negative,{MARKUP}")
+        page.locator("#start-job").click()
+        expect(page.locator("#job .job-state")).to_have_text("已完成")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        assert "007,I love it," in download.value.path().read_text("utf-8-sig")
+
+        page.get_by_role("link", name="English").click()
+        page.get_by_role("tab", name="Diagnostics").click()
+        page.locator("#admin-token input").fill(service.home.admin_token())
+        page.locator("#sign-in").click()
+        page.locator("#run-check").click()
+        expect(page.locator("#action-outcome")).to_contain_text("The same from this browser")
+        expect(page.locator("#action-outcome")).not_to_contain_text("fails")
+        assert (page.url, missing) == (f"{url}/", [])
