@@ -52,7 +52,7 @@ def fetch(model: str, source: Source, progress: Progress) -> Path:
         raise
     except Exception as error:  # the hubs' clients raise many unrelated kinds
         raise DownloadError(
-            messages.CANNOT_DOWNLOAD(model=model, cause=first_line(error))
+            messages.CANNOT_DOWNLOAD(model=model, cause=first_line(error).removesuffix(": None"))
         ) from error
     if missing := _missing(folder):
         raise DownloadError(messages.NOT_A_MODEL(folder=folder, missing=missing))
