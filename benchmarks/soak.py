@@ -139,7 +139,7 @@ def main():
             held.append(("After the kills", *soak.held()))
             time.sleep(seconds * 3 / 20)
             held.append(("At the end", *soak.held()))
-        # The same tab, never reloaded, must still be live.
+        # Untouched since the start, the tab must still be live.
         before = page.locator("#figures").inner_text()
         expect(page.locator("#figures")).not_to_have_text(
             before, use_inner_text=True, timeout=30_000

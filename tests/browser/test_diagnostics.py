@@ -91,9 +91,22 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     page.locator("#restart").click()
     with page.expect_event("load", timeout=60_000):
         page.locator("#restart-web").click()
-    page.get_by_role("tab", name="Diagnostics").click()
     expect(page.locator("#figures")).to_contain_text("restart seqgpt-web")
     assert service.process(WEB) != web
+
+
+def test_the_open_tab_and_typed_text_outlive_a_reload(service, visit):
+    page = visit(service.url)
+    page.get_by_role("tab", name="Extract").click()
+    page.locator("#extract-text textarea").fill("Ship it to Oslo")
+    page.locator("#extract-fields textarea").fill("city")
+    page.get_by_role("tab", name="Diagnostics").click()
+    page.reload()
+    expect(page.locator(".verdict")).to_be_visible()
+    page.get_by_role("tab", name="Analyze").click()
+    expect(page.locator("#extract-fields textarea")).to_have_value("city")
+    page.locator("#extract-run").click()
+    expect(page.locator("#extract-result td").nth(1)).to_have_text("Oslo")
 
 
 @pytest.mark.alone

@@ -22,6 +22,8 @@ def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
     with gr.Row(visible=False, elem_classes="chips") as signed_out:
         token = gr.Textbox(
             type="password",
+            label=page.say(words.TOKEN_HINT),
+            show_label=False,
             placeholder=page.say(words.TOKEN_HINT),
             container=False,
             elem_id="admin-token",

@@ -34,7 +34,9 @@ _QUEUE_POLL_S = 0.05
 
 def mount_pages(app: FastAPI, services: Services) -> None:
     static = resources.files(__package__) / "static"
-    scripts = "".join((static / name).read_text("utf-8") for name in ("page.js", "review.js"))
+    scripts = "".join(
+        (static / name).read_text("utf-8") for name in ("page.js", "place.js", "review.js")
+    )
     for language, path in _PATHS.items():
         blocks = _build(Page(language, services)).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
@@ -76,9 +78,9 @@ def _build(page: Page) -> gr.Blocks:
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
         served = gr.Textbox(visible="hidden")
         with gr.Tabs(elem_id="main-tabs"):
-            with gr.Tab(page.say(words.ANALYZE)) as analyze_tab:
+            with gr.Tab(page.say(words.ANALYZE), id="analyze") as analyze_tab:
                 _build_analyze(page, served)
-            with gr.Tab(page.say(words.DIAGNOSTICS)) as diagnostics_tab:
+            with gr.Tab(page.say(words.DIAGNOSTICS), id="diagnostics") as diagnostics_tab:
                 diagnostics.build(page, diagnostics_tab, analyze_tab)
         page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status, served])
     return blocks

@@ -5,7 +5,7 @@ from seqgpt.phrase import Phrase
 REVIEW = Phrase("Check these rows", "复核")
 DOUBTFUL_FIRST = Phrase("Least sure first", "先看最没把握的")
 RANDOM_SAMPLE = Phrase("A random sample", "随机抽样")
-TARGET = Phrase("Accuracy you need, %", "所需准确率（%）")
+TARGET = Phrase("Accuracy needed, %", "所需准确率（%）")
 ROW_NUMBER = Phrase("Row {row}", "第 {row} 行")
 CHECKED = Phrase("{count} checked", "已复核 {count} 条")
 ALL_CHECKED = Phrase("Every row here has been checked.", "这里的行都已复核。")
@@ -49,6 +49,6 @@ F1 = Phrase("F1", "F1")
 KNOWN_GIVEN = Phrase("Known ↓ Given →", "已知 ↓ 预测 →")
 MISTAKES = Phrase("Commonest mistakes", "最常见的错误")
 CALIBRATION_BIN = Phrase(
-    "{count} rows at {confidence} confidence", "置信度约 {confidence} 的 {count} 行"
+    "Rows at {confidence} confidence: {count}", "置信度约 {confidence} 的 {count} 行"
 )
 WERE_RIGHT = Phrase("{accuracy} right", "{accuracy} 正确")

@@ -46,7 +46,7 @@ def build_upload(page: Page) -> Upload:
             value="" if options else None,
             label=page.say(label),
             elem_id=name,
-            min_width=110,
+            min_width=200,
             interactive=True,
             allow_custom_value=not options,
             filterable=not options,
@@ -58,7 +58,7 @@ def build_upload(page: Page) -> Upload:
         with gr.Row():
             sheet = choice(words.SHEET, "sheet")
             header_row = gr.Number(
-                label=page.say(words.HEADER_ROW), precision=0, elem_id="header-row", min_width=110
+                label=page.say(words.HEADER_ROW), precision=0, elem_id="header-row", min_width=200
             )
             column = choice(words.TEXT_COLUMN, "column")
             known = choice(words.KNOWN_COLUMN, "known-column")

@@ -1,0 +1,27 @@
+// Gradio reloads the page after any lost connection. The open tab and the typed text outlive that.
+(() => {
+  const KEY = "seqgpt-place";
+  const TABS = "[role=tab][data-tab-id]";
+  const boxes = () => [...document.querySelectorAll(".block[id] textarea")].map((box) => [box.closest(".block").id, box]);
+  // What is left here has not been put back yet: a tab's boxes exist only once it has been opened.
+  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? '{"tabs": [], "texts": {}}');
+
+  addEventListener("pagehide", () => {
+    const open = [...document.querySelectorAll(`${TABS}[aria-selected=true]`)].map((tab) => tab.dataset.tabId);
+    const typed = boxes().filter(([, box]) => box.value).map(([id, box]) => [id, box.value]);
+    const place = { tabs: kept.tabs.length ? kept.tabs : open.reverse(), texts: { ...kept.texts, ...Object.fromEntries(typed) } };
+    sessionStorage.setItem(KEY, JSON.stringify(place));
+  });
+
+  const restoring = setInterval(() => {
+    if (!document.querySelector("#status [data-connected]")) return;
+    const tab = kept.tabs.shift();
+    document.querySelector(`${TABS}[data-tab-id="${tab}"][aria-selected=false]`)?.click();
+    for (const [id, box] of boxes().filter(([id]) => id in kept.texts)) {
+      box.value ||= kept.texts[id];
+      box.dispatchEvent(new Event("input", { bubbles: true }));
+      delete kept.texts[id];
+    }
+    if (!kept.tabs.length && !Object.keys(kept.texts).length) clearInterval(restoring);
+  }, 200);
+})();
