@@ -155,6 +155,11 @@ REPLICAS_READY = Message(
 ROLLING = Message(
     "{count} of {wanted} replicas have been restarted.", "{wanted} 个副本中已重启 {count} 个。"
 )
+ROLL_STOPPED = Message(
+    "The restart did not reach {count} of the replicas ({cause}). "
+    "Another restart takes them all at once.",
+    "有 {count} 个副本未能重启（{cause}）。再次重启将同时重启全部副本。",
+)
 REPLICA_DIED = Message(
     "Two replicas died during this request. Try again shortly.",
     "处理此请求期间有两个副本退出，请稍后重试。",

@@ -1,10 +1,12 @@
 """The library's front door."""
 
 import copy
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
+from seqgpt.errors import InvalidInputError
 from seqgpt.options import DEFAULT_ENCODER, Decoding, Device, Options, Precision, Source
 from seqgpt.requests import (
     DEFAULT_NEW_TOKENS,
@@ -120,7 +122,8 @@ class Model:
     def _answer(self, task: Task, text: str | Texts) -> Any:
         if isinstance(text, str):
             return self._results(Request.of(task, text))[0]
-        return [result for part in Request.split(task, text) for result in self._results(part)]
+        texts = _strings(text, "text")
+        return [result for part in Request.split(task, texts) for result in self._results(part)]
 
     def _results(self, request: Request) -> list[Any]:
         future = self._engine.submit(request)
@@ -165,4 +168,15 @@ def load(
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:
-    return tuple(split_labels(given) if isinstance(given, str) else given)
+    return tuple(
+        split_labels(given) if isinstance(given, str) else _strings(given, "label or field")
+    )
+
+
+def _strings(given: object, what: str) -> list[str]:
+    """A gap, which is None or NaN in a column of pandas, is a blank string."""
+    if isinstance(given, Iterable):
+        found = ["" if e is None or (isinstance(e, float) and math.isnan(e)) else e for e in given]
+        if all(isinstance(entry, str) for entry in found):
+            return found
+    raise InvalidInputError(f"Give each {what} as a string, alone or in a list.")

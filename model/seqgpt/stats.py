@@ -53,6 +53,8 @@ class Replicas:
     ready: int
     members: list[Replica] = field(default_factory=list)
     is_rolling: bool = False
+    # Those that the last rolling restart has not reached.
+    outdated: int = 0
     detail: str = ""
     # What Ray says when something is wrong.
     problem: str = ""

@@ -58,8 +58,8 @@ class Home:
 
     @property
     def deployed(self) -> Path:
-        """An empty file, there while a user's Ray may have our application."""
-        return self.path / "deployed"
+        """There while a user's Ray may have our application."""
+        return self.path / "deployed.json"
 
     @property
     def worker_socket(self) -> Path:

@@ -86,23 +86,26 @@ def _stop_supervisord(home: Home, pid: int) -> None:
 
 async def restart_worker(home: Home, progress: Progress) -> ModelInfo:
     """Restart the model, or each of its replicas in turn, and wait for an answer."""
-    progress(messages.RESTARTING())
     worker = WorkerClient(home.worker_socket)
     if await worker.roll(_DRAIN_S):
         await _wait_for_roll(worker, progress)
     else:
-        await worker.drain(_DRAIN_S)
+        if await worker.drain(_DRAIN_S):
+            progress(messages.STARTING())
         await asyncio.to_thread(Supervisor(home).restart, WORKER)
     return await wait_until_ready(home, progress)
 
 
 async def _wait_for_roll(worker: WorkerClient, progress: Progress) -> None:
-    while (status := await worker.status(timeout_s=5)) and (replicas := status.replicas):
-        if not replicas.is_rolling:
-            if replicas.ready < replicas.wanted:
-                raise ServiceError(replicas.problem or replicas.detail)
-            return
-        progress(replicas.detail)
+    """A worker that stays silent is restarted by the watchdog, and all its replicas with it."""
+    while True:
+        if status := await worker.status(timeout_s=5):
+            if (replicas := status.replicas) is None or not replicas.outdated:
+                return
+            if not replicas.is_rolling:
+                cause = (replicas.problem or replicas.detail).rstrip(".")
+                raise ServiceError(messages.ROLL_STOPPED(count=replicas.outdated, cause=cause))
+            progress(replicas.detail)
         await asyncio.sleep(_POLL_S)
 
 

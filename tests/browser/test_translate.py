@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -48,6 +49,10 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
         "id,text,translation,note",
         f"007,The house is wonderful.,{house},",
     ]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Label Studio").click()
+    (task,) = json.loads(zipfile.Path(download.value.path(), "tasks.json").read_bytes())
+    assert task["predictions"][0]["result"][0]["value"] == {"text": [house]}
 
 
 def test_a_model_that_only_translates_shows_no_other_task(own_service, visit):

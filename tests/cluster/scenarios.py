@@ -89,7 +89,7 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
     frozen.send_signal(signal.SIGSTOP)
     wait_for(lambda: frozen.pid not in pids(service))
 
-    (folder / "pytorch_model.bin").write_bytes(b"damaged")
+    (folder / "tokenizer.json").write_bytes(b"damaged")
     assert "Could not load the model" in service.run("restart").stderr
     assert service.post("/run", data=["I love it", ["positive", "negative"]]).status_code == 200
 

@@ -192,3 +192,11 @@ def test_other_modes_give_the_same_answers(tiny, tiny_folder, options):
             assert places[0] == places[1]
             text, labels, _ = examples.classification(rng)
             assert other.classify(text, labels).label == tiny.classify(text, labels).label
+
+
+def test_a_gap_in_a_list_is_blank_and_what_is_no_string_is_refused(tiny):
+    results = tiny.classify(["I love it", float("nan"), None], "positive,negative")
+    assert [result.label for result in results] == ["positive", None, None]
+    for text, labels in ((None, "a,b"), ([7], "a,b"), ("a", [1, 2]), ("a", None)):
+        with pytest.raises(seqgpt.InvalidInputError, match="as a string"):
+            tiny.classify(text, labels)

@@ -143,3 +143,8 @@ def test_an_access_key_guards_page_and_api_and_a_deadline_is_a_504(own_service):
     key = {"Authorization": "Bearer correct horse"}
     late = http.post("/v1/classify", json={"texts": texts, "labels": "a,b"}, headers=key)
     assert (late.status_code, late.json()["error"]["type"]) == (504, "deadline_exceeded")
+
+
+def test_a_wrong_route_or_method_has_the_usual_shape(service):
+    kinds = [service.http.get(path).json()["error"]["type"] for path in ("/v1/no", "/v1/classify")]
+    assert kinds == ["not_found", "method_not_allowed"]

@@ -30,5 +30,6 @@ def test_bench_reports_each_concurrency(service):
 
 
 def test_trace(own_service, tmp_path):
+    assert "it is a folder" in own_service.run("trace", "--out", tmp_path).stderr
     own_service.run("trace", "--out", tmp_path / "trace.json", "--fields", "city")
     assert "seqgpt.generate" in (tmp_path / "trace.json").read_text()

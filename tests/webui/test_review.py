@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from seqgpt.errors import InvalidInputError
+from seqgpt_webui.quality.dataset import read_dataset
 from tests.support.jobs import create, downloaded, wait_for_state
 
 ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
@@ -105,7 +107,8 @@ def test_learning_helps_and_can_be_undone(service, address):
         (2, {"labels": ["x3"]}, 422),
         (2, {"labels": ["x1", "x2"]}, 422),
         (2, {"values": {"a": []}}, 422),
-        (999, {}, 404),
+        (2, {}, 422),
+        (999, {"labels": []}, 404),
     ],
 )
 def test_a_bad_correction_is_refused_and_loses_no_earlier_one(service, address, row, body, status):
@@ -130,3 +133,18 @@ def test_eval_compares_wordings_and_decodings(service, tmp_path):
     printed = service.run("eval", path, "--compare", "reference").stdout
     assert printed.count("F1         100.0%") == 2
     assert "agree on 1 of 1 rows" in printed
+
+
+@pytest.mark.parametrize(
+    ("row", "names", "says"),
+    [
+        ({"label": "positive"}, {"names": ("a", "b")}, "No known answer in “label”"),
+        ({"label": "positive"}, {"names": ("city",), "is_extraction": True}, "No known answer"),
+        ({"spans": [{"field": "city", "start": 111, "end": 15}]}, {}, "inside the text"),
+        ({"label": "positive", "text": " "}, {}, "No answered row"),
+    ],
+)
+def test_known_answers_that_could_never_be_met_are_refused(tmp_path, row, names, says):
+    (path := tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ship it to Oslo"} | row))
+    with pytest.raises(InvalidInputError, match=says):
+        read_dataset(path, **names)

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.api.admin import admin_routes
-from seqgpt_webui.api.errors import install_error_handlers
+from seqgpt_webui.api.errors import install_error_handlers, refuse_unknown_routes
 from seqgpt_webui.api.guard import Guard
 from seqgpt_webui.api.inference import inference_routes
 from seqgpt_webui.api.jobs import job_routes
@@ -33,6 +33,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(admin_routes(services))
     app.include_router(job_routes(services))
     app.include_router(review_routes(services))
+    refuse_unknown_routes(app)
     mount_pages(app, services)
     app.add_middleware(VisitorKeys)
     app.add_middleware(Guard, settings=settings)

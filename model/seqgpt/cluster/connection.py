@@ -6,10 +6,10 @@ import secrets
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from seqgpt.cgroup import Cgroup, usable_cores
-from seqgpt.cluster.options import ClusterOptions
 
 _CONNECT_S = 3.0
 # Requests and replies are small. Ray's default is 30% of the machine's memory.
@@ -26,29 +26,21 @@ def is_reachable(address: str) -> bool:
     return True
 
 
-def connect(cluster: ClusterOptions, threads: int | None = None) -> None:
-    """Call before Ray is imported, which reads variables. A local Ray dies with this thread."""
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    # Otherwise every stop leaves what looks like a crash in the log.
-    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
-    arguments = {"address": cluster.address} if cluster.address else _local(cluster, threads)
-    home = os.environ.get("HOME", "")
-    if not cluster.address:
-        # Even with usage reports off, Ray asks the clouds' metadata addresses where it runs,
-        # unless it finds this file in its home folder.
-        (cluster.folder / "ray_bootstrap_config.yaml").write_text("{}")
-        os.environ["HOME"] = str(cluster.folder)
-
-    import ray
-
-    try:
-        ray.init(**arguments, logging_level=logging.ERROR, log_to_driver=False)
-    finally:
-        os.environ["HOME"] = home
+def join(address: str) -> None:
+    """Call before Ray is imported, which reads variables."""
+    _init(address=address)
 
 
-def _local(cluster: ClusterOptions, threads: int | None) -> dict[str, Any]:
+def start_local(folder: Path, least_cores: int) -> None:
+    """Likewise. This Ray dies with the thread that started it."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700)
+    # Even with usage reports off, Ray asks the clouds' metadata addresses where it runs, unless it
+    # finds this file in its home folder.
+    (folder / "ray_bootstrap_config.yaml").write_text("{}")
+    home = str(Path.home())
     os.environ |= {
+        "HOME": str(folder),
         # Despite its name, this is what keeps Ray from swapping loopback for the outward address.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         # Other users of this machine can reach loopback too.
@@ -59,16 +51,26 @@ def _local(cluster: ClusterOptions, threads: int | None) -> dict[str, Any]:
         "RAY_ROTATION_MAX_BYTES": str(10 * 2**20),
     }
     _end_group_with_this_process()
-    shutil.rmtree(cluster.folder, ignore_errors=True)
-    cluster.folder.mkdir(mode=0o700)
-    return {
-        "address": "local",
-        "num_cpus": max(int(usable_cores(Cgroup().read())), cluster.replicas * (threads or 1)),
-        "object_store_memory": _OBJECT_STORE_BYTES,
-        "include_dashboard": False,
-        "_node_ip_address": "127.0.0.1",
-        "_temp_dir": str(cluster.folder),
-    }
+    try:
+        _init(
+            address="local",
+            num_cpus=max(least_cores, int(usable_cores(Cgroup().read()))),
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            _node_ip_address="127.0.0.1",
+            _temp_dir=str(folder),
+        )
+    finally:
+        os.environ["HOME"] = home
+
+
+def _init(**arguments: Any) -> None:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Otherwise every stop leaves what looks like a crash in the log.
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
+    import ray
+
+    ray.init(**arguments, logging_level=logging.ERROR, log_to_driver=False)
 
 
 def _end_group_with_this_process() -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import ray
@@ -15,7 +15,8 @@ from ray.serve.exceptions import RayServeException
 from seqgpt import messages
 from seqgpt.cluster.dispatcher import PIECES_A_REPLICA
 from seqgpt.cluster.options import ClusterOptions, choose_share
-from seqgpt.cluster.replica import EngineReplica, Report
+from seqgpt.cluster.replica import EngineReplica
+from seqgpt.cluster.roster import Report, View
 from seqgpt.errors import LoadError, NotReadyError, SeqGPTError
 from seqgpt.options import Options
 from seqgpt.requests import Request
@@ -33,16 +34,6 @@ _DRAIN_S = 5.0
 _FAILED_CHECKS = 3
 
 
-@dataclass(frozen=True)
-class View:
-    """Serve's counts of replicas by state, and the reports of those that answered."""
-
-    counts: dict[str, int]
-    reports: list[Report]
-    problem: str
-    has_failed: bool
-
-
 class Deployment:
     def __init__(self, cluster: ClusterOptions, options: Options, fingerprint: str) -> None:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
@@ -54,7 +45,7 @@ class Deployment:
         most_pieces = _ORIGINS * options.max_queue * PIECES_A_REPLICA * cluster.replicas
         replica_options = replace(
             options,
-            device=options.device if share.gpus else "cpu",
+            device="cuda" if share.gpus else "cpu" if cluster.replica_gpus == 0 else options.device,
             threads=share.cores,
             gpu_memory_share=options.gpu_memory_share * (share.gpus or 1),
             max_queue=most_pieces,
@@ -113,14 +104,15 @@ class Deployment:
     def look(self) -> View:
         app = serve.status().applications.get(self._app)
         if app is None:
-            return View({}, [], messages.APP_REMOVED(app=self._app), has_failed=True)
+            return View(0, [], messages.APP_REMOVED(app=self._app), has_failed=True)
         status = app.deployments.get(_NAME)
         counts = {str(state): n for state, n in status.replica_states.items()} if status else {}
         return View(
-            counts,
-            self._reports() if counts.get("RUNNING") else [],
+            running := counts.get("RUNNING", 0),
+            self._reports() if running else [],
             problem=_cause(status.message if status else app.message),
-            has_failed=app.status == "DEPLOY_FAILED",
+            # One bad node can use up all the tries while a good one is still loading.
+            has_failed=app.status == "DEPLOY_FAILED" and not counts.get("STARTING"),
         )
 
     def _reports(self) -> list[Report]:

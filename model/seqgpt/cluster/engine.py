@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections import Counter
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,59 +12,65 @@ from seqgpt import messages
 from seqgpt.cluster import connection
 from seqgpt.cluster.dispatcher import Dispatcher
 from seqgpt.cluster.options import ClusterOptions
+from seqgpt.cluster.roster import Roster
 from seqgpt.errors import LoadError, NotReadyError, SeqGPTError, first_line
 from seqgpt.loader import fetch_or_fall_back
-from seqgpt.options import ModelInfo, Options
+from seqgpt.options import Options
 from seqgpt.requests import Request
 from seqgpt.sources import Progress, fingerprint
-from seqgpt.stats import Baseline, Load, Replica, Replicas
+from seqgpt.stats import Load, Replicas
 from seqgpt.ticket import Served
 
 if TYPE_CHECKING:
-    from seqgpt.cluster.deployment import Deployment, View
-    from seqgpt.cluster.replica import Report
+    from seqgpt.cluster.deployment import Deployment
 
 logger = logging.getLogger(__name__)
 
 _LOOK_EVERY_S = 1.0
-_COUNTERS = ("passes", "pass_parts", "pass_tokens", "out_of_memory")
+_LEAST_PATIENCE_S = 120.0
 
 
 class ClusterEngine:
     """The constructor returns once one replica is ready."""
 
-    info: ModelInfo
-    baseline: Baseline | None
-
     def __init__(self, cluster: ClusterOptions, options: Options, progress: Progress) -> None:
         # The model is chosen here, once, so that no replica falls back to another by itself.
-        name, folder, self._fallback_notice = fetch_or_fall_back(options, progress)
-        self.replicas = Replicas(cluster.replicas, 0, detail=messages.LOADING(model=name))
-        self.outage = ""
+        name, self._folder, notice = fetch_or_fall_back(options, progress)
+        self._fingerprint = fingerprint(self._folder)
+        self._roster = Roster(cluster.replicas)
         self._lock = threading.Lock()
-        self._generation = 0
-        self._reports: dict[str, Report] = {}
-        self._totals: Counter[str] = Counter()
 
         started: Future[Deployment] = Future()
-        arguments = (cluster, replace(options, model=name), fingerprint(folder), progress, started)
+        arguments = (cluster, replace(options, model=name), progress, started)
         threading.Thread(target=self._run, args=arguments, name="seqgpt-ray", daemon=True).start()
-        self._dispatcher = Dispatcher(
-            started.result().ask, name, cluster.replicas, options.max_queue
-        )
-        while not self._reports:
+        ask, started_s = started.result().ask, time.monotonic()
+        while not (reports := self._roster.view.reports):
             if self.outage:
                 raise LoadError(self.outage)
             progress(self.replicas.detail)
             time.sleep(0.1)
+        self.info = replace(reports[0].model, fallback_notice=notice, replicas=cluster.replicas)
+        self.baseline = reports[0].baseline
+        self._dispatcher = Dispatcher(ask, name, cluster.replicas, options.max_queue)
+        self._patience_s = max(_LEAST_PATIENCE_S, 3 * (time.monotonic() - started_s))
+
+    @property
+    def replicas(self) -> Replicas:
+        with self._lock:
+            return self._roster.replicas(time.monotonic())
+
+    @property
+    def outage(self) -> str:
+        view = self._roster.view
+        return view.problem if view.has_failed and not view.running else ""
 
     def submit(self, request: Request, request_id: str) -> Future[Served]:
-        if not self.replicas.ready:
+        if not self._roster.view.running:
             raise NotReadyError(messages.STILL_LOADING(detail=self.replicas.detail))
         return self._dispatcher.submit(request, request_id)
 
     def load(self) -> Load:
-        loads = [report.load for report in self._reports.values()]
+        loads = [report.load for report in self._roster.view.reports]
         held = self._dispatcher.held
         running = min(held.total(), sum(load.running for load in loads))
         return Load(
@@ -74,23 +80,19 @@ class ClusterEngine:
             # Serve replaces a replica that is stuck. The watchdog is for when all of them are.
             stalled_s=min((load.stalled_s for load in loads), default=0.0),
             batch_tokens=min((load.batch_tokens for load in loads), default=0),
-            **{name: self._totals[name] for name in _COUNTERS},
+            **self._roster.totals,
         )
 
     def roll(self) -> None:
-        """Begin a rolling restart. Serve would never finish one while a replica is missing."""
-        with self._lock:
-            answering = sum(replica.state == "ready" for replica in self.replicas.members)
-            if answering >= self.replicas.wanted and not self.replicas.is_rolling:
-                self._generation += 1
-                detail = messages.ROLLING(count=0, wanted=self.replicas.wanted)
-                self.replicas = replace(self.replicas, is_rolling=True, detail=detail)
+        """Begin a rolling restart, unless it would put two models side by side."""
+        with self._lock, suppress(OSError, ValueError, KeyError):
+            if fingerprint(self._folder) == self._fingerprint:
+                self._roster.begin_roll(time.monotonic(), self._patience_s)
 
     def _run(
         self,
         cluster: ClusterOptions,
         options: Options,
-        weights: str,
         progress: Progress,
         started: Future["Deployment"],
     ) -> None:
@@ -99,10 +101,13 @@ class ClusterEngine:
             progress(messages.WAITING_FOR_RAY(address=cluster.address or "127.0.0.1"))
             while cluster.address and not connection.is_reachable(cluster.address):
                 time.sleep(_LOOK_EVERY_S)
-            connection.connect(cluster, options.threads)
+            if cluster.address:
+                connection.join(cluster.address)
+            else:
+                connection.start_local(cluster.folder, cluster.replicas * (options.threads or 1))
             from seqgpt.cluster.deployment import Deployment
 
-            deployment = Deployment(cluster, options, weights)
+            deployment = Deployment(cluster, options, self._fingerprint)
         except Exception as error:
             logger.error("Ray did not start", exc_info=not isinstance(error, SeqGPTError))
             failure = LoadError(messages.RAY_FAILED(cause=first_line(error)))
@@ -115,47 +120,12 @@ class ClusterEngine:
         deployed = 0
         while True:
             try:
-                if (generation := self._generation) > deployed:
+                if (generation := self._roster.generation) > deployed:
                     deployment.deploy(generation)
                     deployed = generation
                 view = deployment.look()
                 with self._lock:
-                    self._note(view)
+                    self._roster.note(view, time.monotonic())
             except Exception as error:  # such as while Serve's controller restarts
                 logger.warning("Ray Serve does not answer: %s", first_line(error))
             time.sleep(_LOOK_EVERY_S)
-
-    def _note(self, view: "View") -> None:
-        for report in view.reports:
-            before = self._reports.get(report.replica.id)
-            for name in _COUNTERS:
-                self._totals[name] += getattr(report.load, name) - (
-                    getattr(before.load, name) if before else 0
-                )
-        fresh = {report.replica.id: report for report in view.reports}
-        running, wanted = view.counts.get("RUNNING", 0), self.replicas.wanted
-        silent = [
-            replace(report, replica=replace(report.replica, state="silent"))
-            for name, report in self._reports.items()
-            if name not in fresh
-        ][: max(0, running - len(fresh))]
-        if view.reports:
-            self.info = replace(
-                view.reports[0].model, fallback_notice=self._fallback_notice, replicas=wanted
-            )
-            self.baseline = max(
-                filter(None, (report.baseline for report in view.reports)),
-                key=lambda baseline: baseline.usual_ms,
-            )
-        self._reports = fresh | {report.replica.id: report for report in silent}
-
-        renewed = sum(report.generation == self._generation for report in view.reports)
-        is_rolling = self.replicas.is_rolling and renewed < wanted and not view.has_failed
-        counts = {"count": renewed if is_rolling else len(fresh), "wanted": wanted}
-        detail = (messages.ROLLING if is_rolling else messages.REPLICAS_READY)(**counts)
-        if view.problem and not running:
-            detail = f"{detail} {view.problem}"
-        members = [self._reports[name].replica for name in sorted(self._reports)]
-        members += [Replica("starting")] * max(0, wanted - len(members))
-        self.outage = view.problem if view.has_failed and not running else ""
-        self.replicas = Replicas(wanted, running, members, is_rolling, detail, view.problem)

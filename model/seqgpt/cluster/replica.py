@@ -6,7 +6,6 @@ import os
 import socket
 import sys
 from collections import deque
-from dataclasses import dataclass
 from statistics import median
 
 import ray
@@ -14,24 +13,15 @@ from ray import serve
 
 from seqgpt import messages
 from seqgpt.cluster.options import ClusterOptions
+from seqgpt.cluster.roster import Report
 from seqgpt.errors import LoadError, SeqGPTError
 from seqgpt.loader import load_engine
-from seqgpt.options import ModelInfo, Options
+from seqgpt.options import Options
 from seqgpt.requests import Request
-from seqgpt.stats import Baseline, Load, Replica
+from seqgpt.stats import Replica
 from seqgpt.ticket import Served
 
 _TIMED_REQUESTS = 100
-
-
-@dataclass(frozen=True)
-class Report:
-    replica: Replica
-    # How many rolling restarts there had been when it started.
-    generation: int
-    model: ModelInfo
-    load: Load
-    baseline: Baseline | None
 
 
 class EngineReplica:

@@ -1,22 +1,16 @@
-"""Remove a stopped service's replicas from a user's Ray. The argument is its home."""
+"""Remove a stopped service's replicas from a user's Ray. Takes its address and our app's name."""
 
 import sys
-from pathlib import Path
 
-from seqgpt.cluster.connection import connect
-from seqgpt_supervisor.home import Home
-from seqgpt_supervisor.settings import Settings
+from seqgpt.cluster.connection import join
 
 
-def main() -> None:
-    home = Home(Path(sys.argv[1]))
-    if cluster := Settings.stored(home).cluster_options():
-        connect(cluster)
-        from seqgpt.cluster.deployment import remove
+def main(address: str, app: str) -> None:
+    join(address)
+    from seqgpt.cluster.deployment import remove
 
-        remove(cluster.app)
-    home.deployed.unlink()
+    remove(app)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -14,6 +14,7 @@ from seqgpt.loader import load_engine
 from seqgpt.options import Options
 from seqgpt.sources import Progress
 from seqgpt.worker.server import Worker
+from seqgpt_supervisor.cluster import note_deployment
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.child import begin
 
@@ -44,8 +45,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, leave)
     options = settings.engine_options()
     if cluster := settings.cluster_options():
-        if cluster.address:
-            home.deployed.touch()
+        note_deployment(home, cluster)
         worker = Worker(partial(ClusterEngine, cluster, options))
     else:
         worker = Worker(partial(load_unless_it_kills, deaths, options))

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import compile_path
 
 from seqgpt.errors import InvalidInputError, SeqGPTError
 
@@ -81,11 +82,26 @@ def install_error_handlers(app: FastAPI) -> None:
         return error_response(SeqGPTError("Something went wrong. See: seqgpt logs seqgpt-web"))
 
 
+def refuse_unknown_routes(app: FastAPI) -> None:
+    """Call after the API's routes. The pages, which take all the rest, would answer otherwise."""
+
+    async def refuse(request: Request) -> Response:
+        path = f"/v1/{request.path_params['rest']}"
+        if any(compile_path(known)[0].match(path) for known in app.openapi()["paths"]):
+            raise HTTPException(405, f"This route takes no {request.method}. See /openapi.json.")
+        raise HTTPException(404, "There is no such route. See /openapi.json.")
+
+    methods = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+    app.add_route("/v1/{rest:path}", refuse, methods, include_in_schema=False)
+
+
 def _describe(problem: dict[str, Any]) -> str:
     if problem["type"] == "json_invalid":
         return f"The body is not valid JSON: {problem['ctx']['error']}."
     if tuple(problem["loc"]) == ("body",) and problem["type"] != "value_error":
         return "The body must be a JSON object, sent with Content-Type: application/json."
+    if "UploadFile" in problem["msg"]:
+        return "file must be an uploaded file. With curl, write -F file=@NAME."
     where = ".".join(str(part) for part in problem["loc"][1:])[:80]
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{where}: {reason}." if where else f"{reason}."

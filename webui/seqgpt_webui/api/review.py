@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
+from seqgpt.errors import InvalidInputError
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import own_job
 from seqgpt_webui.api.schemas import Body
@@ -21,8 +22,10 @@ Row = Annotated[int, Path(ge=1, le=MAX_ROWS, description="The row's number in th
 
 
 class CorrectionBody(Body):
-    labels: list[str] = Field([], description="Empty says that no label fits.")
-    values: dict[str, list[str]] = Field({}, description="A field that is left out has none.")
+    """The whole answer: `labels` if the job has labels, and `values` if it has fields."""
+
+    labels: list[str] | None = Field(None, description="Empty says that no label fits.")
+    values: dict[str, list[str]] | None = Field(None, description="A field left out has none.")
 
 
 def review_routes(services: Services) -> APIRouter:
@@ -42,7 +45,10 @@ def review_routes(services: Services) -> APIRouter:
     @router.put("/review/{row}", status_code=204)
     def check(job: OwnJob, row: Row, body: CorrectionBody) -> None:
         """Store a person's answer for a row, and for every row with the same text."""
-        Review(job).record(row, Correction(body.labels, body.values))
+        for name, task in (("labels", job.spec.classify), ("values", job.spec.extract)):
+            if task and getattr(body, name) is None:
+                raise InvalidInputError(f"A correction is the whole answer, so give {name} too.")
+        Review(job).record(row, Correction(body.labels or [], body.values or {}))
 
     @router.delete("/review/{row}", status_code=204)
     def take_back(job: OwnJob, row: Row) -> None:

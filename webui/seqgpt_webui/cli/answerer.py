@@ -85,7 +85,8 @@ def served_model(settings: Settings) -> ModelInfo | None:
         return None
     with progress_line() as progress:
         model = asyncio.run(lifecycle.wait_for_model(home, progress))
-    return None if model.fallback_notice and not settings.fallback else model
+    is_elsewhere = settings.device == "cuda" and model.device == "cpu"
+    return None if is_elsewhere or (model.fallback_notice and not settings.fallback) else model
 
 
 def _announce(model: ModelInfo) -> None:

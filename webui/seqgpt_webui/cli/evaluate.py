@@ -162,7 +162,9 @@ def _report(data: Dataset, runs: dict[str, Run], as_json: bool) -> None:
         same = sum(a == b for a, b in zip(first, second, strict=True))
         body |= {"gain": asdict(gain), "same_answers": same}
         if not as_json:
-            output.print(f"The second gains {gain}. They agree on {same:,} of {len(known):,} rows.")
+            output.print(
+                f"Second minus first: {gain}. They agree on {same:,} of {len(known):,} rows."
+            )
     if as_json:
         print_json(body)
 

@@ -3,10 +3,10 @@
 import asyncio
 import fcntl
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -29,7 +29,7 @@ from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
 from seqgpt_webui.jobs.spec import Choices, Spec
 from seqgpt_webui.tables.layout import unique_names
 from seqgpt_webui.tables.messages import NO_ROWS
-from seqgpt_webui.tables.table import Layout, Table
+from seqgpt_webui.tables.table import Format, Layout, Table
 
 File = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, xls, JSON Lines, or one text a line.")]
 Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
@@ -67,7 +67,9 @@ def inspect(
         print_json({"sheets": described})
         return
     for sheet, facts in zip(sheets, described, strict=True):
-        output.print(printable(f"{_describe(sheet.layout)}, {sheet.rows:,} rows"), style="bold")
+        output.print(
+            printable(f"{_describe(table.format, sheet.layout)}, {sheet.rows:,} rows"), style="bold"
+        )
         if sheet.rows:
             names = ", ".join(unique_names(sheet.layout.columns))
             output.print(printable(f"  Columns: {names}\n  Text: {facts['text_column']}"))
@@ -108,12 +110,16 @@ def run(
         separator=separator,
     )
     spec = Spec.resolve(file, file.name, choices)
-    errors.print(printable(f"{_describe(spec.layout)}, text in “{spec.column_name}”"))
+    errors.print(printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”"))
     with (
         open_answerer(settings) as answerer,
         _own_job(settings, file, spec, answerer.model) as job,
     ):
-        asyncio.run(_finish(job, answerer))
+        try:
+            asyncio.run(_finish(job, answerer))
+        except KeyboardInterrupt:
+            errors.print("Stopped. The same command goes on from here.")
+            raise
         export(job, kind, out)
         job.delete()
     output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {job.progress.model}.")
@@ -127,21 +133,36 @@ def existing(file: Path) -> Path:
     return file
 
 
+def writable(out: Path) -> Path:
+    """By trying, since permissions do not tell it all."""
+    if out.is_dir():
+        raise InvalidInputError(f"Cannot write to {out}: it is a folder.")
+    try:
+        TemporaryDirectory(dir=out.parent, prefix=".seqgpt-").cleanup()
+    except OSError as error:
+        raise InvalidInputError(f"Cannot write to {out} ({error.strerror}).") from None
+    return out
+
+
 def _output_for(out: Path, file: Path) -> Output:
     """Checked before the work, not after it."""
     kinds = {suffix: kind for kind, suffix in SUFFIXES.items()}
     if out.suffix.lower() not in kinds:
         raise InvalidInputError(messages.WRONG_FORMAT(names=", ".join(kinds)))
-    if not os.access(out.parent, os.W_OK) or not out.parent.is_dir() or out.is_dir():
-        raise InvalidInputError(f"Cannot write to {out}. Does its folder exist?")
-    if out.exists() and out.samefile(file):
+    if writable(out).exists() and out.samefile(file):
         raise InvalidInputError("--out is the file that is being read. Choose another name.")
     return kinds[out.suffix.lower()]
 
 
-def _describe(layout: Layout) -> str:
+def _describe(read_as: Format, layout: Layout) -> str:
     header = f"header in row {layout.header_row}" if layout.header_row else "no header row"
-    return f"Sheet “{layout.sheet}”, {header}"
+    if not read_as.encoding:
+        return f"Sheet “{layout.sheet}”, {header}"
+    if read_as.kind == "jsonl":
+        return f"JSON Lines in {read_as.encoding}"
+    separator = read_as.dialect.separator
+    shape = f"separated by {separator!r}" if separator else "one column"
+    return f"Text in {read_as.encoding}, {shape}, {header}"
 
 
 @contextmanager
@@ -171,6 +192,8 @@ async def _finish(job: Job, answerer: Answerer) -> None:
     with progress_line() as progress:
         while job.progress.state == "running":
             runner.store(*await runner.compute())
+            if job.progress.state != "running":
+                return
             left = units.duration((runner.seconds_left or 0) * 1000)
             rate = units.number(runner.rows_per_s, 1)
             done = f"{job.progress.rows_done:,} of {job.progress.rows:,}"

@@ -55,7 +55,7 @@ def _parameter(name: str) -> inspect.Parameter:
     has_default = field.default not in (None, "") and field.default_factory is None
     option = typer.Option(
         help=field.description,
-        metavar="|".join(choices) or None,
+        metavar="|".join(choices) or (None if field.annotation is bool else "VALUE"),
         show_default=str(field.default) if has_default else False,
         rich_help_panel="Settings (each is also a variable: --max-queue is SEQGPT_MAX_QUEUE)",
     )

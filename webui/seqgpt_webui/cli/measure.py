@@ -17,6 +17,7 @@ from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import served_model
 from seqgpt_webui.cli.console import output, print_json, print_latencies, progress_line
+from seqgpt_webui.cli.files import writable
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.cli.traffic import Outcome, run_clients
 from seqgpt_webui.diagnostics.latency import Percentiles, by_stage
@@ -41,7 +42,9 @@ def bench(
 ) -> None:
     """Load the running service, and print its throughput and latency by stage."""
     counts = split_labels(clients)
-    if not all(count.isdecimal() and 0 < int(count) <= _MAX_CLIENTS for count in counts):
+    if not counts or not all(
+        count.isdecimal() and 0 < int(count) <= _MAX_CLIENTS for count in counts
+    ):
         raise InvalidInputError(
             f"--clients takes numbers from 1 to {_MAX_CLIENTS}, such as 1,4,16."
         )
@@ -75,7 +78,7 @@ def trace(
     from seqgpt.backends import device
     from seqgpt.loader import load_engine
 
-    request = _request(text, labels, fields)
+    request, out = _request(text, labels, fields), writable(out)
     with progress_line() as progress:
         engine = load_engine(settings.engine_options(), progress)
     with closing(engine), device.trace(out):

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -62,16 +63,19 @@ def run_clients(
     settings: Settings, clients: int, seconds: float, ask: Callable[[Client], Outcome]
 ) -> tuple[list[Outcome], float]:
     """Every outcome, and the seconds until the last one. Clients heed `Retry-After`."""
-    started_s = time.monotonic()
+    started_s, is_over = time.monotonic(), threading.Event()
 
     def one_client(_: int) -> list[Outcome]:
         outcomes = []
         with closing(Client(settings)) as client:
-            while time.monotonic() - started_s < seconds:
+            while time.monotonic() - started_s < seconds and not is_over.is_set():
                 outcomes.append(ask(client))
                 time.sleep(outcomes[-1].retry_after_s)
         return outcomes
 
     with ThreadPoolExecutor(clients) as pool:
-        outcomes = [outcome for each in pool.map(one_client, range(clients)) for outcome in each]
+        try:
+            outcomes = [one for each in pool.map(one_client, range(clients)) for one in each]
+        finally:
+            is_over.set()  # so that Ctrl-C need not wait for the time to be up
     return outcomes, time.monotonic() - started_s

@@ -95,7 +95,8 @@ def _our_gpus(facts: Facts) -> list[Gpu]:
         return []
     if facts.replicas:
         uuids = {replica.gpu_uuid for replica in facts.replicas.members if replica.gpu_uuid}
-        return [gpu for gpu in facts.now.gpu.gpus if gpu.uuid in uuids]
+        if uuids or not facts.replicas.pids_here():
+            return [gpu for gpu in facts.now.gpu.gpus if gpu.uuid in uuids]
     return [gpu] if (gpu := model_gpu(facts)) else facts.now.gpu.gpus
 
 

@@ -47,6 +47,8 @@ def _config(spec: Spec) -> str:
         labels = SubElement(view, "Choices", name="label", toName="text", choice=choice)
         for label in spec.classify.labels:
             SubElement(labels, "Choice", value=label)
+    if spec.translate:
+        SubElement(view, "TextArea", name="translation", toName="text", editable="true")
     indent(view)
     return tostring(view, encoding="unicode")
 
@@ -54,7 +56,11 @@ def _config(spec: Spec) -> str:
 def _prediction(answer: Answer) -> dict[str, Any]:
     labels = answer.suggestion.labels if answer.suggestion else []
     spans = answer.extraction.spans if answer.extraction else []
-    return {"result": _results(labels, spans), "score": answer.certainty}
+    results = _results(labels, spans)
+    if answer.translation and answer.translation.text:
+        names = {"from_name": "translation", "to_name": "text", "type": "textarea"}
+        results.append(names | {"value": {"text": [answer.translation.text]}})
+    return {"result": results, "score": answer.certainty}
 
 
 def _annotation(correction: Correction, text: str) -> list[dict[str, Any]]:

@@ -53,7 +53,7 @@ def read_dataset(
     rows = [
         (at, n, row[text_at], row[known_at])
         for at, (n, row) in enumerate(records)
-        if row[known_at].strip()
+        if row[known_at].strip() and row[text_at].strip()
     ]
     if not rows:
         raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
@@ -76,11 +76,10 @@ def read_dataset(
         ) from None
     if not (is_extraction or is_span_list(rows[0][3])):
         names = names or tuple(sorted({fold(cell): cell.strip() for *_, cell in rows}.values()))
-        return Dataset(
-            False,
-            names,
-            [Example(text, names, known_label(cell, names)) for *_, text, cell in rows],
-        )
+        labelled = [Example(text, names, known_label(cell, names)) for *_, text, cell in rows]
+        if not any(example.label in names for example in labelled):
+            raise InvalidInputError(messages.NEVER_RIGHT(column=columns[known_at]))
+        return Dataset(False, names, labelled)
 
     known = [known_places(cell, text, names, number) for _, number, text, cell in rows]
     names = names or tuple(sorted({place[0] for found in known for place in found}))
@@ -92,6 +91,9 @@ def read_dataset(
             )
     if not examples:
         raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
+    due = [place for example in examples for place in example.places]
+    if due and all(start < 0 for _, start, _ in due):  # such as labels, taken for values
+        raise InvalidInputError(messages.NEVER_RIGHT(column=columns[known_at]))
     return Dataset(True, names, examples)
 
 

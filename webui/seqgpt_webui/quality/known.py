@@ -45,9 +45,12 @@ def known_places(cell: str, text: str, fields: Sequence[str], row: int) -> set[P
         missing = set(values).difference(span.text for span in found)
         return places(found) | {(fields[0], -1, n) for n in range(len(missing))}
     try:
-        return {(str(s["field"]), int(s["start"]), int(s["end"])) for s in json.loads(cell)}
+        known = {(str(s["field"]), int(s["start"]), int(s["end"])) for s in json.loads(cell)}
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise InvalidInputError(messages.BAD_KNOWN(row=row)) from None
+    if not all(0 <= start < end <= len(text) for _, start, end in known):
+        raise InvalidInputError(messages.BAD_KNOWN(row=row))
+    return known
 
 
 def places(spans: Sequence[Span]) -> set[Place]:
@@ -58,13 +61,13 @@ def job_accuracy(job: Job) -> Accuracy:
     """Of the machine's answers, on the rows that have a known one. Corrections do not count."""
     spec = job.spec
     if spec.known_column is None:
-        raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
+        raise InvalidInputError(messages.NO_KNOWN_COLUMN())
     labelled: list[tuple[str, str, float]] = []
     marked: list[tuple[set[Place], set[Place]]] = []
     records = (record for record in job.table.records(spec.layout) if not is_blank(record[1]))
     for (number, cells), answer in zip(records, job.answers(), strict=True):
         cell = cells[spec.known_column]
-        if answer is None or not cell.strip():
+        if answer is None or not cell.strip() or not cells[spec.column].strip():
             continue
         if (
             spec.classify

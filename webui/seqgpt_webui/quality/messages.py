@@ -16,7 +16,10 @@ DRAWN = Message("Drawn at random, to measure accuracy.", "随机抽取，用于�
 
 NOT_FINISHED = Message("Review begins when the job has ended.", "任务结束后才能复核。")
 NOTHING_TO_REVIEW = Message("Only labels and fields can be reviewed.", "只有标签和字段可以复核。")
-NO_SUCH_ROW = Message("The job has no answered row {row}.", "任务中没有已处理的第 {row} 行。")
+NO_SUCH_ROW = Message(
+    "The job has no answered row {row}. Rows are numbered as in the file, header included.",
+    "任务中没有已处理的第 {row} 行。行号与文件一致，含表头。",
+)
 UNKNOWN_NAME = Message(
     "“{name}” is no label or field of this job.", "“{name}”不是此任务的标签或字段。"
 )
@@ -41,8 +44,19 @@ NOT_LEARNED = Message(
     "仍保留模型的结果。",
 )
 NO_KNOWN_ANSWERS = Message("No answered row has a known answer.", "已处理的行中没有已知答案。")
+NO_KNOWN_COLUMN = Message(
+    "The job was started without a column of known answers (known_column).",
+    "此任务创建时没有指定已知答案列（known_column）。",
+)
+NEVER_RIGHT = Message(
+    "No known answer in “{column}” is one of the labels or a piece of its text. "
+    "Check --known-column, --labels and --fields.",
+    "“{column}”列中的已知答案既不是给定的标签，也不是文本的片段。"
+    "请检查 --known-column、--labels 和 --fields。",
+)
 BAD_KNOWN = Message(
-    "The known answer in row {row} cannot be read. Spans are a JSON list of objects with field, "
-    "start and end.",
-    "第 {row} 行的已知答案无法读取。片段应为 JSON 列表，每项含 field、start 和 end。",
+    "The known answer in row {row} cannot be read. Spans are a JSON list of objects with a field, "
+    "and a start and an end inside the text.",
+    "第 {row} 行的已知答案无法读取。片段应为 JSON 列表，"
+    "每项含 field，以及文本范围内的 start 和 end。",
 )
