@@ -40,7 +40,7 @@ if [[ ${1:-} == test ]]; then
   install '[test]'
   cd "$root"
   if (($# > 1)); then exec "$venv/bin/python" -m pytest "${@:2}"; fi
-  "$venv/bin/python" -m pytest -m 'not alone' -n 2 --dist loadfile --no-loadscope-reorder
+  "$venv/bin/python" -m pytest -m 'not alone' -n 3 --dist loadfile --no-loadscope-reorder
   exec "$venv/bin/python" -m pytest -m alone
 fi
 install ''

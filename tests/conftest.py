@@ -21,8 +21,8 @@ if find_spec("hypothesis"):
     )
     settings.load_profile("seeded")
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # torch's idle threads would spin on the other run's core
-    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+if "PYTEST_XDIST_WORKER" in os.environ:  # torch's idle threads would spin on other runs' cores
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 # Processes that the tests start find the packages even where they are not installed.
 _PACKAGES = [str(Path(__file__).parents[1] / name) for name in ("model", "supervisor", "webui")]
@@ -31,11 +31,17 @@ if not find_spec("seqgpt_webui"):
     os.environ["PYTHONPATH"] = os.pathsep.join(_PACKAGES)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, and those that need no tiny model run while it is trained."""
+    waiting = {item.path for item in items if "tiny_folder" in item.fixturenames}
+    items.sort(key=lambda item: (item.path.name != "test_on_ray.py", item.path in waiting))
+
+
 @pytest.fixture(scope="session")
 def tiny_folder():
     from tests.support.networks import tiny_seqgpt
 
-    with Path(__file__).open() as lock:  # one of the parallel runs trains it, and the other waits
+    with Path(__file__).open() as lock:  # one of the parallel runs trains it, and the others wait
         fcntl.flock(lock, fcntl.LOCK_EX)
         return tiny_seqgpt()
 

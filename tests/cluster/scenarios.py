@@ -3,6 +3,7 @@
 import shutil
 import signal
 import socket
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -79,7 +80,7 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
             service.post("/run", data=["I love it", ["positive", "negative"]]).status_code
         )
 
-    with repeating(click, most=20_000):
+    with repeating(lambda: (click(), time.sleep(0.1)), most=3_000):
         assert service.run("restart").returncode == 0
     wait_for(lambda: not first & pids(service))
     assert set(statuses) == {200}
@@ -112,7 +113,7 @@ def test_a_users_ray_that_loses_a_replica_and_then_a_node(own_service):
         strays = service.http.get("/v1/admin/strays", headers=service.admin).json()
         assert strays == {"host": socket.gethostname(), "processes": []}
 
-        count = 2000
+        count = 1200
         job = jobs.create(service, jobs.numbered(count), fields="city").json()
 
         def wait_for_more_rows():

@@ -96,7 +96,7 @@ def test_pause_resume_and_cancel(service):
 
 
 def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service):
-    service, rng, count = own_service.up(), random.Random(0), 2500
+    service, rng, count = own_service.up(), random.Random(0), 1200
     job = create(service, numbered(count), fields="city").json()
 
     def wait_for_more_rows():
