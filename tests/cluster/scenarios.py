@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from seqgpt_supervisor import audit
 from seqgpt_supervisor.lifecycle import is_alive
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from tests.support import jobs, ray_nodes
@@ -79,9 +80,12 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
         statuses.append(
             service.post("/run", data=["I love it", ["positive", "negative"]]).status_code
         )
+        statuses.append(service.http.get("/health").status_code)
+        time.sleep(0.1)
 
-    with repeating(lambda: (click(), time.sleep(0.1)), most=3_000):
-        assert service.run("restart").returncode == 0
+    with repeating(click, most=3_000):
+        assert service.http.post("/v1/admin/restart", headers=service.admin).status_code == 202
+        wait_for(lambda: "was restarted" in audit.recent(service.home, 1)[0].outcome, timeout_s=240)
     wait_for(lambda: not first & pids(service))
     assert set(statuses) == {200}
     assert service.process(WORKER) == worker

@@ -35,6 +35,6 @@ class Services:
     async def status(self) -> Status:
         """The worker's state. A restart from here counts as loading until it has answered."""
         status = await self.gateway.status()
-        if self.admin.restarting:
+        if self.admin.restarting and not status.replicas:  # replicas go on answering
             return replace(status, state="loading", detail=self.admin.restart_progress)
         return status
