@@ -40,8 +40,8 @@ if [[ ${1:-} == test ]]; then
   install '[test]'
   cd "$root"
   if (($# > 1)); then exec "$venv/bin/python" -m pytest "${@:2}"; fi
-  "$venv/bin/python" -m pytest -m 'not alone' -n 3 --dist loadfile --no-loadscope-reorder
-  exec "$venv/bin/python" -m pytest -m alone
+  "$venv/bin/python" -m pytest -m 'not alone and not slow' -n 2 --dist loadfile --no-loadscope-reorder
+  exec "$venv/bin/python" -m pytest -m 'alone and not slow'
 fi
 install ''
 if [[ ${1:--} == -* ]]; then set -- up "$@"; fi

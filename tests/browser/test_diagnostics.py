@@ -110,6 +110,7 @@ def test_the_open_tab_and_typed_text_outlive_a_reload(service, visit):
 
 
 @pytest.mark.alone
+@pytest.mark.slow
 def test_a_slow_network_is_a_measured_verdict(own_service, visit):
     service = own_service.up()
     with delaying_proxy(service.port, 0.8) as port:

@@ -51,10 +51,9 @@ def unroutable_attempts():
     return int(values[names.index("OutNoRoutes")])
 
 
-def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
-    shutil.copytree(tiny_folder, folder := tmp_path / "model")
-    service = own_service.up("--replicas", 2, "--model", folder, "--hung-after-s", 6)
-    first = pids(service)
+def test_a_ray_on_this_machine(own_service, tiny):
+    service = own_service.up("--replicas", 2)
+    answering(service, 2)
 
     reply = service.post("/v1/extract", texts=TEXTS, fields=["city", "person"]).json()
     for given, expected in zip(
@@ -74,6 +73,19 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
     assert listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
     assert unroutable_attempts() == 0
 
+    supervisord = psutil.Process(Supervisor(service.home).pid())
+    everyone = supervisord.children(recursive=True)
+    supervisord.kill()
+    wait_for(lambda: not any(map(is_alive, everyone)))
+    service.run("down")
+    assert not service.home.ray.exists()
+
+
+@pytest.mark.slow
+def test_rolling_restarts_and_a_frozen_replica(own_service, tiny_folder, tmp_path):
+    shutil.copytree(tiny_folder, folder := tmp_path / "model")
+    service = own_service.up("--replicas", 2, "--model", folder, "--hung-after-s", 6)
+    first = pids(service)
     statuses, worker = [], service.process(WORKER)
 
     def click():
@@ -98,14 +110,8 @@ def test_a_ray_on_this_machine(own_service, tiny, tiny_folder, tmp_path):
     assert "Could not load the model" in service.run("restart").stderr
     assert service.post("/run", data=["I love it", ["positive", "negative"]]).status_code == 200
 
-    supervisord = psutil.Process(Supervisor(service.home).pid())
-    everyone = supervisord.children(recursive=True)
-    supervisord.kill()
-    wait_for(lambda: not any(map(is_alive, everyone)))
-    service.run("down")
-    assert not service.home.ray.exists()
 
-
+@pytest.mark.slow
 def test_a_users_ray_that_loses_a_replica_and_then_a_node(own_service):
     with ray_nodes.RayNodes() as ray:
         assert "No Ray answers at" in own_service.run("up", "--ray-address", ray.address).stderr

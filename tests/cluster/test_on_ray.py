@@ -10,9 +10,15 @@ import pytest
 from tests.cluster import scenarios
 from tests.support import namespace
 
+SCENARIOS = [
+    pytest.param(name, marks=getattr(scenario, "pytestmark", ()))
+    for name, scenario in vars(scenarios).items()
+    if name.startswith("test_")
+]
+
 
 @pytest.mark.usefixtures("tiny_folder")
-@pytest.mark.parametrize("name", [name for name in vars(scenarios) if name.startswith("test_")])
+@pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario(name):
     if not find_spec("ray"):
         pytest.skip("the extra `cluster` is not installed")

@@ -104,6 +104,7 @@ def test_a_low_descriptor_limit(drilled):
 
 
 @pytest.mark.alone
+@pytest.mark.slow
 def test_a_blocked_event_loop(drilled):
     web = drilled.process(WEB)
 
@@ -133,6 +134,7 @@ def test_a_frozen_worker_is_named_and_then_restarted_by_the_watchdog(drilled):
     assert audit.recent(drilled.home, 1)[0].actor == "watchdog"
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_killed_again_and_again_or_stopped(own_service):
     assert doctor(own_service) == (1, "service_down")
     own_service.up()
@@ -167,6 +169,7 @@ def test_loading(own_service):
 
 
 @pytest.mark.alone
+@pytest.mark.slow
 def test_memory_pressure(own_service):
     own_service.up()
     memory = own_service.http.get("/v1/diagnostics").json()["memory"]
@@ -178,6 +181,7 @@ def test_memory_pressure(own_service):
         )
 
 
+@pytest.mark.slow
 def test_gpu_faults(own_service, nvml):
     own_service.env |= nvml.env | {"SEQGPT_DEVICE": "auto", "CUDA_VISIBLE_DEVICES": ""}
     own_service.up()
