@@ -109,6 +109,18 @@ def test_the_open_tab_and_typed_text_outlive_a_reload(service, visit):
     expect(page.locator("#extract-result td").nth(1)).to_have_text("Oslo")
 
 
+def test_a_click_after_a_reload_wins_over_the_tab_that_was_open(service, visit):
+    page = visit(service.url)
+    page.locator("#classify-text textarea").fill("kept")
+    page.route("**/gradio_api/run/*", lambda _: None)  # held, so the page is not yet connected
+    page.reload()
+    page.get_by_role("tab", name="Diagnostics").click()
+    page.unroute_all()
+    expect(page.locator("#classify-text textarea")).to_have_value("kept")
+    page.wait_for_timeout(1000)  # tabs are put back one at a time
+    assert page.get_by_role("tab", name="Diagnostics").get_attribute("aria-selected") == "true"
+
+
 @pytest.mark.alone
 @pytest.mark.slow
 def test_a_slow_network_is_a_measured_verdict(own_service, visit):

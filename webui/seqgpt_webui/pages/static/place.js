@@ -13,6 +13,9 @@
     sessionStorage.setItem(KEY, JSON.stringify(place));
   });
 
+  // Somebody who has already begun stays where they are.
+  for (const kind of ["pointerdown", "beforeinput"]) addEventListener(kind, () => (kept.tabs = []), { capture: true, once: true });
+
   const restoring = setInterval(() => {
     if (!document.querySelector("#status [data-connected]")) return;
     const tab = kept.tabs.shift();
