@@ -1,8 +1,8 @@
 """Combine the model's scores with a small classifier on sentence vectors. Pure numpy.
 
-Three opinions are weighed: the model's log-probabilities, each text's likeness to the labels'
-names, and a ridge regression on the checked rows. Their three weights are fitted on what the
-regression says of each row when it has not seen that row.
+Four opinions are weighed: the model's log-probabilities, how much it favours each label whatever
+the text, each text's likeness to the labels' names, and a kernel ridge regression on the checked
+rows. The four weights are fitted on what the regression says of each row when it has not seen it.
 """
 
 from dataclasses import dataclass
@@ -13,56 +13,75 @@ from seqgpt_webui.quality.intervals import Floats, Indexes
 
 MIN_EXAMPLES = 10
 _FOLDS = 10
-_RIDGE = 1.0
+_RIDGE = 0.3
+# Unrelated texts are still a little alike, so the regression can learn how common a label is.
+_KERNEL_SHARPNESS = 2.0
+# The regression takes time with the cube of its examples.
+_MAX_EXAMPLES = 2_000
 _LEAST_PROBABILITY = 1e-4
 # With few examples the weights stay close to "trust the model alone".
-_PRIOR_WEIGHTS = np.array([1.0, 0.0, 0.0])
-_PRIOR_STRENGTH = np.array([4.0, 0.05, 0.05])
+_PRIOR_WEIGHTS = np.array([1.0, 0.0, 0.0, 0.0])
+_PRIOR_STRENGTH = np.array([4.0, 4.0, 0.05, 0.05])
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is known of a job before any row is checked."""
+
+    centre: Floats  # [width]: the mean vector of its texts
+    habit: Floats  # [labels]: the mean of the model's scores
+    names: Floats  # [labels, width]
+
+    @classmethod
+    def of(cls, vectors: Floats, scores: Floats, names: Floats) -> "Background":
+        return cls(vectors.mean(0), scores.mean(0), _unit(names - names.mean(0)))
+
+    def centred(self, vectors: Floats) -> Floats:
+        return _unit(vectors - self.centre)
+
+    def opinions(self, texts: Floats, scores: Floats, regressed: Floats) -> Floats:
+        """[rows, labels, 4]"""
+        logs = (np.log(each + _LEAST_PROBABILITY) for each in (scores, self.habit))
+        return np.stack(np.broadcast_arrays(*logs, texts @ self.names.T, regressed), axis=-1)
 
 
 @dataclass(frozen=True)
 class Learner:
-    centre: Floats  # [width]
-    names: Floats  # [labels, width]
-    regression: Floats  # [width, labels]
-    weights: Floats  # [3]
+    background: Background
+    examples: Floats  # [examples, width]
+    regression: Floats  # [examples, labels]
+    weights: Floats  # [4]
 
     @classmethod
     def fit(
-        cls, centre: Floats, names: Floats, vectors: Floats, scores: Floats, truth: Indexes
+        cls, background: Background, vectors: Floats, scores: Floats, truth: Indexes
     ) -> "Learner":
-        """`centre` is the mean vector of the job's texts, and `names` has each label's vector."""
-        names, texts = _unit(names - names.mean(0)), _unit(vectors - centre)
+        used = np.random.default_rng(0).permutation(len(truth))[:_MAX_EXAMPLES]
+        texts, count = background.centred(vectors[used]), len(background.names)
         # Each name is one more example of its label, which covers labels that no checked row has.
-        inputs = np.vstack([texts, names])
-        targets = np.eye(len(names))[[*truth, *range(len(names))]] - 1 / len(names)
-        solver = np.linalg.solve(inputs.T @ inputs + _RIDGE * np.eye(inputs.shape[1]), inputs.T)
-        regression = solver @ targets
-        leverage = np.einsum("nd,dn->n", inputs, solver)[:, None]
-        held_out = ((inputs @ regression - leverage * targets) / (1 - leverage))[: len(texts)]
-        return cls(
-            centre,
-            names,
-            regression,
-            _fit_weights(_opinions(scores, texts @ names.T, held_out), truth),
-        )
+        examples = np.vstack([texts, background.names])
+        targets = np.eye(count)[[*truth[used], *range(count)]] - 1 / count
+        inverse = np.linalg.inv(_kernel(examples, examples) + _RIDGE * np.eye(len(examples)))
+        regression = inverse @ targets
+        held_out = targets - regression / np.diag(inverse)[:, None]
+        opinions = background.opinions(texts, scores[used], held_out[: len(texts)])
+        return cls(background, examples, regression, _fit_weights(opinions, truth[used]))
 
     def predict(self, vectors: Floats, scores: Floats) -> Floats:
         """[rows, labels]: probabilities."""
-        texts = _unit(vectors - self.centre)
-        return _softmax(
-            _opinions(scores, texts @ self.names.T, texts @ self.regression) @ self.weights
-        )
+        texts = self.background.centred(vectors)
+        regressed = _kernel(texts, self.examples) @ self.regression
+        return _softmax(self.background.opinions(texts, scores, regressed) @ self.weights)
 
 
 def cross_validate(
-    centre: Floats, names: Floats, vectors: Floats, scores: Floats, truth: Indexes
+    background: Background, vectors: Floats, scores: Floats, truth: Indexes
 ) -> Floats:
     """Each checked row's probabilities from a learner that has not seen it."""
     folds = np.random.default_rng(0).permutation(len(truth)) % _FOLDS
     probabilities = np.zeros_like(scores)
     for held in (folds == fold for fold in range(_FOLDS)):
-        learner = Learner.fit(centre, names, vectors[~held], scores[~held], truth[~held])
+        learner = Learner.fit(background, vectors[~held], scores[~held], truth[~held])
         probabilities[held] = learner.predict(vectors[held], scores[held])
     return probabilities
 
@@ -74,9 +93,9 @@ def helps(before: Floats, after: Floats, truth: Indexes) -> bool:
     return gained - lost > max(1, (gained + lost) ** 0.5)
 
 
-def _opinions(scores: Floats, likeness: Floats, regressed: Floats) -> Floats:
-    """[rows, labels, 3]"""
-    return np.stack([np.log(scores + _LEAST_PROBABILITY), likeness, regressed], axis=-1)
+def _kernel(first: Floats, second: Floats) -> Floats:
+    """A Gaussian one, for unit vectors."""
+    return np.exp(_KERNEL_SHARPNESS * (first @ second.T - 1))
 
 
 def _fit_weights(opinions: Floats, truth: Indexes) -> Floats:

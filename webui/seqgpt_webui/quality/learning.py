@@ -17,7 +17,7 @@ from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.runner import Answerer
 from seqgpt_webui.quality import messages
 from seqgpt_webui.quality.intervals import Floats
-from seqgpt_webui.quality.learner import MIN_EXAMPLES, Learner, cross_validate, helps
+from seqgpt_webui.quality.learner import MIN_EXAMPLES, Background, Learner, cross_validate, helps
 from seqgpt_webui.quality.review import read_answer
 
 # The encoder runs beside the model, so it is given little at a time.
@@ -112,9 +112,10 @@ def _rescore(job: Job, task: Classify, names: Floats) -> Lesson:
         )
         if checked is None or len(checked.ids) < MIN_EXAMPLES:
             raise InvalidInputError(messages.TOO_FEW_CORRECTIONS(count=MIN_EXAMPLES))
-        centre = next(_pages(database, task)).vectors.mean(0)
+        first = next(_pages(database, task))
+        background = Background.of(first.vectors, first.scores, names)
         truth = np.array([task.labels.index(answer.labels[0]) for answer in checked.answers])
-        examples = (centre, names, checked.vectors, checked.scores, truth)
+        examples = (background, checked.vectors, checked.scores, truth)
         held_out = cross_validate(*examples)
         before, after = (float((p.argmax(1) == truth).mean()) for p in (checked.scores, held_out))
         lesson = Lesson(helps(checked.scores, held_out, truth), len(truth), before, after, 0)
