@@ -275,6 +275,14 @@ def test_json_lines_and_label_studio_carry_scores_and_offsets(make, answerer):
     assert [option.get("value") for option in config.find("Choices")] == ["a<b", "c"]
 
 
+def test_a_dollar_sign_is_no_variable_to_label_studio(make, answerer):
+    job = advance(make("text\nhi\n", labels=("$20 refund", "c"), fields=("US$5",)), answerer)
+    with zipfile.ZipFile(download(job, "label-studio")) as archive:
+        config = archive.read("config.xml").decode()
+    assert '<Choice value="$\u206020 refund" alias="$20 refund" />' in config
+    assert '<Label value="US$\u20605" alias="US$5" />' in config
+
+
 def test_a_partial_download_has_every_row_and_a_reopened_job_goes_on(make, answerer):
     job = advance(
         make("text\n" + "".join(f"I love it {n}\n" for n in range(20)), labels=MOODS), answerer, 1

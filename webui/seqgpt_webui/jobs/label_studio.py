@@ -40,17 +40,24 @@ def _config(spec: Spec) -> str:
     if spec.extract:
         fields = SubElement(view, "Labels", name="fields", toName="text")
         for field in spec.extract.fields:
-            SubElement(fields, "Label", value=field)
+            SubElement(fields, "Label", _named(field))
     SubElement(view, "Text", name="text", value="$text")
     if spec.classify:
         choice = "multiple" if spec.classify.multi_label else "single"
         labels = SubElement(view, "Choices", name="label", toName="text", choice=choice)
         for label in spec.classify.labels:
-            SubElement(labels, "Choice", value=label)
+            SubElement(labels, "Choice", _named(label))
     if spec.translate:
         SubElement(view, "TextArea", name="translation", toName="text", editable="true")
     indent(view)
     return tostring(view, encoding="unicode")
+
+
+def _named(name: str) -> dict[str, str]:
+    """Label Studio takes `$20` in a value for a variable. The alias is what its results hold."""
+    if "$" not in name:
+        return {"value": name}
+    return {"value": name.replace("$", "$\N{WORD JOINER}"), "alias": name}
 
 
 def _prediction(answer: Answer) -> dict[str, Any]:
