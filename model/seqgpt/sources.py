@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ _MODELSCOPE_IDS = {DEFAULT_MODEL: "iic/nlp_seqgpt-560m"}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _TOKENIZERS = ("tokenizer.json", "spiece.model", "tokenizer.model", "vocab.json", "vocab.txt")
 _SMALL_FILES = ["*.json", "*.model", "*.jinja", "merges.txt", "vocab.txt"]
+_SAFETENSORS, _PICKLES = "model*.safetensors", "pytorch_model*.bin"
 _HUB_TIMEOUT_S = 15
 
 
@@ -45,7 +47,7 @@ def fetch(model: str, source: Source, progress: Progress) -> Path:
     progress(messages.LOOKING_FOR(model=model))
     try:
         if source == "modelscope":
-            folder = _from_modelscope(model)
+            folder = _from_modelscope(model, progress)
         else:
             folder = cached(model) or _from_hugging_face(model, progress)
     except LoadError:
@@ -115,12 +117,11 @@ def _from_hugging_face(model: str, progress: Progress) -> Path:
 
         def display(self, *_: Any, **__: Any) -> None:
             if self.unit == "B" and self.total and self.n:
-                done, total = int(self.n // 10**6), int(self.total // 10**6)
-                progress(messages.DOWNLOADING(model=model, done=done, total=total))
+                _report(progress, model, self.n, self.total)
 
     names = [file.rfilename for file in model_info(model, timeout=_HUB_TIMEOUT_S).siblings or []]
     has_safetensors = any(re.fullmatch(r"model.*\.safetensors", name) for name in names)
-    weights = "model*.safetensors" if has_safetensors else "pytorch_model*.bin"
+    weights = _SAFETENSORS if has_safetensors else _PICKLES
     # Weights come last, so a folder that has them is whole even after an interrupted download.
     for patterns in (_SMALL_FILES, [weights]):
         folder = snapshot_download(
@@ -129,16 +130,41 @@ def _from_hugging_face(model: str, progress: Progress) -> Path:
     return Path(folder)
 
 
-def _from_modelscope(model: str) -> Path:
+def _from_modelscope(model: str, progress: Progress) -> Path:
     try:
         from modelscope import snapshot_download
     except ImportError:
         raise LoadError(
             "--source modelscope needs the modelscope package: .venv/bin/pip install modelscope"
         ) from None
+    sizes: dict[str, tuple[int, int]] = {}
+
+    class Reporter:
+        """One is made for each file, and told of every piece that arrives."""
+
+        def __init__(self, file: str, size: int) -> None:
+            self._file, sizes[file] = file, (0, size or 0)
+
+        def update(self, piece: int) -> None:
+            done, size = sizes[self._file]
+            sizes[self._file] = (done + piece, size)
+            _report(progress, model, *map(sum, zip(*sizes.values(), strict=True)))
+
+        def end(self) -> None:
+            pass
+
     name = _MODELSCOPE_IDS.get(model, model)
-    try:
-        folder = Path(snapshot_download(name, local_files_only=True))
-    except (ValueError, OSError):
-        return Path(snapshot_download(name))
-    return Path(snapshot_download(name)) if _missing(folder) else folder
+    with suppress(Exception):  # not cached, which each release says with another kind of error
+        if not _missing(folder := Path(snapshot_download(name, local_files_only=True))):
+            return folder
+    # Weights come last, as above, and in one format only.
+    for patterns in (_SMALL_FILES, [_SAFETENSORS], [_PICKLES]):
+        found = snapshot_download(name, allow_patterns=patterns, progress_callbacks=[Reporter])
+        if not _missing(folder := Path(found)):
+            break
+    return folder
+
+
+def _report(progress: Progress, model: str, done_bytes: float, total_bytes: float) -> None:
+    if total := int(total_bytes // 10**6):
+        progress(messages.DOWNLOADING(model=model, done=int(done_bytes // 10**6), total=total))

@@ -4,25 +4,36 @@ import os
 import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
 import seqgpt
 from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL
-from seqgpt.sources import fetch
 from tests.support.hub import mirror
 
 
 @pytest.fixture
-def load(tmp_path):
-    def run(hub, arguments=""):
-        code = f"import seqgpt; m = seqgpt.load({arguments}); print(m.name, m.fallback)"
-        env = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
+def run(tmp_path):
+    def python(hub, code):
+        env = os.environ | {
+            "HF_ENDPOINT": hub.url,
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HOME": str(tmp_path),
+            "MODELSCOPE_CACHE": str(tmp_path / "modelscope"),
+            "MODELSCOPE_ENDPOINT": hub.url,
+            "MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false",
+        }
         env.pop("HF_HUB_OFFLINE", None)
         return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
 
-    return run
+    return python
+
+
+@pytest.fixture
+def load(run):
+    return lambda hub, arguments="": run(
+        hub, f"import seqgpt; m = seqgpt.load({arguments}); print(m.name, m.fallback)"
+    )
 
 
 def test_the_default_comes_from_a_mirror_and_then_needs_no_network(load, tiny_folder):
@@ -50,30 +61,21 @@ def test_an_interrupted_download_is_finished_by_the_next_start(load, tiny_folder
         assert load(hub).stdout == f"{DEFAULT_MODEL} False\n"
 
 
-def test_a_download_reports_its_progress(tiny_folder, tmp_path):
+@pytest.mark.parametrize(
+    ("source", "name_there"),
+    [("huggingface", DEFAULT_MODEL), ("modelscope", "iic/nlp_seqgpt-560m")],
+)
+def test_a_download_reports_its_progress_and_is_kept(
+    run, tiny_folder, tmp_path, source, name_there
+):
     folder = shutil.copytree(tiny_folder, tmp_path / "model")
     (folder / "pytorch_model.bin").write_bytes(bytes(3_000_000))
-    code = "from seqgpt.sources import fetch; fetch('some/model', 'huggingface', print)"
-    with mirror({"some/model": folder}) as hub:
-        env = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
-        printed = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
-    assert "Downloading some/model: 3 of 3 MB" in printed
-
-
-def test_modelscope_is_asked_under_its_own_name(tiny_folder, monkeypatch):
-    asked = []
-
-    def snapshot_download(name, local_files_only=False):
-        asked.append((name, local_files_only))
-        if local_files_only:
-            raise ValueError("not cached")
-        return str(tiny_folder)
-
-    monkeypatch.setitem(
-        sys.modules, "modelscope", SimpleNamespace(snapshot_download=snapshot_download)
-    )
-    assert fetch(DEFAULT_MODEL, "modelscope", print) == tiny_folder
-    assert asked == [("iic/nlp_seqgpt-560m", True), ("iic/nlp_seqgpt-560m", False)]
+    (folder / "optimizer.pt").write_bytes(bytes(2_000_000))
+    code = f"from seqgpt.sources import fetch; fetch({DEFAULT_MODEL!r}, {source!r}, print)"
+    with mirror({name_there: folder}) as hub:
+        assert run(hub, code).stdout.endswith(f"Downloading {DEFAULT_MODEL}: 3 of 3 MB\n")
+        hub.requests.clear()
+        assert (run(hub, code).returncode, hub.requests) == (0, [])
 
 
 @pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "pytorch_model.bin"])

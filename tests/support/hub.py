@@ -1,4 +1,4 @@
-"""A mirror of Hugging Face on loopback, which serves some folders and refuses the rest."""
+"""A mirror of Hugging Face and ModelScope on loopback. It serves some folders, and no others."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs
 
 COMMIT = "a" * 40
 
@@ -17,15 +18,19 @@ def mirror(models):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append(self.path)
-            route = re.match(r"(/api/models)?/([^/]+/[^/?]+)/?([^?]*)", self.path)
+            route = re.match(r"(/api/models|/api/v1/models)?/([^/]+/[^/?]+)/?([^?]*)", self.path)
             if not route or (folder := models.get(route[2])) is None:
                 return self._send(403, b"")
             files = {path.name: path.read_bytes() for path in folder.iterdir()}
-            if not route[1]:
-                name = route[3].rpartition("/")[2]
+            asked = parse_qs(self.path.partition("?")[2]).get("FilePath")
+            if asked or not route[1]:
+                name = asked[0] if asked else route[3].rpartition("/")[2]
                 return self._send(200, files[name], cut=server.is_cutting and name.endswith(".bin"))
             body = {"id": route[2], "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
-            if route[3].startswith("tree"):
+            if "v1" in route[1]:
+                listed = [{"Path": name, "Size": len(data)} for name, data in files.items()]
+                body = {"Code": 200, "Data": {"Files": listed}}
+            elif route[3].startswith("tree"):
                 body = [
                     {"type": "file", "path": name, "size": len(data), "oid": _digest(data)}
                     for name, data in files.items()
