@@ -1,6 +1,7 @@
 """Translation on the real t5-small, and the Hunyuan prompts as their model cards give them."""
 
 import pytest
+import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from seqgpt.requests import Translate
 from seqgpt.sources import fetch
 from seqgpt.tasks.generate import Written
 from seqgpt.tasks.translate import pieces, plan_translate
+from tests.support.networks import train_tokenizer
 
 T5 = "google-t5/t5-small"
 
@@ -81,6 +83,39 @@ def test_hunyuan_prompts(name, source, target, instruction):
     translator = choose_translator("auto", name)
     pair = language_pair(Translate(source, target), translator.sources, translator.targets)
     assert translator.prompt("a {b}", *pair) == f"{instruction}\n\na {{b}}"
+
+
+def test_a_random_network_of_hunyuans_kind_writes_what_transformers_does(tmp_path):
+    folder = tmp_path / "HY-MT1.5-1.8B"
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=train_tokenizer(["Translate the following segment"], 300),
+        chat_template="<s>{{ messages[0].content }}<pad>",
+    )
+    tokenizer.save_pretrained(folder)
+    config = transformers.HunYuanDenseV1Config(
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        head_dim=16,
+        initializer_range=0.2,
+        rope_parameters={"rope_type": "dynamic", "alpha": 1000.0, "factor": 1.0, "rope_theta": 1e4},
+    )
+    torch.manual_seed(0)
+    transformers.HunYuanDenseV1ForCausalLM(config).bfloat16().save_pretrained(folder)
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float)
+
+    def alone(text):
+        prompt = choose_translator("hy-mt", "").prompt(text, "auto", "de")
+        chat = tokenizer.apply_chat_template([{"role": "user", "content": prompt}])["input_ids"]
+        written = network.generate(torch.tensor([chat]), max_new_tokens=48 + len(text.encode()))
+        return tokenizer.decode(written[0, len(chat) :], skip_special_tokens=True).strip()
+
+    texts = ["Hello.", "你好，世界。", "A rather longer sentence than the others are."]
+    with seqgpt.load(folder, device="cpu") as model:
+        assert [result.text for result in model.translate(texts, "de")] == list(map(alone, texts))
 
 
 @given(
