@@ -65,9 +65,10 @@ def pack_int8(weight: Tensor, bias: Tensor) -> Linear:
     def linear(x: Tensor) -> Tensor:
         # Inputs get 7 bits, because AVX2 sums pairs of products in 16 bits.
         low = x.amin(dim=1, keepdim=True)
-        step = (x.amax(dim=1, keepdim=True) - low).clamp_(min=1e-8).div_(127)
-        y: Tensor = product((x - low).mul_(1 / step), 1.0, 0, packed)
-        return y.mul_(step).add_(bias).addcmul_(low, row_sums)
+        raised = x - low
+        span = raised.amax(dim=1, keepdim=True).clamp_(min=1e-8)
+        y: Tensor = product(raised.div_(span), 1 / 127, 0, packed)
+        return torch.addcmul(bias, y, span, out=y).addcmul_(low, row_sums)
 
     return linear
 
