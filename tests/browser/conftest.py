@@ -21,7 +21,7 @@ def chromium():
 
 @pytest.fixture
 def visit(chromium):
-    """Opens a page as a new visitor. An injected script or an outside request fails the test."""
+    """A new visitor's page. An injected script, outside request or stray box fails the test."""
     contexts, faults = [], []
 
     def note(request):
@@ -39,5 +39,7 @@ def visit(chromium):
 
     yield open_page
     for context in contexts:
+        for page in context.pages:  # a box that only carries a value has Gradio's own label
+            faults += page.get_by_role("textbox", name="Textbox").all()
         context.close()
     assert faults == []

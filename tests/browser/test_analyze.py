@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
 from seqgpt.sources import fetch
+from tests.support import jobs
 from tests.support.hub import mirror
 
 MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
@@ -65,6 +66,10 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     assert (health["model"], health["fallback"]) == (FALLBACK_MODEL, True)
     chinese = own_service.post("/run", data=["苹果公司发布iPhone", ["财经", "科技"]])
     assert chinese.json() == {"data": ["科技"]}
+
+    job = jobs.create(own_service, "文本\n苹果公司发布iPhone\n".encode(), labels="财经,科技").json()
+    done = jobs.wait_for_state(own_service, job, "done")
+    assert (done["model"], done["answered_by"]) == (FALLBACK_MODEL, [DEFAULT_ENCODER])
 
     page = visit(own_service.url)
     expect(page.locator("#fallback")).to_contain_text("This is not SeqGPT")

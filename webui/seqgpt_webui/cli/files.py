@@ -122,7 +122,8 @@ def run(
             raise
         export(job, kind, out)
         job.delete()
-    output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {job.progress.model}.")
+    givers = " and ".join(job.progress.answered_by) or "no model: see the column of notes"
+    output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {givers}.")
 
 
 def existing(file: Path) -> Path:

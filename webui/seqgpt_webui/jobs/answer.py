@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from seqgpt.results import Classification, Extraction, Translation
+from seqgpt.results import Classification, Extraction, Result, Translation
 
 Source = Literal["model", "learned", "person"]
 
@@ -56,10 +56,14 @@ class Answer:
         return self.learned or self.classification
 
     @property
+    def results(self) -> list[Result]:
+        """The model's own, one for each of the job's tasks."""
+        return list(filter(None, (self.classification, self.extraction, self.translation)))
+
+    @property
     def model(self) -> str:
         """The encoder's name, where it answered in the model's place."""
-        result = self.classification or self.extraction or self.translation
-        return result.model if result else ""
+        return next((result.model for result in self.results), "")
 
     @property
     def source(self) -> Source:
@@ -78,10 +82,7 @@ class Answer:
 
     @property
     def warnings(self) -> list[str]:
-        results = (
-            result for result in (self.classification, self.extraction, self.translation) if result
-        )
-        return list(dict.fromkeys(warning for result in results for warning in result.warnings))
+        return list(dict.fromkeys(note for result in self.results for note in result.warnings))
 
     @property
     def certainty(self) -> float:

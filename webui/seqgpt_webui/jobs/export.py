@@ -154,7 +154,7 @@ def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:
         [messages.SUMMARY_FILE(language), spec.file_name],
         [messages.SUMMARY_COLUMN(language), spec.column_name],
         [messages.SUMMARY_ADDED(language), ", ".join(columns.names())],
-        [messages.SUMMARY_MODEL(language), job.progress.model],
+        [messages.SUMMARY_MODEL(language), ", ".join(job.progress.answered_by)],
         [count_heading, job.progress.rows],
         [messages.SUMMARY_DONE(language), summary.rows_done],
     ]

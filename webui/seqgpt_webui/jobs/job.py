@@ -65,6 +65,8 @@ class Progress:
     # Set with the first answers.
     model: str | None = None
     model_identity: str | None = None
+    # Whoever really gave answers. The encoder does for texts that the model cannot read.
+    answered_by: tuple[str, ...] = ()
 
 
 _SPEC, _PROGRESS = TypeAdapter(Spec), TypeAdapter(Progress)
@@ -117,7 +119,11 @@ class Job:
 
     def add_answers(self, answers: Sequence[Answer], model: str, model_identity: str) -> None:
         """For the texts that `next_texts` gave, in their order."""
-        progress = replace(self.progress, model=model, model_identity=model_identity)
+        givers = {result.model for a in answers for result in a.results if result.answered}
+        answered_by = tuple(sorted(givers.union(self.progress.answered_by)))
+        progress = replace(
+            self.progress, model=model, model_identity=model_identity, answered_by=answered_by
+        )
         rows_done = progress.rows_done
         with self.connect() as database:
             for text_id, answer in enumerate(answers, progress.texts_done + 1):

@@ -25,7 +25,7 @@ def write_label_studio(
                 task: dict[str, Any] = {"data": {"text": cells[job.spec.column], "row": number}}
                 if answer:
                     task["predictions"] = [
-                        {"model_version": job.progress.model} | _prediction(answer)
+                        {"model_version": answer.model or job.progress.model} | _prediction(answer)
                     ]
                 if answer and answer.correction:
                     task["annotations"] = [

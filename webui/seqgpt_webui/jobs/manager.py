@@ -51,6 +51,7 @@ class JobStatus:
     rows_per_s: float | None
     seconds_left: float | None
     model: str | None
+    answered_by: tuple[str, ...]
     sheet: str
     header_row: int | None
     column: str
@@ -120,6 +121,7 @@ class Jobs:
             rows_per_s=runner.rows_per_s if runner else None,
             seconds_left=runner.seconds_left if runner else None,
             model=progress.model,
+            answered_by=progress.answered_by,
             sheet=spec.layout.sheet,
             header_row=spec.layout.header_row,
             column=spec.column_name,

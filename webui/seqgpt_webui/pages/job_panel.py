@@ -14,7 +14,7 @@ from seqgpt_webui.jobs.export import natural_output
 from seqgpt_webui.jobs.job import Job, State
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words as words
-from seqgpt_webui.pages.page import Page
+from seqgpt_webui.pages.page import Page, carrier
 
 _REFRESH_S = 1.5
 
@@ -30,9 +30,9 @@ class JobPanel:
             visible=False,
             allow_custom_value=True,
         )
-        # The chosen job's id once it has ended.
-        self.ended = gr.Textbox(visible="hidden")
         card = gr.HTML(elem_id="job", elem_classes="live")
+        # The chosen job's id once it has ended.
+        self.ended = carrier()
         with gr.Row(elem_classes="chips"):
             pause, resume, cancel, delete = buttons = [
                 gr.Button(page.say(label), size="sm", visible=False, elem_id=f"{name}-job")

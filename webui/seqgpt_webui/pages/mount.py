@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from seqgpt.options import ModelInfo
 from seqgpt.phrase import Language
 from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
-from seqgpt_webui.pages.page import Page
+from seqgpt_webui.pages.page import Page, carrier
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
 from seqgpt_webui.tables.limits import MAX_FILE_BYTES
@@ -76,7 +76,7 @@ def _build(page: Page) -> gr.Blocks:
     with blocks:
         analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
-        served = gr.Textbox(visible="hidden")
+        served = carrier()
         with gr.Tabs(elem_id="main-tabs"):
             with gr.Tab(page.say(words.ANALYZE), id="analyze") as analyze_tab:
                 _build_analyze(page, served)

@@ -74,6 +74,11 @@ class Page:
         return [event.then for event in events]
 
 
+def carrier() -> gr.Textbox:
+    """Holds a value and says when it changes. Inside a tab, `visible="hidden"` would show it."""
+    return gr.Textbox(container=False, elem_classes="unseen")
+
+
 def http_request(call: gr.Request) -> HttpRequest:
     """The HTTP request behind a handler's call. Outside the queue it is the live one."""
     request: HttpRequest = call.request  # type: ignore[assignment]
