@@ -1,7 +1,6 @@
 import json
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 T5 = "google-t5/t5-small"
@@ -14,7 +13,6 @@ def test_seqgpt_shows_no_translate_page(service, visit):
     )
 
 
-@pytest.mark.slow
 def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, visit, tmp_path):
     own_service.env["SEQGPT_MODEL"] = T5
     service = own_service.up()

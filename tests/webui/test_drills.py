@@ -181,7 +181,6 @@ def test_memory_pressure(own_service):
         )
 
 
-@pytest.mark.slow
 def test_gpu_faults(own_service, nvml):
     own_service.env |= nvml.env | {"SEQGPT_DEVICE": "auto", "CUDA_VISIBLE_DEVICES": ""}
     own_service.up()
