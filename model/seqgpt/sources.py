@@ -1,5 +1,6 @@
 """Find a model's files: in a folder, in the cache, or on a hub."""
 
+import fnmatch
 import hashlib
 import io
 import json
@@ -120,8 +121,7 @@ def _from_hugging_face(model: str, progress: Progress) -> Path:
                 _report(progress, model, self.n, self.total)
 
     names = [file.rfilename for file in model_info(model, timeout=_HUB_TIMEOUT_S).siblings or []]
-    has_safetensors = any(re.fullmatch(r"model.*\.safetensors", name) for name in names)
-    weights = _SAFETENSORS if has_safetensors else _PICKLES
+    weights = _SAFETENSORS if fnmatch.filter(names, _SAFETENSORS) else _PICKLES
     # Weights come last, so a folder that has them is whole even after an interrupted download.
     for patterns in (_SMALL_FILES, [weights]):
         folder = snapshot_download(
@@ -154,7 +154,7 @@ def _from_modelscope(model: str, progress: Progress) -> Path:
             pass
 
     name = _MODELSCOPE_IDS.get(model, model)
-    with suppress(Exception):  # not cached, which each release says with another kind of error
+    with suppress(Exception):  # not cached, which the client says with an error of its own
         if not _missing(folder := Path(snapshot_download(name, local_files_only=True))):
             return folder
     # Weights come last, as above, and in one format only.

@@ -107,6 +107,7 @@ def test_review_by_keyboard(service, visit, tmp_path):
         expect(card.locator(".heading")).to_contain_text(f"{checked} checked")
 
     expect(card.locator(".heading")).to_contain_text("0 checked")
+    expect(page.locator("#review-refresh")).to_be_hidden()
     first = card.locator(".passage").inner_text()
     press("Enter", 1)
     press("u", 0)

@@ -37,7 +37,7 @@ def build(page: Page, chosen: gr.Dropdown, ended: gr.Textbox) -> None:
             learn_button = gr.Button(page.say(words.LEARN), size="sm", elem_id="learn")
             undo_button = gr.Button(page.say(words.UNLEARN), size="sm", elem_id="unlearn")
         lesson = gr.HTML(elem_id="lesson")
-        refresh = gr.Button(elem_id="review-refresh")
+        refresh = gr.Button(elem_id="review-refresh", elem_classes="unseen")
 
     def show_review(
         job_id: str, wanted: Any, percent: float | None, call: gr.Request
