@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -37,6 +39,31 @@ def test_a_visitor_sees_figures_only_and_polling_stops_with_the_tab(service, vis
     page.wait_for_timeout(4500)
     assert bodies  # the status bar goes on
     assert [body for body in bodies if "data-cause" in body or "v1/ping" in body] == []
+
+
+def test_the_browser_times_every_request_that_is_answered(service, visit):
+    page = open_diagnostics(visit, service.url, service.home.admin_token())
+
+    def probe_ms():
+        return json.loads(page.evaluate("seqgpt.timeProbe()"))["probe_ms"]
+
+    # The whole page shares one buffer of timings, which fills up and can be emptied.
+    page.evaluate("void setInterval(() => performance.clearResourceTimings())")
+    assert probe_ms() > 0
+    page.evaluate("performance.setResourceTimingBufferSize(0)")
+    assert probe_ms() > 0
+    page.evaluate("void (PerformanceObserver.prototype.observe = () => {})")  # a private browser
+    assert probe_ms() > 0
+    page.context.clear_cookies()
+    assert probe_ms() is None
+
+
+def test_figures_are_marked_stale_while_the_server_hangs(service, visit):
+    page = open_diagnostics(visit, service.url)
+    page.route("**/v1/ping*", lambda _: None)
+    expect(page.locator("body.unreachable")).to_be_attached()
+    page.unroute_all()
+    expect(page.locator("body.unreachable")).not_to_be_attached()
 
 
 def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):

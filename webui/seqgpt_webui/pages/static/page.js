@@ -3,13 +3,30 @@ window.seqgpt = (() => {
   const root = () => new URL(location.pathname.endsWith("/zh/") ? "../" : "./", location.origin + location.pathname);
   const call = (path, options) => fetch(new URL(path, root()), options);
 
-  // The browser's own record of a request, which a busy page cannot lengthen.
+  const GIVE_UP_MS = 10_000;
+  const RECORD_WAIT_MS = 500;
+
+  // How long a request took, or null if it failed. The browser's own record is best, since a busy
+  // page cannot lengthen it. It is observed as it is made: the page's shared buffer loses records.
   async function time(path, options) {
-    performance.clearResourceTimings();
-    const response = await call(path, options);
-    await response.arrayBuffer();
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    return response.ok ? (performance.getEntriesByName(response.url).at(-1)?.duration ?? null) : null;
+    const address = new URL(path, root()).href;
+    let observer;
+    const recordedMs = new Promise((resolve) => {
+      observer = new PerformanceObserver((list) => list.getEntriesByName(address).forEach((entry) => resolve(entry.duration)));
+      observer.observe({ type: "resource" });
+    });
+    const startedMs = performance.now();
+    try {
+      const response = await fetch(address, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
+      await response.arrayBuffer();
+      if (!response.ok) return null;
+      const clockedMs = performance.now() - startedMs;
+      return await Promise.race([recordedMs, new Promise((resolve) => setTimeout(resolve, RECORD_WAIT_MS, clockedMs))]);
+    } catch {
+      return null;
+    } finally {
+      observer.disconnect();
+    }
   }
 
   let lastTripMs = null;
@@ -17,13 +34,9 @@ window.seqgpt = (() => {
   async function ping() {
     const verdict = document.querySelector("#diagnostics .verdict");
     if (verdict?.offsetParent && !document.hidden) {
-      try {
-        lastTripMs = await time(lastTripMs === null ? "v1/ping" : `v1/ping?last_ms=${lastTripMs}`);
-        if (wasDown && lastTripMs !== null && document.querySelector("[data-reload-when-back]")) location.reload();
-        wasDown = lastTripMs === null;
-      } catch {
-        [lastTripMs, wasDown] = [null, true];
-      }
+      lastTripMs = await time(lastTripMs === null ? "v1/ping" : `v1/ping?last_ms=${lastTripMs}`);
+      if (wasDown && lastTripMs !== null && document.querySelector("[data-reload-when-back]")) location.reload();
+      wasDown = lastTripMs === null;
       // Figures that can no longer be refreshed must not pass for live ones.
       document.body.classList.toggle("unreachable", wasDown);
     }
@@ -55,7 +68,7 @@ window.seqgpt = (() => {
       const [visit] = performance.getEntriesByType("navigation");
       const isName = /[a-z]/i.test(location.hostname) && !location.hostname.startsWith("[");
       return JSON.stringify({
-        probe_ms: await time("v1/admin/probe", { method: "POST" }).catch(() => null),
+        probe_ms: await time("v1/admin/probe", { method: "POST" }),
         lookup_ms: isName ? visit.domainLookupEnd - visit.domainLookupStart : null,
       });
     },
