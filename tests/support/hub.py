@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
@@ -13,7 +14,10 @@ COMMIT = "a" * 40
 
 @contextmanager
 def mirror(models):
-    """Yields the server. `requests` lists the paths asked for; `is_cutting` breaks off weights."""
+    """Yields the server, whose `requests` lists the paths asked for.
+
+    Its `is_cutting` breaks off weights, and its `is_stalling` keeps answers from ending.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -41,6 +45,10 @@ def mirror(models):
 
         def _send(self, status, data, cut=False):
             self.send_response(status)
+            while server.is_stalling:  # silence would run into the client's timeout
+                self.send_header("X-Wait", "1")
+                self.flush_headers()
+                time.sleep(1)
             self.send_header("Content-Length", str(len(data)))
             self.send_header("ETag", f'"{_digest(data)}"')
             self.send_header("X-Repo-Commit", COMMIT)
@@ -52,11 +60,14 @@ def mirror(models):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.is_cutting = [], False
+        server.requests, server.is_cutting, server.is_stalling = [], False, False
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+        try:
+            yield server
+        finally:
+            server.is_stalling = False
+            server.shutdown()
 
 
 def _digest(data):

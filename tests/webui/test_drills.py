@@ -13,6 +13,7 @@ from seqgpt.cgroup import allowed_cpus
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.rpc import WEB, WORKER
 from tests.support.faults import GB, bystander, cpu_hog, repeating
+from tests.support.hub import mirror
 from tests.support.service import Service, wait_for
 
 pytestmark = pytest.mark.usefixtures("_keep_supervisorctl_pointer")
@@ -154,9 +155,9 @@ def test_a_worker_that_is_killed_again_and_again_or_stopped(own_service):
 
 def test_loading(own_service):
     own_service.home.create()
-    # A hub that takes the connection and says nothing keeps the worker loading.
-    with socket.create_server(("127.0.0.1", 0)) as hub:
-        own_service.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}"}
+    with mirror({}) as hub:
+        hub.is_stalling = True
+        own_service.env |= {"HF_ENDPOINT": hub.url}
         with repeating(lambda: own_service.run("up", "--model", "some/model"), most=1):
             wait_for(
                 lambda: (
