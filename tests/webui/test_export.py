@@ -275,6 +275,20 @@ def test_json_lines_and_label_studio_carry_scores_and_offsets(make, answerer):
     assert [option.get("value") for option in config.find("Choices")] == ["a<b", "c"]
 
 
+def test_label_studio_gets_one_version_and_each_row_names_its_model(make, answerer):
+    async def ask(request, ask=answerer.ask):
+        reply = await ask(request)
+        pairs = zip(reply.results, request.texts, strict=True)
+        return replace(reply, results=[replace(result, model=text) for result, text in pairs])
+
+    answerer.ask = ask
+    job = advance(make("text\nfirst\nsecond\n", labels=MOODS), answerer)
+    with zipfile.ZipFile(download(job, "label-studio")) as archive:
+        tasks = json.loads(archive.read("tasks.json"))
+    assert [task["data"]["model"] for task in tasks] == ["first", "second"]
+    assert {task["predictions"][0]["model_version"] for task in tasks} == {"first + second"}
+
+
 def test_a_dollar_sign_is_no_variable_to_label_studio(make, answerer):
     job = advance(make("text\nhi\n", labels=("$20 refund", "c"), fields=("US$5",)), answerer)
     with zipfile.ZipFile(download(job, "label-studio")) as archive:

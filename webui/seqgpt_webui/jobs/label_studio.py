@@ -17,6 +17,8 @@ from seqgpt_webui.jobs.spec import Spec
 def write_label_studio(
     job: Job, rows: Iterable[tuple[int, list[str], Answer | None]], path: Path
 ) -> None:
+    # Label Studio fills in the predictions of one version only, so the whole file has one.
+    version = " + ".join(job.progress.answered_by) or job.progress.model
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.writestr("config.xml", _config(job.spec))
         with archive.open("tasks.json", "w", force_zip64=True) as file:
@@ -24,9 +26,8 @@ def write_label_studio(
             for count, (number, cells, answer) in enumerate(rows):
                 task: dict[str, Any] = {"data": {"text": cells[job.spec.column], "row": number}}
                 if answer:
-                    task["predictions"] = [
-                        {"model_version": answer.model or job.progress.model} | _prediction(answer)
-                    ]
+                    task["data"]["model"] = answer.model or job.progress.model
+                    task["predictions"] = [{"model_version": version} | _prediction(answer)]
                 if answer and answer.correction:
                     task["annotations"] = [
                         {"result": _annotation(answer.correction, task["data"]["text"])}
