@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -68,7 +69,12 @@ class Service:
         return self.http.post(path, json=body)
 
     def process(self, program):
-        return psutil.Process(wait_for(lambda: Supervisor(self.home).programs()[program].pid))
+        def running():
+            with suppress(psutil.NoSuchProcess):  # it can end just after supervisord names it
+                pid = Supervisor(self.home).programs()[program].pid
+                return pid and psutil.Process(pid)
+
+        return wait_for(running)
 
     def state(self):
         try:
