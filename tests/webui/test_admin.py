@@ -109,4 +109,4 @@ def test_the_example_alerts_use_metrics_that_exist(service):
     rules = (Path(__file__).parents[2] / "docs" / "alerts.yml").read_text()
     used = set(re.findall(r"seqgpt_\w+", rules))
     assert "seqgpt_request_seconds_bucket" in used
-    wait_for(lambda: used <= exported())
+    wait_for(lambda: used <= exported(), timeout_s=10)

@@ -17,7 +17,7 @@ window.seqgpt = (() => {
     });
     const startedMs = performance.now();
     try {
-      const response = await fetch(address, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
+      const response = await call(path, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
       await response.arrayBuffer();
       if (!response.ok) return null;
       const clockedMs = performance.now() - startedMs;
