@@ -4,6 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The headless shell loads a page for under half the CPU time of the whole browser.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=60_000)
@@ -11,7 +13,7 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def chromium():
-    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    names = [os.environ.get("CHROMIUM", ""), *BROWSERS]
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")

@@ -93,6 +93,7 @@ def test_requests_keys_pooling_retries_and_deadlines():
                 assert len(server.calls) == calls
 
 
+@pytest.mark.slow
 def test_a_real_server_and_its_outage(own_service):
     service, port = own_service, free_port()
     flags = [
