@@ -8,7 +8,6 @@ It exits with an error when a promise was broken.
 
 import argparse
 import random
-import shutil
 import tempfile
 import time
 from collections import Counter
@@ -23,6 +22,7 @@ from benchmarks.report import table
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_webui.diagnostics.strays import Strays
 from tests.support import examples, jobs
+from tests.support.browser import find_chromium
 from tests.support.faults import repeating
 from tests.support.networks import tiny_seqgpt
 from tests.support.service import Service
@@ -125,7 +125,7 @@ def main():
         service.env["SEQGPT_CACHE_ENTRIES"] = "256"
         soak = Soak(service.up())
         page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=find_chromium(), args=["--disable-background-networking"]
         ).new_page()
         page.goto(service.url)
         page.get_by_role("tab", name="Diagnostics").click()

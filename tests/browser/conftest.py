@@ -1,11 +1,10 @@
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-# The headless shell loads a page for under half the CPU time of the whole browser.
-BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+from tests.support.browser import find_chromium
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=60_000)
@@ -13,8 +12,7 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def chromium():
-    names = [os.environ.get("CHROMIUM", ""), *BROWSERS]
-    path = next(filter(None, map(shutil.which, names)), None)
+    path = find_chromium()
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
