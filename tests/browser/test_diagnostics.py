@@ -136,6 +136,24 @@ def test_the_open_tab_and_typed_text_outlive_a_reload(service, visit):
     expect(page.locator("#extract-result td").nth(1)).to_have_text("Oslo")
 
 
+def test_text_that_a_redraw_wipes_after_a_reload_is_put_back_again(service, visit):
+    page = visit(service.url)
+    page.locator("#classify-text textarea").fill("kept")
+    page.add_init_script(
+        """addEventListener("input", ({ target }) => {
+          if (window.wiped || !target.closest("#classify-text")) return;
+          window.wiped = true;
+          target.value = "";
+        }, true)"""
+    )
+    page.reload()
+    page.wait_for_function("window.wiped")
+    expect(page.locator("#classify-text textarea")).to_have_value("kept")
+    assert json.loads(page.evaluate("sessionStorage['seqgpt-place']"))["texts"] == {
+        "classify-text": "kept"
+    }
+
+
 def test_a_click_after_a_reload_wins_over_the_tab_that_was_open(service, visit):
     page = visit(service.url)
     page.locator("#classify-text textarea").fill("kept")

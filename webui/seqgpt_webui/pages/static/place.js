@@ -2,7 +2,7 @@
 (() => {
   const KEY = "seqgpt-place";
   const TABS = "[role=tab][data-tab-id]";
-  const boxes = () => [...document.querySelectorAll(".block[id] textarea")].map((box) => [box.closest(".block").id, box]);
+  const boxes = () => [...document.querySelectorAll(".block[id]:not([id='']) textarea")].map((box) => [box.closest(".block").id, box]);
   // What is left here has not been put back yet: a tab's boxes exist only once it has been opened.
   const kept = JSON.parse(sessionStorage.getItem(KEY) ?? '{"tabs": [], "texts": {}}');
 
@@ -18,13 +18,20 @@
 
   const restoring = setInterval(() => {
     if (!document.querySelector("#status [data-connected]")) return;
-    const tab = kept.tabs.shift();
-    document.querySelector(`${TABS}[data-tab-id="${tab}"][aria-selected=false]`)?.click();
-    for (const [id, box] of boxes().filter(([id]) => id in kept.texts)) {
-      box.value ||= kept.texts[id];
-      box.dispatchEvent(new Event("input", { bubbles: true }));
-      delete kept.texts[id];
+    // Opening a tab redraws the page, which can wipe a box that was filled at that moment.
+    // So tabs go first, and a text is let go only when a later turn finds its box still filled.
+    if (kept.tabs.length) {
+      document.querySelector(`${TABS}[data-tab-id="${kept.tabs.shift()}"][aria-selected=false]`)?.click();
+      return;
     }
-    if (!kept.tabs.length && !Object.keys(kept.texts).length) clearInterval(restoring);
+    for (const [id, box] of boxes().filter(([id]) => id in kept.texts)) {
+      if (box.value) {
+        delete kept.texts[id];
+      } else {
+        box.value = kept.texts[id];
+        box.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+    }
+    if (!Object.keys(kept.texts).length) clearInterval(restoring);
   }, 200);
 })();
