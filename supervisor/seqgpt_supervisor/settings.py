@@ -4,6 +4,7 @@ import dataclasses
 import ipaddress
 import json
 import os
+import re
 import socket
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +14,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from seqgpt.cluster.options import ClusterOptions
 from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source, TranslatorName
+from seqgpt_supervisor.addresses import Address, sub_path
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
 
@@ -36,10 +38,15 @@ class Settings(BaseSettings):
         None, min_length=8, description="Password for the page and key for the API."
     )
     open_access: bool = Field(False, description="Listen beyond loopback with no access key.")
-    allowed_hosts: str = Field("", description="More names the page is reached by, with commas.")
-    root_path: str = Field(
-        "", pattern=r"^(/[\w.~-]+)*$", description="Sub-path behind a proxy, such as /seqgpt."
+    public_url: str | None = Field(
+        None,
+        pattern=r"^https?://[^*]+$",
+        description="The address that people's browsers use, such as https://host:8443/seqgpt/.",
     )
+    allowed_hosts: str = Field(
+        "", description="More names the page is reached by, with commas. * stands for any part."
+    )
+    root_path: str = Field("", description="Sub-path behind a proxy, such as /seqgpt.")
 
     model: str | None = Field(None, description="Hub id or folder. Default: SeqGPT-560M.")
     fallback: bool = Field(
@@ -123,6 +130,13 @@ class Settings(BaseSettings):
             raise ValueError("supervisord cannot use a folder with % or a line break in its path")
         return home
 
+    @field_validator("public_url")
+    @classmethod
+    def _check_public_url(cls, url: str | None) -> str | None:
+        return url if url and Address.parse(url) else None
+
+    _check_root_path = field_validator("root_path")(sub_path)
+
     @field_validator("model", "encoder")
     @classmethod
     def _anchor_folder(cls, model: str | None) -> str | None:
@@ -156,7 +170,7 @@ class Settings(BaseSettings):
         if saved["version"] > FORMAT_VERSION:
             raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
         # With its Nones, which this process's variables must not fill in.
-        return cls(**saved["settings"] | {"home": home.path})
+        return cls(**{"public_url": None} | saved["settings"] | {"home": home.path})
 
     def store(self) -> None:
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
@@ -187,6 +201,16 @@ class Settings(BaseSettings):
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             return self.host == "localhost"
+
+    @property
+    def public_addresses(self) -> list[Address]:
+        """An entry that is no address matches nothing."""
+        typed = [self.public_url or "", *re.split(r"[,\s]+", self.allowed_hosts)]
+        return list(filter(None, map(Address.find, typed)))
+
+    @property
+    def sub_path(self) -> str:
+        return self.root_path or (Address.parse(self.public_url).path if self.public_url else "")
 
     @property
     def url(self) -> str:

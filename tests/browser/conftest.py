@@ -22,13 +22,14 @@ def chromium():
 @pytest.fixture
 def visit(chromium):
     """A new visitor's page. An injected script, outside request or stray box fails the test."""
-    contexts, faults = [], []
+    contexts, origins, faults = [], [], []
 
     def note(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+        if not request.url.startswith((*origins, "data:", "blob:")):
             faults.append(request.url)
 
     def open_page(url, **options):
+        origins.append("/".join(url.split("/")[:3]) + "/")
         contexts.append(chromium.new_context(**options))
         page = contexts[-1].new_page()
         page.on("request", note)

@@ -1,4 +1,4 @@
-"""The page under a sub-path, behind a real nginx with the configuration from the docs."""
+"""The page under a sub-path, behind a real nginx: as the docs have it, and as hosts do."""
 
 import os
 import shutil
@@ -12,15 +12,16 @@ from playwright.sync_api import expect
 
 from tests.support.service import free_port, wait_for
 
+PREFIX = "/user/a@b/proxy/7860/"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @contextmanager
-def nginx(folder, service):
+def nginx(folder, service, location=None, port=None):
     if not (program := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
-    location = (Path(__file__).parents[2] / "docs" / "nginx.conf").read_text()
-    port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    location = location or (Path(__file__).parents[2] / "docs" / "nginx.conf").read_text()
+    port, kinds = port or free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; events {}\nhttp { access_log off;"
         + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
@@ -34,7 +35,7 @@ def nginx(folder, service):
     with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
             wait_for(listens)
-            yield f"http://127.0.0.1:{port}/seqgpt"
+            yield f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
 
@@ -44,8 +45,8 @@ def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_pa
     (source := tmp_path / f"{MARKUP}.csv").write_text(
         f"id,text{MARKUP}\n007,I love it\n8,{MARKUP}\n"
     )
-    with nginx(tmp_path, service) as url:
-        page = visit(url, locale="zh-CN")
+    with nginx(tmp_path, service) as origin:
+        page = visit(url := f"{origin}/seqgpt", locale="zh-CN")
         assert page.url == f"{url}/zh/"
         missing = []
         page.on(
@@ -70,3 +71,29 @@ def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_pa
         expect(page.locator("#action-outcome")).to_contain_text("The same from this browser")
         expect(page.locator("#action-outcome")).not_to_contain_text("fails")
         assert (page.url, missing) == (f"{url}/", [])
+
+
+def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, chromium, tmp_path):
+    # Host becomes the service's own address, and no header tells of the public one.
+    rewriting = f"location {PREFIX} {{ proxy_pass http://127.0.0.1:7860/; }}"
+    stripping = rewriting.replace("; }", "; proxy_set_header Host $http_host; }")
+    port = free_port()
+    url = f"http://rented.localhost:{port}{PREFIX}"
+    service = own_service.up()
+    with nginx(tmp_path, service, rewriting, port), chromium.new_page() as page:
+        page.goto(url)
+        expect(page.get_by_role("alert")).to_contain_text(f"--public-url {url}")
+    with nginx(tmp_path, service, stripping, port), chromium.new_page() as page:
+        page.goto(url)
+        expect(page.locator("body")).to_contain_text("--public-url")
+
+    assert url in service.up("--public-url", url).started.stdout
+    (source := tmp_path / "a.csv").write_text("text\nNever again\n")
+    for location, address in ((rewriting, url), (stripping, f"{url}zh/"), (stripping, service.url)):
+        with nginx(tmp_path, service, location, port):
+            page = visit(address)
+            page.locator("[data-tab-id=file]").last.click()
+            page.locator("#upload input[type=file]").set_input_files(source)
+            expect(page.locator("#preview")).to_contain_text("Never again")
+            expect(page.locator(".refused")).to_be_hidden()
+            page.close()

@@ -41,7 +41,7 @@ def main() -> None:
 
     config = uvicorn.Config(
         create_app(settings),
-        root_path=settings.root_path,
+        root_path=settings.sub_path,
         access_log=False,
         log_config=None,
         timeout_graceful_shutdown=_GRACEFUL_SHUTDOWN_S,

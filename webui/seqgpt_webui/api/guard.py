@@ -6,13 +6,13 @@ import re
 import secrets
 import socket
 import time
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seqgpt.errors import SeqGPTError, TooLargeError
 from seqgpt.limits import MAX_BODY_BYTES
+from seqgpt_supervisor.addresses import Address
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.api.errors import error_response
@@ -29,10 +29,8 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._root_path = settings.root_path
-        self._proxy_names = {name.strip().lower() for name in settings.allowed_hosts.split(",")} - {
-            ""
-        }
+        self._sub_path = settings.sub_path
+        self._public = settings.public_addresses
         self._names = {"localhost", settings.host.lower(), socket.gethostname().lower()}
         self._keys = []
         if settings.access_key:
@@ -44,7 +42,7 @@ class Guard:
             return
         scope.setdefault("state", {})["arrived_s"] = time.perf_counter()
         headers = Headers(scope=scope)
-        path = scope["path"].removeprefix(self._root_path)
+        path = scope["path"].removeprefix(self._sub_path)
         try:
             self._check_host(headers)
             if scope["method"] not in _SAFE_METHODS:
@@ -65,20 +63,32 @@ class Guard:
 
     def _check_host(self, headers: Headers) -> None:
         """Another site can point its own name at this machine (DNS rebinding), but no address."""
-        name = _hostname(headers.get("host", ""))
-        if name not in self._names | self._proxy_names and not _is_address(name):
+        name = host.name if (host := Address.find(headers.get("host", ""))) else ""
+        is_known = name in self._names or any(known.has_name(name) for known in self._public)
+        if not is_known and not _is_address(name):
             raise ForbiddenError(
-                f"This service does not know itself as {name[:80]!r}. "
-                "Add the name with --allowed-hosts."
+                f"This service does not know itself as {name[:80]!r}. Start it with --public-url "
+                "and the address in your browser, or add the name with --allowed-hosts."
             )
 
     def _check_origin(self, headers: Headers) -> None:
-        if (origin := headers.get("origin")) is None:
+        if (typed := headers.get("origin")) is None:
             return
-        authority = origin.partition("://")[2].lower()
-        is_own = authority in (headers.get("host", "").lower(), headers.get("x-forwarded-host"))
-        if not is_own and _hostname(authority) not in self._proxy_names:
-            raise ForbiddenError("Requests from pages on other sites are refused.")
+        own = (headers.get("host", "").lower(), headers.get("x-forwarded-host"))
+        if typed.partition("://")[2].lower() in own:
+            return
+        # A wildcard may cover other people's pages at the same host, which a browser tells apart.
+        is_same_page = headers.get("sec-fetch-site", "same-origin") == "same-origin"
+        origin = Address.find(typed)
+        if not any(
+            known.covers(origin) and ("*" not in known.name or (is_same_page and known.name != "*"))
+            for known in self._public
+            if origin
+        ):
+            raise ForbiddenError(
+                "Requests from pages on other sites are refused. If this is the service's own "
+                "page behind a proxy, start the service with --public-url."
+            )
 
     def _check_key(self, headers: Headers) -> None:
         if self._keys and not any(
@@ -122,13 +132,6 @@ def _limited(receive: Receive, headers: Headers, limit_bytes: int) -> Receive:
         return message
 
     return counting
-
-
-def _hostname(authority: str) -> str:
-    try:
-        return urlsplit(f"//{authority}").hostname or ""
-    except ValueError:
-        return ""
 
 
 def _is_address(name: str) -> bool:

@@ -5,6 +5,8 @@ from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
+from gradio.routes import templates
+from jinja2 import ChoiceLoader, DictLoader
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -33,6 +35,7 @@ _QUEUE_POLL_S = 0.05
 
 
 def mount_pages(app: FastAPI, services: Services) -> None:
+    _take_address_from_browser()
     static = resources.files(__package__) / "static"
     scripts = "".join(
         (static / name).read_text("utf-8") for name in ("page.js", "place.js", "review.js")
@@ -61,6 +64,17 @@ def mount_pages(app: FastAPI, services: Services) -> None:
     app.add_middleware(_LanguageRedirect)
 
 
+def _take_address_from_browser() -> None:
+    """Gradio guesses the page's address from headers, which proxies rewrite."""
+    name, loader = "frontend/index.html", templates.env.loader
+    if loader:
+        source = loader.get_source(templates.env, name)[0].replace(
+            "const root = {{ config.get('root', '') | toorjson }};",
+            'const root = (window.gradio_config.root = new URL(".", location).href.slice(0, -1));',
+        )
+        templates.env.loader = ChoiceLoader([DictLoader({name: source}), loader])
+
+
 def _build(page: Page) -> gr.Blocks:
     async def status_bar() -> tuple[str, Any]:
         status = await page.services.status()
@@ -76,6 +90,7 @@ def _build(page: Page) -> gr.Blocks:
     with blocks:
         analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
+        gr.HTML(page.render("refused"), elem_classes="refused")
         served = carrier()
         with gr.Tabs(elem_id="main-tabs"):
             with gr.Tab(page.say(words.ANALYZE), id="analyze") as analyze_tab:

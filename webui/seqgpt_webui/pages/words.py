@@ -11,6 +11,10 @@ LOADING = Phrase("Loading", "加载中")
 READY = Phrase("Ready", "就绪")
 FAILED = Phrase("Failed", "失败")
 STOPPED = Phrase("Stopped", "已停止")
+PAGE_REFUSED = Phrase(
+    "The service does not know this page's address, and refuses its requests. Start it with:",
+    "服务不认识此页面的地址，因此拒绝了它的请求。请这样启动服务：",
+)
 FALLBACK_TITLE = Phrase(
     "This is not SeqGPT. {model} is answering. Chinese gets rough labels, and no extraction.",
     "当前不是 SeqGPT，而是 {model} 在回答：中文只能粗略分类，无法抽取。",

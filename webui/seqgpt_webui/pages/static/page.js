@@ -44,6 +44,16 @@ window.seqgpt = (() => {
   }
   ping();
 
+  // Behind a proxy that rewrites Host, the page loads and then all that it sends is refused.
+  async function checkAddress() {
+    const place = document.querySelector("[data-own-address]");
+    if (!place) return setTimeout(checkAddress, 200);
+    const response = await call("v1/ping", { method: "POST" }).catch(() => null);
+    place.textContent = root().href;
+    document.body.classList.toggle("is-refused", response?.status === 403);
+  }
+  checkAddress();
+
   document.addEventListener("click", (event) => {
     const language = event.target.closest?.("[data-language]")?.dataset.language;
     if (language) document.cookie = `seqgpt_language=${language}; path=/; max-age=31536000; samesite=lax`;

@@ -1,0 +1,70 @@
+"""Which hosts and origins get in."""
+
+import pytest
+from starlette.responses import Response
+from starlette.testclient import TestClient
+
+from seqgpt_supervisor.errors import ServiceError
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.api.guard import Guard
+
+PUBLIC = {"public_url": "https://Box.example:8443/user/a@b/proxy/7860/"}
+
+
+def gets_in(settings, **headers):
+    client = TestClient(Guard(Response(), Settings.read(**settings)), "http://127.0.0.1:7860")
+    sent = {name.replace("_", "-"): value for name, value in headers.items()}
+    return client.post("/v1/classify", headers=sent).is_success
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        PUBLIC,
+        *(
+            {"allowed_hosts": f"other.test, {spelling}"}
+            for spelling in (
+                "box.example",
+                "*.example",
+                ".example",
+                "box.example:8443",
+                "https://box.example:8443/",
+            )
+        ),
+    ],
+)
+def test_every_spelling_lets_its_own_page_in_and_no_other(settings):
+    assert gets_in(settings, host="box.example:8443", origin="https://box.example:8443")
+    assert gets_in(settings, origin="https://box.example:8443")  # Host was rewritten
+    for name in ("box.example.evil.test", "badexample", "null"):
+        assert not gets_in(settings, host=name)
+        assert not gets_in(settings, origin=f"https://{name}:8443")
+
+
+@pytest.mark.parametrize("origin", ["https://box.example", "http://box.example:8443"])
+def test_a_public_url_is_one_origin(origin):
+    assert not gets_in(PUBLIC, origin=origin)
+    assert gets_in({"allowed_hosts": "https://box.example"}, origin="https://box.example")
+
+
+def test_a_wildcard_does_not_let_the_neighbours_pages_in():
+    assert not gets_in(
+        {"allowed_hosts": "*.example"}, origin="https://next.example", sec_fetch_site="same-site"
+    )
+    assert gets_in({"allowed_hosts": "*"}, host="any.test", origin="http://any.test")
+    assert not gets_in({"allowed_hosts": "*"}, host="any.test", origin="http://other.test")
+
+
+def test_the_sub_path_as_people_give_it():
+    for settings in (PUBLIC, {"root_path": "/user/a@b/proxy/7860/"}):
+        assert Settings.read(**settings).sub_path == "/user/a@b/proxy/7860"
+    assert Settings.read(root_path="/").sub_path == ""
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"public_url": "box.example"}, {"public_url": "https://box/?a=1"}, {"root_path": "a b"}],
+)
+def test_a_wrong_address_names_its_flag(settings):
+    with pytest.raises(ServiceError, match=f"--{next(iter(settings)).replace('_', '-')}"):
+        Settings.read(**settings)
