@@ -1,14 +1,14 @@
 import argparse
 import platform
 
-PARTS = ("engines", "serving", "agreement", "files", "translation", "cluster")
+PARTS = ("engines", "backends", "serving", "agreement", "files", "translation", "cluster")
 
 
 def main():
     # Imported here, because each measured process imports this module and should stay small.
     import torch
 
-    from benchmarks import agreement, cluster, engines, files, serving, translation
+    from benchmarks import agreement, backends, cluster, engines, files, serving, translation
     from benchmarks.full_size import model_folder
 
     parser = argparse.ArgumentParser("python -m benchmarks")
@@ -16,19 +16,24 @@ def main():
     parser.add_argument("--rows", type=int, default=500, help="rows in the batch comparison")
     arguments = parser.parse_args()
 
-    folder, is_real = model_folder()
+    wanted = arguments.only or PARTS
+    needs_network = {"engines", "serving", "agreement", "cluster"}.intersection(wanted)
+    folder, is_real = model_folder() if needs_network else (None, False)
     device = torch.cuda.get_device_name() if torch.cuda.is_available() else platform.machine()
     weights = "SeqGPT-560M" if is_real else "random weights of SeqGPT-560M's shape"
-    print(f"{weights}; {device}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    print(f"{device}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    if folder:
+        print(f"Unless a table names its model: {weights}")
     parts = {
         "engines": lambda: engines.run(folder, is_real, arguments.rows),
+        "backends": backends.run,
         "serving": lambda: serving.run(folder),
         "agreement": lambda: agreement.run(folder, is_real),
         "files": files.run,
         "translation": translation.run,
         "cluster": lambda: cluster.run(folder),
     }
-    for name in arguments.only or PARTS:
+    for name in wanted:
         parts[name]()
 
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from seqgpt.formats.translation import choose_translator
 from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL, ModelInfo, Options
 from seqgpt.planner import Planner
 from seqgpt.scorer import Scorer
+from seqgpt.self_test import tested_backend
 from seqgpt.sources import DownloadError, Progress, fetch, fingerprint
 from seqgpt.tasks.generate import LocalWriter
 from seqgpt.tasks.steps import Reader
@@ -30,13 +32,19 @@ logger = logging.getLogger(__name__)
 _CONTENT = "\x00content\x00"
 
 
-def load_engine(options: Options, progress: Progress = lambda _: None) -> Engine:
+def load_engine(
+    options: Options, progress: Progress = lambda _: None, *, always_compare: bool = False
+) -> Engine:
+    """`always_compare` is for the self-test."""
     # Both libraries otherwise call home in the background.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    engine = (
-        _connect(options.engine_url, options) if options.engine_url else _load(options, progress)
-    )
+    if options.engine_url:
+        engine = _connect(options.engine_url, options)
+    else:
+        engine = _load(options, progress, always_compare)
+    for notice in engine.info.warnings:
+        logger.warning("%s", notice)
     progress(messages.WARMING_UP())
     try:
         engine.warm_up()
@@ -46,7 +54,7 @@ def load_engine(options: Options, progress: Progress = lambda _: None) -> Engine
     return engine
 
 
-def load_format(folder: Path) -> PromptFormat:
+def load_format(folder: Path, *, adds_generation_prompt: bool = True) -> PromptFormat:
     """The prompt format that suits the model in `folder`, with its vocabulary."""
     config = _read_json(folder / "config.json")
     ends = _read_json(folder / "generation_config.json").get("eos_token_id")
@@ -62,7 +70,7 @@ def load_format(folder: Path) -> PromptFormat:
     from transformers import AutoTokenizer
 
     tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-    chat_frame = _chat_frame(tokenizer) if tokenizer.chat_template else None
+    chat_frame = _chat_frame(tokenizer, adds_generation_prompt) if tokenizer.chat_template else None
     vocabulary = Vocabulary(tokenizer.backend_tokenizer, end_tokens)
     if (gen_token := vocabulary.special(GEN)) is not None:
         return SeqGPTFormat(vocabulary, gen_token)
@@ -85,50 +93,64 @@ def fetch_or_fall_back(options: Options, progress: Progress) -> tuple[str, Path,
         except DownloadError:
             raise refusal from None
         notice = messages.FALLING_BACK(model=FALLBACK_MODEL, reason=refusal)
-        logger.warning("%s", notice)
         return FALLBACK_MODEL, folder, notice
 
 
-def _load(options: Options, progress: Progress) -> Engine:
+def _load(options: Options, progress: Progress, always_compare: bool) -> Engine:
     name, folder, fallback_notice = fetch_or_fall_back(options, progress)
     progress(messages.LOADING(model=name))
     try:
-        return _build(name, folder, options, fallback_notice)
+        # A thread that has run torch keeps a team of helpers, and OpenMP makes every team sleep
+        # between operations once there are more helpers than cores. So this thread ends.
+        with ThreadPoolExecutor(1, "seqgpt-build") as thread:
+            built = thread.submit(_build, name, folder, options, fallback_notice, always_compare)
+        return built.result()
     except SeqGPTError:
         raise
     except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
         raise LoadError(messages.CANNOT_LOAD(folder=folder, cause=first_line(error))) from error
 
 
-def _build(name: str, folder: Path, options: Options, fallback_notice: str) -> Engine:
-    from seqgpt.backends import choice
+def _build(
+    name: str, folder: Path, options: Options, fallback_notice: str, always_compare: bool
+) -> Engine:
+    from seqgpt.backends.choice import Choice
 
-    config, prompt_format = _read_json(folder / "config.json"), load_format(folder)
-    placed = choice.load_backend(folder, config, options)
+    config, weights = _read_json(folder / "config.json"), fingerprint(folder)
+    translator = choose_translator(
+        options.translator, f"{config.get('model_type')} {Path(name).name}"
+    )
+    prompt_format = load_format(
+        folder, adds_generation_prompt=not translator or translator.adds_generation_prompt
+    )
+    reader = Reader(
+        name, prompt_format, options.context_tokens or prompt_format.default_context_tokens
+    )
+    choice = Choice(folder, config, options)
+    placed, self_test = tested_backend(choice, reader, weights, always_compare=always_compare)
     backend: Any = placed.backend
     first, second = (prompt_format.classify(text, ["a", "b"]) for text in ("a", "好"))
     backend.keep_opening(first[: common_length(first, second)])
 
-    reader = Reader(
-        name, prompt_format, options.context_tokens or prompt_format.default_context_tokens
-    )
-    translator = choose_translator(
-        options.translator, f"{config.get('model_type')} {Path(name).name}"
-    )
     # Reference decoding always has the plain backend, which can search.
     search = backend.beam_search if options.decoding == "reference" else None
     scorer = Scorer(reader, Encoder(options.encoder, options.source), search)
     only_translates = translator and translator.only_translates
     planner = Planner(name, LocalWriter(reader), translator, None if only_translates else scorer)
+    lacks_gen = config.get("model_type") == "bloom" and not isinstance(prompt_format, SeqGPTFormat)
     info = _describe(
         planner,
         backend,
-        device=placed.device,
+        device=str(placed.device),
         decoding=options.decoding,
-        threads=placed.threads,
+        threads=choice.threads,
         context_tokens=reader.context_tokens,
         reads_chinese=not reader.vocabulary.unknown_characters("你好"),
-        fingerprint=fingerprint(folder),
+        fingerprint=weights,
+        encoder=options.encoder,
+        plain_reason=choice.plain_reason,
+        format_notice=messages.NO_GEN_TOKEN() if lacks_gen else "",
+        self_test=self_test,
         fallback_notice=fallback_notice,
         cpu_reason=placed.cpu_reason,
         gpu_uuid=placed.gpu_uuid,
@@ -163,16 +185,19 @@ def _describe(planner: Planner, backend: Backend[Any], **details: Any) -> ModelI
         backend=backend.name,
         precision=backend.precision,
         tasks=planner.tasks,
+        translator=translator.name if translator else "none",
         source_languages=translator.sources if translator else (),
         target_languages=translator.targets if translator else (),
         **details,
     )
 
 
-def _chat_frame(tokenizer: Any) -> tuple[Tokens, Tokens]:
+def _chat_frame(tokenizer: Any, adds_generation_prompt: bool) -> tuple[Tokens, Tokens]:
     """The tokens that a chat template puts around one user message."""
     chat = tokenizer.apply_chat_template(
-        [{"role": "user", "content": _CONTENT}], tokenize=False, add_generation_prompt=True
+        [{"role": "user", "content": _CONTENT}],
+        tokenize=False,
+        add_generation_prompt=adds_generation_prompt,
     )
     opening, closing = (
         tuple(tokenizer.encode(side, add_special_tokens=False)) for side in chat.split(_CONTENT)

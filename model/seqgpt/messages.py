@@ -199,10 +199,14 @@ NOT_A_MODEL = Message(
     "文件夹 {folder} 不是完整的模型：缺少 {missing}。请检查 --model。",
 )
 CANNOT_DOWNLOAD = Message(
-    "Could not download {model} ({cause}). Set HF_ENDPOINT to a mirror, use --source modelscope, "
-    "or give --model a folder.",
-    "无法下载 {model}（{cause}）。可将 HF_ENDPOINT 设为镜像、使用 --source modelscope，"
+    "Could not download {model} ({cause}). Try ./launch.sh --source {other}, set HF_ENDPOINT to a "
+    "mirror, or give --model a folder.",
+    "无法下载 {model}（{cause}）。可尝试 ./launch.sh --source {other}、将 HF_ENDPOINT 设为镜像，"
     "或用 --model 指定本地文件夹。",
+)
+NO_MODELSCOPE = Message(
+    "ModelScope's client is not installed. Run: ./launch.sh --source modelscope",
+    "尚未安装 ModelScope 客户端。请运行：./launch.sh --source modelscope",
 )
 CANNOT_LOAD = Message(
     "Could not load the model in {folder} ({cause}). If a file is damaged, download it again.",
@@ -223,6 +227,16 @@ CUDA_UNAVAILABLE = Message(
     "torch finds no usable GPU. Check the driver and CUDA_VISIBLE_DEVICES.",
     "torch 找不到可用的 GPU。请检查驱动和 CUDA_VISIBLE_DEVICES。",
 )
+NO_KERNELS = Message(
+    "This build of torch cannot run on this GPU ({cause}).",
+    "当前安装的 torch 无法在此 GPU 上运行（{cause}）。",
+)
+GPU_WRONG = Message("The GPU failed the self-test.", "GPU 未通过自检。")
+NO_CUDA = Message("--device cuda cannot be used. {reason}", "无法使用 --device cuda。{reason}")
+NO_MEMORY_TO_LOAD = Message(
+    "The model has too little free memory on {device}. Free some, then run: seqgpt restart",
+    "{device} 的空闲内存不足以运行模型。请释放内存后运行：seqgpt restart",
+)
 GPU_FULL = Message(
     "The GPU had too little free memory for the model.", "GPU 的空闲显存不足以加载模型。"
 )
@@ -230,4 +244,57 @@ DIED_LOADING = Message(
     "The worker was killed {count} times while it loaded the model, which usually means too "
     "little memory. Free some, then run: seqgpt restart",
     "模型进程在加载时被终止了 {count} 次，通常是内存不足。请释放内存后运行：seqgpt restart",
+)
+
+# How the model is run
+PLAIN_FAMILY = Message(
+    "The tuned backend is not proven for {family} models, so the plain one runs this.",
+    "优化后端尚未在 {family} 系列模型上验证，因此使用普通后端。",
+)
+PLAIN_SETTING = Message(
+    "The tuned backend is not proven with this model's {setting}, so the slower plain one runs it.",
+    "优化后端尚未针对此模型的 {setting} 验证，因此使用较慢的普通后端。",
+)
+NO_GEN_TOKEN = Message(
+    "This BLOOM model has no [GEN] token, so it is asked in plain English and not in SeqGPT's "
+    "format. If it is a SeqGPT, copy the original tokenizer files into its folder.",
+    "此 BLOOM 模型没有 [GEN] 词元，因此使用普通英文提示，而不是 SeqGPT 的格式。"
+    "如果它是 SeqGPT，请将原始分词器文件复制到模型文件夹。",
+)
+AS_PUBLISHED = Message(
+    "The self-test passed ({way}): the answer is the one that the makers published.",
+    "自检通过（{way}）：回答与模型作者公布的一致。",
+)
+FINITE = Message(
+    "The self-test passed ({way}): all scores are finite.",
+    "自检通过（{way}）：所有得分均为有限值。",
+)
+AGREES = Message(
+    "The self-test passed ({way}): the scores agree with plain transformers.",
+    "自检通过（{way}）：得分与原版 transformers 一致。",
+)
+ODD_BUT_AGREES = Message(
+    "The self-test passed ({way}): the scores agree with plain transformers. The answer is not the "
+    "makers' published one, as may be right for a fine-tuned model.",
+    "自检通过（{way}）：得分与原版 transformers 一致。"
+    "回答与模型作者公布的不同，微调过的模型可能如此。",
+)
+NOT_COMPARED = Message(
+    "The self-test is not complete ({way}): there is too little free memory to compare with plain "
+    "transformers. Free some, then run: seqgpt doctor --check",
+    "自检未完成（{way}）：空闲内存不足，无法与原版 transformers 对比。"
+    "请释放内存后运行：seqgpt doctor --check",
+)
+SAFER = Message(
+    "The self-test failed ({way}). {cause} The slower, safer path is taken ({safer}).",
+    "自检未通过（{way}）。{cause}已改用较慢但更稳妥的方式（{safer}）。",
+)
+NOT_FINITE = Message("A score was not finite.", "出现了非有限的得分。")
+PASS_FAILED = Message("A pass failed: {cause}.", "计算出错：{cause}。")
+SCORES_DIFFER = Message(
+    "The scores were {gap} off those of plain transformers.", "得分与原版 transformers 相差 {gap}。"
+)
+BAD_WEIGHTS = Message(
+    "The model fails its self-test even on plain transformers in fp32. {cause} Download it again.",
+    "即使使用原版 transformers 和 fp32，模型仍未通过自检。{cause}请重新下载模型。",
 )

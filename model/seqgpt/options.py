@@ -14,7 +14,7 @@ Source = Literal["huggingface", "modelscope"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["full", "int8"]
 Decoding = Literal["fast", "reference"]
-TranslatorName = Literal["auto", "hy-mt", "hunyuan-mt", "t5", "none"]
+TranslatorName = Literal["auto", "hy-mt2", "hy-mt", "hunyuan-mt", "t5", "none"]
 BackendName = Literal["auto", "plain"]
 
 
@@ -50,6 +50,12 @@ class Options:
 
 
 @dataclass(frozen=True)
+class SelfTest:
+    outcome: Literal["passed", "unknown", "failed"]
+    detail: str
+
+
+@dataclass(frozen=True)
 class ModelInfo:
     name: str
     backend: str
@@ -65,6 +71,14 @@ class ModelInfo:
     fallback_notice: str = ""
     # Says why the model is not on a GPU; empty when it is.
     cpu_reason: str = ""
+    # Says why the tuned backend cannot run it; empty when it can, or was not wanted.
+    plain_reason: str = ""
+    # Says that it is not asked in the way that one would expect.
+    format_notice: str = ""
+    # None for a remote engine, whose scores cannot be seen.
+    self_test: SelfTest | None = None
+    encoder: str = NO_ENCODER
+    translator: str = "none"
     gpu_uuid: str | None = None
     replicas: int = 1
     tasks: tuple[str, ...] = ("classify", "extract", "generate")
@@ -72,7 +86,20 @@ class ModelInfo:
     target_languages: tuple[str, ...] = ()
 
     @property
+    def warnings(self) -> list[str]:
+        """What whoever starts this model must be told."""
+        test = self.self_test
+        doubt = test.detail if test and test.outcome != "passed" else ""
+        return list(filter(None, (self.fallback_notice, self.format_notice, doubt)))
+
+    @property
     def identity(self) -> str:
         """Equal for two models that give the same answers, but for rounding."""
+        helpers = f"encoder {self.encoder}, translator {self.translator}"
+        return f"{self.weights_identity} with {self.context_tokens} tokens, {helpers}"
+
+    @property
+    def weights_identity(self) -> str:
+        """All that a job of format 1 knows of its model."""
         modes = [mode for mode in (self.precision, self.decoding) if mode in ("int8", "reference")]
         return f"{self.name} ({', '.join([self.fingerprint, *modes])})"

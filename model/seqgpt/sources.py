@@ -4,6 +4,7 @@ import fnmatch
 import hashlib
 import io
 import json
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -54,8 +55,10 @@ def fetch(model: str, source: Source, progress: Progress) -> Path:
     except LoadError:
         raise
     except Exception as error:  # the hubs' clients raise many unrelated kinds
+        cause = first_line(error).removesuffix(": None")
+        other = "huggingface" if source == "modelscope" else "modelscope"
         raise DownloadError(
-            messages.CANNOT_DOWNLOAD(model=model, cause=first_line(error).removesuffix(": None"))
+            messages.CANNOT_DOWNLOAD(model=model, cause=cause, other=other)
         ) from error
     if missing := _missing(folder):
         raise DownloadError(messages.NOT_A_MODEL(folder=folder, missing=missing))
@@ -108,8 +111,11 @@ def _missing(folder: Path) -> str | None:
 
 
 def _from_hugging_face(model: str, progress: Progress) -> Path:
-    from huggingface_hub import model_info, snapshot_download
+    from huggingface_hub import constants, model_info, snapshot_download
     from tqdm import tqdm
+
+    if os.environ.get("HF_ENDPOINT"):  # Xet would pass the mirror by, for the hub's own servers
+        constants.HF_HUB_DISABLE_XET = True
 
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
@@ -134,9 +140,7 @@ def _from_modelscope(model: str, progress: Progress) -> Path:
     try:
         from modelscope import snapshot_download
     except ImportError:
-        raise LoadError(
-            "--source modelscope needs the modelscope package: .venv/bin/pip install modelscope"
-        ) from None
+        raise LoadError(messages.NO_MODELSCOPE()) from None
     sizes: dict[str, tuple[int, int]] = {}
 
     class Reporter:

@@ -1,5 +1,6 @@
 import json
 import random
+from contextlib import closing
 
 import pytest
 import torch
@@ -8,7 +9,10 @@ import seqgpt
 from seqgpt.backends.base import Ask
 from seqgpt.backends.bloom import Bloom
 from seqgpt.backends.tuned import TunedBackend
+from seqgpt.loader import load_engine
+from seqgpt.options import Options
 from tests.support import examples
+from tests.support.families import FAMILIES, random_decoder
 from tests.support.oracle import Oracle, answer_all
 
 FP16_ROUNDING = 0.05
@@ -39,3 +43,10 @@ def test_the_gpu_answers_as_the_cpu_does(tiny, tiny_folder):
             assert all(found[0].values(field) == found[1].values(field) for field in fields)
             text, labels, _ = examples.classification(rng)
             assert on_gpu.classify(text, labels).label == tiny.classify(text, labels).label
+
+
+@pytest.mark.parametrize("family", ["bloom", *FAMILIES])
+def test_every_family_passes_the_self_test_on_the_gpu(tiny_folder, tmp_path, family):
+    folder = tiny_folder if family == "bloom" else random_decoder(tmp_path, family)
+    with closing(load_engine(Options(str(folder), device="cuda"), always_compare=True)) as engine:
+        assert (engine.info.self_test.outcome, engine.info.backend) == ("passed", "tuned")

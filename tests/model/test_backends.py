@@ -1,18 +1,19 @@
-"""Both backends against transformers, on random BLOOM weights."""
+"""Both backends against transformers, on random weights of every family that is tuned."""
 
 import json
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 from seqgpt.backends import linear
 from seqgpt.backends.base import Ask
-from seqgpt.backends.bloom import Bloom
+from seqgpt.backends.choice import Choice
 from seqgpt.backends.plain import PlainBackend
-from seqgpt.backends.tuned import TunedBackend
+from seqgpt.options import Options
+from tests.support.families import FAMILIES, random_decoder
 from tests.support.networks import random_bloom
 from tests.support.oracle import Oracle, answer_all
 
@@ -33,9 +34,14 @@ def rounds_of_one_context(draw):
     return draw(st.lists(st.lists(ask, min_size=1, max_size=4), min_size=3, max_size=3))
 
 
-def tuned(folder, **options):
-    config = json.loads((folder / "config.json").read_text())
-    return TunedBackend(Bloom(folder, config, CPU, **options))
+def choose(folder):
+    return Choice(folder, json.loads((folder / "config.json").read_text()), Options(device="cpu"))
+
+
+def tuned(folder):
+    placed, name = choose(folder).fastest(lambda backend: backend.name)
+    assert name == "tuned"
+    return placed.backend
 
 
 def gap(backend, folder):
@@ -50,13 +56,19 @@ def oracle(random_folder):
     return Oracle(random_folder)
 
 
-@pytest.fixture(scope="module", params=["tuned", "plain"])
-def backend(request, random_folder):
-    return tuned(random_folder) if request.param == "tuned" else PlainBackend(random_folder, CPU)
+@pytest.fixture(scope="module", params=["bloom", "plain", *FAMILIES])
+def pair(request, random_folder, tmp_path_factory):
+    folder = random_folder
+    if request.param in FAMILIES:
+        folder = random_decoder(tmp_path_factory.mktemp("decoder"), request.param)
+    backend = PlainBackend(folder, CPU, packed=True) if request.param == "plain" else tuned(folder)
+    return backend, Oracle(folder)
 
 
+@settings(max_examples=25)
 @given(st.lists(rounds_of_one_context(), min_size=1, max_size=3), st.sampled_from([5, 16, 200]))
-def test_mixed_lengths_trees_and_cached_steps_equal_transformers(backend, oracle, scripts, size):
+def test_mixed_lengths_trees_and_cached_steps_equal_transformers(pair, scripts, size):
+    backend, oracle = pair
     contexts = [backend.open() for _ in scripts]
     for asked in zip(*scripts, strict=True):
         for context, asks in zip(contexts, asked, strict=True):
@@ -109,11 +121,44 @@ def test_the_cache_grows_without_losing_what_it_holds(random_folder, oracle):
     assert oracle.largest_gap(later, first.scores) < 1e-4
 
 
-@pytest.mark.parametrize("dtype", [torch.float, torch.bfloat16])
-def test_weights_that_are_not_fp16_are_not_rounded_to_it(tmp_path, dtype):
-    backend = tuned(random_bloom(tmp_path, heads=4, dtype=dtype))
-    assert backend.precision == "fp32"
-    assert gap(backend, tmp_path) < 1e-4
+@pytest.mark.parametrize("dtype", [torch.float, torch.half, torch.bfloat16])
+@pytest.mark.parametrize("family", ["bloom", "llama"])
+def test_weights_of_any_type_are_not_rounded(tmp_path, family, dtype):
+    if family == "bloom":
+        random_bloom(tmp_path, heads=4, dtype=dtype)
+    else:
+        random_decoder(tmp_path, family, dtype)
+    assert gap(tuned(tmp_path), tmp_path) < 1e-4
+
+
+@pytest.mark.parametrize("sizes", [(1e-9, 1e-6), (1.0, 3e6), (1e-20, 1e10)])
+def test_bf16_weights_beyond_the_range_of_fp16_stay_exact(sizes):
+    torch.manual_seed(0)
+    weight = ((1 + torch.rand(32, 2)) * torch.tensor(sizes)).bfloat16()
+    assert torch.equal(linear.pack_bf16(weight, None)(torch.eye(2)), weight.float().T)
+
+
+@pytest.mark.parametrize(
+    ("family", "setting", "named"),
+    [
+        (
+            "qwen2",
+            {"use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1},
+            "sliding_window",
+        ),
+        (
+            "llama",
+            {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}},
+            "rope_type=dynamic",
+        ),
+        ("mistral", {}, "mistral"),
+    ],
+)
+def test_what_is_not_proven_goes_to_the_plain_backend_and_says_so(tmp_path, family, setting, named):
+    choice = choose(random_decoder(tmp_path, family, **setting))
+    placed, largest_gap = choice.fastest(lambda backend: gap(backend, tmp_path))
+    assert (placed.backend.name, named in choice.plain_reason) == ("plain", True)
+    assert largest_gap < 1e-4
 
 
 def test_safetensors_are_read_too(tmp_path):

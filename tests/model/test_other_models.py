@@ -1,14 +1,15 @@
-"""Real trained models on the plain backend. They are downloaded on first use."""
+"""Real trained models other than SeqGPT. They are downloaded on first use."""
 
 import pytest
 import torch
 import transformers
 
 import seqgpt
-from seqgpt.loader import load_format
-from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
+from seqgpt.loader import load_engine, load_format
+from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL, Options
 from seqgpt.sources import fetch
 
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PROMPTS = [
     "What is the capital of France?",
     "Name a colour.",
@@ -97,13 +98,33 @@ def test_batched_seq2seq_generation_equals_transformers(flan):
     assert [result.text for result in flan.generate(PROMPTS, max_new_tokens=12)] == expected
 
 
-def test_batched_chat_generation_equals_transformers():
-    folder = fetch("HuggingFaceTB/SmolLM2-135M-Instruct", "huggingface", print)
+@pytest.fixture(scope="module")
+def smol():
+    with seqgpt.load(CHAT_MODEL, device="cpu") as model:
+        assert model._engine.info.backend == "tuned"
+        yield model
+
+
+def test_real_llama_weights_answer_alike_on_both_backends(smol):
+    texts = ["Maria flew to Lisbon on Friday.", "Shares fell."]
+    with seqgpt.Model(load_engine(Options(CHAT_MODEL, device="cpu", backend="plain"))) as plain:
+        labelled, found = (
+            zip(*(getattr(m, task)(texts, names) for m in (smol, plain)), strict=True)
+            for task, names in (("classify", "travel, trade, sports"), ("extract", "person, city"))
+        )
+    for ours, theirs in labelled:
+        assert ours.scores == pytest.approx(theirs.scores, abs=1e-3)
+    spans = [[(s.field, s.start, s.end) for s in result.spans] for pair in found for result in pair]
+    assert spans[0]
+    assert spans[::2] == spans[1::2]
+
+
+def test_batched_chat_generation_equals_transformers(smol):
+    folder = fetch(CHAT_MODEL, "huggingface", print)
     chat = transformers.pipeline("text-generation", str(folder), dtype=torch.float, device="cpu")
     expected = [
         chat([{"role": "user", "content": p}], max_new_tokens=10, do_sample=False)[0]
         for p in PROMPTS
     ]
-    with seqgpt.load(folder, device="cpu") as model:
-        actual = [result.text for result in model.generate(PROMPTS, max_new_tokens=10)]
+    actual = [result.text for result in smol.generate(PROMPTS, max_new_tokens=10)]
     assert actual == [reply["generated_text"][-1]["content"].strip() for reply in expected]

@@ -23,7 +23,8 @@ def run(tmp_path):
             "MODELSCOPE_ENDPOINT": hub.url,
             "MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false",
         }
-        env.pop("HF_HUB_OFFLINE", None)
+        for name in ("HF_HUB_OFFLINE", "HF_HUB_DISABLE_XET"):
+            env.pop(name, None)
         return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
 
     return python
@@ -50,7 +51,19 @@ def test_only_an_unnamed_model_falls_back(load, tiny_folder):
         assert fallen.stdout == f"{FALLBACK_MODEL} True\n"
         assert "SeqGPT-560M is not available" in fallen.stderr
         for arguments in (repr(DEFAULT_MODEL), "fallback=False"):
-            assert f"Could not download {DEFAULT_MODEL} (403" in load(hub, arguments).stderr
+            said = load(hub, arguments).stderr
+            assert f"Could not download {DEFAULT_MODEL} (403" in said
+            assert "./launch.sh --source modelscope" in said
+
+
+def test_with_a_mirror_nothing_goes_through_xet(run, tiny_folder):
+    code = (
+        "from huggingface_hub.utils._runtime import is_xet_available as xet; before = xet()\n"
+        f"from seqgpt.sources import fetch; fetch({DEFAULT_MODEL!r}, 'huggingface', str)\n"
+        "print(before, xet())"
+    )
+    with mirror({DEFAULT_MODEL: tiny_folder}) as hub:
+        assert run(hub, code).stdout == "True False\n"
 
 
 def test_an_interrupted_download_is_finished_by_the_next_start(load, tiny_folder):

@@ -12,7 +12,7 @@ from seqgpt.requests import Translate
 from seqgpt.sources import fetch
 from seqgpt.tasks.generate import Written
 from seqgpt.tasks.translate import pieces, plan_translate
-from tests.support.networks import train_tokenizer
+from tests.support.families import random_decoder
 
 T5 = "google-t5/t5-small"
 
@@ -77,6 +77,13 @@ def test_seqgpt_does_not_translate(tiny):
             "French",
             "Translate the following segment into French, without additional explanation.",
         ),
+        (
+            "tencent/Hy-MT2-7B",
+            "auto",
+            "French",
+            "Translate the following text into French. Note that you should only output the "
+            "translated result without any additional explanation:",
+        ),
     ],
 )
 def test_hunyuan_prompts(name, source, target, instruction):
@@ -85,31 +92,18 @@ def test_hunyuan_prompts(name, source, target, instruction):
     assert translator.prompt("a {b}", *pair) == f"{instruction}\n\na {{b}}"
 
 
-def test_a_random_network_of_hunyuans_kind_writes_what_transformers_does(tmp_path):
-    folder = tmp_path / "HY-MT1.5-1.8B"
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=train_tokenizer(["Translate the following segment"], 300),
-        chat_template="<s>{{ messages[0].content }}<pad>",
-    )
-    tokenizer.save_pretrained(folder)
-    config = transformers.HunYuanDenseV1Config(
-        vocab_size=len(tokenizer),
-        hidden_size=64,
-        intermediate_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=4,
-        num_key_value_heads=2,
-        head_dim=16,
-        initializer_range=0.2,
-        rope_parameters={"rope_type": "dynamic", "alpha": 1000.0, "factor": 1.0, "rope_theta": 1e4},
-    )
-    torch.manual_seed(0)
-    transformers.HunYuanDenseV1ForCausalLM(config).bfloat16().save_pretrained(folder)
+@pytest.mark.parametrize(("name", "opens_turn"), [("HY-MT1.5-1.8B", False), ("Hy-MT2-1.8B", True)])
+def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, name, opens_turn):
+    template = "<s>{{ messages[0].content }}{{ '<pad>' if add_generation_prompt else '<unk>' }}"
+    folder = random_decoder(tmp_path / name, "hunyuan_v1_dense", chat_template=template)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float)
 
     def alone(text):
-        prompt = choose_translator("hy-mt", "").prompt(text, "auto", "de")
-        chat = tokenizer.apply_chat_template([{"role": "user", "content": prompt}])["input_ids"]
+        said = [
+            {"role": "user", "content": choose_translator("auto", name).prompt(text, "auto", "de")}
+        ]
+        chat = tokenizer.apply_chat_template(said, add_generation_prompt=opens_turn)["input_ids"]
         written = network.generate(torch.tensor([chat]), max_new_tokens=48 + len(text.encode()))
         return tokenizer.decode(written[0, len(chat) :], skip_special_tokens=True).strip()
 

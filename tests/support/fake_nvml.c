@@ -56,7 +56,10 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void **handle) {
   return get("handle_error", OK);
 }
 
-int nvmlDeviceGetName(void *handle, char *out, unsigned size) { strcpy(out, "Fake GPU"); return OK; }
+int nvmlDeviceGetName(void *handle, char *out, unsigned size) {
+  strcpy(out, get("garbled_name", 0) ? "\xf8\x95" : "Fake GPU");
+  return OK;
+}
 int nvmlDeviceGetUUID(void *handle, char *out, unsigned size) { strcpy(out, "GPU-fake"); return OK; }
 int nvmlDeviceGetUtilizationRates(void *handle, unsigned *rates) { return figure("busy", rates); }
 int nvmlDeviceGetTemperature(void *handle, int sensor, unsigned *out) { return figure("celsius", out); }

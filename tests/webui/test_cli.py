@@ -33,3 +33,16 @@ def test_trace(own_service, tmp_path):
     assert "it is a folder" in own_service.run("trace", "--out", tmp_path).stderr
     own_service.run("trace", "--out", tmp_path / "trace.json", "--fields", "city")
     assert "seqgpt.generate" in (tmp_path / "trace.json").read_text()
+
+
+def test_a_service_with_another_encoder_is_not_used(service):
+    words = (
+        "classify",
+        "I love it",
+        "--labels",
+        "positive,negative",
+        "--encoder",
+        "none",
+        "--json",
+    )
+    assert json.loads(service.run(*words).stdout)["id"] not in service.run("logs").stdout

@@ -202,3 +202,26 @@ def test_gpu_faults(own_service, nvml):
     assert len(psutil.Process(own_service.process(WEB).pid).children()) == 1
     nvml.set(crash=1)
     wait_for(lambda: "fail" in own_service.findings()["gpu_driver"]["evidence"])
+
+
+def test_a_broken_kernel_is_caught_at_the_start_and_by_the_doctor(own_service, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\n"
+        "if {'seqgpt_supervisor.programs.worker', 'doctor'} & set(sys.orig_argv):\n"
+        "    from seqgpt.backends import bloom\n"
+        "    bloom.gelu = abs\n"
+    )
+    own_service.env["PYTHONPATH"] = str(tmp_path)
+    service = own_service.up()
+    said = service.wait_for_verdict("self_test")["evidence"]
+    assert "off those of plain transformers" in said
+    health = service.http.get("/health").json()
+    assert (health["backend"], health["self_test"]["outcome"]) == ("plain", "failed")
+    assert service.http.get("/v1/diagnostics").json()["backend"] == "plain"
+    for place in (service.started.stderr, service.run("logs").stdout, health["detail"]):
+        assert said in place
+    assert service.post("/run", data=["I love it", "positive,negative"]).json()["data"] == [
+        "positive"
+    ]
+    checked = json.loads(service.run("doctor", "--check", "--json").stdout)["check"]
+    assert (checked["passed"], checked["self_test"]["outcome"]) == (False, "failed")

@@ -36,6 +36,11 @@ def test_figures(read):
     assert gpu.memory_split({os.getpid()}) == {"ours": GB, "others": 0, "unaccounted": GB}
 
 
+def test_a_name_that_is_no_text_as_under_wsl_costs_only_the_name(read):
+    (gpu,) = read(garbled_name=1, busy=37).gpus
+    assert (gpu.name, gpu.busy_share) == (None, 0.37)
+
+
 def test_a_missing_reading_is_never_zero(read):
     (gpu,) = read(pid0=os.getpid(), unlisted=GB).gpus
     assert (gpu.busy_share, gpu.temperature_c, gpu.power_w, gpu.power_limit_w) == (None,) * 4

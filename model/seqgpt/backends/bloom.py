@@ -12,10 +12,10 @@ from torch.nn import functional
 from seqgpt.backends.checkpoint import read_tensors
 from seqgpt.backends.device import return_freed_memory
 from seqgpt.backends.linear import Linear, choose_packer
+from seqgpt.backends.network import Batch, Network, attend
 
 Norm = tuple[Tensor, Tensor]
 
-_SHORTLIST = 8
 _GELU_LINEAR = torch.tensor(2 * math.sqrt(2 / math.pi))
 _GELU_CUBIC = 2 * math.sqrt(2 / math.pi) * 0.044715
 
@@ -31,52 +31,33 @@ class Layer:
     mlp_out: Linear
 
 
-@dataclass(frozen=True)
-class Attention:
-    """Neighbouring rows of a pass that share one attention call."""
-
-    rows: slice
-    key_slots: Tensor  # [keys]
-    bias: Tensor  # [1, heads, rows, keys]: ALiBi, and -inf where a key is not visible
-
-
-@dataclass(frozen=True)
-class Batch:
-    tokens: Tensor  # [tokens]
-    slots: Tensor  # [tokens]: where their keys and values go
-    attention: list[Attention]
-    asked: Tensor  # [asked]: the rows whose hidden states are wanted
-    asked_attention: list[Attention]  # the same as `attention`, for those rows alone
-
-
-class Bloom:
+class Bloom(Network):
     def __init__(
         self, folder: Path, config: dict[str, Any], device: torch.device, *, int8: bool = False
     ) -> None:
         self.device = device
-        self.dtype = torch.half if device.type == "cuda" else torch.float
         # Older checkpoints name these differently.
         self.heads: int = config.get("n_head") or config["num_attention_heads"]
-        depth: int = config.get("n_layer") or config["num_hidden_layers"]
+        self.depth = config.get("n_layer") or config["num_hidden_layers"]
         self._epsilon: float = config.get("layer_norm_epsilon", 1e-5)
-        self.slopes = alibi_slopes(self.heads).to(device)
+        self._slopes = alibi_slopes(self.heads).to(device)
 
         outer = read_tensors(folder, "word_embeddings", "ln_f", "lm_head")
         stored = outer["word_embeddings.weight"]
         self.width = stored.shape[1]
-        self.precision, self._pack = choose_packer(stored, device, int8=int8)
-        table_dtype = torch.half if device.type == "cuda" else stored.dtype
-        self._embeddings = self._head = stored.to(device, table_dtype, copy=True)
+        self.cache_width = 2 * self.width
+        self.dtype, self.precision, self._pack = choose_packer(stored.dtype, device, int8=int8)
+        table_dtype = self.dtype if device.type == "cuda" else stored.dtype
+        self._embeddings = self.head = stored.to(device, table_dtype, copy=True)
         if not config.get("tie_word_embeddings", True):
-            self._head = outer["lm_head.weight"].to(device, table_dtype, copy=True)
+            self.head = outer["lm_head.weight"].to(device, table_dtype, copy=True)
         self._first_norm = self._read_norm(outer, "word_embeddings_layernorm")
         self._last_norm = self._read_norm(outer, "ln_f")
         del outer, stored
-        self.layers = [self._read_layer(folder, f"h.{number}.") for number in range(depth)]
+        self.layers = [self._read_layer(folder, f"h.{number}.") for number in range(self.depth)]
         return_freed_memory()
 
     def forward(self, batch: Batch, cache: Tensor) -> Tensor:
-        """Hidden states [asked, width]. `cache` is [layers, slots, 2 * width], and is updated."""
         x = self._norm(self._embeddings[batch.tokens].to(self.dtype), self._first_norm)
         attention = batch.attention
         for layer, layer_cache in zip(self.layers, cache, strict=True):
@@ -87,30 +68,16 @@ class Bloom:
                 x, normed, attention = x[batch.asked], normed[batch.asked], batch.asked_attention
                 if not attention:
                     return x
-            x += layer.attention_out(self._attend(layer.query(normed), layer_cache, attention))
+            queries = layer.query(normed).unflatten(1, (self.heads, -1))
+            x += layer.attention_out(attend(queries, layer_cache, attention).flatten(1))
             inner = layer.mlp_in(self._norm(x, layer.mlp_norm))
             x += layer.mlp_out(gelu(inner))
         return self._norm(x, self._last_norm)
 
-    def logits(self, hidden: Tensor, candidates: Tensor) -> Tensor:
-        """[asked, candidates]. The output layer is 46% of the weights, and few rows are needed."""
-        return hidden.float() @ self._head[candidates].float().T
-
-    def best_tokens(self, hidden: Tensor) -> Tensor:
-        """[asked, few]: a shortlist from the whole vocabulary, for `logits` to rank exactly."""
-        rough = functional.linear(hidden.to(self._head.dtype), self._head)
-        return rough.topk(_SHORTLIST).indices
-
-    def _attend(self, queries: Tensor, cache: Tensor, attention: list[Attention]) -> Tensor:
-        shape = (self.heads, self.width // self.heads)
-        outputs = []
-        for group in attention:
-            query = queries[group.rows].view(1, -1, *shape).transpose(1, 2)
-            cached = cache.index_select(0, group.key_slots).view(1, -1, 2, *shape)
-            key, value = cached.permute(2, 0, 3, 1, 4)  # each [1, heads, keys, head width]
-            mixed = functional.scaled_dot_product_attention(query, key, value, group.bias)
-            outputs.append(mixed.transpose(1, 2).reshape(-1, self.width))
-        return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+    def bias(self, distances: Tensor) -> Tensor:
+        """ALiBi. Distances, unlike positions, stay exact enough in fp16."""
+        closeness = torch.where(distances < 0, -torch.inf, -distances)
+        return (self._slopes[:, None, None] * closeness)[None].to(self.dtype)
 
     def _norm(self, x: Tensor, norm: Norm) -> Tensor:
         return functional.layer_norm(x, (self.width,), *norm, self._epsilon)

@@ -1,12 +1,21 @@
-"""Read a checkpoint a few tensors at a time, so that loading needs little more than the model."""
+"""Read a checkpoint: whole through transformers, or a few tensors at a time to save memory."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from torch import Tensor
 
 from seqgpt.sources import weight_files
+
+
+def load_pretrained(kind: Any, folder: Path, dtype: torch.dtype | str, **options: Any) -> Any:
+    """transformers would fill in a missing tensor at random."""
+    network, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True, **options)
+    if report["missing_keys"]:
+        raise ValueError(f"its weights lack {min(report['missing_keys'])}")
+    return network.eval().requires_grad_(False)
 
 
 def read_tensors(folder: Path, *prefixes: str) -> dict[str, Tensor]:

@@ -1,57 +1,110 @@
 """Which backend runs a model, and where."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import psutil
 import torch
 
 from seqgpt import messages
-from seqgpt.backends.base import Backend
+from seqgpt.backends.base import Backend, OutOfMemoryError
 from seqgpt.backends.bloom import Bloom
-from seqgpt.backends.device import choose_device, gpu_uuid, is_out_of_memory, set_threads
+from seqgpt.backends.checkpoint import read_tensors
+from seqgpt.backends.device import CPU, choose_device, gpu_uuid, is_out_of_memory, set_threads
 from seqgpt.backends.tuned import TunedBackend
+from seqgpt.cgroup import Cgroup
 from seqgpt.errors import LoadError
 from seqgpt.options import Options
+
+T = TypeVar("T")
+
+# tests/model/test_backends.py holds each of these to transformers' own scores.
+_LLAMA_FAMILY = ("llama", "qwen2", "qwen3", "hunyuan_v1_dense")
 
 
 @dataclass(frozen=True)
 class Placed:
     backend: Backend[Any]
-    device: str
-    threads: int
+    device: torch.device
     cpu_reason: str
-    gpu_uuid: str | None
+
+    @property
+    def gpu_uuid(self) -> str | None:
+        return gpu_uuid(self.device)
 
 
-def load_backend(folder: Path, config: dict[str, Any], options: Options) -> Placed:
-    threads = set_threads(options.threads)
-    device, cpu_reason = choose_device(options)
-    backend = None
-    try:
-        backend = _create(folder, config, device, options)
-    except RuntimeError as error:
-        if device.type == "cpu" or options.device == "cuda" or not is_out_of_memory(error):
-            raise
-    if backend is None:  # outside the handler, whose traceback holds the half-loaded weights
+class Choice:
+    """The ways to run one model: the fastest that the options allow, and the safest."""
+
+    def __init__(self, folder: Path, config: dict[str, Any], options: Options) -> None:
+        self.threads = set_threads(options.threads)
+        self.device, self._cpu_reason = choose_device(options)
+        self.may_use_cpu = options.device != "cuda"
+        self._folder, self._config = folder, config
+        self._int8 = options.precision == "int8"
+        self._is_plain_wanted = options.backend == "plain" or options.decoding == "reference"
+        # Says why the tuned backend cannot run this model; empty when it can, or was not wanted.
+        self.plain_reason = "" if self._is_plain_wanted else self._obstacle()
+        if self._int8 and (self._is_plain_wanted or self.plain_reason):
+            raise LoadError(
+                f"--precision int8 needs the tuned backend. {self.plain_reason}".strip()
+            )
+
+    def fastest(self, first_use: Callable[[Backend[Any]], T]) -> tuple[Placed, T]:
+        """A GPU may have room for the weights and none for a pass, so a first use is tried too."""
+        try:
+            backend = self._create(self.device)
+            return Placed(backend, self.device, self._cpu_reason), first_use(backend)
+        except (RuntimeError, OutOfMemoryError) as error:
+            if not (isinstance(error, OutOfMemoryError) or is_out_of_memory(error)):
+                raise
+            if self.device == CPU or not self.may_use_cpu:
+                raise LoadError(messages.NO_MEMORY_TO_LOAD(device=self.device)) from None
+        # Outside the handler, whose traceback holds the half-loaded weights.
+        backend = self._create(CPU)
         torch.cuda.empty_cache()
-        device, cpu_reason = torch.device("cpu"), messages.GPU_FULL()
-        backend = _create(folder, config, device, options)
-    return Placed(backend, str(device), threads, cpu_reason, gpu_uuid(device))
+        self.device, self._cpu_reason = CPU, messages.GPU_FULL()
+        return Placed(backend, CPU, self._cpu_reason), first_use(backend)
 
+    def safest(self, *, on_gpu: bool = False) -> Placed:
+        """transformers as it comes, in fp32."""
+        from seqgpt.backends.plain import PlainBackend
 
-def _create(
-    folder: Path, config: dict[str, Any], device: torch.device, options: Options
-) -> Backend[Any]:
-    int8 = options.precision == "int8"
-    is_usual_bloom = config.get("model_type") == "bloom" and not config.get(
-        "apply_residual_connection_post_layernorm"
-    )
-    if is_usual_bloom and options.backend == "auto" and options.decoding == "fast":
-        return TunedBackend(Bloom(folder, config, device, int8=int8))
-    if int8:
-        raise LoadError("--precision int8 needs a BLOOM model such as SeqGPT on the tuned backend.")
+        device = self.device if on_gpu else CPU
+        reason = "" if on_gpu else self._cpu_reason or messages.GPU_WRONG()
+        return Placed(PlainBackend(self._folder, device, fp32=True), device, reason)
 
-    from seqgpt.backends.plain import PlainBackend
+    def has_room_for_safest(self) -> bool:
+        """Beside what is loaded. A process that takes too much is killed without a word."""
+        usage, free_bytes = Cgroup().read(), psutil.virtual_memory().available
+        if usage.memory_limit_bytes and usage.memory_used_bytes:
+            free_bytes = min(free_bytes, usage.memory_limit_bytes - usage.memory_used_bytes)
+        weights = sum(tensor.numel() for tensor in read_tensors(self._folder, "").values())
+        return weights * torch.float.itemsize < free_bytes
 
-    return PlainBackend(folder, device)
+    def _obstacle(self) -> str:
+        family, setting = self._config.get("model_type"), None
+        if family == "bloom":
+            unusual = "apply_residual_connection_post_layernorm"
+            setting = unusual if self._config.get(unusual) else None
+        elif family in _LLAMA_FAMILY:
+            from seqgpt.backends.llama import unproven_setting
+
+            setting = unproven_setting(self._folder)
+        else:
+            return messages.PLAIN_FAMILY(family=family)
+        return messages.PLAIN_SETTING(setting=setting) if setting else ""
+
+    def _create(self, device: torch.device) -> Backend[Any]:
+        """SeqGPT needs no transformers, whose import costs seconds and memory."""
+        if self._is_plain_wanted or self.plain_reason:
+            from seqgpt.backends.plain import PlainBackend
+
+            return PlainBackend(self._folder, device, packed=not self._is_plain_wanted)
+        if self._config["model_type"] == "bloom":
+            return TunedBackend(Bloom(self._folder, self._config, device, int8=self._int8))
+        from seqgpt.backends.llama import Llama
+
+        return TunedBackend(Llama(self._folder, device, int8=self._int8))

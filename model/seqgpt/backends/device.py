@@ -10,21 +10,37 @@ import torch
 from seqgpt import messages
 from seqgpt.backends.base import OutOfMemoryError
 from seqgpt.cgroup import Cgroup, usable_cores
-from seqgpt.errors import LoadError
+from seqgpt.errors import LoadError, first_line
 from seqgpt.options import Options
+
+CPU = torch.device("cpu")
 
 
 def choose_device(options: Options) -> tuple[torch.device, str]:
     """The device, and when it is the CPU, the reason."""
-    if options.device == "cpu":
-        return torch.device("cpu"), messages.CPU_CHOSEN()
-    if torch.cuda.is_available():
-        torch.cuda.set_per_process_memory_fraction(options.gpu_memory_share)
-        return torch.device("cuda", torch.cuda.current_device()), ""
-    reason = messages.CUDA_UNAVAILABLE() if torch.version.cuda else messages.CPU_BUILD()
-    if options.device == "cuda":
-        raise LoadError(f"--device cuda cannot be used. {reason}")
-    return torch.device("cpu"), reason
+    reason = messages.CPU_CHOSEN() if options.device == "cpu" else _gpu_obstacle()
+    if reason and options.device == "cuda":
+        raise LoadError(messages.NO_CUDA(reason=reason))
+    if reason:
+        return CPU, reason
+    torch.cuda.set_per_process_memory_fraction(options.gpu_memory_share)
+    # cuDNN's attention plans anew for each shape, and nearly every pass of ours has a new one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.device("cuda", torch.cuda.current_device()), ""
+
+
+def _gpu_obstacle() -> str:
+    """torch also counts a GPU as available for which its build has no kernels."""
+    if not torch.cuda.is_available():
+        return messages.CUDA_UNAVAILABLE() if torch.version.cuda else messages.CPU_BUILD()
+    try:
+        ones = torch.ones(8, 8, dtype=torch.half, device="cuda")
+        (ones @ ones).sum().item()
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            return messages.GPU_FULL()
+        return messages.NO_KERNELS(cause=first_line(error))
+    return ""
 
 
 def set_threads(wanted: int | None) -> int:
@@ -60,7 +76,7 @@ def inference() -> Iterator[None]:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    signs = ("can't allocate memory", "out of memory", "bad_alloc")
+    signs = ("can't allocate memory", "out of memory", "bad_alloc", "CUBLAS_STATUS_ALLOC_FAILED")
     return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
 
 

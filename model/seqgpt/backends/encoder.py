@@ -15,7 +15,10 @@ _BATCH_WINDOWS = 16
 
 
 class EncoderNetwork:
-    """It runs on the CPU, where it is fast enough and takes no memory from the model's GPU."""
+    """It runs on the CPU, where it is fast enough and takes no memory from the model's GPU.
+
+    Its products are too small to gain from packing.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)

@@ -4,9 +4,11 @@ The packed CPU products sit in parts of torch that are being retired, so each is
 case first, and the plain product is always there.
 """
 
+import math
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,45 +17,106 @@ from torch.nn import functional
 from seqgpt.errors import LoadError
 
 Linear = Callable[[Tensor], Tensor]
-Packer = Callable[[Tensor, Tensor], Linear]
+Packer = Callable[[Tensor, Tensor | None], Linear]
+
+_FP16_TOP_EXPONENT = 16
 
 
-def choose_packer(sample: Tensor, device: torch.device, *, int8: bool) -> tuple[str, Packer]:
-    """A name for the precision, and a packer for weights that are stored as `sample` is."""
+class Products(NamedTuple):
+    # Of the activations.
+    dtype: torch.dtype
+    precision: str
+    pack: Packer
+
+
+def choose_packer(stored: torch.dtype, device: torch.device, *, int8: bool = False) -> Products:
+    """How to multiply with weights of the `stored` type."""
     if device.type == "cuda":
         if int8:
             raise LoadError("--precision int8 is for the CPU. On a GPU leave it out.")
-        return "fp16", lambda w, b: pack_plain(w.to(device, torch.half), b.to(device, torch.half))
+        is_bf16 = stored == torch.bfloat16 and torch.cuda.is_bf16_supported(False)
+        dtype, name = (torch.bfloat16, "bf16") if is_bf16 else (torch.half, "fp16")
+        return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
     if int8:
         if not _works(pack_int8, tolerance=0.1):
             raise LoadError("This build of torch has no int8 product. Leave out --precision int8.")
-        return "int8", pack_int8
-    if sample.dtype == torch.half and _works(pack_fp16, tolerance=1e-5):
-        return "fp16 weights, fp32 arithmetic", pack_fp16
-    if _works(pack_onednn, tolerance=1e-5):
-        return "fp32", pack_onednn
-    return "fp32", lambda weight, bias: pack_plain(_own_fp32(weight), _own_fp32(bias))
+        return Products(torch.float, "int8", pack_int8)
+    if stored == torch.half and _works(pack_fp16, tolerance=1e-5):
+        return Products(torch.float, "fp16 weights, fp32 arithmetic", pack_fp16)
+    if stored == torch.bfloat16 and _works(pack_fp16, tolerance=1e-5):
+        return Products(torch.float, "bf16 weights, fp32 arithmetic", pack_bf16)
+    return Products(torch.float, "fp32", pack_fp32)
 
 
-def pack_plain(weight: Tensor, bias: Tensor) -> Linear:
+def pack_layers(network: torch.nn.Module, pack: Packer) -> None:
+    """Give each linear layer of a transformers network our product in place of its weights."""
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Linear) and layer.weight.numel():
+            _replace(layer, pack(layer.weight, layer.bias))
+
+
+def pack_together(layers: list[torch.nn.Linear], pack: Packer) -> None:
+    """One product for layers that are always called on one input, in this order."""
+    sizes = [layer.out_features for layer in layers]
+    bias = None if layers[0].bias is None else torch.cat([layer.bias for layer in layers])
+    product = pack(torch.cat([layer.weight for layer in layers]), bias)
+    waiting: list[Tensor] = []
+
+    def first(x: Tensor) -> Tensor:
+        waiting[:] = product(x).split(sizes, dim=-1)
+        return waiting.pop(0)
+
+    for layer in layers:
+        _replace(layer, first if layer is layers[0] else lambda _: waiting.pop(0))
+
+
+def _replace(layer: torch.nn.Linear, product: Linear) -> None:
+    layer.forward = product  # type: ignore[method-assign, assignment]
+    # Some models ask a layer's weight for its type, so an empty one stays.
+    layer.weight = layer.bias = torch.nn.Parameter(torch.empty(0))
+
+
+def pack_plain(
+    weight: Tensor,
+    bias: Tensor | None,
+    device: torch.device | None = None,
+    dtype: torch.dtype = torch.float,
+) -> Linear:
+    weight = weight.to(device, dtype, copy=True)
+    bias = None if bias is None else bias.to(device, dtype, copy=True)
     return lambda x: functional.linear(x, weight, bias)
 
 
-def pack_fp16(weight: Tensor, bias: Tensor) -> Linear:
+def pack_fp16(weight: Tensor, bias: Tensor | None) -> Linear:
     """Exact for weights stored as fp16, with half the memory traffic of fp32."""
     packed = torch.ops.quantized.linear_prepack_fp16(weight.float(), _own_fp32(bias))
     product = torch.ops.quantized.linear_dynamic_fp16.default
     return lambda x: product(x, packed)
 
 
-def pack_onednn(weight: Tensor, bias: Tensor) -> Linear:
+def pack_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
+    """Exact too: fp16 has the digits of bf16, and a power of two moves them into its range."""
+    scale = 2.0 ** (_FP16_TOP_EXPONENT - math.frexp(weight.abs().max().item())[1])
+    scaled = weight.float() * scale
+    if not torch.equal(scaled.half().float(), scaled):  # they span more than that range
+        return pack_fp32(weight, bias)
+    product, inverse = pack_fp16(scaled, bias), torch.tensor(1 / scale)
+    return lambda x: product(x * inverse)
+
+
+def pack_fp32(weight: Tensor, bias: Tensor | None) -> Linear:
+    return (pack_onednn if _works(pack_onednn, tolerance=1e-5) else pack_plain)(weight, bias)
+
+
+def pack_onednn(weight: Tensor, bias: Tensor | None) -> Linear:
     packed, bias = torch.ops.mkldnn._reorder_linear_weight(weight.float(), 48), _own_fp32(bias)
     return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
 
 
-def pack_int8(weight: Tensor, bias: Tensor) -> Linear:
+def pack_int8(weight: Tensor, bias: Tensor | None) -> Linear:
     """Weights are scaled by output row and inputs by token, so no text affects its neighbours."""
-    weight, bias = weight.float(), _own_fp32(bias)
+    weight = weight.float()
+    shift = torch.zeros(len(weight)) if bias is None else bias.to(torch.float, copy=True)
     scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 127
     zeros = torch.zeros(len(scales), dtype=torch.long)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -64,18 +127,18 @@ def pack_int8(weight: Tensor, bias: Tensor) -> Linear:
 
     def linear(x: Tensor) -> Tensor:
         # Inputs get 7 bits, because AVX2 sums pairs of products in 16 bits.
-        low = x.amin(dim=1, keepdim=True)
+        low = x.amin(dim=-1, keepdim=True)
         raised = x - low
-        span = raised.amax(dim=1, keepdim=True).clamp_(min=1e-8)
+        span = raised.amax(dim=-1, keepdim=True).clamp_(min=1e-8)
         y: Tensor = product(raised.div_(span), 1 / 127, 0, packed)
-        return torch.addcmul(bias, y, span, out=y).addcmul_(low, row_sums)
+        return torch.addcmul(shift, y, span, out=y).addcmul_(low, row_sums)
 
     return linear
 
 
-def _own_fp32(tensor: Tensor) -> Tensor:
+def _own_fp32(tensor: Tensor | None) -> Tensor | None:
     """A copy that does not keep the checkpoint's file mapped."""
-    return tensor.to(torch.float, copy=True)
+    return None if tensor is None else tensor.to(torch.float, copy=True)
 
 
 @cache

@@ -13,6 +13,9 @@ from torch import Tensor
 from transformers.cache_utils import DynamicCache, EncoderDecoderCache
 
 from seqgpt.backends.base import Scores, common_length
+from seqgpt.backends.checkpoint import load_pretrained
+from seqgpt.backends.device import return_freed_memory
+from seqgpt.backends.linear import pack_fp32, pack_layers
 from seqgpt.vocabulary import Tokens
 
 # Every row of a batch gets a copy of its cache, so this bounds the memory of a batch.
@@ -47,7 +50,7 @@ class Row:
 
 
 class PaddedModel:
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    def __init__(self, folder: Path, device: torch.device, *, packed: bool, fp32: bool) -> None:
         config = transformers.AutoConfig.from_pretrained(folder)
         self._is_seq2seq = bool(config.is_encoder_decoder)
         self._has_relative_positions = hasattr(config, "relative_attention_num_buckets")
@@ -55,11 +58,12 @@ class PaddedModel:
         if self._is_seq2seq:
             kind = transformers.AutoModelForSeq2SeqLM
         # T5 overflows in fp16. Causal models keep the precision they were saved in.
-        dtype = "auto" if device.type == "cuda" and not self._is_seq2seq else torch.float
-        network, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True)
-        if report["missing_keys"]:
-            raise ValueError(f"its weights lack {min(report['missing_keys'])}")
-        self.network = network.to(device).eval()
+        is_halved = device.type == "cuda" and not self._is_seq2seq and not fp32
+        network = load_pretrained(kind, folder, "auto" if is_halved else torch.float)
+        if packed and device.type == "cpu":
+            pack_layers(network, pack_fp32)
+            return_freed_memory()
+        self.network = network.to(device)
         self._accepts = set(inspect.signature(network.forward).parameters)
         # transformers is renaming this argument one model at a time.
         self._cache_name = "cache" if "cache" in self._accepts else "past_key_values"

@@ -68,8 +68,11 @@ class PlainBackend(Backend[PlainContext]):
     name = "plain"
     stage = staticmethod(stage)
 
-    def __init__(self, folder: Path, device: torch.device) -> None:
-        self._model = PaddedModel(folder, device)
+    def __init__(
+        self, folder: Path, device: torch.device, *, packed: bool = False, fp32: bool = False
+    ) -> None:
+        """`packed` swaps in our products on a CPU, and `fp32` forgoes half precision on a GPU."""
+        self._model = PaddedModel(folder, device, packed=packed, fp32=fp32)
         self.precision = str(self._model.network.dtype).removeprefix("torch.")
         on_gpu = device.type == "cuda"
         self.capacity = Capacity(2048, 64, 8192) if on_gpu else Capacity(128, 32, 2048)

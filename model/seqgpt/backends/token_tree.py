@@ -46,6 +46,7 @@ class Chunk:
     """The tokens of one tree that go into one pass."""
 
     tokens: list[int]
+    positions: list[int]
     new_slots: list[int]
     # The keys that these tokens may attend to, their own among them.
     key_slots: list[int]
@@ -118,6 +119,7 @@ class TokenTree:
         is_ancestor = (np.arange(key_count) <= rows) & (rows < self._ends[:key_count])
         return Chunk(
             tokens=[self._tokens[node] for node in nodes],
+            positions=self._depths[nodes].tolist(),
             new_slots=[self._slots[node] for node in nodes],
             key_slots=self._slots[:key_count],
             distances=np.where(is_ancestor, self._depths[rows] - self._depths[:key_count], -1),

@@ -1,4 +1,4 @@
-"""The tuned backend: packs the token trees of many requests into one pass of our BLOOM."""
+"""The tuned backend: packs the token trees of many requests into one pass of a network."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,14 +8,11 @@ import torch
 from torch import Tensor
 
 from seqgpt.backends.base import Ask, Backend, Capacity, Scores
-from seqgpt.backends.bloom import Attention, Batch, Bloom
 from seqgpt.backends.device import inference, stage
+from seqgpt.backends.network import Attention, Batch, Network
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
 from seqgpt.vocabulary import Tokens
 
-# Two cores take as long for a token in a pass of 72 as in one of 512, and a short pass keeps a
-# click from waiting. The packed product works on 6 rows at a time.
-_CPU_TOKENS_A_THREAD = 36
 # One attention call for several requests does masked, wasted work, but saves launches on a GPU.
 _SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}
 # On a CPU, slots that were never written take no memory. On a GPU the cache grows with the load.
@@ -26,14 +23,14 @@ class TunedBackend(Backend[TokenTree]):
     name = "tuned"
     stage = staticmethod(stage)
 
-    def __init__(self, model: Bloom) -> None:
+    def __init__(self, model: Network) -> None:
         self.precision = model.precision
         self.slots = Slots()
         self._model = model
         if model.device.type == "cuda":
             self.capacity = Capacity(batch_tokens=4096, max_running=128, held_tokens=8192)
         else:
-            batch_tokens = min(512, _CPU_TOKENS_A_THREAD * torch.get_num_threads())
+            batch_tokens = min(512, model.tokens_a_thread * torch.get_num_threads())
             self.capacity = Capacity(batch_tokens, max_running=16, held_tokens=768)
         self._cache = self._new_cache(_FIRST_SLOTS[model.device.type])
 
@@ -82,6 +79,7 @@ class TunedBackend(Backend[TokenTree]):
             first_row += bias.shape[2]
         return Batch(
             tokens=self._tensor([token for chunk in chunks for token in chunk.tokens]),
+            positions=self._tensor([depth for chunk in chunks for depth in chunk.positions]),
             slots=self._tensor([slot for chunk in chunks for slot in chunk.new_slots]),
             attention=attention,
             asked=self._tensor(asked),
@@ -100,7 +98,6 @@ class TunedBackend(Backend[TokenTree]):
         return groups
 
     def _bias(self, group: list[Chunk]) -> Tensor:
-        """[1, heads, rows, keys]. Distances, unlike positions, stay exact enough in fp16."""
         distances = np.full(
             np.sum([chunk.distances.shape for chunk in group], axis=0), -1, np.int32
         )
@@ -109,9 +106,8 @@ class TunedBackend(Backend[TokenTree]):
             rows, keys = chunk.distances.shape
             distances[row : row + rows, key : key + keys] = chunk.distances
             row, key = row + rows, key + keys
-        distance = torch.from_numpy(distances).to(self._model.device, non_blocking=True)
-        closeness = torch.where(distance < 0, -torch.inf, -distance)
-        return (self._model.slopes[:, None, None] * closeness)[None].to(self._model.dtype)
+        device = self._model.device
+        return self._model.bias(torch.from_numpy(distances).to(device, non_blocking=True))
 
     def _score(self, hidden: Tensor, candidates: list[Tokens | None]) -> Iterator[Scores]:
         free = [row for row, tokens in enumerate(candidates) if tokens is None]
@@ -136,7 +132,7 @@ class TunedBackend(Backend[TokenTree]):
 
     def _new_cache(self, slots: int) -> Tensor:
         model = self._model
-        shape = (len(model.layers), slots, 2 * model.width)
+        shape = (model.depth, slots, model.cache_width)
         return torch.empty(shape, dtype=model.dtype, device=model.device)
 
     def _tensor(self, numbers: list[int]) -> Tensor:

@@ -36,6 +36,8 @@ class ClusterEngine:
     def __init__(self, cluster: ClusterOptions, options: Options, progress: Progress) -> None:
         # The model is chosen here, once, so that no replica falls back to another by itself.
         name, self._folder, notice = fetch_or_fall_back(options, progress)
+        if notice:
+            logger.warning("%s", notice)
         self._fingerprint = fingerprint(self._folder)
         self._roster = Roster(cluster.replicas)
         self._lock = threading.Lock()

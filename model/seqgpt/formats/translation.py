@@ -50,6 +50,7 @@ _HUNYUAN_LANGUAGES = tuple(code for code in LANGUAGES if code != "ro")
 
 @dataclass(frozen=True)
 class Translator:
+    name: TranslatorName
     sources: tuple[str, ...]
     targets: tuple[str, ...]
     # From a text and the codes of its language and of the one wanted.
@@ -58,6 +59,8 @@ class Translator:
     takes_passages: bool
     # A model made for nothing else is not offered for labels and fields.
     only_translates: bool
+    # Whether its chat template is to open the model's turn. The older Hunyuan cards say no.
+    adds_generation_prompt: bool = True
 
 
 def language_pair(
@@ -77,10 +80,8 @@ def choose_translator(wanted: TranslatorName, description: str) -> Translator | 
     """`description` is whatever names the model: its id, its folder, its type."""
     if wanted != "auto":
         return _TRANSLATORS.get(wanted)
-    signs = {"hy-mt": r"hy[-_]?mt", "hunyuan-mt": r"hunyuan.*mt", "t5": r"^t5 "}
-    return next(
-        (_TRANSLATORS[n] for n, sign in signs.items() if re.search(sign, description.lower())), None
-    )
+    named = (name for name, sign in _SIGNS.items() if re.search(sign, description.lower()))
+    return _TRANSLATORS.get(next(named, "none"))
 
 
 def _code(given: str) -> str:
@@ -88,26 +89,46 @@ def _code(given: str) -> str:
     return _CODES.get(name) or _CODES.get(name.partition("-")[0] or "?", "")
 
 
-def _hunyuan(with_chinese: str) -> Translator:
+def _hunyuan(name: TranslatorName, with_chinese: str, without: str) -> Translator:
     def prompt(text: str, source: str, target: str) -> str:
         looks_chinese = re.search("[\u4e00-\u9fff]", text) and not re.search(
             "[\u3040-\u30ff]", text
         )
         if source in _CHINESE or target in _CHINESE or (source == AUTO and looks_chinese):
             return f"{with_chinese.format(LANGUAGES[target].chinese)}\n\n{text}"
-        name = LANGUAGES[target].english
-        order = f"Translate the following segment into {name}, without additional explanation."
-        return f"{order}\n\n{text}"
+        return f"{without.format(LANGUAGES[target].english)}\n\n{text}"
 
     return Translator(
-        _HUNYUAN_LANGUAGES, _HUNYUAN_LANGUAGES, prompt, takes_passages=True, only_translates=True
+        name,
+        _HUNYUAN_LANGUAGES,
+        _HUNYUAN_LANGUAGES,
+        prompt,
+        takes_passages=True,
+        only_translates=True,
+        adds_generation_prompt=name == "hy-mt2",
     )
 
 
+_SEGMENT = "Translate the following segment into {}, without additional explanation."
+_RESULT_ONLY = "将以下文本翻译为{}，注意只需要输出翻译后的结果，不要额外解释："
+# The first that fits a name decides. In `HY-MT-7B` the digit is a size and no version.
+_SIGNS = {
+    "hy-mt2": r"hy[-_]?mt([2-9]|[-_]2(?![\d.]*b))",
+    "hy-mt": r"hy[-_]?mt|hunyuan[-_]?mt[-_]?1\.5",
+    "hunyuan-mt": r"hunyuan.*mt",
+    "t5": r"^t5 ",
+}
 _TRANSLATORS = {
-    "hunyuan-mt": _hunyuan("把下面的文本翻译成{}，不要额外解释。"),
-    "hy-mt": _hunyuan("将以下文本翻译为{}，注意只需要输出翻译后的结果，不要额外解释："),
+    "hunyuan-mt": _hunyuan("hunyuan-mt", "把下面的文本翻译成{}，不要额外解释。", _SEGMENT),
+    "hy-mt": _hunyuan("hy-mt", _RESULT_ONLY, _SEGMENT),
+    "hy-mt2": _hunyuan(
+        "hy-mt2",
+        _RESULT_ONLY,
+        "Translate the following text into {}. Note that you should only output the translated "
+        "result without any additional explanation:",
+    ),
     "t5": Translator(
+        "t5",
         ("en",),
         ("de", "fr", "ro"),
         lambda text, _, target: f"translate English to {LANGUAGES[target].english}: {text}",

@@ -72,10 +72,13 @@ class Worker:
         gc.collect()
         gc.freeze()
         self._engine = engine
-        self._state, self._detail = "ready", engine.info.fallback_notice
-        logger.info(
-            "Ready: %s on %s (%s)", engine.info.name, engine.info.device, engine.info.precision
-        )
+        model = engine.info
+        self._state, self._detail = "ready", " ".join(model.warnings)
+        for remark in filter(
+            None, (model.plain_reason, model.self_test and model.self_test.detail)
+        ):
+            logger.info("%s", remark)
+        logger.info("Ready: %s on %s (%s)", model.name, model.device, model.precision)
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, asyncio.IncompleteReadError):

@@ -27,6 +27,8 @@ def monitoring_routes(services: Services) -> APIRouter:
             fallback=bool(model and model.fallback_notice),
             detail=status.detail,
             device=model.device if model else None,
+            backend=model.backend if model else None,
+            self_test=model.self_test if model else None,
         )
 
     @router.get("/v1/diagnostics")
@@ -40,7 +42,7 @@ def monitoring_routes(services: Services) -> APIRouter:
         text = monitor.metrics.text(await monitor.overview(is_admin=False))
         return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    @router.get("/v1/ping", status_code=204, include_in_schema=False)
+    @router.api_route("/v1/ping", methods=["GET", "POST"], status_code=204, include_in_schema=False)
     async def ping(last_ms: Annotated[float | None, Query(ge=0, le=600_000)] = None) -> Response:
         """The page times this call, and reports that time with its next one."""
         if last_ms is not None:

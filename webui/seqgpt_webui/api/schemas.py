@@ -5,6 +5,7 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from seqgpt.limits import MAX_NEW_TOKENS
+from seqgpt.options import SelfTest
 from seqgpt.requests import DEFAULT_NEW_TOKENS, Request, Task
 from seqgpt.results import Timing
 from seqgpt.text.labels import split_labels
@@ -133,3 +134,5 @@ class Health(BaseModel):
     fallback: bool
     detail: str
     device: str | None
+    backend: str | None
+    self_test: SelfTest | None

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # A service that differs in one of these would give other answers than were asked for.
 _DECISIVE = {
     "model",
+    "encoder",
     "precision",
     "decoding",
     "context_tokens",
@@ -65,7 +66,7 @@ def open_answerer(settings: Settings) -> Iterator[_Service | _InProcess]:
 
     from seqgpt.loader import load_engine
 
-    logging.getLogger("seqgpt.loader").disabled = True  # a fallback is announced below
+    logging.getLogger("seqgpt.loader").disabled = True  # its warnings are announced below
     with progress_line() as progress:
         engine = load_engine(settings.engine_options(), progress)
     with closing(engine):
@@ -90,5 +91,5 @@ def served_model(settings: Settings) -> ModelInfo | None:
 
 
 def _announce(model: ModelInfo) -> None:
-    if model.fallback_notice:
-        errors.print(f"WARNING: {model.fallback_notice}", style="yellow")
+    for warning in model.warnings:
+        errors.print(f"WARNING: {warning}", style="yellow")

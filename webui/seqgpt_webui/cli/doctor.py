@@ -1,19 +1,21 @@
 """`seqgpt doctor`: the Diagnostics tab's verdict, also when there is no page to show it."""
 
 import asyncio
+import logging
 import time
 from contextlib import closing, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import httpx
 import typer
 
+from seqgpt.options import SelfTest
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import units
-from seqgpt_webui.cli.console import output, print_json, print_latencies, printable
+from seqgpt_webui.cli.console import output, print_json, print_latencies, printable, progress_line
 from seqgpt_webui.cli.flags import Json, with_settings
 from seqgpt_webui.diagnostics.check import run_check
 from seqgpt_webui.diagnostics.overview import overview
@@ -26,7 +28,9 @@ _LOG_LINES = 10
 @with_settings("home")
 def doctor(
     settings: Settings,
-    check: Annotated[bool, typer.Option("--check", help="Run the one-minute check too.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Also time each step, and test the scores.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Why is it slow or down? Exits with 1 when something is wrong."""
@@ -36,12 +40,27 @@ def doctor(
     body = (_from_web(settings) if is_up else None) or _sampled_here(settings, 3 if is_up else 1)
     if check and body["model"]:
         body["check"] = asdict(asyncio.run(run_check(settings)))
+        if not settings.engine_url:
+            body["check"]["self_test"] = asdict(test := _self_test(settings, body["model"]["name"]))
+            body["check"]["passed"] &= test.outcome == "passed"
     if as_json:
         print_json(body)
     else:
         _describe(body, home)
     if body["verdict"]["cause"] != "healthy" or not body.get("check", {"passed": True})["passed"]:
         raise typer.Exit(1)
+
+
+def _self_test(settings: Settings, model: str) -> SelfTest:
+    """In this process, where two more copies of the model cannot take the service down."""
+    from seqgpt.loader import load_engine
+
+    logging.getLogger("seqgpt.loader").disabled = True
+    options = replace(settings.engine_options(), model=model)
+    with progress_line() as progress:
+        engine = load_engine(options, progress, always_compare=True)
+    with closing(engine):
+        return engine.info.self_test or SelfTest("unknown", "")
 
 
 def _from_web(settings: Settings) -> dict[str, Any] | None:
@@ -76,5 +95,7 @@ def _describe(body: dict[str, Any], home: Home) -> None:
     if check := body.get("check"):
         steps = (f"{units.duration(step['ms']):>9}  {step['name']}" for step in check["steps"])
         output.print("\n".join(["", *steps, check["conclusion"]]))
+        if test := check.get("self_test"):
+            output.print(test["detail"], style="" if test["outcome"] == "passed" else "bold red")
     if body["verdict"]["cause"] == "service_down" and (lines := home.log_tail(WORKER, _LOG_LINES)):
         output.print(printable("\n".join(["", f"End of {home.log(WORKER)}:", *lines])))

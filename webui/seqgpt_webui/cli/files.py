@@ -173,7 +173,7 @@ def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> It
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
-    digest.update(f"{spec!r}{model.identity}".encode(errors="replace"))
+    digest.update(f"{spec!r}{model.weights_identity}".encode(errors="replace"))
     folder = settings.home / "runs" / digest.hexdigest()[:24]
     folder.parent.mkdir(exist_ok=True)
     with (lock_path := folder.with_suffix(".lock")).open("w") as lock:

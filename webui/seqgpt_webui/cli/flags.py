@@ -22,6 +22,7 @@ MODEL_FLAGS = (
     "device",
     "precision",
     "decoding",
+    "backend",
     "translator",
     "engine_url",
     "threads",

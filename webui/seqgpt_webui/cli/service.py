@@ -121,16 +121,18 @@ def logs(
 def _announce(home: Home) -> None:
     settings = Settings.stored(home)
     _wait_for_page(home)
-    output.print(f"The page is at {settings.url}", style="bold")
+    output.print(f"The page is at {settings.public_url or settings.url}", style="bold")
     with progress_line() as progress:
         model = asyncio.run(lifecycle.wait_until_ready(home, progress))
-    if model.fallback_notice:
-        errors.print(f"\nWARNING: {model.fallback_notice}\n", style="bold yellow")
+    for warning in model.warnings:
+        errors.print(f"\nWARNING: {warning}\n", style="bold yellow")
+    if model.plain_reason and not model.fallback_notice:
+        errors.print(model.plain_reason)
     output.print(_describe(Status("ready", model=model)))
     output.print(
         f"For admin actions, paste the token from {home.token_file} in the Diagnostics tab."
     )
-    output.print(f"Open {settings.url}", style="bold green")
+    output.print(f"Open {settings.public_url or settings.url}", style="bold green")
 
 
 def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:

@@ -17,6 +17,7 @@ Cause = Literal[
     "loading",
     "worker_hung",
     "replicas_missing",
+    "self_test",
     "gpu_memory",
     "gpu_unused",
     "gpu_saturated",

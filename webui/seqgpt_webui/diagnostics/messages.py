@@ -65,8 +65,13 @@ GPU_UNUSED = Message(
     "本机有 GPU（{name}），但模型在 CPU 上运行。{reason}",
 )
 INSTALL_CUDA = Message(
-    "Remove .venv and run ./launch.sh again, which installs torch for the GPU.",
-    "删除 .venv 后重新运行 ./launch.sh，以安装支持 GPU 的 torch。",
+    "Run ./launch.sh down and ./launch.sh, which picks the build of torch that suits the driver.",
+    "请运行 ./launch.sh down 和 ./launch.sh，它会选择适合当前驱动的 torch。",
+)
+REPORT_IT = Message(
+    "The answers can be trusted, but come slower. Update torch and the driver, or download a "
+    "report and file it as a bug.",
+    "回答可信，但速度较慢。请更新 torch 和驱动，或下载报告并提交问题。",
 )
 FREE_THE_GPU = Message(
     "Make the GPU available, then restart the service.", "确保 GPU 可用后重启服务。"

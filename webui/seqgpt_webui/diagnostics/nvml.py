@@ -16,8 +16,8 @@ import pynvml
 from seqgpt.parent import die_with_parent
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuProcess, GpuReport, GpuState
 
-# The second is no subclass of the first.
-_ERRORS = (pynvml.NVMLError, pynvml.NVMLLibraryMismatchError)
+# The second is no subclass of the first. The third comes with a GPU's name under WSL.
+_ERRORS = (pynvml.NVMLError, pynvml.NVMLLibraryMismatchError, UnicodeDecodeError)
 _NVIDIA_VENDOR = "0x10de"
 _INIT_STATES: dict[int, GpuState] = {
     pynvml.NVML_ERROR_DRIVER_NOT_LOADED: "no_driver",

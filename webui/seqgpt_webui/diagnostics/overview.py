@@ -42,6 +42,7 @@ class Overview:
     verdict: Finding
     findings: list[Finding]
     model: ModelInfo | None
+    backend: str | None
     timed_requests: int
     latency_ms: dict[str, Percentiles]
     latency_shares: dict[str, float]
@@ -81,6 +82,7 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         verdict=findings[0],
         findings=findings[1:],
         model=facts.model,
+        backend=facts.model.backend if facts.model else None,
         timed_requests=len(timings),
         latency_ms=by_stage(timings),
         latency_shares=shares(timings),

@@ -119,6 +119,14 @@ def _replicas_missing(facts: Facts) -> Finding | None:
     return None
 
 
+def _self_test(facts: Facts) -> Finding | None:
+    test = facts.model.self_test if facts.model else None
+    if test is None or test.outcome == "passed":
+        return None
+    action = say.REPORT_IT() if test.outcome == "failed" else say.FREE_MEMORY()
+    return Finding("self_test", test.detail, action)
+
+
 def _cpu_taken(facts: Facts) -> Finding | None:
     """The model fills the CPU whenever it works. That alone is no fault."""
     cpus = [sample.host.cpu for sample in facts.moment]
@@ -268,6 +276,7 @@ _RULES: list[Callable[[Facts], Finding | None]] = [
     _worker_hung,
     _replicas_missing,
     gpu_rules.gpu_driver,
+    _self_test,
     gpu_rules.gpu_memory,
     gpu_rules.gpu_unused,
     gpu_rules.gpu_saturated,

@@ -97,7 +97,7 @@ class Runner:
 
     def _same_model(self, model: ModelInfo) -> ModelInfo:
         began_with = self._job.progress.model_identity
-        if began_with not in (None, model.identity):
+        if began_with not in (None, model.identity, model.weights_identity):
             raise ConflictError(messages.OTHER_MODEL(model=began_with, current=model.identity))
         return model
 
