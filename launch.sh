@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes .venv, installs the tested versions into it, and hands over to `seqgpt`.
-#   ./launch.sh [flags]   start the service     ./launch.sh test   run the tests
+#   ./launch.sh [flags]   start the service     ./launch.sh test [--fast]   run the tests
 #   ./launch.sh WORD ...  any other command of seqgpt, such as status or down
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -103,9 +103,14 @@ starts=$([[ $1 != up ]] || echo yes)
 if [[ $1 == test ]]; then
   install '[test]'
   cd "$root"
-  if (($# > 1)); then exec "$venv/bin/python" -m pytest "${@:2}"; fi
-  "$venv/bin/python" -m pytest -m 'not alone and not slow' -n 2 --dist loadfile --no-loadscope-reorder
-  exec "$venv/bin/python" -m pytest -m 'alone and not slow'
+  pytest=("$venv/bin/python" -m pytest) in_pairs=(-n 2 --dist loadfile --no-loadscope-reorder)
+  if [[ ${2:-} == --fast ]]; then
+    HF_HUB_OFFLINE=1 exec "${pytest[@]}" -m 'not outside and not slow' "${in_pairs[@]}" "${@:3}"
+  elif (($# > 1)); then
+    exec "${pytest[@]}" "${@:2}"
+  fi
+  "${pytest[@]}" -m 'not alone and not slow' "${in_pairs[@]}"
+  exec "${pytest[@]}" -m 'alone and not slow'
 elif [[ " $* --source ${SEQGPT_SOURCE:-} " =~ \ --source[\ =]modelscope\  ]]; then
   install '[modelscope]'
 else

@@ -8,9 +8,9 @@ from statistics import median
 
 from benchmarks.report import spread, table
 from benchmarks.workload import cases
-from seqgpt.loader import load_engine
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import FALLBACK_MODEL, Options
 from seqgpt.model import Model
-from seqgpt.options import FALLBACK_MODEL, Options
 
 MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", FALLBACK_MODEL)
 

@@ -9,9 +9,10 @@ from itertools import groupby
 import torch
 
 from seqgpt.backends.token_tree import TokenTree
-from seqgpt.loader import load_engine, load_format
-from seqgpt.options import Options
-from seqgpt.requests import Classify, Extract, Request
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.engine.request import Request
+from seqgpt.loading.loader import load_engine, load_format
+from seqgpt.loading.options import Options
 
 CT2_BATCH_ROWS = 16
 
@@ -43,11 +44,13 @@ class Ours(Contender):
         self.script.update({self.prompt(case): self.known(case) for case in cases})
         futures = {}
         for names in {case.names for case in cases}:
-            task = (Classify if cases[0].kind == "classify" else Extract)(names)
+            task = (Choice if cases[0].kind == "classify" else Values)(names)
             texts = tuple(case.text for case in cases if case.names == names)
             origin = "job" if len(cases) > 1 else "click"
-            futures[names] = self.engine.submit(Request(task, texts, True, origin, use_cache=False))
-        results = {names: iter(future.result().reply.results) for names, future in futures.items()}
+            futures[names] = self.engine.submit(
+                Request.of(task, texts, origin=origin, use_cache=False)
+            )
+        results = {names: iter(future.result().reply.answers) for names, future in futures.items()}
         return [_as_text(case, next(results[case.names])) for case in cases]
 
 

@@ -12,7 +12,7 @@ import torch
 from benchmarks import contenders
 from benchmarks.report import peak_memory_gb, spread, table
 from benchmarks.workload import cases
-from seqgpt.loader import load_format
+from seqgpt.loading.loader import load_format
 from tests.support.networks import CACHE
 
 _contender = None

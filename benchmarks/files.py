@@ -10,12 +10,11 @@ from pathlib import Path
 
 from benchmarks.report import peak_memory_gb, table
 from benchmarks.workload import EN, cases
-from seqgpt.results import Classification
-from seqgpt_webui.jobs.answer import Answer
+from seqgpt.codebook.answers import Classification
+from seqgpt_webui.files.xlsx_writer import write_plain
 from seqgpt_webui.jobs.export import export, natural_output
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.spec import Choices, Spec
-from seqgpt_webui.tables.xlsx_writer import write_plain
+from seqgpt_webui.jobs.spec import Spec
 
 
 def run():
@@ -58,9 +57,9 @@ def _write(path, count):
 
 def _measure(source):
     scores = dict.fromkeys(EN["labels"], 0.25)
-    answer = Answer(Classification(label="sports", labels=["sports"], scores=scores))
+    answer = {"label": Classification(label="sports", labels=["sports"], scores=scores)}
     marks = [time.perf_counter()]
-    spec = Spec.resolve(source, source.name, Choices(labels=EN["labels"]))
+    spec = Spec.resolve(source, source.name, {"labels": EN["labels"]})
     marks.append(time.perf_counter())
     job = Job.create(source.with_name("job"), source, spec, "")
     marks.append(time.perf_counter())

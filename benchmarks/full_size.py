@@ -9,8 +9,8 @@ from tokenizers import Tokenizer
 from transformers import BloomForCausalLM
 
 from benchmarks.workload import cases
-from seqgpt.options import DEFAULT_MODEL
-from seqgpt.sources import cached
+from seqgpt.loading.options import DEFAULT_MODEL
+from seqgpt.loading.sources import cached
 from tests.support import networks
 
 VOCABULARY = 250_880

@@ -11,7 +11,6 @@ import json
 import random
 import tempfile
 import time
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -19,25 +18,26 @@ import torch
 import transformers
 
 from benchmarks.report import table
+from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
-from seqgpt.loader import load_format
-from seqgpt.sources import fetch
+from seqgpt.loading.loader import load_format
+from seqgpt.loading.sources import fetch
+from seqgpt.tasks.plan import Reader
 from seqgpt.tasks.reference import parse_labels
-from seqgpt.tasks.steps import Reader
+from seqgpt.tasks.shortlist import is_shortlisted
 from seqgpt.text.spans import spans_of
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
-from seqgpt_webui.cli.evaluate import Setup, run_setup
-from seqgpt_webui.jobs.answer import Correction
+from seqgpt_webui.cli.evaluate import run_examples
+from seqgpt_webui.cli.sidecars import read_sidecars
+from seqgpt_webui.evaluation.dataset import read_examples
+from seqgpt_webui.evaluation.known import Case, judge, places
+from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.runner import Runner
-from seqgpt_webui.jobs.spec import Choices, Spec
-from seqgpt_webui.quality import metrics
-from seqgpt_webui.quality.dataset import read_dataset
-from seqgpt_webui.quality.intervals import proportion
-from seqgpt_webui.quality.known import places
-from seqgpt_webui.quality.learning import forget, learn
-from seqgpt_webui.quality.review import Review
+from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.projects.learning import learn
+from seqgpt_webui.projects.review import Review
 
 PIPELINE = "facebook/bart-large-mnli"
 CORRECTIONS, DRAWS = 100, 5
@@ -52,49 +52,45 @@ def main():
     arguments = parser.parse_args()
     for path in sorted(arguments.folder.glob("*.jsonl")):
         if not arguments.only or path.stem in arguments.only:
-            data = read_dataset(path)
             try:
-                _measure(
-                    path.stem, replace(data, examples=data.examples[: arguments.limit]), arguments
-                )
+                _measure(path, arguments)
             except InvalidInputError as error:
                 print(f"\n{path.stem}: {error}")
 
 
-def _measure(name, data, arguments):
-    settings = Settings.read()
-    ours = run_setup(Setup("ours", settings), data)
-    rows = [(", ".join(ours.models), _score(data, ours.given), f"{ours.seconds_a_row:.2f}")]
+def _measure(path, arguments):
+    def read(**form):
+        return read_examples(path, form, *read_sidecars(path))[1][: arguments.limit]
+
+    settings, examples = Settings.read(), read()
+    is_choice = isinstance(examples[0].question, Choice)
+    ours = run_examples(settings, examples)
+    rows = [(", ".join(ours.models), _score(ours.cases), f"{ours.seconds_a_row:.2f}")]
     if ours.served in ours.models:
-        others = {"left free": lambda: _left_free(ours.served, data)}
-        if not data.is_extraction and len(data.names) > 32:
-            others["every label"] = lambda: (
-                run_setup(Setup("", settings, shortlist=False), data).given
-            )
-        if not data.is_extraction and arguments.pipeline_rows:
-            others[PIPELINE] = lambda: _pipeline(data.examples[: arguments.pipeline_rows])
+        others = {"left free": lambda: _left_free(ours.served, examples)}
+        if is_choice and is_shortlisted(examples[0].question):
+            others["every label"] = lambda: run_examples(settings, read(shortlist=False)).cases
+        if is_choice and arguments.pipeline_rows:
+            others[PIPELINE] = lambda: _pipeline(examples[: arguments.pipeline_rows])
         for title, answer in others.items():
             started_s = time.monotonic()
-            given = answer()
-            seconds = f"{(time.monotonic() - started_s) / len(given):.2f}"
-            rows.append((f"{title}, {len(given)} rows", _score(data, given), seconds))
-    table(f"{name}, {len(data.examples)} rows", ("Answered by", "Score", "Seconds a row"), rows)
-    if not data.is_extraction and len(data.examples) > CORRECTIONS:
+            cases = answer()
+            seconds = f"{(time.monotonic() - started_s) / len(cases):.2f}"
+            rows.append((f"{title}, {len(cases)} rows", _score(cases), seconds))
+    table(f"{path.stem}, {len(examples)} rows", ("Answered by", "Score", "Seconds a row"), rows)
+    if is_choice and len(examples) > CORRECTIONS:
         with tempfile.TemporaryDirectory() as folder, open_answerer(settings) as answerer:
-            asyncio.run(_learning(name, data, Path(folder), answerer))
+            asyncio.run(_learning(path.stem, examples, Path(folder), answerer))
 
 
-def _score(data, given):
-    examples = data.examples[: len(given)]
-    if not data.is_extraction:
-        return proportion(
-            sum(e.label == label for e, label in zip(examples, given, strict=True)), len(given)
-        )
-    report = metrics.span_report([set(example.places) for example in examples], given)
+def _score(cases):
+    if (accuracy := judge(cases)).labels:
+        return accuracy.labels.accuracy
+    report = accuracy.spans
     return f"F1 {report.f1}, P {report.precision.value:.0%}, R {report.recall.value:.0%}"
 
 
-def _left_free(model, data):
+def _left_free(model, examples):
     """The same prompts through transformers' greedy `generate`, and then parsed."""
     folder = fetch(model, "huggingface", lambda _: None)
     prompts = load_format(folder)
@@ -114,9 +110,9 @@ def _left_free(model, data):
         ]
 
     given = []
-    for example in data.examples:
-        if data.is_extraction:
-            groups = prompts.group_fields(example.names)
+    for example in examples:
+        if isinstance(example.question, Values):
+            groups = prompts.group_fields(example.question.fields)
             answers = write([prompts.extract(example.text, group) for group in groups])
             found = sorted(
                 (field, answer[start:end])
@@ -129,31 +125,37 @@ def _left_free(model, data):
             }
             given.append(places(spans_of(example.text, values)))
         else:
-            (answer,) = write([prompts.classify(example.text, example.names)])
+            (answer,) = write([prompts.classify(example.text, example.question.labels)])
             given.append(
-                next(iter(parse_labels(Reader(model, prompts, 0), answer, example.names)), "")
+                next(
+                    iter(parse_labels(Reader(model, prompts, 0), answer, example.question.labels)),
+                    "",
+                )
             )
-    return given
+    return [Case(example.known, own) for example, own in zip(examples, given, strict=True)]
 
 
 def _pipeline(examples):
     classify = transformers.pipeline(
         "zero-shot-classification", str(fetch(PIPELINE, "huggingface", print))
     )
-    return [classify(e.text, list(e.names), batch_size=16)["labels"][0] for e in examples]
+    return [
+        Case(e.known, classify(e.text, list(e.question.labels), batch_size=16)["labels"][0])
+        for e in examples
+    ]
 
 
-async def _learning(name, data, folder, answerer):
+async def _learning(name, examples, folder, answerer):
     """A real job is reviewed with the known answers. Accuracy is of the unchecked rows."""
     source = folder / "rows.jsonl"
-    source.write_text("\n".join(json.dumps({"text": example.text}) for example in data.examples))
+    source.write_text("\n".join(json.dumps({"text": example.text}) for example in examples))
     job = Job.create(
-        folder / "job", source, Spec.resolve(source, source.name, Choices(data.names)), ""
+        folder / "job", source, Spec.resolve(source, source.name, vars(examples[0].question)), ""
     )
     runner = Runner(job, answerer)
     while job.progress.state == "running":
         runner.store(*await runner.compute())
-    review, known = Review(job), [example.label for example in data.examples]
+    review, known = Review(job), [example.known for example in examples]
     doubtful = [item.row for item in review.waiting("doubtful", CORRECTIONS)]
     drawn = [
         random.Random(seed).sample(range(1, len(known) + 1), CORRECTIONS) for seed in range(DRAWS)
@@ -161,7 +163,9 @@ async def _learning(name, data, folder, answerer):
 
     def errors():
         pairs = zip(job.answers(), known, strict=True)
-        return [answer.labels != [label] for answer, label in pairs if not answer.correction]
+        return [
+            own.labels(examples[0].question) != [label] for own, label in pairs if not own.person
+        ]
 
     rows = []
     for title, choices in (
@@ -177,9 +181,9 @@ async def _learning(name, data, folder, answerer):
             applied += (await learn(job, answerer)).helped
             seconds = time.monotonic() - started_s
             after += errors()
-            forget(job)
+            review.revisions.relearn(None)
             for row in chosen:
-                review.record(row, None)
+                review.revisions.correct(row, {})
         accuracies = " → ".join(f"{1 - sum(wrong) / len(wrong):.1%}" for wrong in (before, after))
         removed = f"{1 - sum(after) / sum(before):.0%}" if any(before) else "no errors"
         rows.append((title, accuracies, removed, f"{applied} of {len(choices)}", f"{seconds:.1f}"))

@@ -10,8 +10,9 @@ from statistics import median
 
 from benchmarks.report import peak_memory_gb, table
 from benchmarks.workload import EN, cases
-from seqgpt.requests import Classify, Request
-from seqgpt.worker.client import WorkerClient
+from seqgpt.codebook.questions import Choice
+from seqgpt.engine.request import Request
+from seqgpt.serving.client import WorkerClient
 from seqgpt_supervisor.rpc import WEB, WORKER
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.traffic import Client, run_clients
@@ -69,7 +70,7 @@ def _idle(service, settings):
 
 def _during_a_job(service, settings):
     client, worker = Client(settings), WorkerClient(service.home.worker_socket)
-    chunk = Request(Classify(EN["labels"]), tuple(TEXTS[:16]), True, "job", use_cache=False)
+    chunk = Request.of(Choice(EN["labels"]), TEXTS[:16], origin="job", use_cache=False)
 
     def clicks():
         return p95([(time.sleep(0.2 + n % 7 / 20), click(client).wall_ms)[1] for n in range(30)])

@@ -8,7 +8,7 @@ import transformers
 import seqgpt
 from benchmarks.report import spread, table
 from benchmarks.workload import EN, cases
-from seqgpt.sources import fetch
+from seqgpt.loading.sources import fetch
 
 MODEL = "google-t5/t5-small"
 

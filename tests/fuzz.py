@@ -15,14 +15,14 @@ from types import SimpleNamespace
 import atheris
 
 with atheris.instrument_imports(include=["seqgpt", "seqgpt_webui"]):
+    from seqgpt.codebook.names import split_labels
+    from seqgpt.codebook.questions import Choice, Values
     from seqgpt.errors import InvalidInputError
     from seqgpt.formats.instruction import InstructionFormat
     from seqgpt.formats.seqgpt import SeqGPTFormat
-    from seqgpt.requests import Classify, Extract
     from seqgpt.tasks.reference import parse_labels
-    from seqgpt.text.labels import split_labels
-    from seqgpt_webui.tables.table import Table
-    from seqgpt_webui.tables.xlsx_writer import write_plain
+    from seqgpt_webui.files.table import Table
+    from seqgpt_webui.files.xlsx_writer import write_plain
 
 # Parsing never looks at the vocabulary.
 _VOCABULARY = SimpleNamespace(frame=lambda: ((), ()))
@@ -37,13 +37,13 @@ def labels(data):
     assert all(label and label == label.strip() for label in found)
     assert split_labels(json.dumps(found)) == found
     with contextlib.suppress(InvalidInputError):
-        assert list(Classify(tuple(found)).labels) == found
+        assert list(Choice(tuple(found)).labels) == found
 
 
 def answers(data):
     typed, _, answer = data.decode(errors="replace").partition("\0")
     with contextlib.suppress(InvalidInputError):
-        names = Extract(tuple(typed.split(","))).fields
+        names = Values(tuple(typed.split(","))).fields
         for prompts in _FORMATS:
             assert set(parse_labels(SimpleNamespace(format=prompts), answer, names)) <= set(names)
             for group in prompts.group_fields(names):

@@ -3,12 +3,14 @@
 The names below are the public interface. Everything else in the package may change.
 """
 
+from seqgpt.codebook.answers import Classification, Extraction, Generation, Span, Translation
+from seqgpt.codebook.book import Codebook
 from seqgpt.errors import InvalidInputError, LoadError, SeqGPTError, TooLargeError
 from seqgpt.model import Model, load
-from seqgpt.results import Classification, Extraction, Generation, Span, Translation
 
 __all__ = [
     "Classification",
+    "Codebook",
     "Extraction",
     "Generation",
     "InvalidInputError",

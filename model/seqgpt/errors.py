@@ -6,6 +6,11 @@ class SeqGPTError(Exception):
 
     type = "internal_error"
 
+    @property
+    def message(self) -> str:
+        """With its code, which `str` would lose."""
+        return self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
+
 
 class InvalidInputError(SeqGPTError, ValueError):
     """The request can never succeed as it is."""

@@ -1,27 +1,20 @@
 """The library's front door."""
 
 import copy
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from seqgpt.errors import InvalidInputError
-from seqgpt.options import DEFAULT_ENCODER, Decoding, Device, Options, Precision, Source
-from seqgpt.requests import (
-    DEFAULT_NEW_TOKENS,
-    Classify,
-    Extract,
-    Generate,
-    Request,
-    Task,
-    Translate,
-)
-from seqgpt.results import Classification, Extraction, Generation, Translation
-from seqgpt.text.labels import split_labels
+from seqgpt.codebook.answers import Answer, Classification, Extraction, Generation, Translation
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
+from seqgpt.codebook.names import read_names, strings
+from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
+from seqgpt.engine.request import Request
+from seqgpt.loading.options import DEFAULT_ENCODER, Decoding, Device, Hub, Options, Precision
 
 if TYPE_CHECKING:
-    from seqgpt.engine import Engine
+    from seqgpt.engine.engine import Engine
 
 # A string is itself a sequence of strings, so the overloads name the containers.
 Texts = list[str] | tuple[str, ...]
@@ -42,6 +35,17 @@ class Model:
     def fallback(self) -> bool:
         """Whether another model stands in because SeqGPT could not be had."""
         return bool(self._engine.info.fallback_notice)
+
+    @overload
+    def analyze(self, text: str, codebook: Codebook) -> dict[str, Answer]: ...
+    @overload
+    def analyze(self, text: Texts, codebook: Codebook) -> list[dict[str, Answer]]: ...
+    def analyze(self, text: str | Texts, codebook: Codebook) -> Any:
+        """Each text's answers, by the questions' names."""
+        if isinstance(text, str):
+            return self._results(Request.of(codebook, text))[0]
+        requests = Request.split(codebook, strings(text, "text"))
+        return [answers for request in requests for answers in self._results(request)]
 
     @overload
     def classify(
@@ -73,7 +77,9 @@ class Model:
         shortlist: bool = True,
     ) -> Any:
         """Choose among `labels`. Under `min_confidence` the result's label is None."""
-        return self._answer(Classify(_names(labels), multi_label, min_confidence, shortlist), text)
+        return self._answer(
+            Choice(read_names(labels), multi_label, min_confidence, shortlist), text
+        )
 
     @overload
     def extract(
@@ -91,7 +97,7 @@ class Model:
         absent_threshold: float | None = None,
     ) -> Any:
         """Find each field's values as spans of the text. A higher `absent_threshold` finds more."""
-        return self._answer(Extract(_names(fields), absent_threshold), text)
+        return self._answer(Values(read_names(fields), absent_threshold), text)
 
     @overload
     def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...
@@ -107,7 +113,7 @@ class Model:
     def translate(self, text: Texts, target: str, *, source: str = "auto") -> list[Translation]: ...
     def translate(self, text: str | Texts, target: str, *, source: str = "auto") -> Any:
         """Translate, if the model can. Languages are codes such as `de`, or names."""
-        return self._answer(Translate(source, target), text)
+        return self._answer(Translate(target, source), text)
 
     def close(self) -> None:
         """Stop the model's threads. Its memory is freed with the last reference to it."""
@@ -119,13 +125,15 @@ class Model:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _answer(self, task: Task, text: str | Texts) -> Any:
-        if isinstance(text, str):
-            return self._results(Request.of(task, text))[0]
-        texts = _strings(text, "text")
-        return [result for part in Request.split(task, texts) for result in self._results(part)]
+    def _answer(self, question: Question, text: str | Texts) -> Any:
+        found = self.analyze(text, Codebook((question,)))
+        return (
+            [own[question.name] for own in found]
+            if isinstance(found, list)
+            else found[question.name]
+        )
 
-    def _results(self, request: Request) -> list[Any]:
+    def _results(self, request: Request) -> list[dict[str, Answer]]:
         future = self._engine.submit(request)
         try:
             # Copies, because the engine's cache holds the same objects.
@@ -139,7 +147,7 @@ def load(
     *,
     fallback: bool = True,
     encoder: str | Path = DEFAULT_ENCODER,
-    source: Source = "huggingface",
+    source: Hub = "huggingface",
     device: Device = "auto",
     precision: Precision = "full",
     decoding: Decoding = "fast",
@@ -151,7 +159,7 @@ def load(
     When no model is named and SeqGPT cannot be had, flan-t5-base stands in, with a logged warning,
     unless `fallback` is False.
     """
-    from seqgpt.loader import load_engine
+    from seqgpt.loading.loader import load_engine
 
     options = Options(
         model=None if model is None else str(model),
@@ -165,18 +173,3 @@ def load(
         context_tokens=context_tokens,
     )
     return Model(load_engine(options))
-
-
-def _names(given: str | Sequence[str]) -> tuple[str, ...]:
-    return tuple(
-        split_labels(given) if isinstance(given, str) else _strings(given, "label or field")
-    )
-
-
-def _strings(given: object, what: str) -> list[str]:
-    """A gap, which is None or NaN in a column of pandas, is a blank string."""
-    if isinstance(given, Iterable):
-        found = ["" if e is None or (isinstance(e, float) and math.isnan(e)) else e for e in given]
-        if all(isinstance(entry, str) for entry in found):
-            return found
-    raise InvalidInputError(f"Give each {what} as a string, alone or in a list.")

@@ -5,11 +5,13 @@ import logging
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from seqgpt.wording.format_1 import recognise
+from seqgpt.wording.phrase import from_data, to_data
 from seqgpt_supervisor.home import Home
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOG = "audit"
 
 
@@ -26,7 +28,7 @@ def record(home: Home, actor: str, action: str, outcome: str) -> None:
     entry = Entry(datetime.now(UTC).isoformat(timespec="seconds"), actor, action, outcome)
     try:
         with home.log(LOG).open("a", encoding="utf-8") as file:
-            file.write(json.dumps(asdict(entry)) + "\n")
+            file.write(json.dumps(asdict(entry) | {"message": to_data(outcome)}) + "\n")
     except OSError as error:  # a full disk must not stand between an admin and the cure
         logger.warning("Could not write the audit log (%s): %s", error.strerror, entry)
 
@@ -36,7 +38,9 @@ def recent(home: Home, count: int) -> list[Entry]:
     entries = []
     for line in reversed(home.log_tail(LOG, count)):
         try:
-            entries.append(Entry(**json.loads(line)))
-        except (ValueError, TypeError):
+            stored = json.loads(line)
+            said = from_data(stored.pop("message", None) or recognise(stored["outcome"]))
+            entries.append(Entry(**stored | {"outcome": said}))
+        except (ValueError, TypeError, KeyError, AttributeError):
             continue
     return entries

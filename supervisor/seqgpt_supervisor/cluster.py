@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 
-from seqgpt.cluster import connection
-from seqgpt.cluster.options import ClusterOptions
+from seqgpt.serving.cluster import connection
+from seqgpt.serving.cluster.options import ClusterOptions
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
 from seqgpt_supervisor.settings import Settings

@@ -15,13 +15,13 @@ from functools import partial
 
 import psutil
 
-from seqgpt import messages
+from seqgpt.engine.probes import tiny_probe
+from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import NotReadyError
-from seqgpt.options import ModelInfo
-from seqgpt.parent import die_with_parent
-from seqgpt.probes import tiny_probe
-from seqgpt.sources import Progress, local_folder
-from seqgpt.worker.client import WorkerClient
+from seqgpt.loading.sources import Progress, local_folder
+from seqgpt.serving.client import WorkerClient
+from seqgpt.system.parent import die_with_parent
+from seqgpt.wording import messages
 from seqgpt_supervisor import cluster
 from seqgpt_supervisor.config import point_supervisorctl_at, write_config
 from seqgpt_supervisor.errors import ServiceError

@@ -12,8 +12,9 @@ from typing import Any, Self
 from pydantic import AliasChoices, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from seqgpt.cluster.options import ClusterOptions
-from seqgpt.options import BackendName, Decoding, Device, Options, Precision, Source, TranslatorName
+from seqgpt.formats.translation import TranslatorName
+from seqgpt.loading.options import BackendName, Decoding, Device, Hub, Options, Precision
+from seqgpt.serving.cluster.options import ClusterOptions
 from seqgpt_supervisor.addresses import Address, sub_path
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
@@ -55,7 +56,7 @@ class Settings(BaseSettings):
     encoder: str = Field(
         Options.encoder, description="Sentence encoder, loaded on first use: id, folder or none."
     )
-    source: Source = Field(Options.source, description="The hub to download from.")
+    source: Hub = Field(Options.source, description="The hub to download from.")
     hf_endpoint: str | None = Field(
         None,
         validation_alias=AliasChoices("hf_endpoint", "SEQGPT_HF_ENDPOINT"),

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL
-from seqgpt.sources import fetch
+from seqgpt.loading.options import DEFAULT_ENCODER, FALLBACK_MODEL
+from seqgpt.loading.sources import fetch
 from tests.support import jobs
 from tests.support.hub import mirror
 
@@ -30,7 +30,7 @@ def test_an_analyst_classifies_and_extracts(service, visit):
     expect(result.locator("tr.faint")).to_contain_text("time")
 
     page.get_by_role("tab", name="Free prompt").click()
-    page.get_by_role("button", name="Try an example").click()
+    page.get_by_role("button", name="An example").click()
     expect(page.locator("#generate-result .passage")).to_have_text("科技")
 
 

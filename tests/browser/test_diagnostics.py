@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -75,7 +76,7 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     page.locator("#run-check").click()
     expect(
         outcome.locator("tr", has_text="from this browser").locator("td").nth(1)
-    ).to_contain_text("s")
+    ).to_contain_text(re.compile(r"\d m?s"))
 
     worker = service.process(WORKER)
     page.locator("#restart").click()

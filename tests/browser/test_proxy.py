@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.service import free_port, wait_for
 
-PREFIX = "/user/a@b/proxy/7860/"
+PREFIX = "/user/a@b/proxy/8080/"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

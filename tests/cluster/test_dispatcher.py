@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from seqgpt.cluster.dispatcher import Dispatcher
-from seqgpt.cluster.options import ClusterOptions, Share, choose_share
+from seqgpt.codebook.questions import Choice
+from seqgpt.engine.request import Request
 from seqgpt.errors import QueueFullError
-from seqgpt.loader import load_engine
-from seqgpt.options import Options
-from seqgpt.requests import Classify, Request
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
+from seqgpt.serving.cluster.dispatcher import Dispatcher
+from seqgpt.serving.cluster.options import ClusterOptions, Share, choose_share
 
-TASK = Classify(("positive", "negative"))
+TASK = Choice(("positive", "negative"))
 TEXTS = tuple(f"Great service {n} {'slow ' * 40}" for n in range(200))
-JOB = Request(TASK, TEXTS, is_list=True, origin="job", use_cache=False)
+JOB = Request.of(TASK, TEXTS, origin="job", use_cache=False)
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +31,9 @@ def engines(tiny_folder):
 def dispatcher(engines, sent, max_queue=64):
     turns = cycle(engines)
 
-    async def ask(piece):
-        sent.append(piece)
-        return await asyncio.wrap_future(next(turns).submit(piece))
+    async def ask(batch):
+        sent.append(batch)
+        return await asyncio.wrap_future(next(turns).submit(batch))
 
     return Dispatcher(ask, engines[0].info.name, len(engines), max_queue)
 
@@ -49,11 +50,11 @@ def test_each_text_is_sent_once_and_a_click_overtakes_a_job(engines):
         return (await asyncio.wrap_future(job)).reply
 
     reply, alone = asyncio.run(main()), engines[0].submit(request).result().reply
-    pieces = [piece.texts for piece in sent if piece.origin == "job"]
-    assert len(pieces) >= 4
-    assert sorted(text for piece in pieces for text in piece) == sorted({*request.texts})
+    batchs = [batch.texts for batch in sent if batch.origin == "job"]
+    assert len(batchs) >= 4
+    assert sorted(text for batch in batchs for text in batch) == sorted({*request.texts})
     assert (reply.id, reply.model) == ("job", alone.model)
-    for given, expected in zip(reply.results, alone.results, strict=True):
+    for given, expected in zip(reply.answers, alone.answers, strict=True):
         assert given.scores == pytest.approx(expected.scores, abs=1e-4)
         assert given.warnings == expected.warnings
 
@@ -73,7 +74,7 @@ def test_the_queue_is_bounded_and_a_caller_who_left_frees_it(engines):
             await asyncio.sleep(0.01)
 
     asyncio.run(main())
-    assert sum(len(piece.texts) for piece in sent) < len(TEXTS)
+    assert sum(len(batch.texts) for batch in sent) < len(TEXTS)
 
 
 CPUS = [{"CPU": 8}, {"CPU": 8}]

@@ -19,6 +19,7 @@ SCENARIOS = [
 
 @pytest.mark.usefixtures("tiny_folder")
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.outside
 def test_scenario(name):
     if not find_spec("ray"):
         pytest.skip("the extra `cluster` is not installed")

@@ -1,7 +1,7 @@
 """Turns of a rolling restart that a real Ray takes minutes to reach."""
 
-from seqgpt.cluster.roster import Report, Roster, View
-from seqgpt.stats import Load, Replica
+from seqgpt.engine.status import Load, Replica
+from seqgpt.serving.cluster.roster import Report, Roster, View
 
 
 def view(running=None, **generations):

@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import seqgpt
-from seqgpt.backends.base import Ask
 from seqgpt.backends.bloom import Bloom
 from seqgpt.backends.tuned import TunedBackend
-from seqgpt.loader import load_engine
-from seqgpt.options import Options
+from seqgpt.decoding.steps import Ask
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
 from tests.support import examples
 from tests.support.families import FAMILIES, random_decoder
 from tests.support.oracle import Oracle, answer_all

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 from seqgpt.backends import linear
-from seqgpt.backends.base import Ask
-from seqgpt.backends.choice import Choice
 from seqgpt.backends.plain import PlainBackend
-from seqgpt.options import Options
+from seqgpt.decoding.steps import Ask
+from seqgpt.loading.options import Options
+from seqgpt.loading.ways import Ways
 from tests.support.families import FAMILIES, random_decoder
 from tests.support.networks import random_bloom
 from tests.support.oracle import Oracle, answer_all
@@ -35,7 +35,7 @@ def rounds_of_one_context(draw):
 
 
 def choose(folder):
-    return Choice(folder, json.loads((folder / "config.json").read_text()), Options(device="cpu"))
+    return Ways(folder, json.loads((folder / "config.json").read_text()), Options(device="cpu"))
 
 
 def tuned(folder):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import seqgpt
-from seqgpt import limits
+from seqgpt.codebook import limits
 from tests.support import examples
 
 

@@ -1,4 +1,4 @@
-from seqgpt.cgroup import Cgroup, Usage, usable_cores
+from seqgpt.system.cgroup import Cgroup, Usage, usable_cores
 
 
 def read(root, files):

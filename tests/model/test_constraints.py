@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqgpt.loader import load_format
-from seqgpt.requests import Classify, Extract
-from seqgpt.tasks.classify import plan_classify
-from seqgpt.tasks.extract import plan_extract
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.decoding.vocabulary import END
+from seqgpt.loading.loader import load_format
+from seqgpt.tasks.choice import plan_choice
+from seqgpt.tasks.plan import Reader
 from seqgpt.tasks.reference import parse_labels
-from seqgpt.tasks.steps import Reader
-from seqgpt.vocabulary import END
+from seqgpt.tasks.values import plan_values
 
 TEXT = "王芳在杭州见到了Anna Weber, at 13:30."
 FIELDS = ("人物", "城市", "time")
@@ -60,7 +60,7 @@ def writes(reader, answer, rng=None):
     st.randoms(use_true_random=False),
 )
 def test_any_spelling_of_a_valid_extraction_is_kept(reader, answer, rng):
-    result, _ = run(plan_extract(reader, Extract(FIELDS), TEXT), writes(reader, answer, rng))
+    result, _ = run(plan_values(reader, Values(FIELDS), TEXT), writes(reader, answer, rng))
     assert {field: result.values(field) for field in FIELDS} == FOUND
     assert all(span.score > 0.99 for span in result.spans)
 
@@ -71,8 +71,8 @@ def test_any_spelling_of_a_valid_extraction_is_kept(reader, answer, rng):
     st.randoms(use_true_random=False),
 )
 def test_any_spelling_of_a_label_wins(reader, label, form, rng):
-    task = Classify(("满意", "不满意", "refund", "refund denied", "food", "food, drink"))
-    result, _ = run(plan_classify(reader, task, TEXT), writes(reader, form.format(label), rng))
+    task = Choice(("满意", "不满意", "refund", "refund denied", "food", "food, drink"))
+    result, _ = run(plan_choice(reader, task, TEXT), writes(reader, form.format(label), rng))
     assert result.label == label
     assert result.confidence > 0.99
 
@@ -82,7 +82,7 @@ def test_any_separator_between_labels_is_accepted(reader, separator):
     vocabulary = reader.vocabulary
     wanted = [t for part in ("体育", separator, "财经", "\n") for t in vocabulary.encode(part)]
     wanted += vocabulary.end_tokens
-    plan = plan_classify(reader, Classify(("财经", "科技", "体育"), multi_label=True), TEXT)
+    plan = plan_choice(reader, Choice(("财经", "科技", "体育"), multi_label=True), TEXT)
     result, _ = run(
         plan, lambda before, token: 30.0 * ([*before, token] == wanted[: len(before) + 1])
     )
@@ -91,7 +91,7 @@ def test_any_separator_between_labels_is_accepted(reader, separator):
 
 
 def test_the_label_trie_rides_in_the_prompts_own_pass(reader):
-    plan = plan_classify(reader, Classify(("refund", "refund denied", "sports")), TEXT)
+    plan = plan_choice(reader, Choice(("refund", "refund denied", "sports")), TEXT)
     result, passes = run(plan, writes(reader, "refund denied\n"))
     assert (result.label, passes) == ("refund denied", 1)
 
@@ -105,12 +105,12 @@ def test_a_space_before_a_line_break_is_no_dead_end(reader):
             token == space and reader.vocabulary.decode(before).endswith("Anna")
         )
 
-    result, _ = run(plan_extract(reader, Extract(("person", "city")), "Anna \nOslo"), tempted)
+    result, _ = run(plan_values(reader, Values(("person", "city")), "Anna \nOslo"), tempted)
     assert (result.values("person"), result.values("city")) == (["Anna"], ["Oslo"])
 
 
 def test_a_question_may_get_its_bare_answer(reader):
-    result, _ = run(plan_extract(reader, Extract(("在哪里？",)), TEXT), writes(reader, "杭州\n"))
+    result, _ = run(plan_values(reader, Values(("在哪里？",)), TEXT), writes(reader, "杭州\n"))
     assert result.values("在哪里？") == ["杭州"]
 
 
@@ -120,8 +120,8 @@ def test_a_wild_model_gives_pieces_of_the_text_and_drafts_change_nothing(reader,
         return random.Random(hash((seed, before, token))).random() * 5
 
     stepwise = Reader("test", reader.format, 1024, draft_tokens=0)
-    drafted, _ = run(plan_extract(reader, Extract(FIELDS), text), wild)
-    assert drafted == run(plan_extract(stepwise, Extract(FIELDS), text), wild)[0]
+    drafted, _ = run(plan_values(reader, Values(FIELDS), text), wild)
+    assert drafted == run(plan_values(stepwise, Values(FIELDS), text), wild)[0]
     assert all(text[s.start : s.end] == s.text == s.text.strip() for s in drafted.spans)
 
 
@@ -132,14 +132,14 @@ def test_the_absent_threshold_trades_precision_for_recall(reader, threshold, fou
     def unsure(before, token):  # about 80% for None
         return max(declines(before, token) * 1.047, answers(before, token))
 
-    result, _ = run(plan_extract(reader, Extract(("城市",), threshold), TEXT), unsure)
+    result, _ = run(plan_values(reader, Values(("城市",), threshold), TEXT), unsure)
     assert result.values("城市") == found
 
 
 def test_drafts_save_passes(reader):
     model = writes(reader, "人物: 王芳\tAnna Weber\n城市: None\ntime: 13:30\n")
     stepwise = Reader("test", reader.format, 1024, draft_tokens=0)
-    passes = [run(plan_extract(r, Extract(FIELDS), TEXT), model)[1] for r in (reader, stepwise)]
+    passes = [run(plan_values(r, Values(FIELDS), TEXT), model)[1] for r in (reader, stepwise)]
     assert passes[0] < passes[1]
 
 

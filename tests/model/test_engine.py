@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import closing
 from dataclasses import asdict
 
@@ -9,13 +10,15 @@ import pytest
 
 from seqgpt.backends.base import OutOfMemoryError
 from seqgpt.backends.device import inference, trace
+from seqgpt.codebook.questions import Choice, Generate, Values
+from seqgpt.decoding import label_trie
+from seqgpt.engine.request import STAGES, Request
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
-from seqgpt.loader import load_engine, load_format
-from seqgpt.options import Options
-from seqgpt.requests import Classify, Extract, Generate, Request
+from seqgpt.loading.loader import load_engine, load_format
+from seqgpt.loading.options import Options
 from tests.support.service import wait_for
 
-MOOD = Classify(("positive", "negative"))
+MOOD = Choice(("positive", "negative"))
 
 
 class Passes:
@@ -62,11 +65,11 @@ def click(text, task=MOOD):
 
 def job(rows):
     texts = tuple(f"Great service {n}" for n in range(rows))
-    return Request(MOOD, texts, is_list=True, origin="job")
+    return Request.of(MOOD, texts, origin="job")
 
 
 def results(future):
-    return future.result(60).reply.results
+    return future.result(60).reply.answers
 
 
 def finishing_order(futures):
@@ -165,7 +168,7 @@ def test_out_of_memory_halves_the_batch_and_loses_nothing(passes, tiny):
 
     passes.fault = small_memory
     texts = ["Tom met Anna in Oslo at noon.", "Ship it to Lima", "Priya smiled."]
-    found = results(passes.engine.submit(click(texts, Extract(("person", "city")))))
+    found = results(passes.engine.submit(click(texts, Values(("person", "city")))))
     assert [r.values("city") for r in found] == [["Oslo"], ["Lima"], []]
     assert passes.engine.load().batch_tokens <= 20
     assert passes.engine.load().out_of_memory == 2
@@ -209,14 +212,27 @@ def test_one_bad_request_does_not_fail_its_neighbours(passes, tiny_folder):
 def test_field_groups_share_the_texts_cache(passes, tiny_folder):
     text = "Nothing happened today. " * 40
     size = len(load_format(tiny_folder).vocabulary.encode(text))
-    passes.hold(click(text, Extract(tuple("abcdefghijklmnopqr"))))
+    passes.hold(click(text, Values(tuple("abcdefghijklmnopqr"))))
     assert size < passes.engine.backend.slots.in_use < 2 * size
 
 
-def test_the_stages_add_up_to_the_total(passes):
-    timing = asdict(passes.engine.submit(click("I love it")).result(60).reply.timing_ms)
-    assert timing.pop("total") == pytest.approx(sum(timing.values()), abs=0.05)
-    assert min(timing["tokenize"], timing["generate"], timing["decode"]) > 0
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_delay_lands_in_its_own_stage(passes, monkeypatch, stage):
+    """The clock jumps by an hour, so that no real time is compared."""
+    clock, jumped_s = time.perf_counter, []
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + sum(jumped_s[:1]))
+    engine = passes.engine
+    owner, name = {
+        "queue": (engine._scheduler, "add"),
+        "tokenize": (type(engine._planner), "prepare"),
+        "generate": (passes, "fault"),
+        "decode": (label_trie, "softmax"),
+    }[stage]
+    usual = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: jumped_s.append(3600) or usual(*given))
+    timing = asdict(engine.submit(click("I love it")).result(60).reply.timing_ms)
+    hours = {name: round(ms / 3_600_000) for name, ms in timing.items()}
+    assert hours == dict.fromkeys(STAGES, 0) | {stage: 1, "total": 1}
 
 
 def test_a_trace_names_the_stages(passes, tmp_path):

@@ -5,9 +5,11 @@ import torch
 import transformers
 
 import seqgpt
-from seqgpt.loader import load_engine, load_format
-from seqgpt.options import DEFAULT_ENCODER, FALLBACK_MODEL, Options
-from seqgpt.sources import fetch
+from seqgpt.loading.loader import load_engine, load_format
+from seqgpt.loading.options import DEFAULT_ENCODER, FALLBACK_MODEL, Options
+from seqgpt.loading.sources import fetch
+
+pytestmark = pytest.mark.outside
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PROMPTS = [

@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 import torch
 
-from seqgpt import LoadError, self_test
-from seqgpt.backends import bloom, choice, device
-from seqgpt.loader import load_engine
+from seqgpt.backends import bloom, device
+from seqgpt.errors import LoadError
+from seqgpt.loading import self_test, ways
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
 from seqgpt.model import Model
-from seqgpt.options import Options
 
 
 @pytest.fixture
@@ -27,8 +28,8 @@ def start(tiny_folder, tmp_path, monkeypatch):
 
 @pytest.fixture
 def comparisons(monkeypatch):
-    made, safest = [], choice.Choice.safest
-    monkeypatch.setattr(choice.Choice, "safest", lambda *a, **k: made.append(1) or safest(*a, **k))
+    made, safest = [], ways.Ways.safest
+    monkeypatch.setattr(ways.Ways, "safest", lambda *a, **k: made.append(1) or safest(*a, **k))
     return made
 
 
@@ -76,7 +77,7 @@ def test_the_published_answer_needs_no_comparison_but_for_the_doctor(
 
 
 def test_without_memory_to_compare_the_outcome_is_unknown(start, monkeypatch):
-    monkeypatch.setattr(choice.Choice, "has_room_for_safest", lambda _: False)
+    monkeypatch.setattr(ways.Ways, "has_room_for_safest", lambda _: False)
     model, _ = start()
     assert (model.self_test.outcome, model.backend) == ("unknown", "tuned")
     assert model.warnings == [model.self_test.detail]
@@ -92,7 +93,7 @@ def test_weights_that_give_no_numbers_anywhere_do_not_load(start, tiny_folder, t
 
 
 def test_a_gpu_with_no_room_for_the_first_pass_gives_way_to_the_cpu(start, monkeypatch):
-    create = choice.Choice._create
+    create = ways.Ways._create
 
     def full(_):
         with device.inference():
@@ -103,8 +104,8 @@ def test_a_gpu_with_no_room_for_the_first_pass_gives_way_to_the_cpu(start, monke
         backend.run = backend.run if place == device.CPU else full
         return backend
 
-    monkeypatch.setattr(choice, "choose_device", lambda _: (torch.device("cuda", 0), ""))
-    monkeypatch.setattr(choice.Choice, "_create", create_here)
+    monkeypatch.setattr(ways, "choose_device", lambda *_: (torch.device("cuda", 0), ""))
+    monkeypatch.setattr(ways.Ways, "_create", create_here)
     model, cities = start()
     assert (model.device, model.backend, cities) == ("cpu", "tuned", ["Oslo"])
     assert "too little free memory" in model.cpu_reason
@@ -114,10 +115,10 @@ def test_a_gpu_with_no_room_for_the_first_pass_gives_way_to_the_cpu(start, monke
 def test_a_gpu_that_torch_counts_but_cannot_use_is_not_chosen(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", lambda *_, **__: no_kernel(None))
-    place, reason = device.choose_device(Options())
+    place, reason = device.choose_device("auto", 0.9)
     assert (place, "cannot run on this GPU (no kernel image" in reason) == (device.CPU, True)
     with pytest.raises(LoadError, match="--device cuda cannot be used"):
-        device.choose_device(Options(device="cuda"))
+        device.choose_device("cuda", 0.9)
 
 
 def test_a_bloom_without_its_control_token_says_so(start, tiny_folder, tmp_path):

@@ -8,8 +8,10 @@ import sys
 import pytest
 
 import seqgpt
-from seqgpt.options import DEFAULT_MODEL, FALLBACK_MODEL
+from seqgpt.loading.options import DEFAULT_MODEL, FALLBACK_MODEL
 from tests.support.hub import mirror
+
+pytestmark = pytest.mark.outside
 
 
 @pytest.fixture
@@ -59,7 +61,7 @@ def test_only_an_unnamed_model_falls_back(load, tiny_folder):
 def test_with_a_mirror_nothing_goes_through_xet(run, tiny_folder):
     code = (
         "from huggingface_hub.utils._runtime import is_xet_available as xet; before = xet()\n"
-        f"from seqgpt.sources import fetch; fetch({DEFAULT_MODEL!r}, 'huggingface', str)\n"
+        f"from seqgpt.loading.sources import fetch; fetch({DEFAULT_MODEL!r}, 'huggingface', str)\n"
         "print(before, xet())"
     )
     with mirror({DEFAULT_MODEL: tiny_folder}) as hub:
@@ -84,7 +86,7 @@ def test_a_download_reports_its_progress_and_is_kept(
     folder = shutil.copytree(tiny_folder, tmp_path / "model")
     (folder / "pytorch_model.bin").write_bytes(bytes(3_000_000))
     (folder / "optimizer.pt").write_bytes(bytes(2_000_000))
-    code = f"from seqgpt.sources import fetch; fetch({DEFAULT_MODEL!r}, {source!r}, print)"
+    code = f"from seqgpt.loading.sources import fetch; fetch({DEFAULT_MODEL!r}, {source!r}, print)"
     with mirror({name_there: folder}) as hub:
         assert run(hub, code).stdout.endswith(f"Downloading {DEFAULT_MODEL}: 3 of 3 MB\n")
         hub.requests.clear()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqgpt.text.labels import split_labels
+from seqgpt.codebook.names import split_labels
 from seqgpt.text.spans import Found, locate
 from seqgpt.text.windows import Window, sentence_starts, split_windows
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seqgpt
+from seqgpt.codebook.questions import Translate
+from seqgpt.decoding.steps import Written
 from seqgpt.formats.translation import choose_translator, language_pair
-from seqgpt.requests import Translate
-from seqgpt.sources import fetch
-from seqgpt.tasks.generate import Written
-from seqgpt.tasks.translate import pieces, plan_translate
+from seqgpt.loading.sources import fetch
+from seqgpt.tasks.translation import passages, plan_translation
 from tests.support.families import random_decoder
 
 T5 = "google-t5/t5-small"
@@ -88,13 +88,13 @@ def test_seqgpt_does_not_translate(tiny):
 )
 def test_hunyuan_prompts(name, source, target, instruction):
     translator = choose_translator("auto", name)
-    pair = language_pair(Translate(source, target), translator.sources, translator.targets)
+    pair = language_pair(Translate(target, source), translator.sources, translator.targets)
     assert translator.prompt("a {b}", *pair) == f"{instruction}\n\na {{b}}"
 
 
 @pytest.mark.parametrize(("name", "opens_turn"), [("HY-MT1.5-1.8B", False), ("Hy-MT2-1.8B", True)])
 def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, name, opens_turn):
-    template = "<s>{{ messages[0].content }}{{ '<pad>' if add_generation_prompt else '<unk>' }}"
+    template = "<s>{{ messages[0].content }}{{ '<pad>' if add_generation_prompt else '<s>' }}"
     folder = random_decoder(tmp_path / name, "hunyuan_v1_dense", chat_template=template)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float)
@@ -119,9 +119,9 @@ def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, 
     st.booleans(),
 )
 def test_pieces_cover_every_letter_once_and_fit(text, joins_sentences):
-    found = [text[start:end] for start, end in pieces(text, joins_sentences=joins_sentences)]
+    found = [text[start:end] for start, end in passages(text, joins_sentences=joins_sentences)]
     assert list(filter(str.isalpha, "".join(found))) == list(filter(str.isalpha, text))
-    assert all(len(piece.encode()) <= 600 and "\n" not in piece for piece in found)
+    assert all(len(passage.encode()) <= 600 and "\n" not in passage for passage in found)
 
 
 def test_an_answer_that_ran_into_the_limit_says_so():
@@ -132,5 +132,5 @@ def test_an_answer_that_ran_into_the_limit_says_so():
         def write(self, prompt, max_new_tokens):
             return (lambda: Written("la la", is_cut=True)), 1
 
-    plan = plan_translate(Looping(), choose_translator("t5", ""), ("en", "de"), "Hello.")
+    plan = plan_translation(Looping(), choose_translator("t5", ""), ("en", "de"), "Hello.")
     assert "limit of 54 tokens" in plan.merge([part() for part in plan.parts]).warnings[0]

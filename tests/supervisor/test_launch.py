@@ -77,7 +77,7 @@ def test_an_installed_torch_is_replaced_only_if_it_cannot_use_the_gpu(
     launch, driver, present, change
 ):
     log = launch(present=present, DRIVER=driver, CAPABILITY="8.6").log
-    assert change in log if change else "torch" not in log
+    assert change in log if change else "torch==" not in log and "--yes torch" not in log
 
 
 def test_a_build_that_cannot_be_had_is_said_and_the_start_goes_on(launch):

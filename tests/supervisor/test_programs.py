@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from seqgpt.engine.status import Load
 from seqgpt.errors import LoadError
-from seqgpt.options import Options
-from seqgpt.stats import Load
-from seqgpt.worker.protocol import Status
+from seqgpt.loading.options import Options
+from seqgpt.serving.protocol import Status
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.watchdog import Watch

@@ -2,6 +2,7 @@
 
 import torch
 import transformers
+from tokenizers import Tokenizer
 
 from tests.support.networks import example_tokenizer
 
@@ -38,8 +39,9 @@ FAMILIES = {
 
 
 def random_decoder(folder, family, dtype=torch.bfloat16, chat_template=None, **settings):
+    plain = Tokenizer.from_str(example_tokenizer().to_str().replace("[GEN]", "[SPARE]"))
     tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=example_tokenizer(), chat_template=chat_template
+        tokenizer_object=plain, chat_template=chat_template
     )
     tokenizer.save_pretrained(folder)
     shape = {

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from seqgpt.sources import fetch
+from seqgpt.loading.sources import fetch
 from tests.support.service import BIN, wait_for
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

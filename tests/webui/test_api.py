@@ -7,7 +7,7 @@ import httpx
 import huggingface_hub
 import pytest
 
-from seqgpt.limits import MAX_BODY_BYTES, MAX_TEXT_CHARS
+from seqgpt.codebook.limits import MAX_BODY_BYTES, MAX_TEXT_CHARS
 from tests.support.service import wait_for
 
 NEWS = {"text": "苹果公司发布iPhone", "labels": ["财经", "科技"]}
@@ -148,3 +148,21 @@ def test_an_access_key_guards_page_and_api_and_a_deadline_is_a_504(own_service):
 def test_a_wrong_route_or_method_has_the_usual_shape(service):
     kinds = [service.http.get(path).json()["error"]["type"] for path in ("/v1/no", "/v1/classify")]
     assert kinds == ["not_found", "method_not_allowed"]
+
+
+def test_a_codebook_is_answered_by_name(service):
+    questions = [
+        {"name": "mood", "kind": "choice", "labels": ["positive", "negative"]},
+        {"name": "facts", "kind": "values", "fields": ["city"]},
+    ]
+    texts = ["Never again", "Ship it to Oslo"]
+    reply = service.post("/v1/analyze", texts=texts, codebook={"questions": questions}).json()
+    mood, facts = (reply["results"][n]["answers"][name] for n, name in enumerate(["mood", "facts"]))
+    assert (mood["label"], mood["source"], mood["confidence"]) == (
+        "negative",
+        "model",
+        mood["scores"]["negative"],
+    )
+    assert facts["spans"][0]["text"] == "Oslo"
+    refused = service.post("/v1/analyze", text="a", codebook={"questions": questions * 2})
+    assert (refused.status_code, "mood" in refused.json()["error"]["message"]) == (422, True)

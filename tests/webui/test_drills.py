@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from seqgpt.cgroup import allowed_cpus
+from seqgpt.system.cgroup import allowed_cpus
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.rpc import WEB, WORKER
 from tests.support.faults import GB, bystander, cpu_hog, repeating

@@ -18,15 +18,19 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.utils.escape import unescape
 
-from seqgpt import messages
-from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt.errors import InvalidInputError, NotReadyError, SeqGPTError
+from seqgpt.wording import messages
+from seqgpt.wording.phrase import in_words
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs import runner as runner_module
+from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.runner import Runner
-from seqgpt_webui.jobs.spec import Choices, Spec
-from seqgpt_webui.tables.table import Table
+from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.jobs.summary import summarize
+from seqgpt_webui.projects.review import Review, job_accuracy
 
 MOODS = ("positive", "negative")
 
@@ -61,7 +65,7 @@ def make(tmp_path_factory):
         (source := root / "upload").write_bytes(
             content if isinstance(content, bytes) else content.encode()
         )
-        spec = Spec.resolve(source, name, Choices(**choices))
+        spec = Spec.resolve(source, name, choices)
         return Job.create(root / str(next(numbers)), source, spec, "owner")
 
     return make_job
@@ -103,7 +107,7 @@ def test_both_tasks_with_repeats_blanks_and_names_that_are_taken(make, answerer)
         [],
     )
     assert blank[3:] == ["", "", "", "", "The text is blank."]
-    assert answerer.asked.count("Ship it to Oslo") == 2  # once for each task
+    assert answerer.asked.count("Ship it to Oslo") == 1
 
 
 def test_blank_lines_of_a_single_column_keep_their_place(make, answerer):
@@ -279,7 +283,9 @@ def test_label_studio_gets_one_version_and_each_row_names_its_model(make, answer
     async def ask(request, ask=answerer.ask):
         reply = await ask(request)
         pairs = zip(reply.results, request.texts, strict=True)
-        return replace(reply, results=[replace(result, model=text) for result, text in pairs])
+        return replace(
+            reply, results=[{"label": replace(own["label"], model=text)} for own, text in pairs]
+        )
 
     answerer.ask = ask
     job = advance(make("text\nfirst\nsecond\n", labels=MOODS), answerer)
@@ -310,7 +316,12 @@ def test_a_job_never_mixes_two_models(make, answerer):
     job = advance(
         make("text\n" + "".join(f"t {n}\n" for n in range(20)), labels=MOODS), answerer, 1
     )
-    for change in ({"name": "other"}, {"precision": "int8"}, {"fingerprint": "retrained"}):
+    for change in (
+        {"name": "other"},
+        {"precision": "int8"},
+        {"fingerprint": "retrained"},
+        {"encoder": "none"},
+    ):
         answerer.info = replace(answerer.engine.info, **change)
         with pytest.raises(ConflictError, match="This job began with"):
             advance(job, answerer)
@@ -333,7 +344,28 @@ def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
 def test_a_job_from_a_newer_release_is_left_alone(make):
     job = make("text\na\n", labels=MOODS)
     with sqlite3.connect(job.folder / "job.sqlite3") as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(SeqGPTError, match="newer release"):
         Job(job.folder)
+
+
+def test_a_job_with_several_labels_a_row(make, answerer):
+    content = "text,truth\n苹果公司发布iPhone; 股市今天大涨,财经; 科技\n公牛队赢得比赛,财经\n"
+    form = {"labels": "财经,体育,科技", "multi_label": True, "known_column": "truth"}
+    job = advance(make(content, **form), answerer)
+    assert [set(row[2].split("; ")) for row in csv_rows(job)[1:]] == [{"科技", "财经"}, {"体育"}]
+    assert job_accuracy(job).labels.accuracy.value == 0.5
+    Review(job).record(3, Correction(["体育", "财经"]))
+    assert dict(*summarize(job, 5).labels.values()) == {"财经": 2, "体育": 1, "科技": 1}
+
+
+def test_a_users_words_are_never_taken_for_a_message(make, answerer):
+    job = advance(
+        make("Model\nThe text is blank.\n", labels=MOODS, language="zh", header_row=1), answerer
+    )
+    rows = list(openpyxl.load_workbook(download(job, "xlsx"))["SeqGPT 汇总"].values)
+    assert ("文本列", "Model") in rows
+    with pytest.raises(InvalidInputError) as refusal:
+        make("text\na\n", labels=MOODS, column="Model")
+    assert in_words(refusal.value.message, "zh").startswith("没有名为“Model”的列")

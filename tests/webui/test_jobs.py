@@ -11,8 +11,10 @@ import httpx
 import psutil
 import pytest
 
+from seqgpt.codebook.questions import KINDS, settings_of
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
-from seqgpt_webui.jobs.label_sets import LabelSet, LabelSets
+from seqgpt_webui.projects.label_sets import LabelSet, LabelSets
+from tests.released.surface import surface
 from tests.support.jobs import check_rows, create, downloaded, numbered, progress, wait_for_state
 from tests.support.service import BIN, wait_for
 
@@ -181,3 +183,16 @@ def test_label_sets_belong_to_their_owner(tmp_path):
     assert sets.of("me")
     sets.forget("me", "a'; --")
     assert sets.of("me") == {}
+
+
+def test_every_setting_of_a_question_reaches_the_routes_the_form_and_the_commands():
+    offered = surface()
+    for kind in KINDS.values():
+        for own in settings_of(kind):
+            flag = f"--{own.name.replace('_', '-')}"
+            assert {
+                f"route POST /v1/{kind.task} takes .{own.name}",
+                f"route POST /v1/jobs takes .{own.name}",
+                f"command {kind.task} {flag}",
+                f"command run {flag}",
+            } <= set(offered)

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from seqgpt import limits
+from seqgpt.codebook import limits
 from seqgpt_supervisor.rpc import WEB
-from seqgpt_webui.tables import limits as file_limits
+from seqgpt_webui.files import limits as file_limits
 from tests.support.jobs import create
 
 SPARE_BYTES = 300 * 2**20

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from seqgpt.errors import InvalidInputError
-from seqgpt_webui.quality import metrics
-from seqgpt_webui.quality.dataset import read_dataset
-from seqgpt_webui.quality.intervals import proportion
-from seqgpt_webui.quality.known import known_places
-from seqgpt_webui.quality.learner import Background, Learner, cross_validate, helps
-from seqgpt_webui.quality.threshold import find_threshold
+from seqgpt_webui.cli.sidecars import read_sidecars
+from seqgpt_webui.evaluation import metrics
+from seqgpt_webui.evaluation.dataset import read_examples
+from seqgpt_webui.evaluation.intervals import proportion
+from seqgpt_webui.evaluation.known import known_places
+from seqgpt_webui.evaluation.threshold import find_threshold
+from seqgpt_webui.projects.learner import Background, Learner, cross_validate, helps
 
 
 @pytest.mark.parametrize(
@@ -68,8 +69,8 @@ def test_a_set_is_read_with_the_files_beside_it(tmp_path):
     (tmp_path / "set.labels.json").write_text('["song", "city", "time"]')
     intents = {"fields_by_intent": {"Go": ["time", "city"]}, "intent_of_row": ["Go"]}
     (tmp_path / "set.intents.json").write_text(json.dumps(intents))
-    (example,) = read_dataset(path).examples
-    assert (example.names, example.places) == (("city", "time"), {("city", 0, 4)})
+    _, (example,) = read_examples(path, {}, *read_sidecars(path))
+    assert (example.question.fields, example.known) == (("city", "time"), {("city", 0, 4)})
 
 
 @pytest.mark.parametrize("sample_size", [30, 150])

@@ -8,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from seqgpt.codebook.questions import Generate, Translate
+from seqgpt.engine.request import Request
 from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyError
-from seqgpt.loader import load_engine
-from seqgpt.options import Options
-from seqgpt.requests import Generate, Request, Translate
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
 from tests.support.jobs import create, downloaded, progress, wait_for_state
 from tests.support.servers import CHAT_MODEL, transformers_serve
 from tests.support.service import free_port, wait_for
@@ -60,7 +61,7 @@ def test_requests_keys_pooling_retries_and_deadlines():
     def ask(task, *script):
         server.calls.clear()
         server.script[:] = script
-        return engine.submit(Request.of(task, "你好", use_cache=False)).result(60).reply.results[0]
+        return engine.submit(Request.of(task, "你好", use_cache=False)).result(60).reply.answers[0]
 
     with faulty_engine() as server:
         with pytest.raises(LoadError, match="check --engine-key"):
@@ -69,7 +70,7 @@ def test_requests_keys_pooling_retries_and_deadlines():
             load_engine(Options(engine_url=server.url, engine_key="key", timeout_s=2))
         ) as engine:
             assert len({address for _, address, _ in server.calls}) < len(server.calls)
-            assert ask(Translate("zh", "en")).text == "done"
+            assert ask(Translate("en", "zh")).text == "done"
             path, _, body = server.calls[0]
             message = {"role": "user", "content": "把下面的文本翻译成英语，不要额外解释。\n\n你好"}
             assert (path, body) == (

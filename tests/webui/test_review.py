@@ -6,7 +6,7 @@ import json
 import pytest
 
 from seqgpt.errors import InvalidInputError
-from seqgpt_webui.quality.dataset import read_dataset
+from seqgpt_webui.evaluation.dataset import read_examples
 from tests.support.jobs import create, downloaded, wait_for_state
 
 ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
@@ -138,8 +138,8 @@ def test_eval_compares_wordings_and_decodings(service, tmp_path):
 @pytest.mark.parametrize(
     ("row", "names", "says"),
     [
-        ({"label": "positive"}, {"names": ("a", "b")}, "No known answer in “label”"),
-        ({"label": "positive"}, {"names": ("city",), "is_extraction": True}, "No known answer"),
+        ({"label": "positive"}, {"labels": "a,b"}, "No known answer in “label”"),
+        ({"label": "positive"}, {"fields": "city"}, "No known answer"),
         ({"spans": [{"field": "city", "start": 111, "end": 15}]}, {}, "inside the text"),
         ({"label": "positive", "text": " "}, {}, "No answered row"),
     ],
@@ -147,4 +147,4 @@ def test_eval_compares_wordings_and_decodings(service, tmp_path):
 def test_known_answers_that_could_never_be_met_are_refused(tmp_path, row, names, says):
     (path := tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ship it to Oslo"} | row))
     with pytest.raises(InvalidInputError, match=says):
-        read_dataset(path, **names)
+        read_examples(path, names)

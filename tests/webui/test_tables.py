@@ -8,14 +8,15 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.tables import table as table_module
-from seqgpt_webui.tables import workbook
-from seqgpt_webui.tables.layout import find_column, is_blank, unique_names
-from seqgpt_webui.tables.table import Table
+from seqgpt_webui.files import table as table_module
+from seqgpt_webui.files import workbook
+from seqgpt_webui.files.layout import find_column, is_blank, unique_names
+from seqgpt_webui.files.table import Table
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,11 @@ def as_xlsx(**sheets):
         ("utf-16", ["编号", "评论"], "很好"),
         ("utf-16-be", ["id", "text"], "fine"),
         ("cp1252", ["n°", "réponse"], "L’élève a payé 5 € à Noël"),
-        ("cp1252", ["id", "text"], "It’s 20°C"),
+        ("cp1252", ["id", "text"], "It’s 20°C in the room, and I don’t like it"),
+        ("cp1250", ["id", "text"], "Příliš pomalé doručení, zboží přišlo poškozené"),
+        ("cp1254", ["id", "text"], "Ürün çok geç geldi, kutusu açılmıştı ve değişim istiyorum"),
+        ("cp1251", ["id", "text"], "Привет большой мир"),
+        ("cp949", ["id", "text"], "배송이 너무 느리고 상자가 찌그러졌어요"),
     ],
 )
 def test_encodings_separators_and_line_ends(read, encoding, header, text, separator, line_end):
@@ -195,14 +200,11 @@ def test_columns_match_whatever_their_case_or_spacing():
         ("a.csv", b"id,text\n", "no rows"),
         ("a.csv", b'id,text\n1,"open\n2,next\n3,last\n', "line 2 has a quote"),
         ("a.csv", b"id,text\n1,a\n2,one,two\n3,b\n", "Row 3 has 3 cells"),
-        ("a.csv", "id,text\n1,服务很好很快\n".encode() + b"2,\xff\n", "Line 3 is not valid utf-8"),
-        ("a.csv", "id,text\n1,Привет большой мир\n".encode("cp1251"), "encoding is not clear"),
         (
             "a.csv",
-            "id,text\n1,배송이 너무 느리고 상자가 찌그러졌어요\n".encode("cp949"),
-            "not clear",
+            "id,text\n1,服务很好很快\n".encode() + b"2,\xff\n",
+            "encoding is not clear",
         ),
-        ("a.csv", "id,text\n1,Zła obsługa\n".encode("cp1250"), "not clear"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "Line 2 is not a JSON object"),
         ("a.xls", b"<html><table></table></html>", "web page"),
         ("a.csv", b"%PDF-1.7", "not a CSV"),
@@ -258,3 +260,29 @@ def test_any_bytes_are_read_or_refused_clearly(read, content, suffix):
     else:
         assert {len(row) for row in rows} == {len(columns)}
         json.dumps(rows, ensure_ascii=False).encode()
+
+
+def test_the_telling_bytes_may_come_late(read):
+    content = "id,text\n" + "1,plain text\n" * 30_000 + "2,这家店的服务很好，下次还会再来\n"
+    assert read(content.encode("gbk"))[2][-1] == ["2", "这家店的服务很好，下次还会再来"]
+
+
+def test_an_old_excel_workbook(read):
+    book, data = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("工单")
+    for row, cells in enumerate(
+        [["编号", "评论", "分数"], ["007", "很好", 4.5], ["008", "太慢", 2]]
+    ):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(data)
+    assert read(data.getvalue(), "a.xls") == (
+        1,
+        ["编号", "评论", "分数"],
+        [["007", "很好", "4.5"], ["008", "太慢", "2"]],
+    )
+
+
+def test_a_damaged_line_is_named_once_the_encoding_is_known(read):
+    with pytest.raises(InvalidInputError, match="Line 3 is not valid utf-8"):
+        read("id,text\n1,很好\n".encode() + b"2,\xff\n", encoding="utf-8")

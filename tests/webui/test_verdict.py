@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from seqgpt import messages
-from seqgpt.options import ModelInfo
-from seqgpt.results import Timing
-from seqgpt.stats import Baseline, Load
-from seqgpt.worker.protocol import Record, Status
+from seqgpt.engine.request import Timing
+from seqgpt.engine.status import Baseline, Load, ModelInfo
+from seqgpt.serving.protocol import Record, Status
+from seqgpt.wording import messages
 from seqgpt_supervisor.rpc import WORKER, Program
 from seqgpt_webui.diagnostics.facts import Facts, Sample
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuReport

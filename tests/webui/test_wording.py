@@ -1,15 +1,19 @@
 import importlib
+import json
+import pickle
 import pkgutil
 import re
 from pathlib import Path
 from string import Formatter
 
 import pytest
+from pydantic import TypeAdapter
 
 import seqgpt
 import seqgpt_webui
-from seqgpt import messages
-from seqgpt.phrase import Message, Phrase, translate
+from seqgpt.wording import messages
+from seqgpt.wording.format_1 import recognise
+from seqgpt.wording.phrase import WITH_CODES, Phrase, Said, from_data, in_words
 from seqgpt_webui.pages import page, words
 
 MODULES = [
@@ -34,16 +38,25 @@ def test_no_phrase_hides_another_of_its_name():
     assert len(names) == len(page.PHRASES)
 
 
-def test_every_message_is_recognised_as_itself():
-    for message in (phrase for phrase in PHRASES if isinstance(phrase, Message)):
-        values = {name: f"<{name}>" for name in placeholders(message.en)}
-        assert translate(message(**values), "zh") == message("zh", **values)
+def test_every_message_keeps_its_code_on_its_way():
+    said = TypeAdapter(Said)
+    for phrase in (p for m in MODULES if m.__name__.endswith("messages") for p in vars(m).values()):
+        if isinstance(phrase, Phrase):
+            values = {name: f"<{name}>" for name in placeholders(phrase.en)}
+            stored = said.validate_json(said.dump_json(phrase(**values), context=WITH_CODES))
+            for arrived in (stored, pickle.loads(pickle.dumps(stored)), recognise(str(stored))):
+                assert in_words(arrived, "zh") == phrase.zh.format(**values)
+            assert json.loads(said.dump_json(stored)) == phrase.en.format(**values)
 
 
-def test_a_message_inside_another_is_translated_too():
-    text = messages.STILL_LOADING(detail=messages.WARMING_UP())
-    assert translate(text, "zh").endswith("当前：正在预热")
-    assert translate("Anything {else}", "zh") == "Anything {else}"
+def test_a_message_inside_another_is_put_into_words_and_a_users_text_is_not():
+    assert in_words(messages.STILL_LOADING(detail=messages.WARMING_UP()), "zh").endswith("正在预热")
+    assert in_words(messages.STILL_LOADING(detail="Warming up"), "zh").endswith("Warming up")
+    assert not messages.WARMING_UP.matches("Warming up")
+
+
+def test_a_stored_message_whose_code_has_gone_still_shows():
+    assert from_data({"code": "gone", "arguments": {}, "text": "It was so."}) == "It was so."
 
 
 @pytest.mark.parametrize("template", sorted(Path(words.__file__).parent.glob("templates/*.html")))

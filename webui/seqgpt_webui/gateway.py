@@ -9,13 +9,12 @@ from typing import TypeVar
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
-from seqgpt import messages
+from seqgpt.engine.request import Reply, Request
+from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import NotReadyError
-from seqgpt.options import ModelInfo
-from seqgpt.requests import Request
-from seqgpt.results import Reply
-from seqgpt.worker.client import WorkerClient
-from seqgpt.worker.protocol import Status
+from seqgpt.serving.client import WorkerClient
+from seqgpt.serving.protocol import Status
+from seqgpt.wording import messages
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from starlette.requests import Request
 
-from seqgpt.worker.protocol import Status
+from seqgpt.serving.protocol import Status
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.admin import Admin
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.jobs.label_sets import LabelSets
 from seqgpt_webui.jobs.manager import Jobs, Visitor
+from seqgpt_webui.projects.label_sets import LabelSets
 
 
 class Services:

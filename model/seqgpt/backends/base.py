@@ -4,21 +4,8 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from seqgpt.vocabulary import Tokens
-
-# The logit of each candidate token.
-Scores = dict[int, float]
-
-
-class Ask(NamedTuple):
-    """Score `candidates` as the token after `prompt` and `answer`.
-
-    With `None` for candidates, the scores hold at least the best token of the whole vocabulary.
-    """
-
-    prompt: Tokens
-    answer: Tokens
-    candidates: Tokens | None
+from seqgpt.decoding.steps import Ask, Scores
+from seqgpt.decoding.vocabulary import Tokens
 
 
 class OutOfMemoryError(Exception):

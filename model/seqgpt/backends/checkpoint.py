@@ -7,7 +7,7 @@ import torch
 from safetensors import safe_open
 from torch import Tensor
 
-from seqgpt.sources import weight_files
+from seqgpt.backends.weights import weight_files
 
 
 def load_pretrained(kind: Any, folder: Path, dtype: torch.dtype | str, **options: Any) -> Any:

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import torch
 
-from seqgpt import messages
 from seqgpt.backends.base import OutOfMemoryError
-from seqgpt.cgroup import Cgroup, usable_cores
 from seqgpt.errors import LoadError, first_line
-from seqgpt.options import Options
+from seqgpt.system.cgroup import Cgroup, usable_cores
+from seqgpt.wording import messages
 
-CPU = torch.device("cpu")
+Device = torch.device
+CPU = Device("cpu")
 
 
-def choose_device(options: Options) -> tuple[torch.device, str]:
+def choose_device(wanted: str, gpu_memory_share: float) -> tuple[torch.device, str]:
     """The device, and when it is the CPU, the reason."""
-    reason = messages.CPU_CHOSEN() if options.device == "cpu" else _gpu_obstacle()
-    if reason and options.device == "cuda":
+    reason = messages.CPU_CHOSEN() if wanted == "cpu" else _gpu_obstacle()
+    if reason and wanted == "cuda":
         raise LoadError(messages.NO_CUDA(reason=reason))
     if reason:
         return CPU, reason
-    torch.cuda.set_per_process_memory_fraction(options.gpu_memory_share)
+    torch.cuda.set_per_process_memory_fraction(gpu_memory_share)
     # cuDNN's attention plans anew for each shape, and nearly every pass of ours has a new one.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda", torch.cuda.current_device()), ""
@@ -54,6 +54,7 @@ def return_freed_memory() -> None:
     """Packing weights leaves holes in the heap, which glibc would keep: up to a gigabyte."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+    torch.cuda.empty_cache()
 
 
 def gpu_uuid(device: torch.device) -> str | None:
@@ -70,8 +71,7 @@ def inference() -> Iterator[None]:
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
-        if torch.cuda.is_available():
-            torch.cuda.empty_cache()
+        torch.cuda.empty_cache()
         raise OutOfMemoryError(str(error)) from None
 
 

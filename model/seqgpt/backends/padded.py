@@ -12,11 +12,12 @@ import transformers
 from torch import Tensor
 from transformers.cache_utils import DynamicCache, EncoderDecoderCache
 
-from seqgpt.backends.base import Scores, common_length
+from seqgpt.backends.base import common_length
 from seqgpt.backends.checkpoint import load_pretrained
 from seqgpt.backends.device import return_freed_memory
 from seqgpt.backends.linear import pack_fp32, pack_layers
-from seqgpt.vocabulary import Tokens
+from seqgpt.decoding.steps import Scores
+from seqgpt.decoding.vocabulary import Tokens
 
 # Every row of a batch gets a copy of its cache, so this bounds the memory of a batch.
 _MAX_BATCH_TOKENS = 4096

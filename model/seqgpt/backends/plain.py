@@ -8,11 +8,12 @@ from pathlib import Path
 
 import torch
 
-from seqgpt.backends.base import Ask, Backend, Capacity, Scores, common_length
+from seqgpt.backends.base import Backend, Capacity, common_length
 from seqgpt.backends.device import inference, stage
 from seqgpt.backends.padded import Memory, PaddedModel, Row
-from seqgpt.requests import DEFAULT_NEW_TOKENS
-from seqgpt.vocabulary import Tokens
+from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
+from seqgpt.decoding.steps import Ask, Scores
+from seqgpt.decoding.vocabulary import Tokens
 
 _RECIPE_BEAMS = 4
 

@@ -12,11 +12,10 @@ from typing import Any, TypeVar
 
 import httpx
 
-from seqgpt import messages
 from seqgpt.backends.base import Backend, Capacity
+from seqgpt.decoding.steps import Part, Written
 from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyError, SeqGPTError
-from seqgpt.tasks.generate import Written
-from seqgpt.tasks.steps import Part
+from seqgpt.wording import messages
 
 T = TypeVar("T")
 
@@ -74,7 +73,7 @@ class RemoteBackend(Backend[RemoteContext]):
         try:
             served = self._start(self._models()).result()
         except SeqGPTError as error:
-            raise LoadError(str(error)) from None
+            raise LoadError(error.message) from None
         if model is None and len(served) != 1:
             raise LoadError(messages.WHICH_REMOTE_MODEL(names=", ".join(served)[:300]))
         self.model = model or next(iter(served))
@@ -147,7 +146,7 @@ class RemoteBackend(Backend[RemoteContext]):
                 await self._models()
                 self.outage = ""
             except SeqGPTError as error:
-                self.outage = str(error)
+                self.outage = error.message
 
     async def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Tries three times at most. Greedy generation is safe to repeat."""

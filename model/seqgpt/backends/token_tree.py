@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from seqgpt.backends.base import Ask, Scores, common_length
-from seqgpt.vocabulary import Tokens
+from seqgpt.backends.base import common_length
+from seqgpt.decoding.steps import Ask, Scores
+from seqgpt.decoding.vocabulary import Tokens
 
 
 class Slots:

@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from seqgpt.backends.base import Ask, Backend, Capacity, Scores
+from seqgpt.backends.base import Backend, Capacity
 from seqgpt.backends.device import inference, stage
 from seqgpt.backends.network import Attention, Batch, Network
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
-from seqgpt.vocabulary import Tokens
+from seqgpt.decoding.steps import Ask, Scores
+from seqgpt.decoding.vocabulary import Tokens
 
 # One attention call for several requests does masked, wasted work, but saves launches on a GPU.
 _SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}

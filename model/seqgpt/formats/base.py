@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from seqgpt.grammar import Piece, Rules
-from seqgpt.vocabulary import Tokens, Vocabulary
+from seqgpt.decoding.grammar import Match, Rules
+from seqgpt.decoding.label_trie import LabelTrie
+from seqgpt.decoding.vocabulary import Tokens, Vocabulary
 
 
 class Value(NamedTuple):
@@ -20,8 +22,9 @@ class PromptFormat(ABC):
     default_context_tokens: int
     # What the model writes for a field that has no value.
     absent: str
-    # The probability that this must have. None lets the likeliest token decide.
-    default_absent_threshold: float | None = None
+    # The probability that this must have, unless a question says otherwise. With None the
+    # likeliest token decides.
+    absent_needs: float | None = None
     # A model that is asked for one field at a time gives the same words for several.
     asks_fields_apart = False
     # What may stand between two labels of one answer. Empty when the model names one label only.
@@ -29,6 +32,12 @@ class PromptFormat(ABC):
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
+        # A file job asks with the same labels for every row, so tries are kept.
+        self.label_trie = lru_cache(maxsize=64)(
+            lambda labels: LabelTrie(
+                vocabulary, labels, self.label_spellings, self.label_separators
+            )
+        )
 
     @abstractmethod
     def free(self, prompt: str) -> Tokens:
@@ -55,7 +64,7 @@ class PromptFormat(ABC):
         """A prompt for one group of fields."""
 
     @abstractmethod
-    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+    def answer_rules(self, fields: Sequence[str], text: Match) -> Rules:
         """The grammar of a valid answer to `extract`."""
 
     @abstractmethod

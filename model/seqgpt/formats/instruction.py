@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from seqgpt.codebook.names import is_question
+from seqgpt.decoding.grammar import FINISH, START, Copy, Fixed, Match, Rules
+from seqgpt.decoding.vocabulary import Tokens, Vocabulary
 from seqgpt.formats.base import PromptFormat, Value, trimmed
-from seqgpt.grammar import FINISH, START, Copy, Fixed, Piece, Rules
-from seqgpt.text.labels import is_question
-from seqgpt.vocabulary import Tokens, Vocabulary
 
 _ABSENT = "unanswerable"
 
@@ -13,7 +13,7 @@ _ABSENT = "unanswerable"
 class InstructionFormat(PromptFormat):
     default_context_tokens = 512
     absent = _ABSENT
-    default_absent_threshold = 0.95  # F1 on benchmarks/dev_set.py is level from 0.9 to 0.97
+    absent_needs = 0.95  # F1 on benchmarks/dev_set.py is level from 0.9 to 0.97
     asks_fields_apart = True
 
     def __init__(
@@ -49,7 +49,7 @@ class InstructionFormat(PromptFormat):
             f"\n\n{text}\n\n{question}"
         )
 
-    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+    def answer_rules(self, fields: Sequence[str], text: Match) -> Rules:
         return {
             START: [Fixed(b" ", "value"), "value"],
             "value": [Copy(text, "close"), Fixed(_ABSENT.encode(), "close")],

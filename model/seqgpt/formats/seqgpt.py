@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from seqgpt.codebook.names import is_question
+from seqgpt.decoding.grammar import FINISH, START, Copy, Fixed, Match, Node, Rules
+from seqgpt.decoding.vocabulary import Tokens, Vocabulary
 from seqgpt.formats.base import PromptFormat, Value, trimmed
-from seqgpt.grammar import FINISH, START, Copy, Fixed, Node, Piece, Rules
-from seqgpt.text.labels import is_question
-from seqgpt.vocabulary import Tokens, Vocabulary
 
 GEN = "[GEN]"
 _ABSENT = "None"
@@ -54,7 +54,7 @@ class SeqGPTFormat(PromptFormat):
     def extract(self, text: str, fields: Sequence[str]) -> Tokens:
         return self.free(f"输入: {text}\n抽取: {'，'.join(fields)}\n输出: {GEN}")
 
-    def answer_rules(self, fields: Sequence[str], text: Piece) -> Rules:
+    def answer_rules(self, fields: Sequence[str], text: Match) -> Rules:
         """`field: value⇥value` or `field: None`, a line each. Lines may be left out."""
         rules: dict[str, list[Node | str]] = {
             START: ["line 0", "colon 0"] if len(fields) == 1 else ["line 0"],

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from seqgpt import messages
+from seqgpt.codebook.questions import Translate
 from seqgpt.errors import InvalidInputError
-from seqgpt.options import TranslatorName
-from seqgpt.requests import Translate
+from seqgpt.wording import messages
+
+TranslatorName = Literal["auto", "hy-mt2", "hy-mt", "hunyuan-mt", "t5", "none"]
 
 
 class Names(NamedTuple):
@@ -64,12 +65,12 @@ class Translator:
 
 
 def language_pair(
-    task: Translate, sources: Sequence[str], targets: Sequence[str]
+    question: Translate, sources: Sequence[str], targets: Sequence[str]
 ) -> tuple[str, str]:
     """The codes for languages given as codes, such as `en-US`, or by their names."""
-    source, target = _code(task.source), _code(task.target)
+    source, target = _code(question.source), _code(question.target)
     if source not in (AUTO, *sources) or target not in targets or source == target:
-        asked = {"source": task.source[:40] or AUTO, "target": task.target[:40]}
+        asked = {"source": question.source[:40] or AUTO, "target": question.target[:40]}
         raise InvalidInputError(
             messages.NO_SUCH_PAIR(**asked, sources=", ".join(sources), targets=", ".join(targets))
         )

@@ -1,20 +1,15 @@
 """A free prompt: plain greedy generation."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from seqgpt import messages
-from seqgpt.backends.base import Ask
+from seqgpt.codebook.answers import Generation
+from seqgpt.codebook.questions import Generate
+from seqgpt.decoding.steps import Ask, Part, Steps, Written, softmax
+from seqgpt.decoding.vocabulary import Tokens
 from seqgpt.errors import TooLargeError
-from seqgpt.requests import Generate
-from seqgpt.results import Generation
-from seqgpt.tasks.steps import Part, Plan, Reader, Steps, softmax
-from seqgpt.vocabulary import Tokens
-
-
-class Written(NamedTuple):
-    text: str
-    is_cut: bool
+from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.wording import messages
 
 
 class Writer(Protocol):
@@ -50,12 +45,12 @@ class LocalWriter:
         return Written(vocabulary.decode(answer).strip(), answer[-1] not in vocabulary.end_tokens)
 
 
-def plan_generate(writer: Writer, task: Generate, text: str) -> Plan:
+def plan_generate(writer: Writer, question: Generate, text: str) -> Plan:
     warnings = writer.check_readable(text)
-    part, prompt_tokens = writer.write(text, task.max_new_tokens)
+    part, prompt_tokens = writer.write(text, question.max_new_tokens)
 
     def merge(outputs: list[Written]) -> Generation:
-        cut = [messages.ANSWER_CUT(limit=task.max_new_tokens)] if outputs[0].is_cut else []
+        cut = [messages.ANSWER_CUT(limit=question.max_new_tokens)] if outputs[0].is_cut else []
         return Generation(text=outputs[0].text, warnings=warnings + cut)
 
     return Plan([part], merge, prompt_tokens)

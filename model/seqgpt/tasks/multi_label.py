@@ -3,11 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from seqgpt.backends.base import Ask
+from seqgpt.decoding.label_trie import STOP
+from seqgpt.decoding.steps import Ask, Steps, softmax, together
+from seqgpt.decoding.vocabulary import Tokens
 from seqgpt.formats.base import PromptFormat
-from seqgpt.tasks.label_trie import STOP, label_trie
-from seqgpt.tasks.steps import Steps, softmax, together
-from seqgpt.vocabulary import Tokens
 
 _BEAM = 4
 _MIN_LIST_PROBABILITY = 0.02
@@ -35,7 +34,7 @@ def _verify_each(
 ) -> Steps[dict[str, float]]:
     def verify(label: str) -> Steps[float]:
         prompt, answers = prompt_format.verify(text, label)
-        return (yield from label_trie(prompt_format, answers).weigh(prompt))[answers[0]]
+        return (yield from prompt_format.label_trie(answers).weigh(prompt))[answers[0]]
 
     return dict(zip(labels, (yield from together([verify(x) for x in labels])), strict=True))
 
@@ -54,7 +53,7 @@ def _weigh_lists(
     while lists:
         choices = yield from together(
             [
-                label_trie(prompt_format, _left(labels, start)).weigh(prompt, start.answer)
+                prompt_format.label_trie(_left(labels, start)).weigh(prompt, start.answer)
                 for start in lists
             ]
         )

@@ -8,31 +8,31 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from seqgpt import messages
-from seqgpt.requests import Classify, Extract
-from seqgpt.results import Classification
-from seqgpt.tasks.classify import decide, merge_windows
-from seqgpt.tasks.extract import WINDOW_TOKENS, Fields, Findings, field_groups, merge_findings
-from seqgpt.tasks.steps import Plan, Reader, window_warnings
+from seqgpt.codebook.answers import Classification
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.decoding.vocabulary import Tokens
+from seqgpt.tasks.choice import decide, merge_windows
+from seqgpt.tasks.plan import Plan, Reader, window_warnings
+from seqgpt.tasks.values import WINDOW_TOKENS, Fields, Findings, field_groups, merge_findings
 from seqgpt.text.spans import Found, occurrences
 from seqgpt.text.windows import Window
-from seqgpt.vocabulary import Tokens
+from seqgpt.wording import messages
 
 Search = Callable[[Tokens], Tokens]
 
 
-def plan_reference(reader: Reader, search: Search, task: Classify | Extract, text: str) -> Plan:
+def plan_reference(reader: Reader, search: Search, question: Choice | Values, text: str) -> Plan:
     def answer(prompt: Tokens) -> str:
         return reader.vocabulary.decode(search(prompt)).strip()
 
     warnings = reader.check_readable(text)
-    if isinstance(task, Classify):
-        reader.check_names(task.labels)
-        overhead = len(reader.format.classify("", task.labels))
+    if isinstance(question, Choice):
+        reader.check_names(question.labels)
+        overhead = len(reader.format.classify("", question.labels))
         windows, tokens = reader.windows(text, overhead, reader.context_tokens)
         return Plan(
-            [partial(answer, reader.format.classify(w.text, task.labels)) for w in windows],
-            partial(_merge_labels, reader, task, windows, warnings + window_warnings(windows)),
+            [partial(answer, reader.format.classify(w.text, question.labels)) for w in windows],
+            partial(_merge_labels, reader, question, windows, warnings + window_warnings(windows)),
             tokens + overhead * len(windows),
         )
 
@@ -45,7 +45,8 @@ def plan_reference(reader: Reader, search: Search, task: Classify | Extract, tex
         ]
         return Findings(found, [messages.NOT_IN_TEXT(answer=value[:80]) for value in invented])
 
-    groups, overhead = field_groups(reader, task.fields)
+    reader.check_names(question.fields)
+    groups, overhead = field_groups(reader, question.fields)
     windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
     return Plan(
         [partial(read, window, fields) for window in windows for fields in groups],
@@ -64,14 +65,14 @@ def parse_labels(reader: Reader, answer: str, labels: tuple[str, ...]) -> list[s
 
 
 def _merge_labels(
-    reader: Reader, task: Classify, windows: list[Window], warnings: list[str], answers: list[str]
+    reader: Reader, question: Choice, windows: list[Window], warnings: list[str], answers: list[str]
 ) -> Classification:
-    keep = None if task.multi_label else 1
-    named = [parse_labels(reader, answer, task.labels)[:keep] for answer in answers]
-    votes = [{label: float(label in labels) for label in task.labels} for labels in named]
-    weights = merge_windows(task, windows, votes)
+    keep = None if question.multi_label else 1
+    named = [parse_labels(reader, answer, question.labels)[:keep] for answer in answers]
+    votes = [{label: float(label in labels) for label in question.labels} for labels in named]
+    weights = merge_windows(question, windows, votes)
     if any(named):
-        return decide(task, weights, warnings)
+        return decide(question, weights, warnings)
     return Classification(
         scores=weights, warnings=[*warnings, messages.NOT_A_LABEL(answer=answers[0][:80])]
     )

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from seqgpt.results import Span
-from seqgpt.text.labels import is_question
+from seqgpt.codebook.answers import Span
+from seqgpt.codebook.names import is_question
 from seqgpt.text.windows import Window
 from seqgpt.text.words import is_boundary
 

@@ -7,7 +7,7 @@ import threading
 import time
 from pathlib import Path
 
-from seqgpt.parent import die_with_parent
+from seqgpt.system.parent import die_with_parent
 from seqgpt_supervisor.home import MARKER, Home
 from seqgpt_supervisor.settings import Settings
 

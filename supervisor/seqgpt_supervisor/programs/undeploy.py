@@ -2,12 +2,12 @@
 
 import sys
 
-from seqgpt.cluster.connection import join
+from seqgpt.serving.cluster.connection import join
 
 
 def main(address: str, app: str) -> None:
     join(address)
-    from seqgpt.cluster.deployment import remove
+    from seqgpt.serving.cluster.deployment import remove
 
     remove(app)
 

@@ -5,8 +5,8 @@ import logging
 import time
 from dataclasses import dataclass
 
-from seqgpt.worker.client import WorkerClient
-from seqgpt.worker.protocol import Status
+from seqgpt.serving.client import WorkerClient
+from seqgpt.serving.protocol import Status
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
@@ -62,7 +62,7 @@ async def watch(settings: Settings) -> None:
             try:
                 Supervisor(home).restart(WORKER)
             except ServiceError as error:
-                outcome = str(error)
+                outcome = error.message
             audit.record(home, "watchdog", f"restart {WORKER}", outcome)
 
 

@@ -6,14 +6,14 @@ import signal
 from functools import partial
 from pathlib import Path
 
-from seqgpt import messages
-from seqgpt.cluster.engine import ClusterEngine
-from seqgpt.engine import Engine
+from seqgpt.engine.engine import Engine
 from seqgpt.errors import LoadError
-from seqgpt.loader import load_engine
-from seqgpt.options import Options
-from seqgpt.sources import Progress
-from seqgpt.worker.server import Worker
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
+from seqgpt.loading.sources import Progress
+from seqgpt.serving.cluster.engine import ClusterEngine
+from seqgpt.serving.worker import Worker
+from seqgpt.wording import messages
 from seqgpt_supervisor.cluster import note_deployment
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.child import begin

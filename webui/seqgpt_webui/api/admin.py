@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 from pydantic import Field
 
-from seqgpt.probes import tiny_probe
-from seqgpt.results import Timing
+from seqgpt.engine.probes import tiny_probe
+from seqgpt.engine.request import Timing
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import Body
 from seqgpt_webui.diagnostics.admin import SESSION_S, Actions

@@ -1,23 +1,22 @@
 """Checks at the door, for the pages and the API alike: Host, Origin, access key and body size."""
 
-import base64
 import ipaddress
 import re
-import secrets
 import socket
 import time
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqgpt.codebook.limits import MAX_BODY_BYTES
 from seqgpt.errors import SeqGPTError, TooLargeError
-from seqgpt.limits import MAX_BODY_BYTES
 from seqgpt_supervisor.addresses import Address
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.api.errors import error_response
+from seqgpt_webui.credentials import is_same_secret, offered_secret
 from seqgpt_webui.errors import ForbiddenError, NotFoundError, UnauthorizedError
-from seqgpt_webui.tables.limits import MAX_FILE_BYTES
+from seqgpt_webui.files.limits import MAX_FILE_BYTES
 
 # Gradio would serve uploads back to anyone, and relay outside URLs. The pages need none of this.
 _UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link)")
@@ -97,23 +96,6 @@ class Guard:
             raise UnauthorizedError(
                 "This service needs its access key, as the password or as a Bearer token."
             )
-
-
-def offered_secret(headers: Headers) -> str:
-    """A bearer token, or the password of Basic authentication with any user name."""
-    scheme, _, value = headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "basic":
-        return value.strip() if scheme.lower() == "bearer" else ""
-    try:
-        return base64.b64decode(value).decode().partition(":")[2]
-    except ValueError:
-        return ""
-
-
-def is_same_secret(offered: str, secret: str) -> bool:
-    return bool(secret) and secrets.compare_digest(
-        offered.encode(errors="replace"), secret.encode()
-    )
 
 
 def _limited(receive: Receive, headers: Headers, limit_bytes: int) -> Receive:

@@ -1,13 +1,16 @@
 """Routes that ask the model, and the one that says whether it can be asked."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi import Request as HttpRequest
 
-from seqgpt.requests import Classify, Extract, Generate, Request, Translate
-from seqgpt.results import Classification, Extraction, Generation, Translation
+from seqgpt.codebook.answers import Classification, Extraction, Generation, Translation
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Generate, Translate, Values
+from seqgpt.engine.request import Reply, Request
 from seqgpt_webui.api import schemas
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.gateway import Gateway
@@ -16,76 +19,74 @@ from seqgpt_webui.gateway import Gateway
 def inference_routes(gateway: Gateway) -> APIRouter:
     router = APIRouter(tags=["Inference"], responses=documented(413, 422, 429, 503, 504))
 
-    async def answer(request: Request, http: HttpRequest, response: Response) -> Any:
-        reply = await gateway.answer(request, http)
-        stages = (f"{stage};dur={ms}" for stage, ms in asdict(reply.timing_ms).items())
-        response.headers["Server-Timing"] = ", ".join(stages)
-        response.headers["X-Request-Id"] = reply.id
-        return reply
+    async def asking(
+        http: HttpRequest, response: Response
+    ) -> Callable[[Request], Awaitable[Reply]]:
+        async def ask(request: Request) -> Reply:
+            reply = await gateway.answer(request, http)
+            stages = (f"{stage};dur={ms}" for stage, ms in asdict(reply.timing_ms).items())
+            response.headers["Server-Timing"] = ", ".join(stages)
+            response.headers["X-Request-Id"] = reply.id
+            return reply
+
+        return ask
+
+    Model = Annotated[Callable[[Request], Awaitable[Reply]], Depends(asking)]  # noqa: N806
+
+    @router.post("/v1/analyze", response_model=schemas.ReplyBody[schemas.Analysis])
+    async def analyze(body: schemas.AnalyzeBody, ask: Model) -> Any:
+        """Answer every question of a codebook."""
+        reply = await ask(body.request(Codebook.from_data(body.codebook)))
+        return vars(reply) | {"results": [{"answers": answers} for answers in reply.results]}
 
     @router.post("/v1/classify", response_model=schemas.ReplyBody[Classification])
-    async def classify(body: schemas.ClassifyBody, http: HttpRequest, response: Response) -> Any:
+    async def classify(body: schemas.ClassifyBody, ask: Model) -> Any:
         """Choose among the labels, with a probability for each."""
-        task = Classify(body.labels, body.multi_label, body.min_confidence, body.shortlist)
-        return await answer(body.request(task), http, response)
+        return (await ask(body.request(Choice.from_form(vars(body))))).flattened()
 
     @router.post("/v1/extract", response_model=schemas.ReplyBody[Extraction])
-    async def extract(body: schemas.ExtractBody, http: HttpRequest, response: Response) -> Any:
+    async def extract(body: schemas.ExtractBody, ask: Model) -> Any:
         """Find each field's values. Offsets are code points, and the end is exclusive."""
-        return await answer(
-            body.request(Extract(body.fields, body.absent_threshold)), http, response
-        )
+        return (await ask(body.request(Values.from_form(vars(body))))).flattened()
 
     @router.post("/v1/generate", response_model=schemas.ReplyBody[Generation])
-    async def generate(body: schemas.GenerateBody, http: HttpRequest, response: Response) -> Any:
+    async def generate(body: schemas.GenerateBody, ask: Model) -> Any:
         """Continue a prompt greedily."""
-        request = Request.of(Generate(body.max_new_tokens), body.prompt, use_cache=body.cache)
-        return await answer(request, http, response)
+        request = Request.of(Generate.from_form(vars(body)), body.prompt, use_cache=body.cache)
+        return (await ask(request)).flattened()
 
     @router.post("/v1/translate", response_model=schemas.ReplyBody[Translation])
-    async def translate(body: schemas.TranslateBody, http: HttpRequest, response: Response) -> Any:
+    async def translate(body: schemas.TranslateBody, ask: Model) -> Any:
         """Translate, if the served model can."""
-        return await answer(body.request(Translate(body.source, body.target)), http, response)
+        return (await ask(body.request(Translate.from_form(vars(body))))).flattened()
 
     @router.post("/translate", response_model_exclude_none=True)
-    async def translate_one(
-        body: schemas.ScriptText, http: HttpRequest, response: Response
-    ) -> schemas.ScriptTranslation:
+    async def translate_one(body: schemas.ScriptText, ask: Model) -> schemas.ScriptTranslation:
         """The shape that scripts for Hunyuan MT pages call."""
-        request = Request.of(Translate(body.src_lang, body.tgt_lang), body.text)
-        (result,) = (await answer(request, http, response)).results
-        return schemas.ScriptTranslation(
-            translated_text=result.text, warnings=result.warnings or None
-        )
+        (one,) = (await ask(Request.of(Translate(body.tgt_lang, body.src_lang), body.text))).answers
+        return schemas.ScriptTranslation(translated_text=one.text, warnings=one.warnings or None)
 
     @router.post("/api/translate-batch", response_model_exclude_none=True)
-    async def translate_many(
-        body: schemas.ScriptTexts, http: HttpRequest, response: Response
-    ) -> schemas.ScriptTranslations:
+    async def translate_many(body: schemas.ScriptTexts, ask: Model) -> schemas.ScriptTranslations:
         """Likewise. A text that failed is empty, and `warnings` says why."""
-        request = Request.of(Translate(body.src_lang, body.tgt_lang), body.texts)
-        results = (await answer(request, http, response)).results
-        warnings = [result.warnings for result in results]
+        reply = await ask(Request.of(Translate(body.tgt_lang, body.src_lang), body.texts))
+        texts, warnings = [a.text for a in reply.answers], [a.warnings for a in reply.answers]
         return schemas.ScriptTranslations(
-            results=[result.text for result in results],
-            warnings=warnings if any(warnings) else None,
+            results=texts, warnings=warnings if any(warnings) else None
         )
 
     @router.post("/run")
-    async def run(body: schemas.RunBody, http: HttpRequest, response: Response) -> schemas.RunReply:
+    async def run(body: schemas.RunBody, ask: Model) -> schemas.RunReply:
         """The shortest way to classify, for runbooks."""
         text, labels = body.data
-        reply = await answer(Request.of(Classify(labels), text), http, response)
-        return schemas.RunReply(data=(reply.results[0].label,))
+        (answer,) = (await ask(Request.of(Choice(labels), text))).answers
+        return schemas.RunReply(data=(answer.label,))
 
     @router.post("/hf/zero-shot-classification")
-    async def zero_shot(
-        body: schemas.ZeroShotBody, http: HttpRequest, response: Response
-    ) -> list[schemas.ZeroShotScore]:
+    async def zero_shot(body: schemas.ZeroShotBody, ask: Model) -> list[schemas.ZeroShotScore]:
         """What huggingface_hub's InferenceClient calls."""
-        task = Classify(body.parameters.candidate_labels, bool(body.parameters.multi_label))
-        reply = await answer(Request.of(task, body.inputs), http, response)
-        scores = reply.results[0].scores
-        return [schemas.ZeroShotScore(label=label, score=scores[label]) for label in scores]
+        question = Choice(body.parameters.candidate_labels, bool(body.parameters.multi_label))
+        (answer,) = (await ask(Request.of(question, body.inputs))).answers
+        return [schemas.ZeroShotScore(label=x, score=score) for x, score in answer.scores.items()]
 
     return router

@@ -12,30 +12,27 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
-from seqgpt.phrase import Language
-from seqgpt.text.labels import split_labels
+from seqgpt.codebook.questions import KINDS
+from seqgpt.wording.phrase import Language
 from seqgpt_webui.api.errors import documented
-from seqgpt_webui.api.schemas import Body, Probability
+from seqgpt_webui.api.schemas import Body, with_settings_of
 from seqgpt_webui.api.visitors import HEADER
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export, natural_output
-from seqgpt_webui.jobs.job import Job, State
+from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.manager import JobStatus, Visitor
-from seqgpt_webui.jobs.spec import Choices
 from seqgpt_webui.services import Services
 
-_CHANGES: dict[str, State] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
+_CHANGES: dict[str, JobState] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
 
 
+@with_settings_of(*KINDS.values())
 class JobForm(Body):
     file: UploadFile
     labels: str = Field("", description="With any usual separator, or a JSON list.")
     fields: str = ""
     target: str = Field("", description="Translate into this language.")
     source: str = "auto"
-    multi_label: bool = False
-    min_confidence: Probability | None = None
-    absent_threshold: Probability | None = None
     known_column: str | None = Field(None, description="Right answers, to measure accuracy.")
     column: str | None = Field(None, description="The text column. Guessed when left out.")
     sheet: str | None = None
@@ -43,11 +40,6 @@ class JobForm(Body):
     encoding: str | None = None
     separator: str | None = None
     language: Language = Field("en", description="Of the notes and the summary.")
-
-    def choices(self) -> Choices:
-        given = self.model_dump(exclude={"file"})
-        given |= {name: tuple(split_labels(given[name])) for name in ("labels", "fields")}
-        return Choices(**given)
 
 
 @dataclass(frozen=True)
@@ -91,9 +83,7 @@ def job_routes(services: Services) -> APIRouter:
         with writing(), NamedTemporaryFile() as upload:
             await asyncio.to_thread(shutil.copyfileobj, form.file.file, upload)
             upload.flush()
-            job = await jobs.create(
-                caller, Path(upload.name), form.file.filename or "", form.choices()
-            )
+            job = await jobs.create(caller, Path(upload.name), form.file.filename or "", vars(form))
         return CreatedJob(**vars(jobs.status(job)), visitor_key=caller.key)
 
     @router.get("")
@@ -105,7 +95,7 @@ def job_routes(services: Services) -> APIRouter:
     async def progress(job: OwnJob) -> JobStatus:
         return jobs.status(job)
 
-    def add_change(verb: str, state: State) -> None:
+    def add_change(verb: str, state: JobState) -> None:
         @router.post(f"/{{job_id}}/{verb}", name=verb)
         async def change(job: OwnJob) -> JobStatus:
             await jobs.change(job, state)

@@ -1,22 +1,26 @@
 """Routes for checking a job's rows, and for what follows from that."""
 
 import asyncio
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
+from seqgpt.codebook.answers import Classification, Extraction, Translation
+from seqgpt.codebook.questions import Choice, Translate, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import own_job
 from seqgpt_webui.api.schemas import Body
-from seqgpt_webui.jobs.answer import Correction
+from seqgpt_webui.evaluation.known import Accuracy
+from seqgpt_webui.files.limits import MAX_ROWS
+from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.quality.known import Accuracy, job_accuracy
-from seqgpt_webui.quality.learning import Lesson, forget, learn
-from seqgpt_webui.quality.review import Evidence, Item, Order, Review
+from seqgpt_webui.jobs.revisions import Order, Revisions
+from seqgpt_webui.projects.learning import Lesson, learn
+from seqgpt_webui.projects.review import Evidence, Item, Review, job_accuracy
 from seqgpt_webui.services import Services
-from seqgpt_webui.tables.limits import MAX_ROWS
 
 Row = Annotated[int, Path(ge=1, le=MAX_ROWS, description="The row's number in the file.")]
 
@@ -26,6 +30,32 @@ class CorrectionBody(Body):
 
     labels: list[str] | None = Field(None, description="Empty says that no label fits.")
     values: dict[str, list[str]] | None = Field(None, description="A field left out has none.")
+
+
+@dataclass(frozen=True)
+class Slots:
+    """A row's answers by their kind, for programs that know a job as labels and fields."""
+
+    classification: Classification | None
+    extraction: Extraction | None
+    translation: Translation | None
+    learned: Classification | None
+    correction: Correction | None = None
+
+
+@dataclass(frozen=True)
+class WaitingRow:
+    row: int
+    text: str
+    reason: str
+    answer: Slots
+
+    @classmethod
+    def of(cls, item: Item) -> "WaitingRow":
+        model: Any = item.answers.model
+        learned: Any = item.answers.learned.get(Choice.name)
+        by_kind = (model.get(kind.name) for kind in (Choice, Values, Translate))
+        return cls(item.row, item.text, item.reason, Slots(*[*by_kind, learned]))
 
 
 def review_routes(services: Services) -> APIRouter:
@@ -38,21 +68,21 @@ def review_routes(services: Services) -> APIRouter:
     @router.get("/review")
     def waiting(
         job: OwnJob, order: Order = "doubtful", limit: Annotated[int, Query(ge=1, le=500)] = 20
-    ) -> dict[str, list[Item]]:
+    ) -> dict[str, list[WaitingRow]]:
         """Rows that nobody has checked, each with its reason."""
-        return {"rows": Review(job).waiting(order, limit)}
+        return {"rows": list(map(WaitingRow.of, Review(job).waiting(order, limit)))}
 
     @router.put("/review/{row}", status_code=204)
     def check(job: OwnJob, row: Row, body: CorrectionBody) -> None:
         """Store a person's answer for a row, and for every row with the same text."""
-        for name, task in (("labels", job.spec.classify), ("values", job.spec.extract)):
-            if task and getattr(body, name) is None:
+        for name, kind in (("labels", Choice), ("values", Values)):
+            if job.spec.codebook.of_kind(kind) and getattr(body, name) is None:
                 raise InvalidInputError(f"A correction is the whole answer, so give {name} too.")
         Review(job).record(row, Correction(body.labels or [], body.values or {}))
 
     @router.delete("/review/{row}", status_code=204)
     def take_back(job: OwnJob, row: Row) -> None:
-        Review(job).record(row, None)
+        Review(job).revisions.correct(row, {})
 
     @router.get("/threshold")
     def threshold(job: OwnJob, target: Annotated[float, Query(gt=0, le=1)] = 0.9) -> Evidence:
@@ -66,7 +96,7 @@ def review_routes(services: Services) -> APIRouter:
 
     @router.delete("/learn", status_code=204)
     def undo_learning(job: OwnJob) -> None:
-        forget(job)
+        Revisions(job).relearn(None)
 
     @router.get("/accuracy")
     async def accuracy(job: OwnJob) -> Accuracy:

@@ -1,17 +1,20 @@
 """The bodies of the inference routes."""
 
-from typing import Annotated, Generic, Literal, Self, TypeVar
+from collections.abc import Callable
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
-from seqgpt.limits import MAX_NEW_TOKENS
-from seqgpt.options import SelfTest
-from seqgpt.requests import DEFAULT_NEW_TOKENS, Request, Task
-from seqgpt.results import Timing
-from seqgpt.text.labels import split_labels
-from seqgpt.worker.protocol import State
+from seqgpt.codebook.answers import Classification, Extraction, Translation
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.names import split_labels
+from seqgpt.codebook.questions import Choice, Generate, Question, Values, settings_of
+from seqgpt.engine.request import Request, Timing
+from seqgpt.engine.status import SelfTest
+from seqgpt.serving.protocol import WorkerState
 
 R = TypeVar("R")
+B = TypeVar("B", bound=type[BaseModel])
 
 
 def _split_if_typed(names: object) -> object:
@@ -23,13 +26,25 @@ Names = Annotated[
     Field(description="A list, or one string with any usual separator.", fail_fast=True),
     BeforeValidator(_split_if_typed, json_schema_input_type=list[str] | str),
 ]
-Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Body(BaseModel):
     """A misspelt key is an error, not a setting that is silently ignored."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def with_settings_of(*kinds: type[Question]) -> Callable[[B], B]:
+    """Give a body a key for each setting of these questions."""
+    keys: dict[str, Any] = {}
+    for own in settings_of(*kinds):
+        low, high = own.range or (None, None)
+        keys[own.name] = (own.type, Field(own.default, description=own.help, ge=low, le=high))
+
+    def extend(base: Any) -> Any:
+        return create_model(base.__name__, __base__=base, **keys)
+
+    return extend
 
 
 class TextsBody(Body):
@@ -43,23 +58,23 @@ class TextsBody(Body):
             raise ValueError("Give either text or texts")
         return self
 
-    def request(self, task: Task) -> Request:
+    def request(self, asked: Codebook | Question) -> Request:
         texts = self.text if self.text is not None else self.texts or []
-        return Request.of(task, texts, use_cache=self.cache)
+        return Request.of(asked, texts, use_cache=self.cache)
 
 
+class AnalyzeBody(TextsBody):
+    codebook: dict[str, Any] = Field(description="`version` and `questions`, as in a file.")
+
+
+@with_settings_of(Choice)
 class ClassifyBody(TextsBody):
     labels: Names
-    multi_label: bool = False
-    min_confidence: Probability | None = None
-    shortlist: bool = Field(True, description="False shows the model all of many labels.")
 
 
+@with_settings_of(Values)
 class ExtractBody(TextsBody):
     fields: Names
-    absent_threshold: Probability | None = Field(
-        None, description="The probability needed to call a field absent. Higher finds more."
-    )
 
 
 class TranslateBody(TextsBody):
@@ -92,10 +107,14 @@ class ScriptTranslations(BaseModel):
     warnings: list[list[str]] | None = None
 
 
+@with_settings_of(Generate)
 class GenerateBody(Body):
     prompt: str
-    max_new_tokens: int = Field(DEFAULT_NEW_TOKENS, ge=1, le=MAX_NEW_TOKENS)
     cache: bool = True
+
+
+class Analysis(BaseModel):
+    answers: dict[str, Classification | Extraction | Translation]
 
 
 class ReplyBody(BaseModel, Generic[R]):
@@ -129,7 +148,7 @@ class ZeroShotScore(BaseModel):
 
 
 class Health(BaseModel):
-    state: State
+    state: WorkerState
     model: str | None
     fallback: bool
     detail: str

@@ -7,10 +7,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from seqgpt.options import ModelInfo
-from seqgpt.requests import Request
-from seqgpt.results import Reply
-from seqgpt.worker.client import WorkerClient
+from seqgpt.engine.request import Reply, Request
+from seqgpt.engine.status import ModelInfo
+from seqgpt.serving.client import WorkerClient
 from seqgpt_supervisor import lifecycle
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import Supervisor
@@ -18,7 +17,7 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.console import errors, progress_line
 
 if TYPE_CHECKING:
-    from seqgpt.engine import Engine
+    from seqgpt.engine.engine import Engine
 
 # A service that differs in one of these would give other answers than were asked for.
 _DECISIVE = {
@@ -64,9 +63,9 @@ def open_answerer(settings: Settings) -> Iterator[_Service | _InProcess]:
         yield _Service(served, Home(settings.home))
         return
 
-    from seqgpt.loader import load_engine
+    from seqgpt.loading.loader import load_engine
 
-    logging.getLogger("seqgpt.loader").disabled = True  # its warnings are announced below
+    logging.getLogger("seqgpt.loading.loader").disabled = True  # its warnings are announced below
     with progress_line() as progress:
         engine = load_engine(settings.engine_options(), progress)
     with closing(engine):

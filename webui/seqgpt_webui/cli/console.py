@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from seqgpt.sources import Progress
+from seqgpt.loading.sources import Progress
 from seqgpt_webui import units
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

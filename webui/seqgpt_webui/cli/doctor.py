@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import httpx
 import typer
 
-from seqgpt.options import SelfTest
+from seqgpt.engine.status import SelfTest
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
@@ -53,9 +53,9 @@ def doctor(
 
 def _self_test(settings: Settings, model: str) -> SelfTest:
     """In this process, where two more copies of the model cannot take the service down."""
-    from seqgpt.loader import load_engine
+    from seqgpt.loading.loader import load_engine
 
-    logging.getLogger("seqgpt.loader").disabled = True
+    logging.getLogger("seqgpt.loading.loader").disabled = True
     options = replace(settings.engine_options(), model=model)
     with progress_line() as progress:
         engine = load_engine(options, progress, always_compare=True)

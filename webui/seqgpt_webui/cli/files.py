@@ -2,34 +2,37 @@
 
 import asyncio
 import fcntl
+import filecmp
 import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from seqgpt.codebook.questions import KINDS
+from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError
-from seqgpt.options import ModelInfo
-from seqgpt.text.labels import split_labels
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import units
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
-from seqgpt_webui.cli.texts import AbsentThreshold, FromLanguage, MinConfidence, MultiLabel
+from seqgpt_webui.cli.texts import Fields, FromLanguage, Labels, To
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.layout import unique_names
+from seqgpt_webui.files.messages import NO_ROWS
+from seqgpt_webui.files.table import Format, Layout, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
-from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.job import Job, open_jobs
 from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
-from seqgpt_webui.jobs.spec import Choices, Spec
-from seqgpt_webui.tables.layout import unique_names
-from seqgpt_webui.tables.messages import NO_ROWS
-from seqgpt_webui.tables.table import Format, Layout, Table
+from seqgpt_webui.jobs.spec import Reading, Spec
 
 File = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, xls, JSON Lines, or one text a line.")]
 Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
@@ -75,41 +78,27 @@ def inspect(
             output.print(printable(f"  Columns: {names}\n  Text: {facts['text_column']}"))
 
 
-@with_settings(*MODEL_FLAGS)
+@with_settings(*MODEL_FLAGS, of=KINDS.values())
 def run(
     settings: Settings,
     file: File,
     out: Annotated[Path, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")],
     column: Column = None,
-    labels: Annotated[str, typer.Option(help="Classify with these, such as a,b.")] = "",
-    fields: Annotated[str, typer.Option(help="Extract these, such as person,city.")] = "",
-    to: Annotated[str, typer.Option(help="Translate into this language.")] = "",
+    labels: Labels = "",
+    fields: Fields = "",
+    to: To = "",
     from_language: FromLanguage = "auto",
-    multi_label: MultiLabel = False,
-    min_confidence: MinConfidence = None,
-    absent_threshold: AbsentThreshold = None,
     sheet: SheetName = None,
     header_row: HeaderRow = None,
     encoding: Encoding = None,
     separator: Separator = None,
+    **asked: Any,
 ) -> None:
     """Label a whole file. If it is interrupted, the same command goes on where it stopped."""
     kind = _output_for(out, existing(file))
-    choices = Choices(
-        labels=tuple(split_labels(labels)),
-        fields=tuple(split_labels(fields)),
-        target=to,
-        source=from_language,
-        multi_label=multi_label,
-        min_confidence=min_confidence,
-        absent_threshold=absent_threshold,
-        column=column,
-        sheet=sheet,
-        header_row=header_row,
-        encoding=encoding,
-        separator=separator,
-    )
-    spec = Spec.resolve(file, file.name, choices)
+    asked |= {"labels": labels, "fields": fields, "target": to, "source": from_language}
+    reading = Reading(column, None, sheet, header_row, encoding, separator)
+    spec = Spec.resolve(file, file.name, asked | vars(reading))
     errors.print(printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”"))
     with (
         open_answerer(settings) as answerer,
@@ -168,12 +157,12 @@ def _describe(read_as: Format, layout: Layout) -> str:
 
 @contextmanager
 def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:
-    """Named after all that decides its answers, so that the same command finds it again."""
-    check_tasks(model, spec)
+    """The job that the same command left unfinished, or else a new one."""
+    check_tasks(model, spec.codebook)
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
-    digest.update(f"{spec!r}{model.weights_identity}".encode(errors="replace"))
+    digest.update(json.dumps([asdict(spec), model.identity]).encode())
     folder = settings.home / "runs" / digest.hexdigest()[:24]
     folder.parent.mkdir(exist_ok=True)
     with (lock_path := folder.with_suffix(".lock")).open("w") as lock:
@@ -181,7 +170,15 @@ def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> It
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ConflictError("The same command is already running on this file.") from None
-        job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner="")
+        # By what they hold, since another release may have named the folder otherwise.
+        same = (
+            job
+            for job in open_jobs(folder.parent)
+            if job.spec == spec
+            and model.may_continue(job.progress.model_identity)
+            and filecmp.cmp(job.table.path, file, shallow=False)
+        )
+        job = next(same, None) or Job.create(folder, file, spec, owner="")
         if job.progress.rows_done:
             errors.print(f"Going on after {job.progress.rows_done:,} rows.")
         yield job

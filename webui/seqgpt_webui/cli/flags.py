@@ -1,12 +1,13 @@
-"""Turns the fields of `Settings` into flags, so that the two cannot drift apart."""
+"""Turns the settings of the service and of questions into flags, so that none is left out."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
+from seqgpt.codebook.questions import Question, settings_of
 from seqgpt_supervisor.settings import Settings
 
 Command = Callable[..., None]
@@ -30,8 +31,11 @@ MODEL_FLAGS = (
 )
 
 
-def with_settings(*names: str) -> Callable[[Command], Command]:
-    """Give a command these settings as flags, or all. Its first parameter gets the result."""
+def with_settings(*names: str, of: Iterable[type[Question]] = ()) -> Callable[[Command], Command]:
+    """Give a command these settings as flags, or all. Its first parameter gets the result.
+
+    The settings `of` the questions become flags too, and go to its `**` parameter.
+    """
     names = names or tuple(Settings.model_fields)
 
     def decorate(command: Command) -> Command:
@@ -41,7 +45,11 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             command(Settings.read(**flags), **given)
 
         _, *own = inspect.signature(command).parameters.values()
-        parameters = [*own, *map(_parameter, names)]
+        own = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
+        asked = (
+            _flag(s.name, s.type, typer.Option(help=s.help), s.default) for s in settings_of(*of)
+        )
+        parameters = [*own, *asked, *map(_parameter, names)]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return wrapper
@@ -60,7 +68,11 @@ def _parameter(name: str) -> inspect.Parameter:
         show_default=str(field.default) if has_default else False,
         rich_help_panel="Settings (each is also a variable: --max-queue is SEQGPT_MAX_QUEUE)",
     )
-    kind: Any = bool | None if field.annotation is bool else str | None
+    return _flag(name, bool | None if field.annotation is bool else str | None, option, None)
+
+
+def _flag(name: str, kind: Any, option: Any, default: object) -> inspect.Parameter:
+    annotation = Annotated[kind, option]
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

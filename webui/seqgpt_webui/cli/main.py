@@ -44,5 +44,5 @@ def main() -> None:
     try:
         app()
     except SeqGPTError as error:
-        errors.print(str(error), style="red")
+        errors.print(error.message, style="red")
         sys.exit(1)

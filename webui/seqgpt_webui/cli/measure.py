@@ -8,10 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
+from seqgpt.codebook.names import read_names, split_labels
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.engine.probes import USUAL_LABELS, USUAL_TEXT
+from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError
-from seqgpt.probes import USUAL_LABELS, USUAL_TEXT
-from seqgpt.requests import Classify, Extract, Request
-from seqgpt.text.labels import split_labels
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
@@ -57,7 +58,7 @@ def bench(
     rows = []
     for count in map(int, counts):
         outcomes, elapsed_s = run_clients(
-            running, count, seconds, lambda client: client.call(f"/v1/{task.kind}", body)
+            running, count, seconds, lambda client: client.call(f"/v1/{task}", body)
         )
         rows.append(_summarize(count, outcomes, elapsed_s))
         if not as_json:
@@ -76,7 +77,7 @@ def trace(
 ) -> None:
     """Load the model here and profile one request, as a Chrome trace."""
     from seqgpt.backends import device
-    from seqgpt.loader import load_engine
+    from seqgpt.loading.loader import load_engine
 
     request, out = _request(text, labels, fields), writable(out)
     with progress_line() as progress:
@@ -87,8 +88,8 @@ def trace(
 
 
 def _request(text: str, labels: str, fields: str) -> Request:
-    task = Extract(tuple(split_labels(fields))) if fields else Classify(tuple(split_labels(labels)))
-    return Request.of(task, text, use_cache=False)
+    question = Values(read_names(fields)) if fields else Choice(read_names(labels))
+    return Request.of(question, text, use_cache=False)
 
 
 def _summarize(clients: int, outcomes: list[Outcome], elapsed_s: float) -> dict[str, Any]:

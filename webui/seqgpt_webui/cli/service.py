@@ -13,8 +13,8 @@ from typing import Annotated
 import httpx
 import typer
 
-from seqgpt.worker.client import WorkerClient
-from seqgpt.worker.protocol import Status
+from seqgpt.serving.client import WorkerClient
+from seqgpt.serving.protocol import Status
 from seqgpt_supervisor import audit, cluster, lifecycle
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from seqgpt.results import Timing
+from seqgpt.engine.request import Timing
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from starlette.requests import Request
 
 from seqgpt.errors import SeqGPTError
-from seqgpt.messages import RESTARTING
+from seqgpt.wording.messages import RESTARTING
 from seqgpt_supervisor import audit, lifecycle
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import units
-from seqgpt_webui.api.guard import is_same_secret, offered_secret
+from seqgpt_webui.credentials import is_same_secret, offered_secret
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.check import BrowserTimes, Check, run_check
 from seqgpt_webui.diagnostics.facts import Facts
@@ -102,7 +102,7 @@ class Actions:
                 took = units.duration((time.monotonic() - started_s) * 1000)
                 result = Restarted(True, say.RESTARTED(time=took))
             except SeqGPTError as error:
-                result = Restarted(False, str(error))
+                result = Restarted(False, error.message)
             finally:
                 admin.restarting = None
             self._record(f"restart {WORKER}", result.outcome)

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from seqgpt import messages
+from seqgpt.engine.probes import tiny_probe, usual_probe
 from seqgpt.errors import NotReadyError, SeqGPTError
-from seqgpt.probes import tiny_probe, usual_probe
-from seqgpt.worker.client import WorkerClient
+from seqgpt.serving.client import WorkerClient
+from seqgpt.wording import messages
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics import messages as say

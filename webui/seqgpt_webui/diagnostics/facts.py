@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from seqgpt.options import ModelInfo
-from seqgpt.stats import Load, Replicas
-from seqgpt.worker.protocol import Record, Status
+from seqgpt.engine.status import Load, ModelInfo, Replicas
+from seqgpt.serving.protocol import Record, Status
 from seqgpt_supervisor.rpc import Program
 from seqgpt_webui.diagnostics.gpu import GpuReport
 from seqgpt_webui.diagnostics.host import Host

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from seqgpt.cgroup import Cgroup, allowed_cpus, usable_cores
+from seqgpt.system.cgroup import Cgroup, allowed_cpus, usable_cores
 
 # Walking every process is the costly part, so it is done only when somebody must be named.
 _NAME_CPU_USERS_ABOVE = 0.8

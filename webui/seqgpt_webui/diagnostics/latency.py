@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from seqgpt.results import STAGES, Timing
+from seqgpt.engine.request import STAGES, Timing
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
-from seqgpt.worker.protocol import Record
+from seqgpt.serving.protocol import Record
 from seqgpt_webui.diagnostics.facts import Cause
 from seqgpt_webui.diagnostics.overview import Overview
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import pynvml
 
-from seqgpt.parent import die_with_parent
+from seqgpt.system.parent import die_with_parent
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuProcess, GpuReport, GpuState
 
 # The second is no subclass of the first. The third comes with a GPU's name under WSL.

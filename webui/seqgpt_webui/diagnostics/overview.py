@@ -3,9 +3,8 @@
 import time
 from dataclasses import dataclass, replace
 
-from seqgpt.options import ModelInfo
-from seqgpt.stats import Replicas
-from seqgpt.worker.protocol import Record
+from seqgpt.engine.status import ModelInfo, Replicas
+from seqgpt.serving.protocol import Record
 from seqgpt_supervisor.rpc import Program
 from seqgpt_webui.diagnostics.facts import Facts, Finding
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuState

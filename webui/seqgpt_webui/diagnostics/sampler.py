@@ -12,10 +12,10 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from seqgpt.engine.probes import tiny_probe
 from seqgpt.errors import SeqGPTError
-from seqgpt.probes import tiny_probe
-from seqgpt.worker.client import WorkerClient
-from seqgpt.worker.protocol import Record
+from seqgpt.serving.client import WorkerClient
+from seqgpt.serving.protocol import Record
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import Supervisor
 from seqgpt_supervisor.settings import Settings

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from statistics import fmean, median
 
-from seqgpt.messages import STARTING
-from seqgpt.worker.protocol import Record, Status
+from seqgpt.serving.protocol import Record, Status
+from seqgpt.wording.messages import STARTING
 from seqgpt_supervisor.rpc import WORKER
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import gpu_rules

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from seqgpt.phrase import translate
+from seqgpt.codebook.questions import Choice, Question, Translate, Values
+from seqgpt.wording.phrase import in_words
+from seqgpt_webui.files.layout import new_names, unique_names
+from seqgpt_webui.files.xlsx_writer import Cell
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.tables.layout import new_names, unique_names
-from seqgpt_webui.tables.xlsx_writer import Cell
 
 BETWEEN_VALUES = "; "
 
@@ -22,48 +23,51 @@ class Columns:
 
     def names(self, *more: str) -> list[str]:
         """Never the name of a column that is there."""
-        label = ["label", "confidence"] if self.spec.classify else []
-        revised = [
-            "source",
-            *(["certainty"] if self._fields else []),
-            *(f"model_{name}" for name in (*label, *self._fields)),
-        ]
-        translation = ["translation"] if self.spec.translate else []
-        last = [*translation, *(revised if self.is_revised else []), "note", *more]
+        wanted = [*(name for name, _, _ in self._columns(None)), "note", *more]
+        is_field = [*(flag for _, flag, _ in self._columns(None)), *[False] * (1 + len(more))]
         # Our own names are settled first, so that a field called "note" cannot take that name.
-        columns = self.spec.layout.columns
-        names = new_names([*label, *last, *self._fields], [*columns, *unique_names(columns)])
-        ours = len(label) + len(last)
-        return [*names[: len(label)], *names[ours:], *names[len(label) : ours]]
+        order, columns = (
+            sorted(range(len(wanted)), key=is_field.__getitem__),
+            self.spec.layout.columns,
+        )
+        settled = new_names([wanted[n] for n in order], [*columns, *unique_names(columns)])
+        return [name for _, name in sorted(zip(order, settled, strict=True))]
 
-    def cells(self, answer: Answer | None, *notes: str) -> list[Cell]:
-        known = answer or Answer()
-        cells = self._results(known)
-        if self.spec.translate:
-            cells.append(known.translation.text if known.translation else "")
+    def cells(self, answers: Answers | None, *notes: str) -> list[Cell]:
+        said = [*(answers.warnings if answers else [messages.NOT_PROCESSED()]), *notes]
+        note = " ".join(in_words(sentence, self.spec.language) for sentence in said)
+        return [*(cell for _, _, cell in self._columns(answers)), note]
+
+    def _columns(self, answers: Answers | None) -> list[tuple[str, bool, Cell]]:
+        """Each one's name, whether a user chose that, and its cell."""
+        known, codebook = answers or Answers(), self.spec.codebook
+        columns = [column for question in codebook.questions for column in _of(question, known)]
         if self.is_revised:
-            models_own = self._results(Answer(known.classification, known.extraction))
-            # What a threshold is applied to. With labels alone it is the confidence.
-            certainty = (
-                [math.floor(known.certainty * 1e4) / 1e4 if answer else None]
-                if self._fields
-                else []
-            )
-            cells += [known.source if answer else "", *certainty, *models_own]
-        said = [*(answer.warnings if answer else [messages.NOT_PROCESSED()]), *notes]
-        return [*cells, " ".join(translate(note, self.spec.language) for note in said)]
+            columns.append(("source", False, known.source if answers else ""))
+            if codebook.of_kind(Values):  # what a threshold applies to, if not the label's own
+                columns.append(
+                    (
+                        "certainty",
+                        False,
+                        math.floor(known.confidence * 1e4) / 1e4 if answers else None,
+                    )
+                )
+            checked = (q for q in codebook.questions if not isinstance(q, Translate))
+            models = (column for q in checked for column in _of(q, Answers(known.model)))
+            columns += [(f"model_{name}", False, cell) for name, _, cell in models]
+        return columns
 
-    def _results(self, answer: Answer) -> list[Cell]:
-        cells: list[Cell] = []
-        if self.spec.classify:
-            machines = None if answer.correction else answer.suggestion
-            confidence = machines.confidence if machines else None
-            cells += [
-                BETWEEN_VALUES.join(answer.labels),
-                None if confidence is None else round(confidence, 4),
-            ]
-        return cells + [BETWEEN_VALUES.join(answer.values(field)) for field in self._fields]
 
-    @property
-    def _fields(self) -> tuple[str, ...]:
-        return self.spec.extract.fields if self.spec.extract else ()
+def _of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
+    if isinstance(question, Values):
+        return [
+            (f, True, BETWEEN_VALUES.join(answers.values(question, f))) for f in question.fields
+        ]
+    if not isinstance(question, Choice):
+        return [(question.name, False, answers.suggestion(question).text)]
+    confidence = None if answers.person else answers.suggestion(question).confidence
+    prefix = "" if question.name == Choice.name else f"{question.name}_"
+    return [
+        (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
+        (f"{prefix}confidence", False, confidence and round(confidence, 4)),
+    ]

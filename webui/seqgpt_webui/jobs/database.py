@@ -2,7 +2,7 @@
 
 import errno
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -48,7 +48,9 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
-def migrate(path: Path, steps: list[str]) -> None:
+def migrate(
+    path: Path, steps: list[str], functions: Mapping[str, Callable[..., str]] | None = None
+) -> None:
     """Create the file or bring it up to date. Step `n` leads from version `n` to `n + 1`."""
     with writing():
         path.touch(0o600)
@@ -56,5 +58,7 @@ def migrate(path: Path, steps: list[str]) -> None:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > len(steps):
             raise SeqGPTError(messages.NEWER_FORMAT(path=path))
+        for name, function in (functions or {}).items():
+            connection.create_function(name, -1, function)
         for number, step in enumerate(steps[version:], version + 1):
             connection.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")

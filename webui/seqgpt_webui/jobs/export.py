@@ -7,29 +7,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from seqgpt.messages import BLANK_TEXT
-from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answer import Answer
-from seqgpt_webui.jobs.columns import Columns
-from seqgpt_webui.jobs.database import writing
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.label_studio import write_label_studio
-from seqgpt_webui.jobs.runner import failed
-from seqgpt_webui.jobs.summary import summarize
-from seqgpt_webui.tables import workbook
-from seqgpt_webui.tables.csv_writer import write_csv
-from seqgpt_webui.tables.layout import is_blank, unique_names
-from seqgpt_webui.tables.xlsx_writer import (
+from seqgpt.codebook.answers import Classification, Extraction
+from seqgpt.wording.messages import BLANK_TEXT
+from seqgpt.wording.phrase import in_words
+from seqgpt_webui.files import workbook
+from seqgpt_webui.files.csv_writer import write_csv
+from seqgpt_webui.files.layout import is_blank, unique_names
+from seqgpt_webui.files.xlsx_writer import (
     MAX_CELL_CHARS,
     Addition,
     Cell,
     add_to_workbook,
     write_plain,
 )
+from seqgpt_webui.jobs import messages
+from seqgpt_webui.jobs.answers import Answers
+from seqgpt_webui.jobs.columns import Columns
+from seqgpt_webui.jobs.database import writing
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.label_studio import write_label_studio
+from seqgpt_webui.jobs.summary import summarize
 
 Output = Literal["xlsx", "csv", "tsv", "jsonl", "label-studio"]
 # A row's number and cells, and its answer if it has one yet.
-Rows = Iterator[tuple[int, list[str], Answer | None]]
+Rows = Iterator[tuple[int, list[str], Answers | None]]
 
 SUFFIXES: dict[Output, str] = {
     "xlsx": ".xlsx",
@@ -65,8 +66,8 @@ def export(job: Job, output: Output, target: Path) -> None:
 
 def _rows(job: Job) -> Rows:
     """Blank rows are left out, but a JSON object or a gap in a lone column is a blank text."""
-    answers, blank = job.answers(), failed(job.spec, BLANK_TEXT())
-    gap: list[tuple[int, list[str], Answer | None]] = []
+    answers, blank = job.answers(), Answers.failed(job.spec.codebook, BLANK_TEXT())
+    gap: list[tuple[int, list[str], Answers | None]] = []
     lines = job.table.lines() if job.spec.format.kind == "jsonl" else None
     for number, cells in job.table.records(job.spec.layout):
         is_object = lines is not None and bool(next(lines).strip())
@@ -110,13 +111,14 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
                 opening, read = next(originals), read + 1
             if not opening.startswith("{"):
                 opening = json.dumps(dict(zip(keys, cells, strict=True)), ensure_ascii=False)
-            scores = answer.classification.scores if answer and answer.classification else {}
-            spans = answer.extraction.spans if answer and answer.extraction else []
+            own = answer.model.values() if answer else ()
+            scores = next((a.scores for a in own if isinstance(a, Classification)), {})
+            spans = [span for a in own if isinstance(a, Extraction) for span in a.spans]
             values = [
                 *columns.cells(answer),
                 scores,
                 list(map(vars, spans)),
-                (answer and answer.model) or job.progress.model,
+                (answer and answer.answered_by) or job.progress.model,
             ]
             added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
             file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
@@ -141,30 +143,34 @@ def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
             is_cut = max(map(len, cells)) > MAX_CELL_CHARS
             yield number + shift, columns.cells(answer, *([messages.CELL_CUT()] * is_cut))
 
-    summary = (messages.SUMMARY(spec.language), _summary(job, columns))
+    def worded(cell: Cell) -> Cell:
+        return in_words(cell, spec.language) if isinstance(cell, str) else cell
+
+    rows: list[Sequence[Cell]] = [list(map(worded, row)) for row in _summary(job, columns)]
+    summary = (in_words(messages.SUMMARY(), spec.language), rows)
     addition = Addition(layout.sheet, len(layout.columns), header_row, columns.names(), added())
     add_to_workbook(source, path, addition, summary)
 
 
 def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:
-    spec, language = job.spec, job.spec.language
+    spec = job.spec
     summary = summarize(job, _COMMONEST_VALUES)
-    count_heading = messages.SUMMARY_ROWS(language)
+    count_heading = messages.SUMMARY_ROWS()
     rows: list[Sequence[Cell]] = [
-        [messages.SUMMARY_FILE(language), spec.file_name],
-        [messages.SUMMARY_COLUMN(language), spec.column_name],
-        [messages.SUMMARY_ADDED(language), ", ".join(columns.names())],
-        [messages.SUMMARY_MODEL(language), ", ".join(job.progress.answered_by)],
+        [messages.SUMMARY_FILE(), spec.file_name],
+        [messages.SUMMARY_COLUMN(), spec.column_name],
+        [messages.SUMMARY_ADDED(), ", ".join(columns.names())],
+        [messages.SUMMARY_MODEL(), ", ".join(job.progress.answered_by)],
         [count_heading, job.progress.rows],
-        [messages.SUMMARY_DONE(language), summary.rows_done],
+        [messages.SUMMARY_DONE(), summary.rows_done],
     ]
-    if summary.labels:
-        rows += [[], [messages.SUMMARY_LABEL(language), count_heading]]
-        rows += [[label or messages.SUMMARY_NONE(language), n] for label, n in summary.labels]
+    for counts in summary.labels.values():
+        rows += [[], [messages.SUMMARY_LABEL(), count_heading]]
+        rows += [[label or messages.SUMMARY_NONE(), n] for label, n in counts]
     if summary.fields:
         rows += [
             [],
-            [messages.SUMMARY_FIELD(language), messages.SUMMARY_VALUE(language), count_heading],
+            [messages.SUMMARY_FIELD(), messages.SUMMARY_VALUE(), count_heading],
         ]
     for field, values in summary.fields.items():
         rows += [[field, value, count] for value, count in values or [("", 0)]]

@@ -5,6 +5,7 @@ texts and in one transaction with the progress, so a kill at any moment loses an
 """
 
 import hashlib
+import logging
 import shutil
 import sqlite3
 import time
@@ -13,41 +14,34 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from seqgpt.codebook.answers import Answer
+from seqgpt.errors import SeqGPTError
+from seqgpt.wording.phrase import WITH_CODES, Said
 from seqgpt_webui.errors import NotFoundError
-from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answer import ANSWER_COLUMNS, ANSWER_JOINS, Answer
+from seqgpt_webui.files.layout import is_blank
+from seqgpt_webui.files.table import Table
+from seqgpt_webui.jobs import messages, schema
+from seqgpt_webui.jobs.answers import Answers, to_stored
 from seqgpt_webui.jobs.database import migrate, transaction, writing
 from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.tables.layout import is_blank
-from seqgpt_webui.tables.table import Table
 
-State = Literal["running", "paused", "done", "cancelled"]
+logger = logging.getLogger(__name__)
+
+JobState = Literal["running", "paused", "done", "cancelled"]
 
 UNFINISHED_SUFFIX = ".new"
 _DATABASE, _SOURCE = "job.sqlite3", "source"
 _BATCH_ROWS = 2_000
-_SCHEMA = [
-    """
-    CREATE TABLE job (spec TEXT NOT NULL, progress TEXT NOT NULL);
-    CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
-    CREATE TABLE rows (number INTEGER PRIMARY KEY, text_id INTEGER NOT NULL);
-    CREATE INDEX rows_by_text ON rows (text_id);
-    CREATE TABLE answers (text_id INTEGER PRIMARY KEY, answer TEXT NOT NULL);
-    -- What charts count, kept narrow. A NULL field is a label, and an empty label is none.
-    CREATE TABLE findings (text_id INTEGER, field TEXT, value TEXT, copies INTEGER);
-    CREATE INDEX findings_by_text ON findings (text_id);
-    CREATE TABLE certainties (text_id INTEGER PRIMARY KEY, certainty REAL NOT NULL);
-    CREATE TABLE corrections (text_id INTEGER PRIMARY KEY, correction TEXT NOT NULL, at REAL);
-    CREATE TABLE learned (text_id INTEGER PRIMARY KEY, result TEXT NOT NULL);
-    CREATE TABLE vectors (text_id INTEGER PRIMARY KEY, encoder TEXT, float16 BLOB);
-    -- Rows in a random order that is drawn once.
-    CREATE TABLE sample (position INTEGER PRIMARY KEY, number INTEGER NOT NULL)
-    """
-]
+# The columns and joins that `Answers.from_stored` reads. A query names `text_id` before them.
+ANSWER_COLUMNS = "answers.answer, learned.result, corrections.correction"
+ANSWER_JOINS = (
+    "LEFT JOIN answers USING (text_id) LEFT JOIN learned USING (text_id) "
+    "LEFT JOIN corrections USING (text_id)"
+)
 
 
 @dataclass(frozen=True)
@@ -59,8 +53,8 @@ class Progress:
     texts: int = 0
     rows_done: int = 0
     texts_done: int = 0
-    state: State = "running"
-    message: str = ""
+    state: JobState = "running"
+    message: Said = ""
     ended_at: float | None = None
     # Set with the first answers.
     model: str | None = None
@@ -78,9 +72,8 @@ class Job:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
-        migrate(folder / _DATABASE, _SCHEMA)
-        with self.connect() as database:
-            spec, progress = database.execute("SELECT spec, progress FROM job").fetchone()
+        migrate(folder / _DATABASE, schema.STEPS, schema.FUNCTIONS)
+        ((spec, progress),) = self.select("SELECT spec, progress FROM job")
         self.spec = _SPEC.validate_json(spec)
         self.progress = _PROGRESS.validate_json(progress)
         self.table = Table(folder / _SOURCE, self.spec.format)
@@ -96,7 +89,7 @@ class Job:
                 unfinished.mkdir(0o700, parents=True, exist_ok=True)
                 (unfinished / _DATABASE).unlink(missing_ok=True)
                 copy = shutil.copyfile(source, unfinished / _SOURCE)
-            migrate(unfinished / _DATABASE, _SCHEMA)
+            migrate(unfinished / _DATABASE, schema.STEPS, schema.FUNCTIONS)
             with transaction(unfinished / _DATABASE) as database:
                 rows, texts = _store_rows(database, Table(copy, spec.format), spec)
                 progress = Progress(owner, time.time(), rows, texts)
@@ -108,29 +101,34 @@ class Job:
         return cls(folder)
 
     def connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        """For this package alone."""
         if not self.folder.exists():  # deleted in the middle of a download
             raise NotFoundError(messages.NO_SUCH_JOB())
         return transaction(self.folder / _DATABASE)
 
-    def next_texts(self, count: int) -> list[str]:
+    def select(self, query: str, *values: object) -> list[Any]:
+        """Likewise."""
         with self.connect() as database:
-            query = "SELECT text FROM texts WHERE id > ? ORDER BY id LIMIT ?"
-            return [text for (text,) in database.execute(query, (self.progress.texts_done, count))]
+            return database.execute(query, values).fetchall()
 
-    def add_answers(self, answers: Sequence[Answer], model: str, model_identity: str) -> None:
+    def next_texts(self, count: int) -> list[str]:
+        query = "SELECT text FROM texts WHERE id > ? ORDER BY id LIMIT ?"
+        return [text for (text,) in self.select(query, self.progress.texts_done, count)]
+
+    def add_answers(
+        self, answers: Sequence[dict[str, Answer]], model: str, model_identity: str
+    ) -> None:
         """For the texts that `next_texts` gave, in their order."""
-        givers = {result.model for a in answers for result in a.results if result.answered}
+        givers = {answer.model for own in answers for answer in own.values() if answer.answered}
         answered_by = tuple(sorted(givers.union(self.progress.answered_by)))
         progress = replace(
             self.progress, model=model, model_identity=model_identity, answered_by=answered_by
         )
         rows_done = progress.rows_done
         with self.connect() as database:
-            for text_id, answer in enumerate(answers, progress.texts_done + 1):
-                database.execute(
-                    "INSERT INTO answers VALUES (?, ?)", (text_id, answer.model_json())
-                )
-                rows_done += self.tally(database, text_id, answer)
+            for text_id, own in enumerate(answers, progress.texts_done + 1):
+                database.execute("INSERT INTO answers VALUES (?, ?)", (text_id, to_stored(own)))
+                rows_done += self.tally(database, text_id, Answers(own))
             progress = replace(
                 progress, rows_done=rows_done, texts_done=progress.texts_done + len(answers)
             )
@@ -139,64 +137,63 @@ class Job:
             _store_progress(database, progress)
         self.progress = progress
 
-    def set_state(self, state: State, message: str = "") -> None:
+    def set_state(self, state: JobState, message: str = "") -> None:
         """Holds in memory even if the disk refuses it."""
         ended_at = time.time() if state == "cancelled" else None
         self.progress = replace(self.progress, state=state, message=message, ended_at=ended_at)
         with self.connect() as database:
             _store_progress(database, self.progress)
 
-    def answers(self) -> Iterator[Answer | None]:
+    def answers(self) -> Iterator[Answers | None]:
         """One for each row that is not blank, in order. Read in pages, so the job can go on."""
         query = (
             f"SELECT number, {ANSWER_COLUMNS} FROM rows {ANSWER_JOINS} "
             "WHERE number > ? ORDER BY number LIMIT ?"
         )
         last = 0
-        while True:
-            with self.connect() as database:
-                page = database.execute(query, (last, _BATCH_ROWS)).fetchall()
-            if not page:
-                return
-            yield from (Answer.from_columns(*stored) if stored[0] else None for _, *stored in page)
+        while page := self.select(query, last, _BATCH_ROWS):
+            yield from (Answers.from_stored(*stored) if stored[0] else None for _, *stored in page)
             last = page[-1][0]
 
-    def tally(self, database: sqlite3.Connection, text_id: int, answer: Answer) -> int:
-        """Note what a text's answer now is, for charts and review. Returns its number of rows."""
+    def tally(self, database: sqlite3.Connection, text_id: int, answers: Answers) -> int:
+        """Note what a text's answers now are, for charts and review. Returns its number of rows."""
         counting = "SELECT count(*) FROM rows WHERE text_id = ?"
         copies: int = database.execute(counting, (text_id,)).fetchone()[0]
-        found: list[tuple[str | None, str]] = []
-        if self.spec.classify:
-            found += [(None, label) for label in answer.labels or [""]]
-        for field in self.spec.extract.fields if self.spec.extract else ():
-            found += [(field, value) for value in answer.values(field)]
         database.execute("DELETE FROM findings WHERE text_id = ?", (text_id,))
         database.executemany(
-            "INSERT INTO findings VALUES (?, ?, ?, ?)", [(text_id, *f, copies) for f in found]
+            "INSERT INTO findings (text_id, question, field, value, copies) VALUES (?, ?, ?, ?, ?)",
+            [(text_id, *found, copies) for found in answers.findings(self.spec.codebook)],
         )
         database.execute(
-            "INSERT OR REPLACE INTO certainties VALUES (?, ?)", (text_id, answer.certainty)
+            "INSERT OR REPLACE INTO certainties VALUES (?, ?)", (text_id, answers.confidence)
         )
         return copies
 
     def is_revised(self) -> bool:
         """Whether a person has checked any row, or anything has been learnt."""
-        with self.connect() as database:
-            query = "SELECT 1 FROM corrections UNION ALL SELECT 1 FROM learned LIMIT 1"
-            return database.execute(query).fetchone() is not None
+        return bool(
+            self.select("SELECT 1 FROM corrections UNION ALL SELECT 1 FROM learned LIMIT 1")
+        )
 
-    def commonest(self, field: str | None, count: int) -> list[tuple[str, int]]:
+    def commonest(self, question: str, field: str | None, count: int) -> list[tuple[str, int]]:
         """A field's values, or with None the labels, each with its number of rows."""
-        with self.connect() as database:
-            return database.execute(
-                "SELECT value, sum(copies) AS n FROM findings WHERE field IS ? "
-                "GROUP BY value ORDER BY n DESC, value LIMIT ?",
-                (field, count),
-            ).fetchall()
+        query = (
+            "SELECT value, sum(copies) AS n FROM findings WHERE question = ? AND field IS ? "
+            "GROUP BY value ORDER BY n DESC, value LIMIT ?"
+        )
+        return self.select(query, question, field, count)
 
     def delete(self) -> None:
         # Renamed first, so that a kill halfway leaves no half of a job.
         shutil.rmtree(self.folder.rename(self.folder.with_suffix(UNFINISHED_SUFFIX)))
+
+
+def open_jobs(parent: Path) -> Iterator[Job]:
+    for folder in (path for path in parent.glob("*") if not path.suffix):
+        try:
+            yield Job(folder)
+        except (SeqGPTError, sqlite3.Error, OSError, ValueError) as error:
+            logger.error("The job in %s is left as it is: %s", folder, type(error).__name__)
 
 
 def text_digest(text: str) -> bytes:
@@ -221,4 +218,6 @@ def _store_rows(database: sqlite3.Connection, table: Table, spec: Spec) -> tuple
 
 
 def _store_progress(database: sqlite3.Connection, progress: Progress) -> None:
-    database.execute("UPDATE job SET progress = ?", (_PROGRESS.dump_json(progress).decode(),))
+    database.execute(
+        "UPDATE job SET progress = ?", (_PROGRESS.dump_json(progress, context=WITH_CODES).decode(),)
+    )

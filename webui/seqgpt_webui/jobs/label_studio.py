@@ -1,55 +1,54 @@
 """Pre-annotations for Label Studio: a zip of `tasks.json` and the `config.xml` that fits it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from seqgpt.results import Span
+from seqgpt.codebook.answers import Answer, Classification, Extraction, Translation
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Translate, Values
 from seqgpt.text.spans import spans_of
-from seqgpt_webui.jobs.answer import Answer, Correction
+from seqgpt_webui.jobs.answers import Answers, Correction
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.spec import Spec
 
 
 def write_label_studio(
-    job: Job, rows: Iterable[tuple[int, list[str], Answer | None]], path: Path
+    job: Job, rows: Iterable[tuple[int, list[str], Answers | None]], path: Path
 ) -> None:
     # Label Studio fills in the predictions of one version only, so the whole file has one.
     version = " + ".join(job.progress.answered_by) or job.progress.model
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("config.xml", _config(job.spec))
+        archive.writestr("config.xml", _config(job.spec.codebook))
         with archive.open("tasks.json", "w", force_zip64=True) as file:
             file.write(b"[")
             for count, (number, cells, answer) in enumerate(rows):
                 task: dict[str, Any] = {"data": {"text": cells[job.spec.column], "row": number}}
                 if answer:
-                    task["data"]["model"] = answer.model or job.progress.model
+                    task["data"]["model"] = answer.answered_by or job.progress.model
                     task["predictions"] = [{"model_version": version} | _prediction(answer)]
-                if answer and answer.correction:
+                if answer and answer.person:
                     task["annotations"] = [
-                        {"result": _annotation(answer.correction, task["data"]["text"])}
+                        {"result": _annotation(answer.person, task["data"]["text"])}
                     ]
                 file.write(b",\n"[not count :] + json.dumps(task, ensure_ascii=False).encode())
             file.write(b"\n]\n")
 
 
-def _config(spec: Spec) -> str:
+def _config(codebook: Codebook) -> str:
     view = Element("View")
-    if spec.extract:
-        fields = SubElement(view, "Labels", name="fields", toName="text")
-        for field in spec.extract.fields:
-            SubElement(fields, "Label", _named(field))
+    for values in codebook.of_kind(Values):
+        fields = SubElement(view, "Labels", name=values.name, toName="text")
+        fields.extend(Element("Label", _named(field)) for field in values.fields)
     SubElement(view, "Text", name="text", value="$text")
-    if spec.classify:
-        choice = "multiple" if spec.classify.multi_label else "single"
-        labels = SubElement(view, "Choices", name="label", toName="text", choice=choice)
-        for label in spec.classify.labels:
-            SubElement(labels, "Choice", _named(label))
-    if spec.translate:
-        SubElement(view, "TextArea", name="translation", toName="text", editable="true")
+    for choice in codebook.of_kind(Choice):
+        count = "multiple" if choice.multi_label else "single"
+        labels = SubElement(view, "Choices", name=choice.name, toName="text", choice=count)
+        labels.extend(Element("Choice", _named(label)) for label in choice.labels)
+    for translate in codebook.of_kind(Translate):
+        SubElement(view, "TextArea", name=translate.name, toName="text", editable="true")
     indent(view)
     return tostring(view, encoding="unicode")
 
@@ -61,27 +60,33 @@ def _named(name: str) -> dict[str, str]:
     return {"value": name.replace("$", "$\N{WORD JOINER}"), "alias": name}
 
 
-def _prediction(answer: Answer) -> dict[str, Any]:
-    labels = answer.suggestion.labels if answer.suggestion else []
-    spans = answer.extraction.spans if answer.extraction else []
-    results = _results(labels, spans)
-    if answer.translation and answer.translation.text:
-        names = {"from_name": "translation", "to_name": "text", "type": "textarea"}
-        results.append(names | {"value": {"text": [answer.translation.text]}})
-    return {"result": results, "score": answer.certainty}
+def _prediction(answers: Answers) -> dict[str, Any]:
+    machines = (answers.model | answers.learned).items()
+    return {
+        "result": [r for pair in machines for r in _results(*pair)],
+        "score": answers.confidence,
+    }
 
 
-def _annotation(correction: Correction, text: str) -> list[dict[str, Any]]:
-    return _results(correction.labels, spans_of(text, correction.values))
-
-
-def _results(labels: Sequence[str], spans: Sequence[Span]) -> list[dict[str, Any]]:
+def _annotation(corrections: dict[str, Correction], text: str) -> list[dict[str, Any]]:
     results: list[dict[str, Any]] = []
-    if labels:
-        value = {"choices": labels}
-        results.append({"from_name": "label", "to_name": "text", "type": "choices", "value": value})
-    for number, span in enumerate(spans):
-        region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
-        names = {"id": f"span{number}", "from_name": "fields", "to_name": "text", "type": "labels"}
-        results.append(names | {"value": region, "score": span.score})
+    for name, given in corrections.items():
+        results += _results(name, Classification(labels=given.labels))
+        results += _results(name, Extraction(spans=spans_of(text, given.values)))
     return results
+
+
+def _results(name: str, answer: Answer) -> Iterator[dict[str, Any]]:
+    names = {"from_name": name, "to_name": "text"}
+    if isinstance(answer, Classification) and answer.labels:
+        yield names | {"type": "choices", "value": {"choices": answer.labels}}
+    if isinstance(answer, Translation) and answer.text:
+        yield names | {"type": "textarea", "value": {"text": [answer.text]}}
+    for number, span in enumerate(answer.spans if isinstance(answer, Extraction) else ()):
+        region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
+        yield names | {
+            "id": f"span{number}",
+            "type": "labels",
+            "value": region,
+            "score": span.score,
+        }

@@ -5,21 +5,22 @@ import hashlib
 import logging
 import secrets
 import shutil
-import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import NotReadyError, SeqGPTError, first_line
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import DiskFullError
-from seqgpt_webui.jobs.job import UNFINISHED_SUFFIX, Job, State
+from seqgpt_webui.jobs.job import UNFINISHED_SUFFIX, Job, JobState, open_jobs
 from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
-from seqgpt_webui.jobs.spec import Choices, Spec
+from seqgpt_webui.jobs.spec import Spec
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Visitor:
 class JobStatus:
     id: str
     file_name: str
-    state: State
+    state: JobState
     message: str
     rows: int
     rows_done: int
@@ -85,9 +86,11 @@ class Jobs:
             for task in (sweeping, *(task for _, task in self._running.values())):
                 task.cancel()
 
-    async def create(self, visitor: Visitor, path: Path, file_name: str, choices: Choices) -> Job:
+    async def create(
+        self, visitor: Visitor, path: Path, file_name: str, form: Mapping[str, Any]
+    ) -> Job:
         async with self.file_work:
-            spec = await asyncio.to_thread(Spec.resolve, path, file_name, choices)
+            spec = await asyncio.to_thread(Spec.resolve, path, file_name, form)
             await self._try_tasks(spec)
             folder = self._folder / secrets.token_hex(8)
             job = await asyncio.to_thread(Job.create, folder, path, spec, visitor.owner)
@@ -125,12 +128,12 @@ class Jobs:
             sheet=spec.layout.sheet,
             header_row=spec.layout.header_row,
             column=spec.column_name,
-            labels=spec.classify.labels if spec.classify else (),
-            fields=spec.extract.fields if spec.extract else (),
+            labels=tuple(x for q in spec.codebook.of_kind(Choice) for x in q.labels),
+            fields=tuple(x for q in spec.codebook.of_kind(Values) for x in q.fields),
             created_at=progress.created_at,
         )
 
-    async def change(self, job: Job, state: State) -> None:
+    async def change(self, job: Job, state: JobState) -> None:
         """Pause, resume or cancel. A cancelled job keeps the answers that it has."""
         async with self._locks[job.id]:
             if job.progress.state == state:
@@ -160,17 +163,12 @@ class Jobs:
     async def _try_tasks(self, spec: Spec) -> None:
         """Refuse now what the model would refuse at the first row. A model that loads may wait."""
         with suppress(NotReadyError):
-            check_tasks(await self.answerer.ready_model(), spec)
+            check_tasks(await self.answerer.ready_model(), spec.codebook)
 
     def _load(self) -> None:
-        for folder in self._folder.glob("*"):
-            if folder.suffix == UNFINISHED_SUFFIX:
-                shutil.rmtree(folder, ignore_errors=True)
-                continue
-            try:
-                self._jobs[folder.name] = Job(folder)
-            except (SeqGPTError, sqlite3.Error, OSError, ValueError) as error:
-                logger.error("The job in %s is left as it is: %s", folder, type(error).__name__)
+        for unfinished in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
+            shutil.rmtree(unfinished, ignore_errors=True)
+        self._jobs = {job.id: job for job in open_jobs(self._folder)}
 
     def _start(self, job: Job) -> None:
         runner = Runner(job, self.answerer)
@@ -189,7 +187,7 @@ class Jobs:
                 async with self._locks[job.id]:
                     await asyncio.to_thread(runner.store, *computed)
         except SeqGPTError as error:
-            message = str(error)
+            message = error.message
         except Exception as error:
             logger.exception("Job %s failed", job.id)
             message = first_line(error)

@@ -6,18 +6,19 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Protocol
 
-from seqgpt import limits
+from seqgpt.codebook import limits
+from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Translate
+from seqgpt.engine.request import Reply, Request
+from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
 from seqgpt.formats.translation import language_pair
-from seqgpt.messages import NO_SUCH_TASK, REPLICA_DIED, WORKER_DOWN
-from seqgpt.options import ModelInfo
-from seqgpt.requests import Request
-from seqgpt.results import RESULT_TYPES, Classification, Extraction, Reply, Result, Translation
+from seqgpt.wording.messages import NO_SUCH_TASK, REPLICA_DIED, WORKER_DOWN
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.spec import Spec
 
 _CHUNK_S = 2.0
 _FIRST_CHUNK_TEXTS = 4
@@ -59,8 +60,9 @@ class Runner:
         seconds = sum(chunk[0] for chunk in self._recent)
         return (progress.texts - progress.texts_done) * seconds / texts if texts else None
 
-    async def compute(self) -> tuple[list[Answer], ModelInfo]:
+    async def compute(self) -> tuple[list[dict[str, Answer]], ModelInfo]:
         """The next chunk's answers. Waits out a restart, and may be cancelled at any moment."""
+        codebook = self._job.spec.codebook
         while True:
             texts = await asyncio.to_thread(self._job.next_texts, self._chunk_texts)
             model = None
@@ -68,17 +70,17 @@ class Runner:
                 model = self._same_model(await self._answerer.ready_model())
                 self.waiting_for, started_s = "", time.monotonic()
                 if self._deaths >= _MAX_DEATHS_ON_ONE_TEXT:
-                    answers = [
-                        failed(self._job.spec, messages.KILLS_THE_WORKER(count=self._deaths))
-                    ]
+                    why = messages.KILLS_THE_WORKER(count=self._deaths)
+                    answers = [Answers.failed(codebook, why).model]
                 else:
-                    answers = await answer_texts(self._answerer, self._job.spec, texts)
+                    answers = await answer_texts(self._answerer, codebook, texts)
                 # The service may have been started anew between the check and the answer.
                 if (await self._answerer.ready_model()).identity == model.identity:
                     break
             except (NotReadyError, QueueFullError) as error:
-                self.waiting_for = str(error)
-                if model and str(error) in (WORKER_DOWN(), REPLICA_DIED()):  # is a text to blame?
+                self.waiting_for = error.message
+                has_died = WORKER_DOWN.matches(error.message) or REPLICA_DIED.matches(error.message)
+                if model and has_died:  # is a text to blame?
                     self._deaths += len(texts) == 1
                     self._chunk_texts = 1
                 await asyncio.sleep(_RETRY_S)
@@ -90,50 +92,29 @@ class Runner:
         self._deaths = 0
         return answers, model
 
-    def store(self, answers: list[Answer], model: ModelInfo) -> None:
+    def store(self, answers: list[dict[str, Answer]], model: ModelInfo) -> None:
         before = self._job.progress.rows_done
         self._job.add_answers(answers, model.name, model.identity)
         self._recent.append((self._elapsed_s, len(answers), self._job.progress.rows_done - before))
 
     def _same_model(self, model: ModelInfo) -> ModelInfo:
         began_with = self._job.progress.model_identity
-        if began_with not in (None, model.identity, model.weights_identity):
+        if not model.may_continue(began_with):
             raise ConflictError(messages.OTHER_MODEL(model=began_with, current=model.identity))
         return model
 
 
 async def answer_texts(
-    answerer: Answerer, spec: Spec, texts: Sequence[str], *, use_cache: bool = True
-) -> list[Answer]:
-    results: list[list[Result]] = [[] for _ in texts]
-    for task in spec.tasks:
-        requests = Request.split(task, texts, origin="job", use_cache=use_cache)
-        replies = [await answerer.ask(request) for request in requests]
-        for own, result in zip(
-            results, (r for reply in replies for r in reply.results), strict=True
-        ):
-            own.append(result)
-    return [_answer(own) for own in results]
+    answerer: Answerer, codebook: Codebook, texts: Sequence[str], *, use_cache: bool = True
+) -> list[dict[str, Answer]]:
+    requests = Request.split(codebook, texts, origin="job", use_cache=use_cache)
+    return [answers for request in requests for answers in (await answerer.ask(request)).results]
 
 
-def check_tasks(model: ModelInfo, spec: Spec) -> None:
-    for task in spec.tasks:
-        if task.kind not in model.tasks:
+def check_tasks(model: ModelInfo, codebook: Codebook) -> None:
+    for question in codebook.questions:
+        if question.task not in model.tasks:
             tasks = ", ".join(model.tasks)
-            raise InvalidInputError(NO_SUCH_TASK(model=model.name, task=task.kind, tasks=tasks))
-    if spec.translate:
-        language_pair(spec.translate, model.source_languages, model.target_languages)
-
-
-def failed(spec: Spec, note: str) -> Answer:
-    return _answer(
-        [RESULT_TYPES[task.kind](warnings=[note], answered=False) for task in spec.tasks]
-    )
-
-
-def _answer(results: Sequence[Result]) -> Answer:
-    return Answer(
-        next((result for result in results if isinstance(result, Classification)), None),
-        next((result for result in results if isinstance(result, Extraction)), None),
-        next((result for result in results if isinstance(result, Translation)), None),
-    )
+            raise InvalidInputError(NO_SUCH_TASK(model=model.name, task=question.task, tasks=tasks))
+        if isinstance(question, Translate):
+            language_pair(question, model.source_languages, model.target_languages)

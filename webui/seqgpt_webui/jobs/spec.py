@@ -1,34 +1,26 @@
 """What a job is to do. It is fixed when the job is made."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
-from seqgpt.errors import InvalidInputError
-from seqgpt.phrase import Language
-from seqgpt.requests import Classify, Extract, Translate
-from seqgpt_webui.jobs import messages
-from seqgpt_webui.tables.layout import find_column, unique_names
-from seqgpt_webui.tables.table import Format, Layout, Table
+from seqgpt.codebook.book import Codebook
+from seqgpt.wording.phrase import Language
+from seqgpt_webui.files.layout import find_column, unique_names
+from seqgpt_webui.files.table import Format, Layout, Table
 
 
 @dataclass(frozen=True)
-class Choices:
-    """What the user said. Whatever is None or empty is guessed, or not wanted."""
+class Reading:
+    """What the user said about the file. Whatever is None or empty is guessed."""
 
-    labels: tuple[str, ...] = ()
-    fields: tuple[str, ...] = ()
-    target: str = ""
-    source: str = "auto"
-    multi_label: bool = False
-    min_confidence: float | None = None
-    absent_threshold: float | None = None
     column: str | None = None
     known_column: str | None = None
     sheet: str | None = None
     header_row: int | None = None
     encoding: str | None = None
     separator: str | None = None
-    language: Language = "en"
 
 
 @dataclass(frozen=True)
@@ -37,45 +29,25 @@ class Spec:
     format: Format
     layout: Layout
     column: int
-    classify: Classify | None
-    extract: Extract | None
+    codebook: Codebook
     # Of the notes and the summary in what is downloaded.
     language: Language
     # The column of right answers, if there is one.
     known_column: int | None = None
-    translate: Translate | None = None
 
     @classmethod
-    def resolve(cls, path: Path, file_name: str, choices: Choices) -> "Spec":
-        if not (choices.labels or choices.fields or choices.target):
-            raise InvalidInputError(messages.NOTHING_ASKED())
-        classify = extract = None
-        if choices.labels:
-            classify = Classify(choices.labels, choices.multi_label, choices.min_confidence)
-        if choices.fields:
-            extract = Extract(choices.fields, choices.absent_threshold)
-        translate = Translate(choices.source, choices.target) if choices.target else None
-        table = Table.open(path, file_name, choices.encoding, choices.separator)
-        sheet = table.sheet(choices.sheet, choices.header_row, with_column=choices.column)
+    def resolve(cls, path: Path, file_name: str, form: Mapping[str, Any]) -> "Spec":
+        """`form` has the keys of a `Reading`, those of a codebook's short form, and `language`."""
+        codebook = Codebook.from_form(form)
+        said = Reading(**{own.name: form.get(own.name) for own in fields(Reading)})
+        table = Table.open(path, file_name, said.encoding, said.separator)
+        sheet = table.sheet(said.sheet, said.header_row, with_column=said.column)
         columns = sheet.layout.columns
-        column = find_column(columns, choices.column) if choices.column else sheet.text_column
-        known = find_column(columns, choices.known_column) if choices.known_column else None
+        column = find_column(columns, said.column) if said.column else sheet.text_column
+        known = find_column(columns, said.known_column) if said.known_column else None
         name = Path(file_name.replace("\\", "/")).name[-200:].encode(errors="replace").decode()
-        return cls(
-            name,
-            table.format,
-            sheet.layout,
-            column,
-            classify,
-            extract,
-            choices.language,
-            known,
-            translate,
-        )
-
-    @property
-    def tasks(self) -> list[Classify | Extract | Translate]:
-        return [task for task in (self.classify, self.extract, self.translate) if task]
+        language = form.get("language", "en")
+        return cls(name, table.format, sheet.layout, column, codebook, language, known)
 
     @property
     def column_name(self) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from seqgpt.codebook.questions import Choice, Values
 from seqgpt_webui.jobs.job import Job
 
 
@@ -10,21 +11,23 @@ from seqgpt_webui.jobs.job import Job
 class Summary:
     revision: int
     rows_done: int
-    # Every label with its number of rows, the commonest first. "" stands for no label.
-    labels: list[tuple[str, int]]
+    # For each choice, every label with its number of rows, the commonest first. "" is no label.
+    labels: dict[Choice, list[tuple[str, int]]]
     # Each field's commonest values, likewise.
     fields: dict[str, list[tuple[str, int]]]
 
 
 def summarize(job: Job, values_a_field: int) -> Summary:
-    revision = job.revision
-    rows_done, classify, extract = job.progress.rows_done, job.spec.classify, job.spec.extract
-    counts = dict(job.commonest(None, len(classify.labels) + 1)) if classify else {}
-    unused = [(label, 0) for label in (classify.labels if classify else ()) if label not in counts]
-    values = {
-        field: job.commonest(field, values_a_field) for field in (extract.fields if extract else ())
-    }
-    return Summary(revision, rows_done, [*counts.items(), *unused], values)
+    summary = Summary(job.revision, job.progress.rows_done, {}, {})
+    for choice in job.spec.codebook.of_kind(Choice):
+        counts = dict(job.commonest(choice.name, None, len(choice.labels) + 1))
+        summary.labels[choice] = [
+            (x, counts.get(x, 0)) for x in dict.fromkeys([*counts, *choice.labels])
+        ]
+    for values in job.spec.codebook.of_kind(Values):
+        for field in values.fields:
+            summary.fields[field] = job.commonest(values.name, field, values_a_field)
+    return summary
 
 
 class Summaries:

@@ -6,12 +6,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqgpt_webui.jobs.answer import Answer
+from seqgpt_webui.files.layout import is_blank
+from seqgpt_webui.files.table import Table
+from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import text_digest
 from seqgpt_webui.jobs.runner import Answerer, answer_texts
 from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.tables.layout import is_blank
-from seqgpt_webui.tables.table import Table
 
 TRIAL_ROWS = 20
 
@@ -19,7 +19,7 @@ TRIAL_ROWS = 20
 @dataclass(frozen=True)
 class Trial:
     # Each row's number, text and answer.
-    rows: list[tuple[int, str, Answer]]
+    rows: list[tuple[int, str, Answers]]
     total_rows: int
     distinct_texts: int
     seconds: float
@@ -32,8 +32,10 @@ class Trial:
 async def try_rows(answerer: Answerer, path: Path, spec: Spec) -> Trial:
     sample, rows, distinct = await asyncio.to_thread(_sample, path, spec)
     started_s = time.monotonic()
-    answers = await answer_texts(answerer, spec, [text for _, text in sample], use_cache=False)
-    answered = [(*row, answer) for row, answer in zip(sample, answers, strict=True)]
+    answers = await answer_texts(
+        answerer, spec.codebook, [text for _, text in sample], use_cache=False
+    )
+    answered = [(*row, Answers(own)) for row, own in zip(sample, answers, strict=True)]
     return Trial(answered, rows, distinct, time.monotonic() - started_s)
 
 

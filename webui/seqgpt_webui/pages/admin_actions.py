@@ -10,7 +10,7 @@ import gradio as gr
 from pydantic import TypeAdapter, ValidationError
 
 from seqgpt.errors import InvalidInputError, SeqGPTError
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import messages
 from seqgpt_webui.diagnostics.admin import Actions, describe_cleared
@@ -55,7 +55,7 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
                 try:
                     return await action(page.services.admin.authorize(http_request(call)), *values)
                 except SeqGPTError as error:
-                    return show(page.notice("bad", str(error)))
+                    return show(page.notice("bad", error.message))
 
             handler.__name__ = f"admin_{action.__name__}"
             page.on([trigger], handler, inputs, panels, **options)

@@ -1,6 +1,6 @@
 """The wording of the Diagnostics tab."""
 
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 
 # Causes
 SERVICE_DOWN = Phrase("The model is down", "模型未在运行")

@@ -1,7 +1,6 @@
 """Classify, Extract and Free prompt: one text at a time."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,197 +8,126 @@ import gradio as gr
 from gradio.events import api
 from starlette.requests import ClientDisconnect
 
+from seqgpt.codebook.answers import Extraction
+from seqgpt.codebook.questions import Choice, Generate, Question, Values
+from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
-from seqgpt.limits import MAX_LABELS, MAX_NEW_TOKENS
-from seqgpt.phrase import Language, Phrase
-from seqgpt.requests import DEFAULT_NEW_TOKENS, Classify, Extract, Generate, Request, Task
-from seqgpt.results import Extraction
-from seqgpt.text.labels import split_labels
+from seqgpt.wording.phrase import in_words
 from seqgpt_webui.pages import examples, words
+from seqgpt_webui.pages.editors import (
+    Editor,
+    choice_settings,
+    form_of,
+    generate_settings,
+    names_box,
+    values_settings,
+)
 from seqgpt_webui.pages.highlight import segments
-from seqgpt_webui.pages.page import Page, http_request
+from seqgpt_webui.pages.page import PHRASES, Page, http_request
 
 
 def build_classify(page: Page) -> None:
-    async def classify(text: str, labels: str, multi: bool, floor: float, call: gr.Request) -> str:
-        return await answer(
-            page, call, text, lambda: Classify(_names(labels), multi, floor or None)
-        )
+    def editor() -> Editor:
+        labels = names_box(page, words.LABELS, words.LABELS_HINT, "classify-labels")
+        with gr.Accordion(page.say(words.OPTIONS), open=False):
+            return {"labels": labels} | choice_settings(page)
 
-    with gr.Row():
-        with gr.Column(min_width=320):
-            text = text_box(page, words.TEXT, "classify-text")
-            labels = names_box(page, words.LABELS, words.LABELS_HINT, "classify-labels")
-            with gr.Accordion(page.say(words.OPTIONS), open=False):
-                multi, floor = classify_options(page)
-            button = gr.Button(page.say(words.CLASSIFY), variant="primary", elem_id="classify-run")
-            chosen = _example_buttons(page, examples.CLASSIFY, text, labels)
-        result = result_panel(page, words.CLASSIFY_EMPTY, "classify-result")
-    _run_on(
-        page, [button.click, labels.submit, *chosen], classify, [text, labels, multi, floor], result
-    )
+    build_text_page(page, Choice, editor, examples.CLASSIFY)
 
 
 def build_extract(page: Page) -> None:
-    async def extract(text: str, fields: str, threshold: float, call: gr.Request) -> str:
-        return await answer(page, call, text, lambda: Extract(_names(fields), threshold or None))
+    def editor() -> Editor:
+        fields = names_box(page, words.FIELDS, words.FIELDS_HINT, "extract-fields")
+        with gr.Accordion(page.say(words.OPTIONS), open=False):
+            return {"fields": fields} | values_settings(page)
 
-    with gr.Row():
-        with gr.Column(min_width=320):
-            text = text_box(page, words.TEXT, "extract-text")
-            fields = names_box(page, words.FIELDS, words.FIELDS_HINT, "extract-fields")
-            with gr.Accordion(page.say(words.OPTIONS), open=False):
-                threshold = extract_options(page)
-            button = gr.Button(page.say(words.EXTRACT), variant="primary", elem_id="extract-run")
-            chosen = _example_buttons(page, examples.EXTRACT, text, fields)
-        result = result_panel(page, words.EXTRACT_EMPTY, "extract-result")
-    _run_on(
-        page, [button.click, fields.submit, *chosen], extract, [text, fields, threshold], result
-    )
+    build_text_page(page, Values, editor, examples.EXTRACT)
 
 
 def build_free_prompt(page: Page) -> None:
-    async def generate(prompt: str, limit: int, call: gr.Request) -> str:
-        return await answer(page, call, prompt, lambda: Generate(int(limit)))
+    build_text_page(page, Generate, partial(generate_settings, page), examples.FREE_PROMPT)
 
-    async def example() -> str:
-        return examples.FREE_PROMPT(await _example_language(page, "zh"))
 
+def build_text_page(
+    page: Page,
+    kind: type[Question],
+    build_editor: Callable[[], Editor],
+    samples: list[examples.Example],
+) -> None:
+    """A text, the question's editor and one button, beside the answer."""
+    task, is_prompt = kind.task, kind is Generate
     with gr.Row():
         with gr.Column(min_width=320):
-            prompt = text_box(page, words.PROMPT, "generate-text", info=page.say(words.PROMPT_HINT))
-            limit = gr.Slider(
-                1, MAX_NEW_TOKENS, DEFAULT_NEW_TOKENS, step=1, label=page.say(words.MAX_TOKENS)
+            text = gr.Textbox(
+                label=page.say(words.PROMPT if is_prompt else words.TEXT),
+                placeholder=page.say(words.TEXT_HINT),
+                info=page.say(words.PROMPT_HINT) if is_prompt else None,
+                lines=5,
+                max_lines=14,
+                elem_id=f"{task}-text",
             )
-            button = gr.Button(page.say(words.GENERATE), variant="primary", elem_id="generate-run")
-            with gr.Row(elem_classes="chips"):
-                sample = gr.Button(page.say(words.AN_EXAMPLE), size="sm")
-        result = result_panel(page, words.GENERATE_EMPTY, "generate-result")
-    filled = page.on([sample.click], example, [], [prompt])
-    _run_on(page, [button.click, *filled], generate, [prompt, limit], result)
+            editor = build_editor()
+            button = gr.Button(
+                page.say(PHRASES[task.upper()]), variant="primary", elem_id=f"{task}-run"
+            )
+            with gr.Row(elem_classes="chips", visible=bool(samples)):
+                gr.HTML(page.render("caption", message=page.say(words.TRY)))
+                chips = [gr.Button(page.say(example.name), size="sm") for example in samples]
+        with gr.Column(min_width=320):
+            empty = page.render("empty", message=page.say(PHRASES[f"{task.upper()}_EMPTY"]))
+            result = gr.HTML(empty, elem_id=f"{task}-result", elem_classes="result")
+
+    async def answer(values: dict[Any, Any], call: gr.Request) -> str:
+        typed = values[text] or ""
+        try:
+            question = kind.from_form(form_of(editor, values))
+            reply = await page.services.gateway.answer(
+                Request.of(question, typed), http_request(call)
+            )
+        except SeqGPTError as error:
+            return page.notice("bad", error.message)
+        except ClientDisconnect:
+            return ""
+        (given,) = reply.answers
+        runs = segments(typed, given.spans) if isinstance(given, Extraction) else []
+        return page.render(task, question=question, reply=reply, result=given, segments=runs)
+
+    boxes = [text, *(widget for widget in editor.values() if isinstance(widget, gr.Textbox))]
+
+    async def fill(example: examples.Example) -> Any:
+        model = (await page.services.gateway.status()).model
+        wanted = "zh" if is_prompt else page.language
+        language = "en" if model and not model.reads_chinese else wanted
+        return {
+            box: in_words(phrase(), language)
+            for box, phrase in zip(boxes, example[1:], strict=False)
+        }
+
+    triggers = [button.click, *(box.submit for box in boxes[1:])]
+    for chip, example in zip(chips, samples, strict=True):
+        triggers += page.on([chip.click], partial(fill, example), [], boxes)
+    page.on(triggers, answer, {text, *editor.values()}, [result], show_progress="minimal")
 
 
 def build_client_api(page: Page) -> None:
     """Endpoints for gradio_client, which return the HTTP API's body and no markup."""
     timeout_s = page.services.settings.timeout_s
 
-    async def ask(text: str, make_task: Callable[[], Task]) -> dict[str, Any]:
+    async def ask(kind: type[Question], text: str, **form: object) -> dict[str, Any]:
         try:
-            return asdict(
-                await page.services.gateway.worker.infer(Request.of(make_task(), text), timeout_s)
-            )
+            request = Request.of(kind.from_form(form), text)
+            return (await page.services.gateway.worker.infer(request, timeout_s)).flattened()
         except SeqGPTError as error:
             raise gr.Error(str(error), print_exception=False) from None
 
     async def classify(text: str, labels: list[str] | str) -> dict[str, Any]:
-        return await ask(text, lambda: Classify(_names(labels)))
+        return await ask(Choice, text, labels=labels)
 
     async def extract(text: str, fields: list[str] | str) -> dict[str, Any]:
-        return await ask(text, lambda: Extract(_names(fields)))
+        return await ask(Values, text, fields=fields)
 
     async def generate(prompt: str) -> dict[str, Any]:
-        return await ask(prompt, Generate)
+        return await ask(Generate, prompt)
 
     for endpoint in (classify, extract, generate):
         api(endpoint, api_name=endpoint.__name__, concurrency_limit=None)
-
-
-def names_box(page: Page, label: Phrase, hint: Phrase, name: str) -> gr.Textbox:
-    """A box for labels or fields, with a line that shows how they were understood."""
-
-    async def understood(typed: str) -> str:
-        return page.render("names", names=split_labels(typed or ""), limit=MAX_LABELS)
-
-    box = gr.Textbox(
-        label=page.say(label), placeholder=page.say(hint), lines=2, max_lines=8, elem_id=name
-    )
-    shown = gr.HTML(elem_id=f"{name}-understood", elem_classes="tight")
-    page.on([box.change], understood, [box], [shown], trigger_mode="always_last")
-    return box
-
-
-def classify_options(page: Page) -> tuple[gr.Checkbox, gr.Slider]:
-    multi = gr.Checkbox(label=page.say(words.MULTI_LABEL))
-    floor = gr.Slider(
-        0,
-        1,
-        0,
-        step=0.05,
-        label=page.say(words.MIN_CONFIDENCE),
-        info=page.say(words.MIN_CONFIDENCE_HINT),
-    )
-    return multi, floor
-
-
-def extract_options(page: Page) -> gr.Slider:
-    label, hint = page.say(words.ABSENT_THRESHOLD), page.say(words.ABSENT_THRESHOLD_HINT)
-    return gr.Slider(0, 1, 0, step=0.01, label=label, info=hint)
-
-
-async def answer(page: Page, call: gr.Request, text: str, make_task: Callable[[], Task]) -> str:
-    try:
-        task = make_task()
-        reply = await page.services.gateway.answer(Request.of(task, text or ""), http_request(call))
-    except SeqGPTError as error:
-        return page.notice("bad", str(error))
-    except ClientDisconnect:
-        return ""
-    result = reply.results[0]
-    runs = segments(text, result.spans) if isinstance(result, Extraction) else []
-    return page.render(task.kind, task=task, reply=reply, result=result, segments=runs)
-
-
-def _names(given: list[str] | str | None) -> tuple[str, ...]:
-    return tuple(map(str, given) if isinstance(given, list) else split_labels(given or ""))
-
-
-def text_box(page: Page, label: Phrase, name: str, info: str | None = None) -> gr.Textbox:
-    return gr.Textbox(
-        label=page.say(label),
-        placeholder=page.say(words.TEXT_HINT),
-        info=info,
-        lines=5,
-        max_lines=14,
-        elem_id=name,
-    )
-
-
-def result_panel(page: Page, empty: Phrase, name: str) -> gr.HTML:
-    with gr.Column(min_width=320):
-        return gr.HTML(
-            page.render("empty", message=page.say(empty)), elem_id=name, elem_classes="result"
-        )
-
-
-def _example_buttons(
-    page: Page, listed: list[examples.Example], text: gr.Textbox, names: gr.Textbox
-) -> list[Any]:
-    """Returns triggers that fire once an example has been filled in."""
-
-    async def fill(example: examples.Example) -> tuple[str, str]:
-        language = await _example_language(page, page.language)
-        return example.text(language), example.names(language)
-
-    with gr.Row(elem_classes="chips"):
-        gr.HTML(page.render("caption", message=page.say(words.TRY)))
-        buttons = [gr.Button(page.say(example.name), size="sm") for example in listed]
-    return [
-        filled
-        for button, example in zip(buttons, listed, strict=True)
-        for filled in page.on([button.click], partial(fill, example), [], [text, names])
-    ]
-
-
-async def _example_language(page: Page, wanted: Language) -> Language:
-    model = (await page.services.gateway.status()).model
-    return "en" if model and not model.reads_chinese else wanted
-
-
-def _run_on(
-    page: Page,
-    triggers: list[Any],
-    handler: Callable[..., Awaitable[str]],
-    inputs: list[Any],
-    result: gr.HTML,
-) -> None:
-    page.on(triggers, handler, inputs, [result], show_progress="minimal")

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 
 
 class Example(NamedTuple):
     name: Phrase
     text: Phrase
-    names: Phrase
+    names: Phrase = Phrase("", "")
 
 
 CLASSIFY = [
@@ -74,7 +74,12 @@ EXTRACT = [
 ]
 
 # For a free prompt, SeqGPT is shown its own format and any other model a plain question.
-FREE_PROMPT = Phrase(
-    "Answer the question. What is the capital of Portugal?",
-    "输入: 苹果公司发布iPhone\n分类: 财经，科技\n输出: [GEN]",
-)
+FREE_PROMPT = [
+    Example(
+        Phrase("An example", "一个示例"),
+        Phrase(
+            "Answer the question. What is the capital of Portugal?",
+            "输入: 苹果公司发布iPhone\n分类: 财经，科技\n输出: [GEN]",
+        ),
+    )
+]

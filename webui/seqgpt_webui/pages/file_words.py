@@ -1,6 +1,6 @@
 """The wording of the File page."""
 
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 
 FILE = Phrase("File", "文件")
 UPLOAD = Phrase(

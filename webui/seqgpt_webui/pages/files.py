@@ -7,20 +7,20 @@ from typing import Any
 
 import gradio as gr
 
+from seqgpt.codebook.names import split_labels
 from seqgpt.errors import InvalidInputError, SeqGPTError
-from seqgpt.text.labels import split_labels
 from seqgpt_webui.jobs.columns import Columns
-from seqgpt_webui.jobs.label_sets import LabelSet
-from seqgpt_webui.jobs.spec import Choices, Spec
+from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import TRIAL_ROWS, try_rows
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages import review
-from seqgpt_webui.pages.analyze import classify_options, extract_options, names_box
+from seqgpt_webui.pages.editors import choice_settings, form_of, names_box, values_settings
 from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import Page
-from seqgpt_webui.pages.translate import LanguagePair
+from seqgpt_webui.pages.translate import language_pair_editor
 from seqgpt_webui.pages.upload import build_upload
 from seqgpt_webui.pages.words import FIELDS_HINT, LABELS_HINT, OPTIONS
+from seqgpt_webui.projects.label_sets import LabelSet
 
 
 def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[Any]) -> None:
@@ -34,9 +34,9 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
                 fields = names_box(page, words.FIELDS_OPTIONAL, FIELDS_HINT, "file-fields")
                 _build_saved_sets(page, opened, labels, fields)
                 with gr.Accordion(page.say(OPTIONS), open=False):
-                    multi, floor = classify_options(page)
-                    threshold = extract_options(page)
-            pair = LanguagePair.build(page, "file", model_changed, is_optional=True)
+                    editor = choice_settings(page) | values_settings(page)
+            editor |= {"labels": labels, "fields": fields}
+            editor |= language_pair_editor(page, "file", model_changed, is_optional=True)
             with gr.Row():
                 trial = gr.Button(page.say(words.TRY_ROWS, count=TRIAL_ROWS), elem_id="try-rows")
                 start = gr.Button(page.say(words.START), variant="primary", elem_id="start-job")
@@ -45,54 +45,37 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
             panel = JobPanel(page, opened, left)
             review.build(page, panel.chosen, panel.ended)
 
-    def read(values: dict[Any, Any]) -> tuple[Path, Choices]:
+    editor |= vars(upload)
+
+    def read(values: dict[Any, Any]) -> tuple[Path, dict[str, Any]]:
         if not values[upload.file]:
-            raise InvalidInputError(page.say(words.UPLOAD_FIRST))
-        return Path(values[upload.file]), Choices(
-            labels=tuple(split_labels(values[labels] or "")),
-            fields=tuple(split_labels(values[fields] or "")),
-            source=values[pair.source] or "",
-            target=values[pair.target] or "",
-            multi_label=values[multi],
-            min_confidence=values[floor] or None,
-            absent_threshold=values[threshold] or None,
-            language=page.language,
-            **{name: values[box] for name, box in vars(upload).items() if box is not upload.file},
-        )
+            raise InvalidInputError(words.UPLOAD_FIRST())
+        return Path(values[upload.file]), form_of(editor, values) | {"language": page.language}
 
     async def try_some(values: dict[Any, Any]) -> str:
         try:
-            path, choices = read(values)
+            path, form = read(values)
             async with jobs.file_work:
-                spec = await asyncio.to_thread(Spec.resolve, path, path.name, choices)
+                spec = await asyncio.to_thread(Spec.resolve, path, path.name, form)
             tried = await try_rows(jobs.answerer, path, spec)
         except SeqGPTError as error:
-            return page.notice("bad", str(error))
+            return page.notice("bad", error.message)
         rows = [(number, text, Columns(spec).cells(answer)) for number, text, answer in tried.rows]
         return page.render("trial", trial=tried, names=Columns(spec).names(), rows=rows)
 
     async def start_job(values: dict[Any, Any], call: gr.Request) -> tuple[str, Any]:
         try:
-            path, choices = read(values)
-            job = await jobs.create(page.visitor(call), path, path.name, choices)
+            path, form = read(values)
+            job = await jobs.create(page.visitor(call), path, path.name, form)
         except SeqGPTError as error:
-            return page.notice("bad", str(error)), gr.skip()
+            return page.notice("bad", error.message), gr.skip()
         return "", panel.choices(call, job.id)
 
     async def show_scored() -> Any:
         model = (await page.services.gateway.status()).model
         return gr.update(visible=not model or "classify" in model.tasks)
 
-    inputs = {
-        *vars(upload).values(),
-        labels,
-        fields,
-        multi,
-        floor,
-        threshold,
-        pair.source,
-        pair.target,
-    }
+    inputs = set(editor.values())
     page.on(model_changed, show_scored, [], [scored])
     page.on([trial.click], try_some, inputs, [outcome], show_progress="minimal")
     waiting = {"show_progress": "minimal", "show_progress_on": outcome}
@@ -129,7 +112,7 @@ def _build_saved_sets(
         try:
             sets.save(page.visitor(call).owner, (set_name or "").strip(), saved)
         except SeqGPTError as error:
-            return page.notice("bad", str(error))
+            return page.notice("bad", error.message)
         return page.notice("good", page.say(words.SAVED, name=set_name))
 
     def forget_set(set_name: str, call: gr.Request) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from seqgpt.results import Span
+from seqgpt.codebook.answers import Span
 
 
 class Segment(NamedTuple):

@@ -9,9 +9,9 @@ from typing import Any
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 from seqgpt_webui.jobs.export import natural_output
-from seqgpt_webui.jobs.job import Job, State
+from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.page import Page, carrier
@@ -95,7 +95,7 @@ class JobPanel:
         return html, ended, *(gr.update(visible=is_shown) for is_shown in shown)
 
     def _on_click(
-        self, button: gr.Button, state: State | None, question: Phrase | None = None
+        self, button: gr.Button, state: JobState | None, question: Phrase | None = None
     ) -> list[Any]:
         """Change the job's state, or with None delete it. A question is asked first."""
 

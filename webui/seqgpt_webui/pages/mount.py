@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seqgpt.options import ModelInfo
-from seqgpt.phrase import Language
+from seqgpt.engine.status import ModelInfo
+from seqgpt.wording.phrase import Language
+from seqgpt_webui.files.limits import MAX_FILE_BYTES
 from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
 from seqgpt_webui.pages.page import Page, carrier
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
-from seqgpt_webui.tables.limits import MAX_FILE_BYTES
 
 _PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
 _TASK_TABS = {

@@ -9,7 +9,7 @@ import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request as HttpRequest
 
-from seqgpt.phrase import Language, Phrase, translate
+from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.pages import admin_words, file_words, review_words, words
@@ -39,15 +39,15 @@ class Page:
     services: Services
 
     def say(self, phrase: Phrase, **values: object) -> str:
-        return phrase(self.language, **values)
+        return in_words(phrase(**values), self.language)
 
     def render(self, template: str, **values: object) -> str:
-        """In a template, `say("NAME")` is one of `PHRASES`, and `translate` a message."""
+        """In a template, `say("NAME")` is one of `PHRASES`, and `words` words a message."""
         return _TEMPLATES.get_template(f"{template}.html").render(
             language=self.language,
             root="../" if self.language == "zh" else "",
             say=lambda name, **fill: self.say(PHRASES[name.upper()], **fill),
-            translate=partial(translate, language=self.language),
+            words=partial(in_words, language=self.language),
             **values,
         )
 

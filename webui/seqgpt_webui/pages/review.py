@@ -8,12 +8,12 @@ from typing import Any
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
+from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
+from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.pages import review_words as words
 from seqgpt_webui.pages.page import Page
-from seqgpt_webui.quality.known import job_accuracy
-from seqgpt_webui.quality.learning import forget, learn
-from seqgpt_webui.quality.review import Review
-from seqgpt_webui.quality.threshold import MIN_SAMPLE
+from seqgpt_webui.projects.learning import learn, learnable
+from seqgpt_webui.projects.review import Review, job_accuracy
 
 _ROWS_SHOWN = 5
 
@@ -49,19 +49,19 @@ def build(page: Page, chosen: gr.Dropdown, ended: gr.Textbox) -> None:
             html = page.render(
                 "review",
                 job=job,
+                questions=review.questions,
                 items=review.waiting(wanted, _ROWS_SHOWN),
-                last_row=review.last_checked_row(),
+                last_row=review.revisions.last_checked_row(),
                 evidence=evidence,
                 min_sample=MIN_SAMPLE,
                 token=secrets.token_hex(4),
             )
         except SeqGPTError:
             return gr.update(visible=False), "", gr.skip(), gr.skip()
-        can_learn = bool(job.spec.classify and not job.spec.classify.multi_label)
         return (
             gr.update(visible=True),
             html,
-            gr.update(visible=can_learn),
+            gr.update(visible=bool(learnable(job))),
             gr.update(visible=evidence.is_learned),
         )
 
@@ -72,21 +72,21 @@ def build(page: Page, chosen: gr.Dropdown, ended: gr.Textbox) -> None:
                 try:
                     return page.render("accuracy", accuracy=job_accuracy(job))
                 except SeqGPTError as error:
-                    return page.notice("warn", str(error))
+                    return page.notice("warn", error.message)
         return ""
 
     async def learn_now(job_id: str, call: gr.Request) -> str:
         try:
             result = await learn(jobs.get(page.visitor(call), job_id), jobs.answerer)
         except SeqGPTError as error:
-            return page.notice("bad", str(error))
+            return page.notice("bad", error.message)
         return page.notice("good" if result.helped else "warn", result.message)
 
     async def unlearn(job_id: str, call: gr.Request) -> str:
         try:
-            await asyncio.to_thread(forget, jobs.get(page.visitor(call), job_id))
+            await asyncio.to_thread(Revisions(jobs.get(page.visitor(call), job_id)).relearn, None)
         except SeqGPTError as error:
-            return page.notice("bad", str(error))
+            return page.notice("bad", error.message)
         return page.notice("good", page.say(words.UNLEARNED))
 
     revised = [

@@ -1,6 +1,6 @@
 """The wording of reviewing a job."""
 
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 
 REVIEW = Phrase("Check these rows", "复核")
 DOUBTFUL_FIRST = Phrase("Least sure first", "先看最没把握的")

@@ -8,12 +8,12 @@ from typing import Any
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
+from seqgpt_webui.files.layout import unique_names
+from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
+from seqgpt_webui.files.table import Sheet, Table
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.words import NONE
-from seqgpt_webui.tables.layout import unique_names
-from seqgpt_webui.tables.limits import MAX_FILE_BYTES, MAX_ROWS
-from seqgpt_webui.tables.table import Sheet, Table
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
@@ -87,7 +87,7 @@ def build_upload(page: Page) -> Upload:
             async with page.services.jobs.file_work:
                 sheets, found = await asyncio.to_thread(read)
         except SeqGPTError as error:
-            return gr.update(visible=True), *[gr.skip()] * 4, page.notice("bad", str(error))
+            return gr.update(visible=True), *[gr.skip()] * 4, page.notice("bad", error.message)
         names = unique_names(found.layout.columns)
         chosen = column if column in names else names[found.text_column]
         return (

@@ -1,6 +1,6 @@
 """The wording of the pages."""
 
-from seqgpt.phrase import Phrase
+from seqgpt.wording.phrase import Phrase
 
 # Frame
 TAGLINE = Phrase("Classify and extract, with no training", "无需训练的文本分类与信息抽取")
@@ -47,6 +47,7 @@ OPTIONS = Phrase("Options", "选项")
 MULTI_LABEL = Phrase("Several labels may apply", "允许多个标签")
 MIN_CONFIDENCE = Phrase("Minimum confidence", "最低置信度")
 MIN_CONFIDENCE_HINT = Phrase("Below this the answer is “none”.", "低于此值时回答“无”。")
+SHORTLIST = Phrase("Of many labels, weigh only the closest", "标签很多时，只比较最接近的几个")
 ABSENT_THRESHOLD = Phrase("Certainty needed to call a field absent", "判定字段不存在所需的概率")
 ABSENT_THRESHOLD_HINT = Phrase(
     "Higher finds more values, and more wrong ones. 0 is the model's own setting.",
@@ -58,7 +59,6 @@ PROMPT_HINT = Phrase(
 )
 MAX_TOKENS = Phrase("Longest answer, in tokens", "回答的最大词元数")
 TRY = Phrase("Try", "示例")
-AN_EXAMPLE = Phrase("Try an example", "试一个示例")
 CLASSIFY_EMPTY = Phrase(
     "Give a text and two or more labels, or try an example.",
     "输入文本和至少两个标签，或点一个示例。",

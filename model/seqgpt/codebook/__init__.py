@@ -1,0 +1,1 @@
+"""What is asked of a text, and what comes back. Plain data that checks itself."""

@@ -1,0 +1,87 @@
+"""What one question got for one text."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seqgpt.wording.phrase import Said
+
+Source = Literal["model", "learned", "person"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Answer:
+    model: str = ""
+    warnings: list[Said] = field(default_factory=list)
+    # False for a blank or failed text in a list; the warning says why.
+    answered: bool = True
+    # True when an identical request had already computed this answer.
+    cached: bool = False
+    # None where nothing was scored.
+    confidence: float | None = None
+    source: Source = "model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(_Answer):
+    """`label` is the best of the chosen `labels`. `scores` has every label, best first."""
+
+    label: str | None = None
+    labels: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    kind: Literal["classify"] = "classify"
+
+    def __post_init__(self) -> None:
+        """The confidence is the best label's probability, even if too low to be chosen."""
+        if self.confidence is None:
+            object.__setattr__(self, "confidence", max(self.scores.values(), default=None))
+
+
+@dataclass(frozen=True)
+class Span:
+    """A piece of the text. Offsets count code points, and `end` is exclusive."""
+
+    field: str
+    text: str
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extraction(_Answer):
+    """`spans` are in text order. An absent field has none. The weakest sets the confidence."""
+
+    spans: list[Span] = field(default_factory=list)
+    kind: Literal["extract"] = "extract"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "confidence", min((s.score for s in self.spans), default=None))
+
+    def values(self, name: str) -> list[str]:
+        """The distinct values of one field, in text order."""
+        return list(dict.fromkeys(span.text for span in self.spans if span.field == name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generation(_Answer):
+    """The model's own continuation of a prompt."""
+
+    text: str = ""
+    kind: Literal["generate"] = "generate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Translation(_Answer):
+    """The text in another language, with its line breaks."""
+
+    text: str = ""
+    kind: Literal["translate"] = "translate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedding(_Answer):
+    vector: list[float] = field(default_factory=list)
+    kind: Literal["embed"] = "embed"
+
+
+Answer = Classification | Extraction | Generation | Translation | Embedding

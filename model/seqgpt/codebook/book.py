@@ -1,0 +1,125 @@
+"""A codebook: named questions as plain data, which can be saved, sent and compared."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, Self, TypeVar, get_args
+
+from seqgpt.codebook import limits
+from seqgpt.codebook.names import clean_names, read_names
+from seqgpt.codebook.questions import KINDS, Question
+from seqgpt.errors import InvalidInputError, TooLargeError, first_line
+from seqgpt.wording import messages
+
+Q = TypeVar("Q")
+
+FORMAT_VERSION = 1
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "": None}
+
+
+@dataclass(frozen=True)
+class Codebook:
+    questions: tuple[Question, ...]
+
+    def __post_init__(self) -> None:
+        if not self.questions:
+            raise InvalidInputError(messages.NOTHING_ASKED())
+        for name, count in Counter(question.name for question in self.questions).items():
+            if count > 1 or clean_names([name], 1) != (name,):
+                raise InvalidInputError(messages.BAD_QUESTION_NAME(name=name[:80]))
+
+    @classmethod
+    def from_form(cls, form: Mapping[str, Any]) -> Self:
+        """The short form: a question for each of `labels`, `fields` and `target` that is filled."""
+        filled = (kind for kind in KINDS.values() if read_names(form.get(_main_key(kind)) or ()))
+        return cls(tuple(kind.from_form(form) for kind in filled))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """From JSON or YAML. In YAML a label `no` or `007` stays what was typed."""
+        import yaml
+
+        try:
+            text = Path(path).read_text("utf-8-sig")
+            if Path(path).suffix.lower() == ".json":
+                return cls.from_data(json.loads(text))
+            # An alias can make a small file stand for an enormous one.
+            if any(
+                isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)
+            ):
+                raise InvalidInputError(messages.YAML_ALIAS())
+            return cls.from_data(yaml.load(text, yaml.BaseLoader))
+        except (
+            OSError,
+            UnicodeError,
+            json.JSONDecodeError,
+            yaml.YAMLError,
+            RecursionError,
+        ) as error:
+            cause = first_line(error)
+            raise InvalidInputError(messages.UNREADABLE_CODEBOOK(path=path, cause=cause)) from None
+
+    @classmethod
+    def from_data(cls, data: object) -> Self:
+        listed = data.get("questions") if isinstance(data, dict) else None
+        if not (isinstance(data, dict) and isinstance(listed, list)):
+            raise InvalidInputError(messages.NOT_A_CODEBOOK())
+        if str(version := data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
+            raise InvalidInputError(messages.CODEBOOK_VERSION(version=str(version)[:20]))
+        _check_keys(data, ["version", "questions"])
+        if len(listed) > limits.MAX_QUESTIONS:
+            raise TooLargeError(messages.TOO_MANY_QUESTIONS(limit=limits.MAX_QUESTIONS))
+        return cls(tuple(_question(entry, number) for number, entry in enumerate(listed, 1)))
+
+    def to_data(self) -> dict[str, Any]:
+        named = ({"name": q.name, "kind": q.kind} | asdict(q) for q in self.questions)
+        return {"version": FORMAT_VERSION, "questions": json.loads(json.dumps(list(named)))}
+
+    def of_kind(self, kind: type[Q]) -> list[Q]:
+        return [question for question in self.questions if isinstance(question, kind)]
+
+
+def _question(entry: object, number: int) -> Question:
+    given = entry if isinstance(entry, dict) else {}
+    try:
+        if not (kind := KINDS.get(str(given.get("kind")))):
+            raise InvalidInputError(messages.WRONG_VALUE(key="kind", wanted=" / ".join(KINDS)))
+        types = {own.name: own.type for own in fields(kind)}
+        _check_keys(given, list(types))
+        for key in ("name", _main_key(kind)):
+            if key not in given:
+                raise InvalidInputError(messages.MISSING_KEY(key=key))
+        return kind(**{key: _typed(key, value, types[key]) for key, value in given.items()})
+    except InvalidInputError as error:
+        name = str(given.get("name", number))[:80]
+        raise type(error)(messages.IN_QUESTION(name=name, reason=error.message)) from None
+
+
+def _main_key(kind: type[Question]) -> str:
+    return fields(kind)[0].name
+
+
+def _check_keys(given: dict[Any, Any], known: list[str]) -> None:
+    if unknown := [key for key in given if key not in known]:
+        raise InvalidInputError(
+            messages.UNKNOWN_KEY(key=str(unknown[0])[:80], keys=", ".join(known))
+        )
+
+
+def _typed(key: str, value: Any, wanted: Any) -> Any:
+    """YAML's scalars all come as text."""
+    if wanted == tuple[str, ...]:
+        return read_names(value)
+    allowed = get_args(wanted) or (wanted,)
+    if value in allowed or (str in allowed and isinstance(value, str)):  # a Literal, or text
+        return value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
+    if type(value) in allowed or (type(value) is int and float in allowed):
+        return value
+    forms = {bool: "true / false", str: '"…"', int: "1, 2, …", float: "0.5"}
+    raise InvalidInputError(messages.WRONG_VALUE(key=key, wanted=forms[allowed[0]]))

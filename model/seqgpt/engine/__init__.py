@@ -1,0 +1,1 @@
+"""The one queue: admit, plan, schedule, cache."""

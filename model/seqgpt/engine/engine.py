@@ -1,0 +1,177 @@
+"""The one queue: admits requests, tokenizes them beside the model, and runs the scheduler."""
+
+import queue
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import takewhile
+from typing import Any
+
+from seqgpt.backends.base import Backend, Capacity
+from seqgpt.codebook.questions import Question
+from seqgpt.engine.cache import AnswerCache
+from seqgpt.engine.pending import Caller, Pending, Served
+from seqgpt.engine.probes import tiny_probe, usual_probe
+from seqgpt.engine.request import Request, check_text, new_request_id
+from seqgpt.engine.scheduler import Scheduler, as_reportable
+from seqgpt.engine.status import Baseline, Load, ModelInfo
+from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.tasks.planner import Planner
+from seqgpt.wording import messages
+
+# More than one, so that a click is not tokenized behind a very long text.
+_TOKENIZER_THREADS = 3
+
+
+class Engine:
+    def __init__(
+        self,
+        info: ModelInfo,
+        planner: Planner,
+        backend: Backend[Any],
+        capacity: Capacity,
+        *,
+        max_queue: int,
+        cache_entries: int,
+    ) -> None:
+        self.info = info
+        self.backend = backend
+        self.baseline: Baseline | None = None
+        self._max_queue = max_queue
+        self._cache = AnswerCache(cache_entries)
+        self._scheduler = Scheduler(backend, capacity)
+        self._planner = planner
+        self._lock = threading.Lock()
+        self._pendings: set[Pending] = set()
+        self._is_closed = False
+        self._progress_s = time.monotonic()
+        self._planned: queue.SimpleQueue[Pending | None] = queue.SimpleQueue()
+        self._tokenizers = ThreadPoolExecutor(_TOKENIZER_THREADS, "seqgpt-tokenize")
+        # For requests that may wait for the encoder to download, so that no others wait too.
+        self._patient = ThreadPoolExecutor(1, "seqgpt-encoder")
+        self._thread = threading.Thread(target=self._serve, name="seqgpt-model", daemon=True)
+        self._thread.start()
+
+    @property
+    def outage(self) -> str:
+        """Why no request can be answered just now. Empty when they can."""
+        return self.backend.outage
+
+    def submit(self, request: Request, request_id: str | None = None) -> Future[Served]:
+        """Admit a request or refuse it at once. Cancel the future and its work stops."""
+        caller = Caller(request_id or new_request_id())
+        with self._lock:
+            if self._is_closed:
+                raise NotReadyError(messages.CLOSED())
+            live = [pending for pending in self._pendings if not pending.is_abandoned]
+            if request.use_cache and (
+                same := next((t for t in live if t.request == request), None)
+            ):
+                same.callers.append(caller)
+                return caller.future
+            # Each origin has the whole bound, so clicks shut out neither jobs nor probes.
+            count = sum(pending.request.origin == request.origin for pending in live)
+            if count >= self._max_queue:
+                raise QueueFullError(messages.QUEUE_FULL(count=count))
+            pending = Pending(request, self.info.name, self._cache)
+            pending.callers.append(caller)
+            self._pendings.add(pending)
+            questions = request.codebook.questions
+            may_wait = any(self._planner.may_load_encoder(q, request.texts) for q in questions)
+            (self._patient if may_wait else self._tokenizers).submit(self._tokenize, pending)
+        return caller.future
+
+    def load(self) -> Load:
+        with self._lock:
+            pendings = list(self._pendings)
+        progress_s = max(self._progress_s, self.backend.stepped_s)
+        running = sum(pending.has_started for pending in pendings)
+        return Load(
+            waiting=len(pendings) - running,
+            running=running,
+            jobs=sum(pending.request.origin == "job" for pending in pendings),
+            stalled_s=time.monotonic() - progress_s if self._scheduler.has_work else 0.0,
+            batch_tokens=self._scheduler.batch_tokens,
+            passes=self._scheduler.passes,
+            pass_parts=self._scheduler.pass_parts,
+            pass_tokens=self._scheduler.pass_tokens,
+            out_of_memory=self._scheduler.out_of_memory,
+        )
+
+    def warm_up(self) -> None:
+        """Run the probes until their memory is mapped, and keep their times as the baseline."""
+
+        def total_ms(request: Request) -> float:
+            return self.submit(request).result().reply.timing_ms.total
+
+        rounds = range(1 if self.info.decoding == "reference" else 3)
+        self.baseline = Baseline(
+            usual_ms=min(total_ms(usual_probe(self.info)) for _ in rounds),
+            tiny_ms=min(total_ms(tiny_probe(self.info)) for _ in rounds),
+        )
+
+    def close(self) -> None:
+        """Stop after the current pass. Whoever still waits gets an error."""
+        with self._lock:
+            if self._is_closed:
+                return
+            self._is_closed = True
+        for pool in (self._tokenizers, self._patient):
+            pool.shutdown(cancel_futures=True)
+        self._planned.put(None)
+        self._thread.join()
+        for pending in list(self._pendings):
+            pending.fail(NotReadyError(messages.CLOSED()))
+            self._release(pending)
+        self.backend.close()
+
+    def _tokenize(self, pending: Pending) -> None:
+        started_s = time.perf_counter()
+        with self.backend.stage("tokenize"):
+            try:
+                for question in pending.request.codebook.questions:
+                    self._plan(pending, question)
+            except Exception as error:
+                pending.fail(as_reportable(error))
+        pending.tokenize_s = time.perf_counter() - started_s
+        if pending.is_finished:
+            self._release(pending)
+        else:
+            self._planned.put(pending)
+
+    def _plan(self, pending: Pending, question: Question) -> None:
+        fresh = []
+        for text in dict.fromkeys(pending.request.texts):
+            try:
+                check_text(text)
+                fresh += [] if pending.take_from_cache((question, text)) else [text]
+            except InvalidInputError as error:
+                pending.fail_one((question, text), error)
+        if not fresh or pending.is_abandoned:
+            return
+        plan = self._planner.prepare(question, fresh)
+        for text in takewhile(lambda _: not pending.is_abandoned, fresh):
+            try:
+                pending.add_plan((question, text), plan(text))
+            except Exception as error:
+                pending.fail_one((question, text), as_reportable(error))
+
+    def _serve(self) -> None:
+        while True:
+            while not self._scheduler.has_work or not self._planned.empty():
+                if (pending := self._planned.get()) is None:
+                    return
+                self._note_progress()
+                self._scheduler.add(pending)
+            for pending in self._scheduler.step():
+                self._release(pending)
+            self._note_progress()
+
+    def _release(self, pending: Pending) -> None:
+        with self._lock:
+            self._pendings.discard(pending)
+        pending.discard()
+        pending.answer_callers()
+
+    def _note_progress(self) -> None:
+        self._progress_s = time.monotonic()

@@ -1,0 +1,145 @@
+"""One request on its way through the engine: its unfinished parts, its answers and its clock."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from seqgpt.backends.base import Context
+from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.questions import Question
+from seqgpt.decoding.steps import Part
+from seqgpt.engine.cache import AnswerCache
+from seqgpt.engine.request import Reply, Request, Timing
+from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt.tasks.plan import Plan
+from seqgpt.wording import messages
+
+# One answer that is due.
+Due = tuple[Question, str]
+
+
+@dataclass(frozen=True)
+class Served:
+    """A reply, with the sizes that diagnostics wants to know."""
+
+    reply: Reply
+    prompt_tokens: int
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: str
+    future: Future[Served] = field(default_factory=Future)
+    arrived_s: float = field(default_factory=time.perf_counter)
+
+
+@dataclass(eq=False)
+class Run:
+    """One part of one answer. It has a context from the moment that it starts."""
+
+    pending: "Pending"
+    due: Due
+    number: int
+    part: Part
+    context: Context | None = None
+
+
+class Pending:
+    """Identical requests that overlap in time share one, so it can have several callers."""
+
+    def __init__(self, request: Request, model: str, cache: AnswerCache) -> None:
+        self.request = request
+        self.callers: list[Caller] = []
+        self.waiting: deque[Run] = deque()
+        self.running: list[Run] = []
+        self.has_started = False
+        self.prompt_tokens = 0
+        self.tokenize_s = self.generate_s = self.decode_s = 0.0
+        self._model = model
+        self._cache = cache
+        self._plans: dict[Due, Plan] = {}
+        self._outputs: dict[Due, dict[int, Any]] = {}
+        self._answers: dict[Due, Answer] = {}
+        self._error: SeqGPTError | None = None
+
+    @property
+    def is_abandoned(self) -> bool:
+        return all(caller.future.cancelled() for caller in self.callers)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self._error) or not (self.waiting or self.running)
+
+    def add_plan(self, due: Due, plan: Plan) -> None:
+        self._plans[due], self._outputs[due] = plan, {}
+        self.prompt_tokens += plan.prompt_tokens
+        self.waiting += [Run(self, due, number, part) for number, part in enumerate(plan.parts)]
+        self._merge_if_complete(due)
+
+    def take_from_cache(self, due: Due) -> bool:
+        if self.request.use_cache and (answer := self._cache.get(*due)):
+            self._answers[due] = replace(answer, cached=True)
+        return due in self._answers
+
+    def complete(self, run: Run, output: Any) -> None:
+        self._drop(lambda other: other is run)
+        self._outputs[run.due][run.number] = output
+        self._merge_if_complete(run.due)
+
+    def fail_one(self, due: Due, error: SeqGPTError) -> None:
+        """In a list the other texts go on, unless the fault is not this text's."""
+        if not self.request.is_list or isinstance(error, NotReadyError):
+            self.fail(error)
+            return
+        self._drop(lambda run: run.due == due)
+        self.waiting = deque(run for run in self.waiting if run.due != due)
+        self._answers[due] = due[0].unanswered(error.message, self._model)
+
+    def fail(self, error: SeqGPTError) -> None:
+        self._error = error
+        self.discard()
+
+    def discard(self) -> None:
+        self._drop(lambda _: True)
+        self.waiting.clear()
+
+    def answer_callers(self) -> None:
+        count = len(set(self.request.texts)) * len(self.request.codebook.questions)
+        if not self._error and len(self._answers) < count:
+            # Only a caller who joined in the instant that the others left can meet this.
+            self._error = NotReadyError(messages.WITHDRAWN())
+        for rank, caller in enumerate(self.callers):
+            with suppress(InvalidStateError):  # the caller left a moment ago
+                if self._error:
+                    caller.future.set_exception(self._error)
+                elif not caller.future.cancelled():
+                    caller.future.set_result(self._served(caller, is_shared=rank > 0))
+
+    def _merge_if_complete(self, due: Due) -> None:
+        plan, outputs = self._plans[due], self._outputs[due]
+        if len(outputs) == len(plan.parts):
+            answer = plan.merge([outputs[number] for number in sorted(outputs)])
+            self._answers[due] = answer = replace(answer, model=answer.model or self._model)
+            if self.request.use_cache:  # probes and benchmarks leave nothing there
+                self._cache.put(*due, answer)
+
+    def _served(self, caller: Caller, *, is_shared: bool) -> Served:
+        answers, questions = self._answers, self.request.codebook.questions
+        working_s = [self.tokenize_s, self.generate_s, self.decode_s]
+        if is_shared:  # this caller only waited for another's work
+            answers = {due: replace(own, cached=own.answered) for due, own in answers.items()}
+            working_s = [0.0, 0.0, 0.0]
+        results = [{q.name: answers[q, text] for q in questions} for text in self.request.texts]
+        total_s = time.perf_counter() - caller.arrived_s
+        timing = Timing.of(*(seconds * 1000 for seconds in (total_s, *working_s)))
+        return Served(Reply.of(caller.id, self._model, results, timing), self.prompt_tokens)
+
+    def _drop(self, is_dropped: Callable[[Run], bool]) -> None:
+        for run in self.running:
+            if run.context and is_dropped(run):
+                run.context.close()
+        self.running = [run for run in self.running if not is_dropped(run)]

@@ -1,0 +1,27 @@
+"""Fixed requests for the warm-up and for checks, so that their times can be compared."""
+
+from seqgpt.codebook.questions import Choice, Generate, Question
+from seqgpt.engine.request import Request
+from seqgpt.engine.status import ModelInfo
+
+USUAL_TEXT = (
+    "The parcel reached our office in Lisbon two days late, and the box was badly dented, "
+    "but the support team answered within an hour and offered to send a new one."
+)
+USUAL_LABELS = ("delivery", "billing", "quality", "other")
+
+
+def tiny_probe(model: ModelInfo) -> Request:
+    if "classify" not in model.tasks:
+        return _probe(Generate(1), "Hello")
+    if model.reads_chinese:
+        return _probe(Choice(("问候", "告别")), "你好")
+    return _probe(Choice(("greeting", "farewell")), "Hello")
+
+
+def usual_probe(model: ModelInfo) -> Request:
+    return _probe(Choice(USUAL_LABELS) if "classify" in model.tasks else Generate(8), USUAL_TEXT)
+
+
+def _probe(question: Question, text: str) -> Request:
+    return Request.of(question, text, origin="probe", use_cache=False)

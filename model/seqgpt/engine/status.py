@@ -1,0 +1,124 @@
+"""What the engine tells about itself."""
+
+import socket
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seqgpt.wording.phrase import Said
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    outcome: Literal["passed", "unknown", "failed"]
+    detail: Said
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    backend: str
+    device: str
+    precision: str
+    decoding: str
+    threads: int
+    context_tokens: int
+    reads_chinese: bool
+    # Of the weights, so that a folder whose files were replaced counts as another model.
+    fingerprint: str = ""
+    # Says why another model stands in for SeqGPT; empty when none does.
+    fallback_notice: Said = ""
+    # Says why the model is not on a GPU; empty when it is.
+    cpu_reason: Said = ""
+    # Says why the tuned backend cannot run it; empty when it can, or was not wanted.
+    plain_reason: Said = ""
+    # Says that it is not asked in the way that one would expect.
+    format_notice: Said = ""
+    # None for a remote engine, whose scores cannot be seen.
+    self_test: SelfTest | None = None
+    encoder: str = "none"
+    translator: str = "none"
+    gpu_uuid: str | None = None
+    replicas: int = 1
+    tasks: tuple[str, ...] = ("classify", "extract", "generate")
+    source_languages: tuple[str, ...] = ()
+    target_languages: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What whoever starts this model must be told."""
+        test = self.self_test
+        doubt = test.detail if test and test.outcome != "passed" else ""
+        return list(filter(None, (self.fallback_notice, self.format_notice, doubt)))
+
+    @property
+    def identity(self) -> str:
+        """Equal for two models that give the same answers, but for rounding."""
+        modes = [mode for mode in (self.precision, self.decoding) if mode in ("int8", "reference")]
+        helpers = (
+            f"{self.context_tokens} tokens, encoder {self.encoder}, translator {self.translator}"
+        )
+        return f"{self.name} ({', '.join([self.fingerprint, *modes])}) with {helpers}"
+
+    def may_continue(self, identity: str | None) -> bool:
+        """Whether it can add to the answers of that model. Format 1 noted only the first half."""
+        return identity in (None, self.identity, self.identity.rpartition(" with ")[0])
+
+
+@dataclass(frozen=True)
+class Load:
+    """The queue at one moment. Counts of passes and of errors run from the start."""
+
+    waiting: int
+    running: int
+    jobs: int
+    # How long there has been work without a finished pass.
+    stalled_s: float
+    batch_tokens: int
+    passes: int
+    pass_parts: int
+    pass_tokens: int
+    out_of_memory: int
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What the probes took at start-up, on an idle model."""
+
+    tiny_ms: float
+    usual_ms: float
+
+
+@dataclass(frozen=True)
+class Replica:
+    """One copy of the engine on Ray. Of one that is starting, nothing else is known yet."""
+
+    state: Literal["ready", "silent", "starting"]
+    id: str = ""
+    host: str = ""
+    node: str = ""
+    pid: int | None = None
+    device: str = ""
+    threads: int | None = None
+    gpu_uuid: str | None = None
+    texts: int | None = None
+    # The median time of its work on a text, in recent requests.
+    text_ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Replicas:
+    wanted: int
+    # Those that Ray sends requests to.
+    ready: int
+    members: list[Replica] = field(default_factory=list)
+    is_rolling: bool = False
+    # Those that the last rolling restart has not reached.
+    outdated: int = 0
+    detail: Said = ""
+    # What Ray says when something is wrong.
+    problem: str = ""
+
+    def pids_here(self) -> dict[str, int]:
+        """Of the replicas on this host, by a name to show."""
+        host = socket.gethostname()
+        return {f"replica {r.id}": r.pid for r in self.members if r.pid and r.host == host}

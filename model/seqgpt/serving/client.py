@@ -1,0 +1,73 @@
+"""Call the worker from another process."""
+
+import asyncio
+from contextlib import closing
+from pathlib import Path
+
+from seqgpt.engine.request import Reply, Request, new_request_id
+from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError
+from seqgpt.serving.protocol import (
+    Call,
+    Drain,
+    GetStatus,
+    Infer,
+    Response,
+    Roll,
+    Status,
+    encode,
+    read_response,
+)
+from seqgpt.wording import messages
+
+# The worker enforces deadlines itself. This much later, a frozen one is given up on.
+_GRACE_S = 2.0
+
+
+class WorkerClient:
+    def __init__(self, socket: Path) -> None:
+        self._socket = socket
+
+    async def infer(self, request: Request, timeout_s: float | None) -> Reply:
+        call = Infer(new_request_id(), request, timeout_s)
+        try:
+            answer = await self._call(call, timeout_s and timeout_s + _GRACE_S)
+        except TimeoutError:
+            raise DeadlineError(messages.DEADLINE(seconds=f"{timeout_s:g}")) from None
+        if answer.reply is None:
+            raise answer.failure.as_error() if answer.failure else SeqGPTError("Empty answer.")
+        return answer.reply
+
+    async def status(self, timeout_s: float, records_after: float | None = None) -> Status | None:
+        """None when the worker is there but silent."""
+        try:
+            return (await self._call(GetStatus(records_after), timeout_s)).status
+        except NotReadyError as error:
+            return Status("stopped", error.message)
+        except TimeoutError:
+            return None
+
+    async def drain(self, timeout_s: float) -> bool:
+        """Whether the worker took the call. One that is dead or frozen has nothing to drain."""
+        try:
+            await self._call(Drain(timeout_s), timeout_s + 1)
+        except (NotReadyError, TimeoutError):
+            return False
+        return True
+
+    async def roll(self, timeout_s: float) -> bool:
+        """Whether a rolling restart has begun."""
+        try:
+            status = (await self._call(Roll(), timeout_s)).status
+        except (NotReadyError, TimeoutError):
+            return False
+        return bool(status and status.replicas and status.replicas.is_rolling)
+
+    async def _call(self, call: Call, timeout_s: float | None) -> Response:
+        async with asyncio.timeout(timeout_s):
+            try:
+                reader, writer = await asyncio.open_unix_connection(self._socket)
+                with closing(writer):
+                    writer.write(encode(call))
+                    return await read_response(reader)
+            except (OSError, asyncio.IncompleteReadError):
+                raise NotReadyError(messages.WORKER_DOWN()) from None

@@ -1,0 +1,189 @@
+"""The worker's socket. It answers at once while the model loads, and after it has failed to."""
+
+import asyncio
+import gc
+import logging
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from seqgpt.engine.engine import Engine
+from seqgpt.engine.request import Timing
+from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError, first_line
+from seqgpt.loading.sources import Progress
+from seqgpt.serving.cluster.engine import ClusterEngine
+from seqgpt.serving.protocol import (
+    Drain,
+    Failure,
+    GetStatus,
+    Infer,
+    Record,
+    Response,
+    Roll,
+    Status,
+    WorkerState,
+    encode,
+    read_call,
+)
+from seqgpt.wording import messages
+from seqgpt.wording.phrase import joined
+
+logger = logging.getLogger(__name__)
+
+_MAX_RECORDS = 20_000
+_BACKLOG = 2048
+# A drain is followed by a restart. If that never comes, the worker goes back to work.
+_DRAINED_FOR_S = 30.0
+
+
+class Worker:
+    def __init__(self, load: Callable[[Progress], Engine | ClusterEngine]) -> None:
+        self._load = load
+        self._engine: Engine | ClusterEngine | None = None
+        self._state: WorkerState = "loading"
+        self._detail: str = messages.STARTING()
+        self._draining_until_s = 0.0
+        self._in_flight: dict[str, tuple[Record, float]] = {}  # with the time that each arrived
+        self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
+
+    async def serve(self, socket: Path) -> None:
+        server = await asyncio.start_unix_server(self._converse, socket, backlog=_BACKLOG)
+        threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
+        await server.serve_forever()
+
+    def _load_model(self) -> None:
+        def report(detail: str) -> None:
+            self._detail = detail
+
+        try:
+            engine = self._load(report)
+        except Exception as error:  # shown as a state: exiting would only start a crash loop
+            ours = error if isinstance(error, SeqGPTError) else None
+            logger.error("The model did not load: %s", error, exc_info=not ours)
+            self._state, self._detail = "failed", ours.message if ours else first_line(error)
+            return
+        # The collector would otherwise walk the vocabulary and torch in the middle of a request.
+        gc.collect()
+        gc.freeze()
+        self._engine = engine
+        model = engine.info
+        self._state, self._detail = "ready", joined(model.warnings)
+        for remark in filter(
+            None, (model.plain_reason, model.self_test and model.self_test.detail)
+        ):
+            logger.info("%s", remark)
+        logger.info("Ready: %s on %s (%s)", model.name, model.device, model.precision)
+
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(OSError, asyncio.IncompleteReadError):
+            call = await read_call(reader)
+            if isinstance(call, Drain):
+                await self._drain(call.timeout_s)
+                answer = Response(status=self._status(None))
+            elif isinstance(call, Roll):
+                if isinstance(self._engine, ClusterEngine):
+                    self._engine.roll()
+                answer = Response(status=self._status(None))
+            elif isinstance(call, GetStatus):
+                answer = Response(status=self._status(call.records_after))
+            else:
+                answer = await self._infer(call, reader)
+            writer.write(encode(answer))
+            await writer.drain()
+
+    async def _infer(self, call: Infer, reader: asyncio.StreamReader) -> Response:
+        request = call.request
+        record = Record(
+            call.id,
+            0.0,
+            request.task,
+            request.origin,
+            len(request.texts),
+            request.chars,
+            "left",
+        )
+        hung_up = asyncio.create_task(_until_closed(reader))
+        self._in_flight[call.id] = (record, time.monotonic())
+        try:
+            work = asyncio.wrap_future(self._ready_engine().submit(request, call.id))
+            either: list[asyncio.Future[Any]] = [work, hung_up]
+            await asyncio.wait(either, timeout=call.timeout_s, return_when=asyncio.FIRST_COMPLETED)
+            if work.cancel():
+                if hung_up.done():
+                    return Response()
+                raise DeadlineError(messages.DEADLINE(seconds=f"{call.timeout_s:g}"))
+            reply = work.result().reply
+            warnings = (warning for answer in reply.answers for warning in answer.warnings)
+            record = replace(
+                record,
+                outcome="ok",
+                timing_ms=reply.timing_ms,
+                prompt_tokens=work.result().prompt_tokens,
+                hit_token_limit=any(map(messages.ANSWER_CUT.matches, warnings)),
+            )
+            return Response(reply=reply)
+        except SeqGPTError as error:
+            record = replace(record, outcome=error.type)
+            return Response(failure=Failure(error.type, error.message))
+        finally:
+            hung_up.cancel()
+            del self._in_flight[call.id]
+            self._records.append(replace(record, ended_at=time.time()))
+            if request.origin == "click":
+                logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
+
+    def _ready_engine(self) -> Engine | ClusterEngine:
+        if self._is_draining:
+            raise NotReadyError(messages.RESTARTING())
+        if self._state == "failed":
+            raise NotReadyError(self._detail)
+        if self._engine is None:
+            raise NotReadyError(messages.STILL_LOADING(detail=self._detail))
+        if outage := self._engine.outage:
+            raise NotReadyError(outage)
+        return self._engine
+
+    @property
+    def _is_draining(self) -> bool:
+        return time.monotonic() < self._draining_until_s
+
+    async def _drain(self, timeout_s: float) -> None:
+        deadline_s = time.monotonic() + timeout_s
+        self._draining_until_s = deadline_s + _DRAINED_FOR_S
+        while self._in_flight and time.monotonic() < deadline_s:
+            await asyncio.sleep(0.05)
+
+    def _status(self, records_after: float | None) -> Status:
+        status = Status(self._state, self._detail, os.getpid())
+        if self._is_draining:
+            status = replace(status, state="loading", detail=messages.RESTARTING())
+        if engine := self._engine:
+            status = replace(
+                status, model=engine.info, load=engine.load(), baseline=engine.baseline
+            )
+            if isinstance(engine, ClusterEngine):
+                status = replace(status, replicas=(replicas := engine.replicas))
+                if not replicas.ready:
+                    status = replace(status, state="loading", detail=replicas.detail)
+            if engine.outage:
+                status = replace(status, state="failed", detail=engine.outage)
+        clicks = (entry for entry in self._in_flight.values() if entry[0].origin == "click")
+        if oldest := next(clicks, None):
+            timing = Timing(0, 0, 0, 0, total=(time.monotonic() - oldest[1]) * 1000)
+            status = replace(status, oldest=replace(oldest[0], outcome="running", timing_ms=timing))
+        if records_after is not None:
+            recent = takewhile(lambda r: r.ended_at > records_after, reversed(self._records))
+            status = replace(status, records=list(recent)[::-1])
+        return status
+
+
+async def _until_closed(reader: asyncio.StreamReader) -> None:
+    with suppress(OSError):
+        await reader.read(1)

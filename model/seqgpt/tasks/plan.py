@@ -1,0 +1,78 @@
+"""What every task is given, and what it makes of a text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from seqgpt.codebook.answers import Answer
+from seqgpt.decoding.steps import Part
+from seqgpt.decoding.vocabulary import Vocabulary
+from seqgpt.errors import InvalidInputError, UnreadableError
+from seqgpt.formats.base import PromptFormat
+from seqgpt.text.windows import Window, split_windows
+from seqgpt.wording import messages
+
+# A window may take a few more tokens in its prompt than it did inside the whole text.
+_RETOKENIZING_MARGIN = 8
+_MIN_WINDOW_TOKENS = 16
+# Above this share of unknown letters an answer would be a guess.
+_MAX_UNKNOWN_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The work for one text: independent parts, and how their outputs become an answer."""
+
+    parts: Sequence[Part]
+    merge: Callable[[list[Any]], Answer]
+    prompt_tokens: int
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A model as tasks see it."""
+
+    name: str
+    format: PromptFormat
+    context_tokens: int
+    # Tokens of the text that extraction may feed ahead of the model's choice; 0 decodes one by one.
+    draft_tokens: int = 3
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.format.vocabulary
+
+    def check_readable(self, text: str) -> list[str]:
+        """Refuse a text that the model cannot read, and warn when it misses a few letters."""
+        unknown = self.vocabulary.unknown_characters(text)
+        letters = [char for char in unknown if char.isalnum()]
+        sample = "".join(dict.fromkeys(letters or unknown.split()))[:6]
+        is_all_unknown = len("".join(unknown.split())) >= len("".join(text.split()))
+        if is_all_unknown or len(letters) > _MAX_UNKNOWN_SHARE * sum(map(str.isalnum, text)):
+            raise UnreadableError(messages.UNREADABLE_TEXT(model=self.name, sample=sample))
+        return [messages.PARTLY_UNREADABLE(sample=sample)] if letters else []
+
+    def check_names(self, names: tuple[str, ...]) -> None:
+        if name := _first_unreadable(self.vocabulary, names):
+            raise UnreadableError(messages.UNREADABLE_NAME(model=self.name, name=name))
+
+    def windows(self, text: str, overhead_tokens: int, max_tokens: int) -> tuple[list[Window], int]:
+        """Windows that fit in a prompt beside `overhead_tokens`, and the text's own token count."""
+        room = self.context_tokens - overhead_tokens - _RETOKENIZING_MARGIN
+        if room < _MIN_WINDOW_TOKENS:
+            raise InvalidInputError(messages.NO_ROOM_FOR_TEXT(limit=self.context_tokens))
+        starts = self.vocabulary.token_starts(text)
+        windows = split_windows(text, starts, min(room, max_tokens))
+        return [window for window in windows if window.text.strip()], len(starts)
+
+
+@lru_cache(maxsize=64)
+def _first_unreadable(vocabulary: Vocabulary, names: tuple[str, ...]) -> str | None:
+    return next(
+        (n for n in names if vocabulary.unknown_characters(n) or not vocabulary.encode(n)), None
+    )
+
+
+def window_warnings(windows: Sequence[Window]) -> list[str]:
+    return [messages.READ_IN_WINDOWS(count=len(windows))] if len(windows) > 1 else []

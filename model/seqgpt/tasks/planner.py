@@ -1,0 +1,104 @@
+"""Which task answers a question, with the encoder's help where it is needed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from seqgpt.codebook.answers import Answer, Embedding
+from seqgpt.codebook.questions import Choice, Embed, Generate, Question, Translate, Values
+from seqgpt.errors import InvalidInputError, LoadError, UnreadableError
+from seqgpt.formats.translation import Translator, language_pair
+from seqgpt.tasks.choice import decide, plan_choice
+from seqgpt.tasks.generate import Writer, plan_generate
+from seqgpt.tasks.likeness import Encoder
+from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.reference import Search, plan_reference
+from seqgpt.tasks.shortlist import is_shortlisted, plan_shortlisted
+from seqgpt.tasks.translation import plan_translation
+from seqgpt.tasks.values import plan_values
+from seqgpt.wording import messages
+
+
+@dataclass(frozen=True)
+class Planner:
+    """Every model writes. Some translate, and those that have a `reader` here also give scores."""
+
+    model: str
+    writer: Writer
+    translator: Translator | None
+    encoder: Encoder
+    reader: Reader | None = None
+    # With this, labels and fields are answered by the makers' recipe.
+    search: Search | None = None
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        scored = (Choice.task, Values.task) if self.reader else ()
+        return (*scored, *([Translate.task] if self.translator else ()), Generate.task)
+
+    def may_load_encoder(self, question: Question, texts: Sequence[str]) -> bool:
+        """A quick guess at whether planning will wait for a download."""
+        if self.encoder.is_loaded or not (self.reader and isinstance(question, Choice)):
+            return isinstance(question, Embed) and not self.encoder.is_loaded
+        can_refuse = not self.reader.vocabulary.is_byte_level
+        is_ascii = all(map(str.isascii, (*question.labels, *texts)))
+        return is_shortlisted(question) or (can_refuse and not is_ascii)
+
+    def prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
+        """Do what the texts share, and return what plans each. An error here fails them all."""
+        match question:
+            case Generate():
+                return partial(plan_generate, self.writer, question)
+            case Translate() if self.translator:
+                pair = language_pair(question, self.translator.sources, self.translator.targets)
+                return partial(plan_translation, self.writer, self.translator, pair)
+            case Embed():
+                vectors = dict(zip(texts, self.encoder.embed(texts).tolist(), strict=True))
+                return lambda text: _known(Embedding(model=self.encoder.name, vector=vectors[text]))
+            case Choice() | Values() if self.reader and self.search:
+                return partial(plan_reference, self.reader, self.search, question)
+            case Values() if self.reader:
+                self.reader.check_names(question.fields)
+                return partial(plan_values, self.reader, question)
+            case Choice() if self.reader:
+                return self._prepare_choice(self.reader, question, texts)
+        tasks = ", ".join(self.tasks)
+        raise InvalidInputError(
+            messages.NO_SUCH_TASK(model=self.model, task=question.task, tasks=tasks)
+        )
+
+    def _prepare_choice(
+        self, reader: Reader, question: Choice, texts: Sequence[str]
+    ) -> Callable[[str], Plan]:
+        encoder, labels = self.encoder, question.labels
+        refusals: dict[str, UnreadableError] = {}
+        for text in texts:
+            try:
+                reader.check_names(labels)
+                reader.check_readable(text)
+            except UnreadableError as error:
+                refusals[text] = error
+        alike: dict[str, dict[str, float]] = {}
+        if helped := list(texts if is_shortlisted(question) else refusals):
+            with suppress(LoadError):  # the model manages alone, or refuses
+                if all(map(encoder.knows, labels)):
+                    alike = dict(zip(helped, encoder.weigh(helped, labels), strict=True))
+        if not alike:
+            reader.check_names(labels)
+
+        def plan(text: str) -> Plan:
+            if text in refusals:
+                if text not in alike or not encoder.knows(text):
+                    raise refusals[text]
+                note = messages.BY_ENCODER(model=reader.name, encoder=encoder.name)
+                return _known(replace(decide(question, alike[text], [note]), model=encoder.name))
+            if text in alike:
+                return plan_shortlisted(reader, question, text, alike[text])
+            return plan_choice(reader, question, text)
+
+        return plan
+
+
+def _known(answer: Answer) -> Plan:
+    return Plan([], lambda _: answer, prompt_tokens=0)

@@ -1,0 +1,1 @@
+"""Messages by code, in English and Chinese."""

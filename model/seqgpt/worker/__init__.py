@@ -1,1 +1,0 @@
-"""The process that owns the model, and how to talk to it."""

@@ -1,0 +1,107 @@
+"""What a release stored still opens whole, and what it offered is still there."""
+
+import csv
+import io
+import json
+import sqlite3
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from seqgpt.wording.phrase import in_words
+from seqgpt_supervisor import audit
+from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.jobs.export import export
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.jobs.summary import summarize
+from seqgpt_webui.projects.label_sets import LabelSet, LabelSets
+from tests.released import make
+from tests.released.surface import surface
+from tests.support.jobs import wait_for_state
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.txt"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def home(release, tmp_path):
+    with tarfile.open(release / "home.tar.xz") as archive:
+        archive.extractall(tmp_path / "home", filter="data")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def answered(home):
+    return json.loads((home / "answered.json").read_text())
+
+
+def is_within(old, new):
+    """Keys may have been added, and nothing else."""
+    if isinstance(old, dict):
+        return all(key in new and is_within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(is_within, old, new))
+    return new == (pytest.approx(old, abs=1e-6) if isinstance(old, float) else old)
+
+
+def test_every_public_name_flag_and_route_is_still_there(release):
+    offered = (release / "surface.txt").read_text().splitlines()
+    assert len(offered) > 500
+    assert sorted(set(offered).difference(surface())) == []
+
+
+@pytest.mark.parametrize("name", ["finished", "paused", "learned", "several"])
+def test_a_stored_job_gives_the_same_files(home, answered, name):
+    folder = home / "jobs" / answered["jobs"][name]
+    for output in ("csv", "jsonl"):  # it is migrated for the first, and opened as it is after that
+        export(Job(folder), output, home / "out")
+        released = answered["views"][f"/v1/jobs/{folder.name}/download?format={output}"]
+        assert (home / "out").read_bytes().decode() == released
+
+
+def test_stored_counts_label_sets_settings_and_actions_open(home, answered):
+    summary = summarize(Job(home / "jobs" / answered["jobs"]["several"]), 5)
+    assert dict(*summary.labels.values())["体育"] == 1
+    assert ("NYC", 1) in summary.fields["城市"]
+    sets = LabelSets(home / "label-sets.sqlite3").of(Visitor(*make.KEY.values()).owner)
+    assert sets == {"Tickets": LabelSet(("billing", "food, drink"), ("城市",))}
+    settings = Settings.stored(Home(home))
+    assert (settings.max_queue, len(settings.public_addresses)) == (32, 2)
+    (entry,) = audit.recent(Home(home), 5)
+    assert entry.outcome.isascii() > in_words(entry.outcome, "zh").isascii()
+
+
+def test_the_service_answers_for_stored_jobs_as_it_did_and_goes_on_with_them(
+    home, answered, own_service, tmp_path
+):
+    own_service.env |= {"SEQGPT_MODEL": make.MODEL}
+    own_service.env["HF_HUB_CACHE"] = make.hub_with_the_tiny_model(tmp_path / "hub")
+    service = own_service.up()
+    service.http.headers.update(make.KEY)
+    for path, released in answered["views"].items():
+        if "download" not in path:
+            assert is_within(json.loads(released), service.http.get(path).json()), path
+
+    # The tiny model is trained anew on each machine, so these are its weights now.
+    weights = service.http.get("/v1/diagnostics").json()["model"]["fingerprint"]
+    paused = {"id": answered["jobs"]["paused"]}
+    for folder in (home / "jobs" / paused["id"], *(home / "runs").glob("*/")):
+        with sqlite3.connect(folder / "job.sqlite3") as database:
+            change = "UPDATE job SET progress = json_set(progress, '$.model_identity', ?)"
+            database.execute(change, (f"{make.MODEL} ({weights})",))
+    service.run("restart", "--web")
+    service.post(f"/v1/jobs/{paused['id']}/resume")
+    assert wait_for_state(service, paused, "done")["rows_done"] == 150
+
+    (source := tmp_path / "rows.csv").write_bytes(make.slow_rows())
+    said = service.run("run", source, *make.RUN, "--out", tmp_path / "out.csv").stderr
+    assert "Going on after" in said
+    rows = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
+    assert [row["id"] for row in rows if row["label"]] == list(map(str, range(150)))

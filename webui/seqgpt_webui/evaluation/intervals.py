@@ -1,0 +1,55 @@
+"""A figure with the interval that chance leaves around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Indexes = NDArray[np.integer]
+
+_RESAMPLES = 1_000
+# Resampling more rows than this takes long and narrows nothing that matters.
+_RESAMPLED_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
+
+
+def proportion(hits: int, count: int, miss_chance: float = 0.05) -> Estimate:
+    """Clopper and Pearson's interval, which holds however small the sample is."""
+    from scipy.special import betaincinv  # here, so that the web process starts without scipy
+
+    def lower_bound(successes: int) -> float:
+        return (
+            float(betaincinv(successes, count - successes + 1, miss_chance / 2))
+            if successes
+            else 0.0
+        )
+
+    return Estimate(hits / count, lower_bound(hits), 1 - lower_bound(count - hits))
+
+
+def resample(count: int, statistic: Callable[[Indexes], float]) -> list[float]:
+    """A statistic of the rows drawn again and again. It is given their indexes."""
+    rng = np.random.default_rng(0)
+    resamples = max(100, min(_RESAMPLES, _RESAMPLED_CELLS // count))
+    return [statistic(rng.integers(count, size=count)) for _ in range(resamples)]
+
+
+def bootstrap(count: int, statistic: Callable[[Indexes], float], least: float = 0.0) -> Estimate:
+    """A 95% interval for a statistic that lies between `least` and 1."""
+    value = float(statistic(np.arange(count)))
+    low, high = np.quantile(resample(count, statistic), [0.025, 0.975]).tolist()
+    if low == high:  # rows that all agree say nothing of how many unseen ones would differ
+        unseen = proportion(0, count).high
+        low, high = max(least, value - unseen), min(1.0, value + unseen)
+    return Estimate(value, low, high)

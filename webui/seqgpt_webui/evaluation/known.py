@@ -1,0 +1,110 @@
+"""Known answers, as a file's cells give them, and how right the given ones are against them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from seqgpt.codebook.answers import Classification, Extraction, Span
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.errors import InvalidInputError
+from seqgpt.text.spans import spans_of
+from seqgpt_webui.evaluation import messages
+from seqgpt_webui.evaluation.intervals import Estimate
+from seqgpt_webui.evaluation.metrics import (
+    LabelReport,
+    Place,
+    SpanReport,
+    accuracy_gain,
+    f1_gain,
+    label_report,
+    span_report,
+)
+from seqgpt_webui.files.layout import fold
+
+# An answer in the form in which two are compared: labels as one string, or the places of spans.
+Plain = str | frozenset[Place]
+
+
+@dataclass(frozen=True)
+class Case:
+    known: Any
+    given: Any
+    confidence: float = 0.0
+
+    @classmethod
+    def of(cls, known: Plain, answer: Classification | Extraction) -> "Case":
+        given = places(answer.spans) if isinstance(answer, Extraction) else _joined(answer.labels)
+        return cls(known, given, answer.confidence or 0.0)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    labels: LabelReport | None = None
+    spans: SpanReport | None = None
+
+
+def judge(cases: Sequence[Case]) -> Accuracy:
+    if not cases:
+        raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
+    labelled = [(c.known, c.given, c.confidence) for c in cases if isinstance(c.known, str)]
+    marked = [(c.known, c.given) for c in cases if not isinstance(c.known, str)]
+    return Accuracy(
+        label_report(*zip(*labelled, strict=True)) if labelled else None,
+        span_report(*zip(*marked, strict=True)) if marked else None,
+    )
+
+
+def gain(first: Sequence[Case], second: Sequence[Case]) -> Estimate:
+    """Of the second over the first, on the same rows."""
+    measure = accuracy_gain if isinstance(first[0].known, str) else f1_gain
+    return measure([c.known for c in first], [c.given for c in first], [c.given for c in second])
+
+
+def answered_by(cell: str, codebook: Codebook) -> Choice | Values | None:
+    """The question that a known answer belongs to."""
+    choices, values = codebook.of_kind(Choice), codebook.of_kind(Values)
+    ranked: list[Choice | Values] = (
+        [*values, *choices] if is_span_list(cell) else [*choices, *values]
+    )
+    return next(iter(ranked), None)
+
+
+def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> Plain:
+    """A label is read whatever its case. An unknown one stays, and is never given."""
+    if isinstance(question, Values):
+        found = known_places(cell, text, question.fields, row)
+        return frozenset(place for place in found if place[0] in question.fields)
+    typed = map(str.strip, cell.split(";") if question.multi_label else [cell])
+    meant = {fold(label): label for label in reversed(question.labels)}
+    return _joined([x if x in question.labels else meant.get(fold(x), x) for x in typed])
+
+
+def is_span_list(cell: str) -> bool:
+    return cell.strip() == "[]" or cell.replace(" ", "").startswith("[{")
+
+
+def known_places(cell: str, text: str, fields: Sequence[str], row: int) -> frozenset[Place]:
+    """A JSON list of spans. For a single field, its values with semicolons between will do too."""
+    if not is_span_list(cell) and len(fields) == 1:
+        values = [value for part in cell.replace("；", ";").split(";") if (value := part.strip())]
+        found = spans_of(text, {fields[0]: values})
+        # A value that is not in the text can never be found, and must still count as missed.
+        missing = set(values).difference(span.text for span in found)
+        return places(found) | {(fields[0], -1, n) for n in range(len(missing))}
+    try:
+        known = {(str(s["field"]), int(s["start"]), int(s["end"])) for s in json.loads(cell)}
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise InvalidInputError(messages.BAD_KNOWN(row=row)) from None
+    if not all(0 <= start < end <= len(text) for _, start, end in known):
+        raise InvalidInputError(messages.BAD_KNOWN(row=row))
+    return frozenset(known)
+
+
+def places(spans: Sequence[Span]) -> frozenset[Place]:
+    return frozenset((span.field, span.start, span.end) for span in spans)
+
+
+def _joined(labels: Sequence[str]) -> str:
+    return "; ".join(sorted(labels))

@@ -1,0 +1,1 @@
+"""What people check and save, and what is learnt from that."""

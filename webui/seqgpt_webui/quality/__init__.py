@@ -1,1 +1,0 @@
-"""How right the answers are: measuring, reviewing, and learning from corrections."""
