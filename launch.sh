@@ -49,6 +49,7 @@ choose_torch() { # Prints the build, and why. docs/running.md has the table.
 
 fetch_torch() { # $1: the build. Its dependencies come with everything else.
   local wheel=(install --no-deps --retries 0 "$(pinned torch)+$1")
+  if [[ $1 == usual ]]; then pip install --no-deps "$(pinned torch | sed s/==/===/)" && return || return; fi
   pip "${wheel[@]}" ||
     pip "${wheel[@]}" --timeout 15 --index-url "${TORCH_INDEX:-https://download.pytorch.org/whl}/$1"
 }
@@ -60,16 +61,16 @@ install_torch() {
   present=$(compgen -G "$venv/lib/*/site-packages/torch-*.dist-info" || true)
   case $build:${present##*/} in
   cpu:?* | cu126:*+cu126.*) return ;; # every build runs on a CPU
-  usual:*+cpu.* | usual:*+cu126.*) pip uninstall --yes torch ;;
+  usual:*+cpu.* | usual:*+cu126.* | usual:) ;;
   usual:?*) return ;;
   esac
   say "$why"
-  if [[ $build == usual ]] || fetch_torch "$build"; then
+  if [[ $build:$present == usual: ]] || fetch_torch "$build"; then
     rm -f "$venv"/.installed*
   elif [[ $build == cpu ]]; then
     say "There is none to be had, so the larger usual build will do."
   else
-    say "It could not be downloaded, so the model will run on the CPU. Set TORCH_INDEX to a mirror."
+    say "It could not be downloaded, so the model may run on the CPU. Set TORCH_INDEX to a mirror."
     [[ $present ]] || fetch_torch cpu || true
   fi
 }

@@ -24,7 +24,8 @@ class Address:
 
     @classmethod
     def parse(cls, typed: str) -> "Address":
-        if not (parts := _ADDRESS.fullmatch(typed.strip())):
+        bracketed = re.sub(r"(?i)^[\da-f]*(:[\da-f]*){2,}$", r"[\g<0>]", typed.strip())
+        if not (parts := _ADDRESS.fullmatch(bracketed)):
             raise ValueError(f"{typed.strip()[:80]!r} is no name, name:port or URL")
         scheme = parts["scheme"] and parts["scheme"].lower()
         name = re.sub(r"^\.", "*.", parts["name"].lower().strip("[]").rstrip("."))

@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 LOG = "audit"
+_SAID = ("actor", "action", "outcome")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ def record(home: Home, actor: str, action: str, outcome: str) -> None:
     entry = Entry(datetime.now(UTC).isoformat(timespec="seconds"), actor, action, outcome)
     try:
         with home.log(LOG).open("a", encoding="utf-8") as file:
-            file.write(json.dumps(asdict(entry) | {"message": to_data(outcome)}) + "\n")
+            file.write(
+                json.dumps(
+                    asdict(entry) | {"messages": [to_data(getattr(entry, key)) for key in _SAID]}
+                )
+                + "\n"
+            )
     except OSError as error:  # a full disk must not stand between an admin and the cure
         logger.warning("Could not write the audit log (%s): %s", error.strerror, entry)
 
@@ -39,8 +45,8 @@ def recent(home: Home, count: int) -> list[Entry]:
     for line in reversed(home.log_tail(LOG, count)):
         try:
             stored = json.loads(line)
-            said = from_data(stored.pop("message", None) or recognise(stored["outcome"]))
-            entries.append(Entry(**stored | {"outcome": said}))
+            coded = stored.pop("messages", None) or [recognise(stored[key]) for key in _SAID]
+            entries.append(Entry(**stored | dict(zip(_SAID, map(from_data, coded), strict=True))))
         except (ValueError, TypeError, KeyError, AttributeError):
             continue
     return entries

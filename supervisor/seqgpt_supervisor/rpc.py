@@ -9,6 +9,7 @@ from typing import Any
 
 from supervisor.xmlrpc import Faults
 
+from seqgpt_supervisor import messages
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 
@@ -51,7 +52,10 @@ class Supervisor:
             return {}
         return {
             info["name"]: Program(
-                info["name"], info["statename"], info["pid"] or None, info["start"]
+                info["name"],
+                messages.STATES[info["statename"]](),
+                info["pid"] or None,
+                info["start"],
             )
             for info in infos
         }

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from seqgpt.loading.options import DEFAULT_ENCODER, FALLBACK_MODEL
 from seqgpt.loading.sources import fetch
 from tests.support import jobs
+from tests.support.browser import accessibility_faults
 from tests.support.hub import mirror
 
 MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
@@ -35,10 +36,15 @@ def test_an_analyst_classifies_and_extracts(service, visit):
 
 
 def test_a_chinese_phone_gets_chinese_errors_and_can_choose_english(service, visit):
-    page = visit(service.url, locale="zh-CN", viewport={"width": 375, "height": 700})
+    page = visit(service.url, locale="zh-CN", viewport={"width": 360, "height": 500})
     expect(ask(page, "classify", "汤是凉的", "体育")).to_contain_text("请至少提供两个不同的标签")
     expect(page.locator("#classify-text textarea")).to_have_value("汤是凉的")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.evaluate("scrollTo(0, 0)")
+    page.locator("#classify-labels textarea").fill("体育，财经")
+    page.locator("#classify-text textarea").press("Shift+Enter")
+    expect(page.locator("#classify-result [aria-live] h2")).to_be_in_viewport()
+    assert accessibility_faults(page) == []
     page.get_by_role("link", name="English").click()
     expect(page.get_by_role("tab", name="Analyze")).to_be_visible()
 
@@ -83,4 +89,7 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     page.get_by_role("tab", name="Extract").click()
     page.get_by_role("button", name="Entities").click()
     expect(page.locator("mark")).to_have_text(["Maria Lopez", "Siemens", "Lisbon", "March"])
+    expect(page.locator("#extract-result")).to_contain_text("at most one value for each field")
+    refused = jobs.create(own_service, "文本\n我在杭州\n".encode(), labels="", fields="city")
+    assert "cannot read this text" in refused.json()["error"]["message"]
     expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")

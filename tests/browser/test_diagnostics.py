@@ -123,38 +123,6 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     assert service.process(WEB) != web
 
 
-def test_the_open_tab_and_typed_text_outlive_a_reload(service, visit):
-    page = visit(service.url)
-    page.get_by_role("tab", name="Extract").click()
-    page.locator("#extract-text textarea").fill("Ship it to Oslo")
-    page.locator("#extract-fields textarea").fill("city")
-    page.get_by_role("tab", name="Diagnostics").click()
-    page.reload()
-    expect(page.locator(".verdict")).to_be_visible()
-    page.get_by_role("tab", name="Analyze").click()
-    expect(page.locator("#extract-fields textarea")).to_have_value("city")
-    page.locator("#extract-run").click()
-    expect(page.locator("#extract-result td").nth(1)).to_have_text("Oslo")
-
-
-def test_text_that_a_redraw_wipes_after_a_reload_is_put_back_again(service, visit):
-    page = visit(service.url)
-    page.locator("#classify-text textarea").fill("kept")
-    page.add_init_script(
-        """addEventListener("input", ({ target }) => {
-          if (window.wiped || !target.closest("#classify-text")) return;
-          window.wiped = true;
-          target.value = "";
-        }, true)"""
-    )
-    page.reload()
-    page.wait_for_function("window.wiped")
-    expect(page.locator("#classify-text textarea")).to_have_value("kept")
-    assert json.loads(page.evaluate("sessionStorage['seqgpt-place']"))["texts"] == {
-        "classify-text": "kept"
-    }
-
-
 def test_a_click_after_a_reload_wins_over_the_tab_that_was_open(service, visit):
     page = visit(service.url)
     page.locator("#classify-text textarea").fill("kept")

@@ -1,7 +1,11 @@
 import csv
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import openpyxl
 from playwright.sync_api import expect
+
+from tests.support.browser import accessibility_faults
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -38,6 +42,12 @@ def test_from_upload_to_download(service, visit, tmp_path):
     expect(page.locator("#preview th.picked")).to_have_text(MARKUP)
     choose(page, "column", "mood")
     expect(page.locator("#preview th.picked")).to_have_text("mood")
+    page.get_by_text("Does it look wrong?").click()
+    for name in ("sheet", "column", "encoding", "separator"):  # into the list, and out again
+        page.locator(f"#{name} input").click()
+        page.locator("#file-labels textarea").focus()
+    page.wait_for_timeout(500)
+    expect(page.locator("#preview th.picked")).to_have_text("mood")
 
     page.locator("#start-job").click()
     expect(page.locator("#file-outcome")).to_contain_text("Give labels, fields, or both")
@@ -46,15 +56,23 @@ def test_from_upload_to_download(service, visit, tmp_path):
     page.locator("#set-name input").fill("moods")
     page.locator("#save-set").click()
     expect(page.locator("#set-outcome")).to_contain_text("Saved")
+    page.locator("#file-fields textarea").fill("city")
+    page.locator("#save-set").click()
+    expect(page.locator("#set-outcome")).to_contain_text("already a set called “moods”")
+    expect(page.locator("#replace-set")).to_be_visible()
+    page.locator("#file-fields textarea").fill("")
     page.locator("#try-rows").click()
-    expect(page.locator("#file-outcome")).to_contain_text(
-        "All 30 rows (2 different texts) will take"
-    )
-    page.locator("#start-job").click()
+    expect(page.locator("#trial")).to_contain_text("All 30 rows (2 different texts) will take")
+    page.locator("#start-job").dblclick()
     expect(page.locator("#job .job-state")).to_have_text("Done")
+    page.locator("#start-job").click()
+    expect(page.locator("#file-outcome")).to_contain_text("already been run")
+    assert len(page.request.get(f"{service.url}/v1/jobs").json()["jobs"]) == 1
 
     page.reload()
-    open_file_page(page)
+    expect(page.locator("#preview th.picked")).to_have_text("mood")
+    expect(page.locator("#sheet input")).to_have_value("Tickets")
+    page.locator("#file-labels textarea").fill("a, b")
     expect(page.locator("#job .bars .bar")).to_contain_text(["negative20", "positive10"])
     page.get_by_text("Saved labels and fields").click()
     choose(page, "saved-sets", "moods")
@@ -69,6 +87,12 @@ def test_from_upload_to_download(service, visit, tmp_path):
         ("000", "positive"),
         ("001", "negative"),
     ]
+
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#trial")).not_to_contain_text("All 30 rows")
+    expect(page.locator("#job")).to_contain_text("Jobs appear here")
+    choose(page, "jobs", "工单")
+    expect(page.locator("#job .job-state")).to_have_text("Done")
 
     stranger = open_file_page(visit(service.url))
     expect(stranger.locator("#job")).to_contain_text("Jobs appear here")
@@ -107,7 +131,7 @@ def test_review_by_keyboard(service, visit, tmp_path):
         expect(card.locator(".heading")).to_contain_text(f"{checked} checked")
 
     expect(card.locator(".heading")).to_contain_text("0 checked")
-    expect(page.locator("#review-refresh")).to_be_hidden()
+    card.scroll_into_view_if_needed()
     first = card.locator(".passage").inner_text()
     press("Enter", 1)
     press("u", 0)
@@ -115,10 +139,15 @@ def test_review_by_keyboard(service, visit, tmp_path):
     press("2", 1)
     page.get_by_text("A random sample").click()
     expect(card.locator(".reason")).to_contain_text("Drawn at random")
-    for checked in range(2, 25):
+    for checked in range(2, 22):
         press("Enter", checked)
-    expect(page.locator("#threshold")).to_contain_text("Accept the 24 rows")
-    expect(page.locator("#threshold")).to_contain_text("about 96%")
+    expect(page.locator("#threshold")).to_contain_text("No rows can be accepted unseen")
+    page.locator("#target input").fill("50")
+    expect(page.locator("#threshold")).to_contain_text("Accept the 3 unchecked rows")
+
+    page.reload()
+    expect(page.locator("#target input")).to_have_value("50")
+    expect(card.locator(".reason")).to_contain_text("Drawn at random")
 
     page.locator("#learn").click()
     expect(page.locator("#lesson")).to_contain_text("does not clearly help")
@@ -141,3 +170,48 @@ def test_values_are_corrected_in_the_review(service, visit, tmp_path):
     expect(page.locator("form.review .heading")).to_contain_text("1 checked")
     expect(box).to_have_value(page.locator("form.review .passage").inner_text().split()[-1])
     expect(page.locator("#job .names").first).to_contain_text(f"{MARKUP} · 1")
+
+
+def test_only_the_row_on_screen_is_ever_answered(service, visit, tmp_path):
+    (source := tmp_path / "a.txt").write_text("\n".join(f"I love it {n}" for n in range(10)))
+    page = open_file_page(
+        visit(service.url, viewport={"width": 360, "height": 600}, timezone_id="Asia/Kathmandu")
+    )
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("10 rows")
+    page.locator("#file-labels textarea").fill("positive, negative")
+    page.locator("#start-job").click()
+    card = page.locator("form.review")
+    expect(card.locator("#threshold")).to_contain_text("Check the last 10")
+    (job,) = page.request.get(f"{service.url}/v1/jobs").json()["jobs"]
+    began = datetime.fromtimestamp(job["created_at"], ZoneInfo("Asia/Kathmandu"))
+    expect(page.locator("#jobs input")).to_have_value(f"a.txt · {began:%m-%d %H:%M:%S}")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert accessibility_faults(page) == []
+
+    def checked():
+        page.wait_for_timeout(600)
+        return page.request.get(f"{service.url}/v1/jobs/{job['id']}/threshold").json()["checked"]
+
+    page.evaluate("scrollTo(0, 0)")
+    for key in ("1", "Enter"):
+        page.keyboard.press(key)
+    card.locator("[data-key='1']").focus()
+    page.keyboard.press("ArrowDown")
+    assert checked() == 0
+
+    card.locator(".options label").first.hover()
+    for count in (1, 2):  # a double click, so slow that the next row is there for its second half
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(card.locator(".heading")).to_contain_text("1 checked")
+    assert checked() == 1
+
+    row = card.locator("h3").inner_text().split()[-1]
+    page.request.put(
+        f"{service.url}/v1/jobs/{job['id']}/review/{row}", data={"labels": ["negative"]}
+    )
+    page.keyboard.press("1")
+    expect(card).to_contain_text(f"Row {row} was changed elsewhere")
+    rows = page.request.get(f"{service.url}/v1/jobs/{job['id']}/download").text().splitlines()
+    assert ",negative,,person" in rows[int(row)]

@@ -17,7 +17,7 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
     own_service.env["SEQGPT_MODEL"] = T5
     service = own_service.up()
     page = visit(service.url)
-    page.get_by_role("tab", name="Translate").click()
+    expect(page.get_by_text("This is a translation model")).to_be_visible()
     page.locator("#translate-text textarea").fill("Thank you.\n\nThe house is wonderful.")
     page.locator("#translate-run").click()
     passage = page.locator("#translate-result .passage")
@@ -41,6 +41,9 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
     expect(page.locator("#preview")).to_contain_text("007")
     page.locator("#file-target input").click()
     page.get_by_role("option", name="German").click()
+    page.reload()
+    expect(page.locator("#file-target input")).to_have_value("German")
+    expect(page.locator("#preview")).to_contain_text("007")
     page.locator("#start-job").click()
     expect(page.locator("#job .job-state")).to_have_text("Done")
     with page.expect_download() as download:

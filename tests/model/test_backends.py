@@ -6,7 +6,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from seqgpt.backends import linear
 from seqgpt.backends.plain import PlainBackend
@@ -152,6 +152,7 @@ def test_bf16_weights_beyond_the_range_of_fp16_stay_exact(sizes):
             "rope_type=dynamic",
         ),
         ("mistral", {}, "mistral"),
+        ("phimoe", {"num_local_experts": 4}, "phimoe"),
     ],
 )
 def test_what_is_not_proven_goes_to_the_plain_backend_and_says_so(tmp_path, family, setting, named):
@@ -188,3 +189,13 @@ def test_an_int8_row_does_not_depend_on_its_neighbours():
     product = linear.pack_int8(weight, bias)
     assert torch.allclose(product(x)[:1], product(x[:1]), atol=1e-4)
     assert torch.allclose(product(x)[0], x[0] @ weight.T + bias, atol=0.5)
+
+
+def test_tied_weights_may_be_stored_under_either_name(tmp_path):
+    path = random_decoder(tmp_path, "qwen2") / "model.safetensors"
+    weights = {
+        name.replace("model.embed_tokens", "lm_head"): t.clone()
+        for name, t in load_file(path).items()
+    }
+    save_file(weights, path)
+    assert gap(tuned(tmp_path), tmp_path) < 1e-4

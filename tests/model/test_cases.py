@@ -6,6 +6,8 @@ import pytest
 
 import seqgpt
 from seqgpt.codebook import limits
+from seqgpt.codebook.questions import Choice
+from seqgpt.tasks.choice import decide
 from tests.support import examples
 
 
@@ -200,3 +202,17 @@ def test_a_gap_in_a_list_is_blank_and_what_is_no_string_is_refused(tiny):
     for text, labels in ((None, "a,b"), ([7], "a,b"), ("a", [1, 2]), ("a", None)):
         with pytest.raises(seqgpt.InvalidInputError, match="as a string"):
             tiny.classify(text, labels)
+
+
+def test_of_several_labels_the_least_sure_decision_sets_the_confidence():
+    scores = {"a": 0.99, "b": 0.51, "c": 0.47, "d": 0.01}
+
+    def decided(floor):
+        answer = decide(Choice(tuple(scores), multi_label=True, min_confidence=floor), scores, [])
+        return "".join(answer.labels), round(answer.confidence, 2)
+
+    assert [decided(floor) for floor in (None, 0.9, 0)] == [
+        ("ab", 0.51),
+        ("a", 0.49),
+        ("abcd", 0.01),
+    ]

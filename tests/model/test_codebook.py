@@ -52,6 +52,7 @@ def test_yaml_stays_what_was_typed_and_json_gives_the_same(tmp_path):
         ),
         ({"questions": [CHOICE | {"multi_label": "maybe"}]}, "`multi_label` takes"),
         ({"questions": [CHOICE | {"min_confidence": 7}]}, "must be from 0 to 1"),
+        ({"questions": [CHOICE | {"min_confidence": "[" * 5000}]}, "`min_confidence` takes"),
         ({"questions": [CHOICE, CHOICE]}, "a name of its own"),
         ({"questions": [CHOICE | {"name": f"q{n}"} for n in range(51)]}, "at most 50"),
     ],

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,16 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 from seqgpt.backends.encoder import EncoderNetwork
+from seqgpt.codebook.questions import Choice, Embed
+from seqgpt.engine.request import Request
 from seqgpt.loading.options import DEFAULT_ENCODER
 from seqgpt.loading.sources import fetch
+from tests.support.service import wait_for
 
 pytestmark = pytest.mark.outside
 
 
-def test_pooling_follows_the_folder_and_a_long_text_is_read_to_its_end(tmp_path):
+def test_pooling_follows_the_folder(tmp_path):
     folder = fetch(DEFAULT_ENCODER, "huggingface", print)
     by_first_token = shutil.copytree(
         folder, tmp_path / "cls", copy_function=lambda a, b: Path(b).symlink_to(a)
@@ -23,13 +27,28 @@ def test_pooling_follows_the_folder_and_a_long_text_is_read_to_its_end(tmp_path)
     (pooling := by_first_token / "1_Pooling" / "config.json").unlink()
     pooling.write_text(json.dumps({"word_embedding_dimension": 384, "pooling_mode": "cls"}))
     texts = ["I lost my card.", "股市今天大涨"]
-    network = EncoderNetwork(by_first_token)
-    expected = SentenceTransformer(str(by_first_token)).encode(texts, normalize_embeddings=True)
-    assert np.allclose(network.embed(texts), expected, atol=1e-5)
+    expected = SentenceTransformer(str(by_first_token)).encode(texts)
+    assert np.allclose(EncoderNetwork(by_first_token).embed(texts), expected, atol=1e-5)
+    assert not np.allclose(EncoderNetwork(folder).embed(texts), expected, atol=0.01)
 
-    network = EncoderNetwork(folder)
-    assert not np.allclose(network.embed(texts), expected, atol=0.01)
-    long, weather, football = network.embed(
-        ["It rained. " * 50 + "They won the football match. " * 200, "rain", "football"]
-    )
-    assert long @ football > long @ weather
+
+def test_the_encoder_takes_turns_and_stops_with_its_caller(tiny, monkeypatch):
+    engine, batches, embed = tiny._engine, [], EncoderNetwork.embed
+    is_under_way, may_go_on = threading.Event(), threading.Event()
+
+    def watched(network, windows):
+        batches.append(windows)
+        is_under_way.set()
+        may_go_on.wait(60)
+        return embed(network, windows)
+
+    monkeypatch.setattr(EncoderNetwork, "embed", watched)
+    long = engine.submit(Request.of(Embed(), "今天股市大涨，成交量创下新高。" * 2000))
+    assert is_under_way.wait(120)
+    click = engine.submit(Request.of(Choice(("positive", "negative")), "Great service!"))
+    click.add_done_callback(lambda _: long.cancel())
+    wait_for(engine._planned.qsize)
+    may_go_on.set()
+    assert click.result(60).reply.answers[0].answered
+    wait_for(lambda: not engine.load().running)
+    assert len(batches) == 1

@@ -130,3 +130,8 @@ def test_batched_chat_generation_equals_transformers(smol):
     ]
     actual = [result.text for result in smol.generate(PROMPTS, max_new_tokens=10)]
     assert actual == [reply["generated_text"][-1]["content"].strip() for reply in expected]
+
+
+def test_the_encoder_reads_a_long_text_to_its_end_and_says_so(flan):
+    result = flan.classify("今天下雨了。" * 30 + "球队赢得了足球比赛。" * 100, ["天气", "足球"])
+    assert (result.label, "parts" in result.warnings[1]) == ("足球", True)

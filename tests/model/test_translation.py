@@ -11,7 +11,7 @@ from seqgpt.codebook.questions import Translate
 from seqgpt.decoding.steps import Written
 from seqgpt.formats.translation import choose_translator, language_pair
 from seqgpt.loading.sources import fetch
-from seqgpt.tasks.translation import passages, plan_translation
+from seqgpt.tasks.translation import passages, plan_translation, unwrapped
 from tests.support.families import random_decoder
 
 T5 = "google-t5/t5-small"
@@ -134,3 +134,67 @@ def test_an_answer_that_ran_into_the_limit_says_so():
 
     plan = plan_translation(Looping(), choose_translator("t5", ""), ("en", "de"), "Hello.")
     assert "limit of 54 tokens" in plan.merge([part() for part in plan.parts]).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["The shop closes at 5 p.m.", "Please come early."],
+        ["We sell pens, paper etc.", "Prices are low."],
+        ["It was made by Acme Inc.", "Delivery is free."],
+        ["They moved to the U.S.", "We stayed."],
+        ["Dr. Weber and J. A. Smith of the U.S. Army met at 5 p.m. on Friday, e.g. Anna too."],
+    ],
+)
+def test_an_abbreviation_may_close_a_sentence(sentences):
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in passages(text, joins_sentences=False)] == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "joined"),
+    [
+        (
+            "The parcel that you sent\r\n  has not arrived.\n\nThanks",
+            "The parcel that you sent has not arrived.\n\nThanks",
+        ),
+        (
+            "We have been waiting for nearly three weeks to hear from\nAnna.",
+            "We have been waiting for nearly three weeks to hear from Anna.",
+        ),
+        (
+            "我们上个月订购的那一批办公用品到现在还没有\n收到。",
+            "我们上个月订购的那一批办公用品到现在还没有收到。",
+        ),
+        ("Anna Weber\n12 Main Street\nOslo", None),
+        ("Please bring these things\n- a pen\n- some paper", None),
+        ("apples\npears\n", None),
+    ],
+)
+def test_only_breaks_inside_a_sentence_are_taken_out(text, joined):
+    assert unwrapped(text) == (joined or text)
+
+
+def test_t5_loses_no_sentence_and_says_which_letter_it_cannot_write(t5):
+    closing, oil = t5.translate(
+        ["The shop closes at 5 p.m. Please come early.", "Oil is expensive."], "de"
+    )
+    assert ("Bitte" in closing.text, closing.warnings) == (True, [])
+    assert "A letter is missing" in oil.warnings[0]
+
+
+def test_a_translation_that_is_much_too_short_says_so():
+    class Curt:
+        def check_readable(self, text):
+            return []
+
+        def write(self, prompt, max_new_tokens):
+            return (lambda: Written("Es regnet.", is_cut=False)), 1
+
+    plan = plan_translation(
+        Curt(),
+        choose_translator("t5", ""),
+        ("en", "de"),
+        "It rains so please come early and bring a coat",
+    )
+    assert "much shorter" in plan.merge([part() for part in plan.parts]).warnings[0]

@@ -58,8 +58,8 @@ def fill(service):
     jobs["paused"] = create(service, slow_rows()).json()
     wait_for(lambda: progress(service, jobs["paused"])["rows_done"])
     service.post(f"/v1/jobs/{jobs['paused']['id']}/pause").raise_for_status()
-    saved = {"data": ["Tickets", "billing\nfood, drink", "城市"]}
-    service.http.post("/gradio_api/run/save_set", json=saved).raise_for_status()
+    saved = {"name": "Tickets", "labels": "billing\nfood, drink", "fields": "城市"}
+    service.post("/page/en/set-outcome", **saved).raise_for_status()
     service.http.post("/v1/admin/check", headers=service.admin).raise_for_status()
     return {name: job["id"] for name, job in jobs.items()}
 

@@ -16,6 +16,7 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.jobs.summary import summarize
 from seqgpt_webui.projects.label_sets import LabelSet, LabelSets
 from tests.released import make
@@ -51,6 +52,16 @@ def is_within(old, new):
     return new == (pytest.approx(old, abs=1e-6) if isinstance(old, float) else old)
 
 
+def without_confidences(text, output):
+    """For several labels a row, 06dee1e gave the best label's, which was wrong."""
+    rows = (
+        csv.DictReader(io.StringIO(text)) if output == "csv" else map(json.loads, text.splitlines())
+    )
+    return [
+        {k: v for k, v in row.items() if "confidence" not in k and k != "certainty"} for row in rows
+    ]
+
+
 def test_every_public_name_flag_and_route_is_still_there(release):
     offered = (release / "surface.txt").read_text().splitlines()
     assert len(offered) > 500
@@ -63,7 +74,22 @@ def test_a_stored_job_gives_the_same_files(home, answered, name):
     for output in ("csv", "jsonl"):  # it is migrated for the first, and opened as it is after that
         export(Job(folder), output, home / "out")
         released = answered["views"][f"/v1/jobs/{folder.name}/download?format={output}"]
-        assert (home / "out").read_bytes().decode() == released
+        if name == "several":
+            assert without_confidences(
+                (home / "out").read_bytes().decode(), output
+            ) == without_confidences(released, output)
+        else:
+            assert (home / "out").read_bytes().decode() == released
+
+
+def test_a_stored_row_with_several_labels_is_as_sure_as_its_least_sure_decision(home, answered):
+    job = Job(home / "jobs" / answered["jobs"]["several"])
+    rows = [answers for answers in job.answers() if answers.model["label"].answered]
+    for own in (answers.model["label"] for answers in rows):
+        assert own.confidence == min(p if x in own.labels else 1 - p for x, p in own.scores.items())
+    assert [stored for stored, _ in Revisions(job).confidences()] == pytest.approx(
+        [a.confidence for a in rows]
+    )
 
 
 def test_stored_counts_label_sets_settings_and_actions_open(home, answered):
@@ -86,8 +112,11 @@ def test_the_service_answers_for_stored_jobs_as_it_did_and_goes_on_with_them(
     service = own_service.up()
     service.http.headers.update(make.KEY)
     for path, released in answered["views"].items():
-        if "download" not in path:
-            assert is_within(json.loads(released), service.http.get(path).json()), path
+        if "download" not in path and not path.startswith(
+            f"/v1/jobs/{answered['jobs']['several']}/review"
+        ):
+            reworded = released.replace("a probability of", "a confidence of")
+            assert is_within(json.loads(reworded), service.http.get(path).json()), path
 
     # The tiny model is trained anew on each machine, so these are its weights now.
     weights = service.http.get("/v1/diagnostics").json()["model"]["fingerprint"]

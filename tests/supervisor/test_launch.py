@@ -68,7 +68,7 @@ def test_torch_suits_the_driver_and_the_oldest_card(launch, driver, capability, 
     ("driver", "present", "change"),
     [
         ("535.1", "2.13.0", "+cu126"),
-        ("580.1", "2.13.0+cpu", "uninstall"),
+        ("580.1", "2.13.0+cpu", "torch==="),
         ("535.1", "2.13.0+cu126", None),
         ("", "2.13.0", None),
     ],

@@ -369,3 +369,39 @@ def test_a_users_words_are_never_taken_for_a_message(make, answerer):
     with pytest.raises(InvalidInputError) as refusal:
         make("text\na\n", labels=MOODS, column="Model")
     assert in_words(refusal.value.message, "zh").startswith("没有名为“Model”的列")
+
+
+@pytest.mark.parametrize(("fields", "column"), [("", "confidence"), ("city", "certainty")])
+def test_the_rows_to_accept_are_those_that_a_filter_on_the_download_finds(
+    make, answerer, fields, column
+):
+    texts = [
+        f"{['I love it', 'Ship it to Oslo', 'Never again'][n % 3]} {n // 2}" for n in range(240)
+    ]
+    job = advance(
+        make("\n".join(["id,text", "0,", *(f"1,{t}" for t in texts)]), labels=MOODS, fields=fields),
+        answerer,
+    )
+    review = Review(job)
+    for item in review.waiting("random", 130):
+        right = item.answers.confidence > 0.3
+        labels = item.answers.labels(review.questions[0]) if right else []
+        values = {f: item.answers.values(q, f) for q in review.questions[1:] for f in q.fields}
+        review.record(item.row, Correction(labels, values))
+    header, *rows = csv_rows(job)
+    cells = [row[header.index(column)] for row in rows if row[1]]
+    for target in (0.5, 0.9, 0.999):
+        found = review.evidence(target).threshold
+        passes = [float(cell) >= found.certainty for cell in cells if cell]
+        assert (found.accept, found.review) == (sum(passes), len(passes) - sum(passes))
+        assert found.accept
+
+
+def test_a_corrected_value_that_is_not_in_the_text_reaches_label_studio(make, answerer):
+    job = advance(make("text\nShip it to New York\n", fields="city"), answerer)
+    Review(job).record(2, Correction(values={"city": ["NYC", "New York"]}))
+    with zipfile.ZipFile(download(job, "label-studio")) as archive:
+        span, other = json.loads(archive.read("tasks.json"))[0]["annotations"][0]["result"]
+        box = ElementTree.fromstring(archive.read("config.xml")).find("TextArea")
+    assert (span["value"]["text"], other["value"]) == ("New York", {"text": ["city: NYC"]})
+    assert box.get("name") == other["from_name"]

@@ -51,6 +51,9 @@ def test_a_wildcard_does_not_let_the_neighbours_pages_in():
     assert not gets_in(
         {"allowed_hosts": "*.example"}, origin="https://next.example", sec_fetch_site="same-site"
     )
+    assert not gets_in({"allowed_hosts": "*.example"}, origin="http://next.example")
+    assert not gets_in({"allowed_hosts": "*.*"}, origin="https://other.test")
+    assert gets_in({"allowed_hosts": "fd00::5"}, origin="http://[fd00::5]:8080")
     assert gets_in({"allowed_hosts": "*"}, host="any.test", origin="http://any.test")
     assert not gets_in({"allowed_hosts": "*"}, host="any.test", origin="http://other.test")
 

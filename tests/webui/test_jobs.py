@@ -65,6 +65,11 @@ def test_one_visitor_cannot_list_or_fetch_anothers_job(service):
         ({"column": "body"}, "The columns are: id, text"),
         ({"labels": ""}, "Give labels, fields, or both"),
         ({"labels": "one"}, "two different labels"),
+        ({"target": "de"}, "cannot translate"),
+        (
+            {"labels": "a" * 199 + "," + "b" * 199, "fields": ",".join(c * 199 for c in "①②③④⑤⑥")},
+            "no room for text",
+        ),
         ({"encoding": "rot13"}, "no text encoding"),
         ({"header_row": "9"}, "cannot be the header"),
     ],

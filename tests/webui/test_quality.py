@@ -1,6 +1,8 @@
 """Metrics against values worked out by hand, and intervals against simulation."""
 
 import json
+import os
+from bisect import bisect_left
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from seqgpt.errors import InvalidInputError
 from seqgpt_webui.cli.sidecars import read_sidecars
 from seqgpt_webui.evaluation import metrics
 from seqgpt_webui.evaluation.dataset import read_examples
-from seqgpt_webui.evaluation.intervals import proportion
+from seqgpt_webui.evaluation.intervals import proportion, running_proportion
 from seqgpt_webui.evaluation.known import known_places
 from seqgpt_webui.evaluation.threshold import find_threshold
 from seqgpt_webui.projects.learner import Background, Learner, cross_validate, helps
@@ -73,29 +75,62 @@ def test_a_set_is_read_with_the_files_beside_it(tmp_path):
     assert (example.question.fields, example.known) == (("city", "time"), {("city", 0, 4)})
 
 
-@pytest.mark.parametrize("sample_size", [30, 150])
+def looks(rng, confidences, is_right, target, most=400):
+    """What somebody sees who looks again after every 20 random rows."""
+    order = rng.permutation(len(confidences))
+    for count in range(20, most + 1, 20):
+        drawn, is_checked = order[:count], np.zeros(len(order), bool)
+        is_checked[drawn] = True
+        yield (
+            count,
+            find_threshold(confidences, is_checked, confidences[drawn], is_right[drawn], target),
+        )
+
+
 @pytest.mark.parametrize(
     "chance_of_right",
-    [lambda c: c, lambda c: c**3, lambda c: 0.87 + 0 * c],
-    ids=["calibrated", "overconfident", "flat"],
+    [lambda c: 0.8 + 0 * c, lambda c: 0.89 + 0 * c, lambda c: c],
+    ids=["80%", "just under", "calibrated"],
 )
-def test_the_thresholds_interval_holds_although_the_sample_chooses_it(chance_of_right, sample_size):
-    rng = np.random.default_rng(0)
-    certainties = rng.beta(5, 1.5, 5000)
-    is_right = rng.random(5000) < chance_of_right(certainties)
-    held = 0
-    for _ in range(200):
-        drawn = rng.choice(5000, sample_size, replace=False)
-        found = find_threshold(certainties, certainties[drawn], is_right[drawn], target=0.9)
-        accepted = certainties >= found.certainty
-        assert (found.accept, found.review) == (accepted.sum(), (~accepted).sum())
-        held += found.accuracy.low <= is_right[accepted].mean() <= found.accuracy.high
-    print(f"held in {held} of 200")
-    assert held >= 190
+def test_a_false_accept_is_rare_also_for_somebody_who_keeps_looking(chance_of_right):
+    rng, draws, false = np.random.default_rng(0), int(os.environ.get("DRAWS", 40)), 0
+    confidences = rng.beta(5, 1.5, 3000)
+    is_right = rng.random(3000) < chance_of_right(confidences)
+    for _ in range(draws):
+        false += any(
+            found.reaches_target and is_right[confidences >= found.certainty].mean() < 0.9
+            for _, found in looks(rng, confidences, is_right, 0.9)
+        )
+    print(f"false in {false} of {draws}")
+    assert false <= 0.05 * draws
 
 
-def test_a_small_sample_gives_no_threshold():
-    assert find_threshold(np.ones(100), np.ones(19), np.ones(19, bool), 0.9) is None
+def test_a_running_bound_is_seldom_passed_and_an_exact_one_would_be():
+    hits = (np.random.default_rng(0).random((2000, 300)) < 0.9).cumsum(1)
+
+    def passed(bound):
+        least = [
+            bisect_left(range(n + 1), True, key=lambda k, n=n: bound(k, n).low > 0.9)
+            for n in range(1, 301)
+        ]
+        return (hits >= least).any(1).mean()
+
+    assert passed(lambda k, n: running_proportion(k, n, 0.025)) <= 0.025 < passed(proportion)
+
+
+def test_a_good_model_is_accepted_after_about_as_many_rows_as_was_said():
+    seen = dict(looks(np.random.default_rng(0), np.ones(1000), np.ones(1000, bool), 0.9, most=100))
+    assert [count for count, found in seen.items() if found.reaches_target] == [80, 100]
+    assert 60 < 20 + seen[20].more_rows == 60 + seen[60].more_rows <= 80
+    assert (seen[100].accept, seen[100].review) == (900, 0)
+
+
+def test_no_more_rows_are_asked_for_than_there_are():
+    ((_, found),) = looks(np.random.default_rng(0), np.ones(30), np.ones(30, bool), 0.9, most=20)
+    assert (found.reaches_target, found.more_rows) == (False, None)
+    assert (
+        find_threshold(np.ones(99), np.zeros(99, bool), np.ones(19), np.ones(19, bool), 0.9) is None
+    )
 
 
 @pytest.mark.parametrize(

@@ -70,16 +70,12 @@ def test_the_least_sure_come_first_and_the_export_says_whose_answer_is_whose(ser
 
 
 def test_only_random_rows_count_for_the_threshold(service, address):
-    check(service, address, "doubtful", 25)
+    check(service, address, "doubtful", 15)
     evidence = service.http.get(f"{address}/threshold").json()
-    assert (evidence["checked"], evidence["threshold"]) == (25, None)
-    check(service, address, "random", 80)
+    assert (evidence["checked"], evidence["threshold"]) == (15, None)
+    check(service, address, "random", 20)
     found = service.http.get(f"{address}/threshold", params={"target": 0.01}).json()["threshold"]
-    rows = [row for row in rows_of(service, address) if row["text"]]
-    assert (found["accept"], found["review"]) == (len(rows), 0)
-    assert found["accuracy"]["value"] == pytest.approx(
-        sum(r["label"] == r["model_label"] for r in rows) / len(rows)
-    )
+    assert (found["reaches_target"], found["review"], 0 < found["accept"] <= 46) == (True, 0, True)
 
 
 def test_learning_helps_and_can_be_undone(service, address):
@@ -93,7 +89,13 @@ def test_learning_helps_and_can_be_undone(service, address):
     assert accuracy() == at_first < 0.7
     before = rows_of(service, address)
 
-    assert service.post(f"{address}/learn").json()["helped"]
+    lesson = service.post(f"{address}/learn").json()
+    pairs = enumerate(zip(before, rows_of(service, address), strict=True), 2)
+    changed = [
+        (n, old["label"], new["label"]) for n, (old, new) in pairs if old["label"] != new["label"]
+    ]
+    assert [(c["row"], c["old"], c["new"]) for c in lesson["changes"]] == changed
+    assert lesson["changed_rows"] == len(changed) > 0
     learned = [row for row in rows_of(service, address) if row["source"] == "learned"]
     assert len(learned) == 32
     assert sum(row["label"] == TRUTH[row["text"]] for row in learned) >= 30

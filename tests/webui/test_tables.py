@@ -286,3 +286,9 @@ def test_an_old_excel_workbook(read):
 def test_a_damaged_line_is_named_once_the_encoding_is_known(read):
     with pytest.raises(InvalidInputError, match="Line 3 is not valid utf-8"):
         read("id,text\n1,很好\n".encode() + b"2,\xff\n", encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["it’s fine", "20°C, naïve", "café", "a\0b"])
+def test_one_odd_cell_in_a_long_western_file(read, text):
+    content = "id,text\n" + "1,plain text\n" * 500 + f'2,"{text}"\n'
+    assert read(content.encode("cp1252"))[2][-1] == ["2", text]

@@ -36,7 +36,7 @@ class Gateway:
 
     async def answer(self, request: Request, http: HttpRequest) -> Reply:
         """Answer a caller who is connected, and withdraw the request if they leave."""
-        reply = await _while_connected(http, self.worker.infer(request, self._timeout_s))
+        reply = await while_connected(http, self.worker.infer(request, self._timeout_s))
         elapsed_ms = (time.perf_counter() - http.state.arrived_s) * 1000
         self.web_times.append((time.time(), max(0.0, elapsed_ms - reply.timing_ms.total)))
         return reply
@@ -62,7 +62,7 @@ class Gateway:
         return self._status
 
 
-async def _while_connected(http: HttpRequest, work: Awaitable[T]) -> T:
+async def while_connected(http: HttpRequest, work: Awaitable[T]) -> T:
     async def until_disconnected() -> None:
         while (await http.receive())["type"] != "http.disconnect":
             pass

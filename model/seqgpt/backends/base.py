@@ -48,6 +48,8 @@ class Capacity(NamedTuple):
 class Backend(ABC, Generic[C]):
     name: str
     precision: str
+    # Whether it computes in fp32.
+    is_exact = True
     capacity: Capacity
     # Says why it cannot answer just now; empty while it can.
     outage = ""

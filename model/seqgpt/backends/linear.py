@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from seqgpt.errors import LoadError
+from seqgpt.wording import messages
 
 Linear = Callable[[Tensor], Tensor]
 Packer = Callable[[Tensor, Tensor | None], Linear]
@@ -34,7 +35,7 @@ def choose_packer(stored: torch.dtype, device: torch.device, *, int8: bool = Fal
     if device.type == "cuda":
         if int8:
             raise LoadError("--precision int8 is for the CPU. On a GPU leave it out.")
-        is_bf16 = stored == torch.bfloat16 and torch.cuda.is_bf16_supported(False)
+        is_bf16 = stored == torch.bfloat16  # a model that was trained so may overflow in fp16
         dtype, name = (torch.bfloat16, "bf16") if is_bf16 else (torch.half, "fp16")
         return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
     if int8:
@@ -42,16 +43,17 @@ def choose_packer(stored: torch.dtype, device: torch.device, *, int8: bool = Fal
             raise LoadError("This build of torch has no int8 product. Leave out --precision int8.")
         return Products(torch.float, "int8", pack_int8)
     if stored == torch.half and _works(pack_fp16, tolerance=1e-5):
-        return Products(torch.float, "fp16 weights, fp32 arithmetic", pack_fp16)
+        return Products(torch.float, messages.HALF_WEIGHTS(stored="fp16"), pack_fp16)
     if stored == torch.bfloat16 and _works(pack_fp16, tolerance=1e-5):
-        return Products(torch.float, "bf16 weights, fp32 arithmetic", pack_bf16)
+        return Products(torch.float, messages.HALF_WEIGHTS(stored="bf16"), pack_bf16)
     return Products(torch.float, "fp32", pack_fp32)
 
 
 def pack_layers(network: torch.nn.Module, pack: Packer) -> None:
     """Give each linear layer of a transformers network our product in place of its weights."""
     for layer in network.modules():
-        if isinstance(layer, torch.nn.Linear) and layer.weight.numel():
+        # A subclass, such as a router among experts, has a forward pass of its own.
+        if type(layer) is torch.nn.Linear and layer.weight.numel():
             _replace(layer, pack(layer.weight, layer.bias))
 
 

@@ -33,7 +33,7 @@ def unproven_setting(folder: Path) -> str | None:
 
 class Llama(Network):
     def __init__(self, folder: Path, device: torch.device, *, int8: bool = False) -> None:
-        (stored,) = {t.dtype for t in read_tensors(folder, "model.embed_tokens").values()}
+        stored = max(read_tensors(folder, "").values(), key=Tensor.numel).dtype
         self.device = device
         self.dtype, self.precision, pack = choose_packer(stored, device, int8=int8)
         network = load_pretrained(

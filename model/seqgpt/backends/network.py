@@ -70,8 +70,10 @@ def attend(queries: Tensor, cache: Tensor, attention: list[Attention]) -> Tensor
         cached = cache.index_select(0, group.key_slots).view(1, -1, 2, key_heads, head_width)
         key, value = cached.permute(2, 0, 3, 1, 4)  # each [1, key heads, keys, head width]
         query = queries[None, group.rows].transpose(1, 2)
+        if key.is_cuda and key_heads != heads:  # no fused kernel there shares heads under a mask
+            key, value = (own.repeat_interleave(heads // key_heads, 1) for own in (key, value))
         mixed = functional.scaled_dot_product_attention(
-            query, key, value, group.bias, enable_gqa=key_heads != heads
+            query, key, value, group.bias, enable_gqa=key.shape[1] != heads
         )
         outputs.append(mixed[0].transpose(0, 1))
     return torch.cat(outputs) if len(outputs) > 1 else outputs[0]

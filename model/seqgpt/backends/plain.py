@@ -75,6 +75,7 @@ class PlainBackend(Backend[PlainContext]):
         """`packed` swaps in our products on a CPU, and `fp32` forgoes half precision on a GPU."""
         self._model = PaddedModel(folder, device, packed=packed, fp32=fp32)
         self.precision = str(self._model.network.dtype).removeprefix("torch.")
+        self.is_exact = self._model.network.dtype == torch.float
         on_gpu = device.type == "cuda"
         self.capacity = Capacity(2048, 64, 8192) if on_gpu else Capacity(128, 32, 2048)
 

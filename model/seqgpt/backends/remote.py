@@ -54,7 +54,7 @@ class RemoteBackend(Backend[RemoteContext]):
     """Also the `Writer` whose parts it runs."""
 
     name = "remote"
-    precision = "as the server has it"
+    precision = messages.AS_SERVED()
     capacity = Capacity(batch_tokens=4096, max_running=64, held_tokens=1)
 
     def __init__(self, url: str, key: str | None, model: str | None, timeout_s: float) -> None:

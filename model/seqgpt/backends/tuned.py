@@ -26,6 +26,7 @@ class TunedBackend(Backend[TokenTree]):
 
     def __init__(self, model: Network) -> None:
         self.precision = model.precision
+        self.is_exact = model.dtype == torch.float and model.precision != "int8"
         self.slots = Slots()
         self._model = model
         if model.device.type == "cuda":

@@ -31,7 +31,7 @@ class Classification(_Answer):
     kind: Literal["classify"] = "classify"
 
     def __post_init__(self) -> None:
-        """The confidence is the best label's probability, even if too low to be chosen."""
+        """Unless given, the confidence is the best label's probability, chosen or not."""
         if self.confidence is None:
             object.__setattr__(self, "confidence", max(self.scores.values(), default=None))
 

@@ -117,7 +117,7 @@ def _typed(key: str, value: Any, wanted: Any) -> Any:
     if value in allowed or (str in allowed and isinstance(value, str)):  # a Literal, or text
         return value
     if isinstance(value, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             value = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
     if type(value) in allowed or (type(value) is int and float in allowed):
         return value

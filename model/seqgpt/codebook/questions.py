@@ -4,7 +4,7 @@ A field made by `setting` is by that alone a key of a codebook, of the API's bod
 form, and a flag of the commands.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -20,6 +20,7 @@ from seqgpt.codebook.answers import (
 from seqgpt.codebook.names import check_unicode, clean_names, read_names
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording import messages
+from seqgpt.wording.phrase import listed
 
 
 class Setting(NamedTuple):
@@ -119,7 +120,7 @@ class Generate(_Question):
     max_new_tokens: int = setting(
         limits.DEFAULT_NEW_TOKENS, "The longest answer.", (1, limits.MAX_NEW_TOKENS)
     )
-    name: str = "text"
+    name: str = "answer"
     kind: Literal["generate"] = "generate"
     task, answer_type = "generate", Generation
 
@@ -134,3 +135,8 @@ class Embed(_Question):
 Question = Choice | Values | Translate | Generate | Embed
 # Those that a codebook's file may hold. The others only travel the same way.
 KINDS: dict[str, type[Question]] = {kind.kind: kind for kind in (Choice, Values, Translate)}
+
+
+def cannot(model: str, question: Question, tasks: Sequence[str]) -> InvalidInputError:
+    asked, *offered = (messages.TASKS[task]() for task in (question.task, *tasks))
+    return InvalidInputError(messages.NO_SUCH_TASK(model=model, task=asked, tasks=listed(offered)))

@@ -32,6 +32,8 @@ class Written(NamedTuple):
 
     text: str
     is_cut: bool
+    # The model wanted a letter that its vocabulary lacks.
+    has_gaps: bool = False
 
 
 Steps = Generator[list[Ask], list[Scores], T]

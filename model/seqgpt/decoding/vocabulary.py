@@ -27,7 +27,7 @@ class Vocabulary:
         self._added = tokenizer.get_added_tokens_decoder()
         self.end_tokens = frozenset(end_tokens)
         names = {token.content: number for number, token in self._added.items()}
-        self._unknown = names.get("<unk>", names.get("[UNK]"))
+        self.unknown = names.get("<unk>", names.get("[UNK]"))
         self._control = self.end_tokens | {
             number
             for number, token in self._added.items()
@@ -62,7 +62,7 @@ class Vocabulary:
             return ""
         encoding = self._encode(text)
         pairs = zip(encoding.ids, encoding.offsets, strict=True)
-        return "".join(text[start:end] for token, (start, end) in pairs if token == self._unknown)
+        return "".join(text[start:end] for token, (start, end) in pairs if token == self.unknown)
 
     def special(self, content: str) -> int | None:
         """The id of an added token such as `[GEN]`."""
@@ -121,7 +121,7 @@ class Vocabulary:
 
     def _as_text(self, token: int) -> Tokens:
         """Some vocabularies match a control token's name even in plain text; spell it out."""
-        if token not in self._control or token == self._unknown:
+        if token not in self._control or token == self.unknown:
             return (token,)
         name = self._tokenizer.id_to_token(token) or ""
         return tuple(plain for char in name for plain in self._encode(char).ids)

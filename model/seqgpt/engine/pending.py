@@ -75,6 +75,9 @@ class Pending:
         return bool(self._error) or not (self.waiting or self.running)
 
     def add_plan(self, due: Due, plan: Plan) -> None:
+        if self.request.only_checks:
+            self._answers[due] = due[0].answer_type(model=self._model)
+            return
         self._plans[due], self._outputs[due] = plan, {}
         self.prompt_tokens += plan.prompt_tokens
         self.waiting += [Run(self, due, number, part) for number, part in enumerate(plan.parts)]
@@ -123,6 +126,9 @@ class Pending:
         plan, outputs = self._plans[due], self._outputs[due]
         if len(outputs) == len(plan.parts):
             answer = plan.merge([outputs[number] for number in sorted(outputs)])
+            if isinstance(answer, Plan):
+                self.add_plan(due, answer)
+                return
             self._answers[due] = answer = replace(answer, model=answer.model or self._model)
             if self.request.use_cache:  # probes and benchmarks leave nothing there
                 self._cache.put(*due, answer)

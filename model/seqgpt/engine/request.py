@@ -28,6 +28,8 @@ class Request:
     is_list: bool = False
     origin: Origin = "click"
     use_cache: bool = True
+    # Find out what would be refused, and run nothing. The other answers are empty.
+    only_checks: bool = False
 
     def __post_init__(self) -> None:
         if not self.texts:

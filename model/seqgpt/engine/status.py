@@ -4,6 +4,9 @@ import socket
 from dataclasses import dataclass, field
 from typing import Literal
 
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.wording import messages
 from seqgpt.wording.phrase import Said
 
 
@@ -18,7 +21,7 @@ class ModelInfo:
     name: str
     backend: str
     device: str
-    precision: str
+    precision: Said
     decoding: str
     threads: int
     context_tokens: int
@@ -31,10 +34,13 @@ class ModelInfo:
     cpu_reason: Said = ""
     # Says why the tuned backend cannot run it; empty when it can, or was not wanted.
     plain_reason: Said = ""
-    # Says that it is not asked in the way that one would expect.
+    # Says that its labels and values are not what one would expect.
     format_notice: Said = ""
     # None for a remote engine, whose scores cannot be seen.
     self_test: SelfTest | None = None
+    finds_one_value: bool = False
+    # Whether translating is what it is for.
+    is_translator: bool = False
     encoder: str = "none"
     translator: str = "none"
     gpu_uuid: str | None = None
@@ -49,6 +55,12 @@ class ModelInfo:
         test = self.self_test
         doubt = test.detail if test and test.outcome != "passed" else ""
         return list(filter(None, (self.fallback_notice, self.format_notice, doubt)))
+
+    def caveats(self, codebook: Codebook) -> list[str]:
+        """What must stand beside this model's answers to these questions."""
+        if self.is_translator and any(isinstance(q, Choice | Values) for q in codebook.questions):
+            return [messages.TRANSLATES()]
+        return [messages.ONE_VALUE()] if self.finds_one_value and codebook.of_kind(Values) else []
 
     @property
     def identity(self) -> str:

@@ -137,3 +137,8 @@ _TRANSLATORS = {
         only_translates=False,
     ),
 }
+
+
+def is_first_t5(model: str) -> bool:
+    """Unlike Flan-T5 it never learnt to follow instructions, although it can be asked."""
+    return bool(re.search(r"(^|/)t5-(small|base|large|3b|11b)/?$", model.lower()))

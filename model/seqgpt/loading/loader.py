@@ -17,7 +17,7 @@ from seqgpt.errors import LoadError, SeqGPTError, first_line
 from seqgpt.formats.base import PromptFormat
 from seqgpt.formats.instruction import InstructionFormat
 from seqgpt.formats.seqgpt import GEN, SeqGPTFormat
-from seqgpt.formats.translation import choose_translator
+from seqgpt.formats.translation import choose_translator, is_first_t5
 from seqgpt.loading.options import DEFAULT_MODEL, FALLBACK_MODEL, NO_ENCODER, Options
 from seqgpt.loading.self_test import tested_backend
 from seqgpt.loading.sources import DownloadError, Progress, fetch, fingerprint
@@ -137,6 +137,7 @@ def _build(
     scoring = None if translator and translator.only_translates else reader
     planner = Planner(name, LocalWriter(reader), translator, _encoder(options), scoring, search)
     lacks_gen = config.get("model_type") == "bloom" and not isinstance(prompt_format, SeqGPTFormat)
+    notice = messages.NO_GEN_TOKEN() if lacks_gen else ""
     return _engine(
         planner,
         backend,
@@ -148,7 +149,8 @@ def _build(
         reads_chinese=not reader.vocabulary.unknown_characters("你好"),
         fingerprint=weights,
         plain_reason=ways.plain_reason,
-        format_notice=messages.NO_GEN_TOKEN() if lacks_gen else "",
+        format_notice=notice,
+        finds_one_value=prompt_format.asks_fields_apart,
         self_test=self_test,
         fallback_notice=fallback_notice,
         cpu_reason=placed.cpu_reason,
@@ -192,6 +194,9 @@ def _engine(planner: Planner, backend: Backend[Any], options: Options, **details
         backend=backend.name,
         precision=backend.precision,
         tasks=planner.tasks,
+        is_translator=bool(
+            translator and (translator.only_translates or is_first_t5(planner.model))
+        ),
         translator=translator.name if translator else "none",
         source_languages=translator.sources if translator else (),
         target_languages=translator.targets if translator else (),

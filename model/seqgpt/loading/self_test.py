@@ -27,6 +27,7 @@ from seqgpt.tasks.choice import plan_choice
 from seqgpt.tasks.plan import Plan, Reader
 from seqgpt.tasks.values import plan_values
 from seqgpt.wording import messages
+from seqgpt.wording.phrase import listed
 
 if TYPE_CHECKING:
     from seqgpt.loading.ways import Placed, Ways
@@ -69,6 +70,8 @@ def tested_backend(
     receipt = _receipt(fingerprint, trial)
     if trial.fault:
         del placed  # to make room
+        if not ways.has_room_for_safest():
+            raise LoadError(messages.NO_SAFER(way=way, cause=trial.fault))
     elif not (is_odd or always_compare):
         detail = messages.AS_PUBLISHED if trial.is_published else messages.FINITE
         return placed, SelfTest("passed", detail(way=way))
@@ -145,8 +148,7 @@ def _disagreement(backend: Backend[Any], expected: _Trial) -> str:
         return _fault(error)
     due, given = _centred(expected.scores), _centred(found)
     gap = float(np.linalg.norm(given - due) / (np.linalg.norm(due) or 1))
-    is_exact = "32" in backend.precision
-    if gap <= (_TOLERANCE if is_exact else _TOLERANCE_OF_FEW_BITS):
+    if gap <= (_TOLERANCE if backend.is_exact else _TOLERANCE_OF_FEW_BITS):
         return ""
     return messages.SCORES_DIFFER(gap=f"{gap:.0%}")
 
@@ -165,7 +167,9 @@ def _fault(error: Exception) -> str:
 
 
 def _describe(placed: "Placed") -> str:
-    return f"{placed.backend.name}, {placed.backend.precision}, {placed.device}"
+    return listed(
+        [messages.BACKENDS[placed.backend.name](), placed.backend.precision, str(placed.device)]
+    )
 
 
 def _receipt(fingerprint: str, trial: _Trial) -> Path:

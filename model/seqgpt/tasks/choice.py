@@ -52,15 +52,22 @@ def decide(question: Choice, weights: Mapping[str, float], warnings: list[str]) 
     ranked = sorted(weights.items(), key=lambda entry: -entry[1])
     scores = {label: min(1.0, weight) for label, weight in ranked}
     best, floor = ranked[0][0], question.min_confidence
-    chosen = [best] if scores[best] >= (floor or 0.0) else []
+    chosen, confidence = [best] if scores[best] >= (floor or 0.0) else [], scores[best]
     if question.multi_label:
-        threshold = floor or _MULTI_LABEL_THRESHOLD
+        threshold = _MULTI_LABEL_THRESHOLD if floor is None else floor
         chosen = [label for label, score in scores.items() if score >= threshold] or chosen
+        confidence = min(decisions(scores, chosen).values())
     if not chosen:
         warnings = [*warnings, messages.BELOW_CONFIDENCE(limit=floor)]
+    label = chosen[0] if chosen else None
     return Classification(
-        label=chosen[0] if chosen else None, labels=chosen, scores=scores, warnings=warnings
+        label=label, labels=chosen, scores=scores, confidence=confidence, warnings=warnings
     )
+
+
+def decisions(scores: Mapping[str, float], chosen: Sequence[str]) -> dict[str, float]:
+    """Where several labels may apply, how sure it is that each was rightly chosen or left out."""
+    return {label: score if label in chosen else 1 - score for label, score in scores.items()}
 
 
 @lru_cache(maxsize=64)

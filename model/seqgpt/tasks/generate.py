@@ -42,7 +42,8 @@ class LocalWriter:
             (scores,) = yield [Ask(prompt, answer, None)]
             choices = softmax(scores)
             answer += (max(choices, key=choices.__getitem__),)
-        return Written(vocabulary.decode(answer).strip(), answer[-1] not in vocabulary.end_tokens)
+        is_cut, has_gaps = answer[-1] not in vocabulary.end_tokens, vocabulary.unknown in answer
+        return Written(vocabulary.decode(answer).strip(), is_cut, has_gaps)
 
 
 def plan_generate(writer: Writer, question: Generate, text: str) -> Plan:
@@ -50,7 +51,12 @@ def plan_generate(writer: Writer, question: Generate, text: str) -> Plan:
     part, prompt_tokens = writer.write(text, question.max_new_tokens)
 
     def merge(outputs: list[Written]) -> Generation:
-        cut = [messages.ANSWER_CUT(limit=question.max_new_tokens)] if outputs[0].is_cut else []
-        return Generation(text=outputs[0].text, warnings=warnings + cut)
+        noted = flaws(outputs[0], question.max_new_tokens)
+        return Generation(text=outputs[0].text, warnings=warnings + noted)
 
     return Plan([part], merge, prompt_tokens)
+
+
+def flaws(written: Written, limit_tokens: int) -> list[str]:
+    cut: list[str] = [messages.ANSWER_CUT(limit=limit_tokens)] * written.is_cut
+    return cut + [messages.LETTER_MISSING(start=written.text[:40])] * written.has_gaps

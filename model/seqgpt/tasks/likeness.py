@@ -1,17 +1,24 @@
-"""The sentence encoder that helps the model. It is fetched and loaded on first use."""
+"""The sentence encoder that helps the model. It is fetched and loaded on first use.
+
+Its work is cut into parts, so it takes turns with the model's and stops when its caller leaves.
+"""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from seqgpt.codebook.answers import Answer, Embedding
+from seqgpt.decoding.steps import Part
 from seqgpt.errors import LoadError, first_line
+from seqgpt.tasks.plan import Plan
 from seqgpt.wording import messages
 
 if TYPE_CHECKING:
@@ -19,9 +26,49 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+Vector = NDArray[np.float32]
+
 # The scale at which sentence-transformers trains similarities as logits.
-SIMILARITY_SCALE = 20.0
+_SIMILARITY_SCALE = 20.0
 _RETRY_S = 60.0
+# About as long as one of the model's passes.
+_BATCH_TOKENS = 256
+
+
+class _Vectors:
+    """Of some texts. Short texts share a batch, and the first part to need one computes it."""
+
+    def __init__(self, network: "EncoderNetwork", texts: Sequence[str]) -> None:
+        self._network = network
+        self._batches: list[list[str]] = []
+        self._computed: dict[int, Vector] = {}
+        # For each text, each window's batch, its place there, and its tokens.
+        self.windows: dict[str, list[tuple[int, int, int]]] = {}
+        room = 0
+        for text in sorted(texts, key=len):
+            for window, tokens in network.windows(text):
+                if tokens > room:
+                    self._batches.append([])
+                    room = _BATCH_TOKENS
+                place = (len(self._batches) - 1, len(self._batches[-1]), tokens)
+                self.windows.setdefault(text, []).append(place)
+                self._batches[-1].append(window)
+                room -= tokens
+
+    def parts(self, *texts: str) -> list[Part]:
+        needed = {batch for text in texts for batch, _, _ in self.windows[text]}
+        return [partial(self._compute, batch) for batch in sorted(needed - self._computed.keys())]
+
+    def of(self, text: str) -> Vector:
+        """Once its parts have run. Windows count by their tokens."""
+        total: Vector = np.sum(
+            [self._computed[b][n] * size for b, n, size in self.windows[text]], 0
+        )
+        return total / np.linalg.norm(total)
+
+    def _compute(self, batch: int) -> None:
+        if batch not in self._computed:
+            self._computed[batch] = self._network.embed(self._batches[batch])
 
 
 class Encoder:
@@ -31,38 +78,59 @@ class Encoder:
         self._lock = threading.Lock()
         self._network: EncoderNetwork | None = None
         self._failure, self._retry_at_s = "", 0.0
-        self._label_vectors = lru_cache(maxsize=64)(self.embed)
+        self._label_vectors = lru_cache(maxsize=64)(lambda names: _Vectors(self._loaded(), names))
 
     @property
     def is_loaded(self) -> bool:
         return self._network is not None
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        with self._lock:
-            return self._loaded().embed(list(texts))
-
     def knows(self, text: str) -> bool:
-        with self._lock:
-            return self._loaded().knows(text)
+        return self._loaded().knows(text)
 
-    def weigh(self, texts: Sequence[str], labels: tuple[str, ...]) -> list[dict[str, float]]:
-        """For each text, a probability for each label from how alike their meanings are."""
-        logits = SIMILARITY_SCALE * self.embed(texts) @ self._label_vectors(labels).T
-        weights = np.exp(logits.astype(float))
-        return [dict(zip(labels, (row / row.sum()).tolist(), strict=True)) for row in weights]
+    def plan_embed(self, texts: Sequence[str]) -> Callable[[str], Plan]:
+        vectors = _Vectors(self._loaded(), texts)
+        return lambda text: Plan(
+            vectors.parts(text),
+            lambda _: Embedding(model=self.name, vector=vectors.of(text).tolist()),
+            sum(tokens for _, _, tokens in vectors.windows[text]),
+        )
+
+    def plan_weigh(
+        self,
+        texts: Sequence[str],
+        labels: tuple[str, ...],
+        then: Callable[[str, dict[str, float], list[str]], Answer | Plan],
+    ) -> Callable[[str], Plan]:
+        """`then` gets a text, each label's probability by likeness of meaning, and any warnings."""
+        vectors, names = _Vectors(self._loaded(), texts), self._label_vectors(labels)
+
+        def merge(text: str, _: object) -> Answer | Plan:
+            likeness = np.array([names.of(label) for label in labels], float) @ vectors.of(text)
+            odds, count = np.exp(_SIMILARITY_SCALE * likeness), len(vectors.windows[text])
+            weights = dict(zip(labels, (odds / odds.sum()).tolist(), strict=True))
+            return then(text, weights, [messages.READ_IN_PARTS(count=count)] * (count > 1))
+
+        return lambda text: Plan(
+            [*names.parts(*labels), *vectors.parts(text)],
+            partial(merge, text),
+            sum(tokens for _, _, tokens in vectors.windows[text]),
+        )
 
     def _loaded(self) -> "EncoderNetwork":
-        if self._network is None:
-            if time.monotonic() < self._retry_at_s:
-                raise LoadError(self._failure)
-            try:
-                folder = self._fetch()
-                from seqgpt.backends.encoder import EncoderNetwork
+        with self._lock:
+            if self._network is None and time.monotonic() >= self._retry_at_s:
+                try:
+                    folder = self._fetch()
+                    from seqgpt.backends.encoder import EncoderNetwork
 
-                self._network = EncoderNetwork(folder)
-            except Exception as error:  # of the hub, or of a damaged file
-                self._failure = messages.NO_ENCODER(cause=first_line(error))
-                self._retry_at_s = time.monotonic() + _RETRY_S
-                logger.warning("%s", self._failure)
-                raise LoadError(self._failure) from error
-        return self._network
+                    with ThreadPoolExecutor(
+                        1
+                    ) as thread:  # one that ends, as the model's loader has
+                        self._network = thread.submit(EncoderNetwork, folder).result()
+                except Exception as error:  # of the hub, or of a damaged file
+                    self._failure = messages.NO_ENCODER(cause=first_line(error))
+                    self._retry_at_s = time.monotonic() + _RETRY_S
+                    logger.warning("%s", self._failure)
+            if self._network is None:
+                raise LoadError(self._failure)
+            return self._network

@@ -25,7 +25,8 @@ class Plan:
     """The work for one text: independent parts, and how their outputs become an answer."""
 
     parts: Sequence[Part]
-    merge: Callable[[list[Any]], Answer]
+    # It may also give the plan for what follows.
+    merge: Callable[[list[Any]], "Answer | Plan"]
     prompt_tokens: int
 
 

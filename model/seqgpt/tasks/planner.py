@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from seqgpt.codebook.answers import Answer, Embedding
-from seqgpt.codebook.questions import Choice, Embed, Generate, Question, Translate, Values
-from seqgpt.errors import InvalidInputError, LoadError, UnreadableError
+from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.questions import Choice, Embed, Generate, Question, Translate, Values, cannot
+from seqgpt.errors import LoadError, UnreadableError
 from seqgpt.formats.translation import Translator, language_pair
 from seqgpt.tasks.choice import decide, plan_choice
 from seqgpt.tasks.generate import Writer, plan_generate
@@ -54,8 +54,7 @@ class Planner:
                 pair = language_pair(question, self.translator.sources, self.translator.targets)
                 return partial(plan_translation, self.writer, self.translator, pair)
             case Embed():
-                vectors = dict(zip(texts, self.encoder.embed(texts).tolist(), strict=True))
-                return lambda text: _known(Embedding(model=self.encoder.name, vector=vectors[text]))
+                return self.encoder.plan_embed(texts)
             case Choice() | Values() if self.reader and self.search:
                 return partial(plan_reference, self.reader, self.search, question)
             case Values() if self.reader:
@@ -63,10 +62,7 @@ class Planner:
                 return partial(plan_values, self.reader, question)
             case Choice() if self.reader:
                 return self._prepare_choice(self.reader, question, texts)
-        tasks = ", ".join(self.tasks)
-        raise InvalidInputError(
-            messages.NO_SUCH_TASK(model=self.model, task=question.task, tasks=tasks)
-        )
+        raise cannot(self.model, question, self.tasks)
 
     def _prepare_choice(
         self, reader: Reader, question: Choice, texts: Sequence[str]
@@ -79,26 +75,27 @@ class Planner:
                 reader.check_readable(text)
             except UnreadableError as error:
                 refusals[text] = error
-        alike: dict[str, dict[str, float]] = {}
-        if helped := list(texts if is_shortlisted(question) else refusals):
-            with suppress(LoadError):  # the model manages alone, or refuses
-                if all(map(encoder.knows, labels)):
-                    alike = dict(zip(helped, encoder.weigh(helped, labels), strict=True))
-        if not alike:
+
+        def go_on(text: str, alike: dict[str, float], warnings: list[str]) -> Answer | Plan:
+            if text not in refusals:
+                return plan_shortlisted(reader, question, text, alike)
+            note = messages.BY_ENCODER(model=reader.name, encoder=encoder.name)
+            return replace(decide(question, alike, [note, *warnings]), model=encoder.name)
+
+        helped, with_help = dict.fromkeys(texts if is_shortlisted(question) else refusals), None
+        with suppress(LoadError):  # the model manages alone, or refuses
+            if helped and all(map(encoder.knows, labels)):
+                with_help = encoder.plan_weigh(list(helped), labels, go_on)
+        if not with_help:
             reader.check_names(labels)
 
         def plan(text: str) -> Plan:
-            if text in refusals:
-                if text not in alike or not encoder.knows(text):
-                    raise refusals[text]
-                note = messages.BY_ENCODER(model=reader.name, encoder=encoder.name)
-                return _known(replace(decide(question, alike[text], [note]), model=encoder.name))
-            if text in alike:
-                return plan_shortlisted(reader, question, text, alike[text])
-            return plan_choice(reader, question, text)
+            if text in refusals and not (with_help and encoder.knows(text)):
+                raise refusals[text]
+            return (
+                with_help(text)
+                if with_help and text in helped
+                else plan_choice(reader, question, text)
+            )
 
         return plan
-
-
-def _known(answer: Answer) -> Plan:
-    return Plan([], lambda _: answer, prompt_tokens=0)

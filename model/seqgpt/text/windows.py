@@ -11,8 +11,16 @@ _CLOSERS = "\"'”’）)」』》"
 _SENTENCE_END = re.compile(
     rf"(?:[。！？；…]++[{_CLOSERS}]*+|(?<![.!?])[.!?]++[{_CLOSERS}]*+(?=\s|[\u4e00-\u9fff])|\n)\s*"
 )
+# The first kind leads on to something. The second may close a sentence, and so may an initial.
 _ABBREVIATION = re.compile(
-    r"(?<![A-Za-z])(?:[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|Sr|Jr|St|Mt|No|Inc|Ltd|Co|Corp|Fig|vs|etc|cf)\Z"
+    r"(?<![A-Za-z])(?:(?P<leading>Mr|Mrs|Ms|Dr|Prof|Mt|Fig|vs|cf|e\.g|i\.e)"
+    r"|(?P<closing>[ap]\.m|[AP]\.M|Sr|Jr|No|Inc|Ltd|Co|Corp|etc)|St|[A-Za-z])\Z"
+)
+_CAPITAL = re.compile("[\"'“‘(]?[A-Z]")
+# After an initial, a name is likelier than a new sentence unless it is one of these.
+_OPENER = re.compile(
+    r"(?:A|An|The|This|That|These|Those|There|Then|I|You|He|She|It|We|They|My|Our|Your|Please|But|"
+    r"And|If|In|On|At|So|Do|Is|Are|Can|What|Why|How|When|Where|Who|Thanks?|However|Now)\b(?!\.)"
 )
 _OVERLAP_SHARE = 0.125
 _LONGEST_WORD_CHARS = 40
@@ -34,8 +42,10 @@ def sentence_starts(text: str) -> list[int]:
     for match in _SENTENCE_END.finditer(text):
         at = match.start()
         is_full_stop = match.group().strip() == "." and "\n" not in match.group()
-        if is_full_stop and _ABBREVIATION.search(text, max(0, at - 5), at):
-            continue
+        if is_full_stop and (short := _ABBREVIATION.search(text, max(0, at - 5), at)):
+            opening = _CAPITAL if short["closing"] else _OPENER
+            if short["leading"] or not opening.match(text, match.end()):
+                continue
         if match.end() < len(text):
             starts.append(match.end())
     return starts

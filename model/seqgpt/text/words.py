@@ -26,6 +26,11 @@ def is_boundary(text: str, at: int) -> bool:
     return not (follows_letter and _is_spaced(after))
 
 
+def is_unspaced(char: str) -> bool:
+    """Whether no space stands beside it in running text. Korean has spaces between its words."""
+    return char in "，、（）" or bool(_UNSPACED.match(char) and not "가" <= char <= "힣")
+
+
 def _is_spaced(char: str) -> bool:
     return char.isalnum() and not _UNSPACED.match(char)
 

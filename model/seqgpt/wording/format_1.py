@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from seqgpt.wording.phrase import BOTH, BY_CODE
+from seqgpt.wording.phrase import BY_CODE
 
 _MAX_CHARS = 2_000
 # The only arguments that held a message themselves. Any other may be a user's words.
@@ -14,7 +14,9 @@ _INNER = ("detail", "reason", "step")
 def recognise(sentence: str) -> str:
     for phrase in BY_CODE.values() if len(sentence) <= _MAX_CHARS else ():
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(phrase.en))
-        if phrase is not BOTH and (match := re.fullmatch(pattern, sentence, re.DOTALL)):
+        if not phrase.code.startswith("phrase.") and (
+            match := re.fullmatch(pattern, sentence, re.DOTALL)
+        ):
             found = match.groupdict().items()
             return phrase(**{name: recognise(v) if name in _INNER else v for name, v in found})
     return sentence

@@ -58,8 +58,14 @@ LABELS_LOOK_ALIKE = Phrase(
 )
 NO_SUCH_TASK = Phrase(
     "The model {model} cannot {task} here. It can: {tasks}",
-    "当前模型 {model} 不支持 {task}。它支持：{tasks}",
+    "当前模型 {model} 不支持{task}。它支持：{tasks}",
 )
+TASKS = {
+    "classify": Phrase("classify", "分类"),
+    "extract": Phrase("extract", "抽取"),
+    "translate": Phrase("translate", "翻译"),
+    "generate": Phrase("generate", "生成"),
+}
 NO_SUCH_PAIR = Phrase(
     "This model cannot translate {source} to {target}. It translates from {sources} to {targets}.",
     "此模型无法将 {source} 翻译为 {target}。它支持的源语言：{sources}；目标语言：{targets}。",
@@ -77,6 +83,21 @@ PROMPT_TOO_LONG = Phrase(
 READ_IN_WINDOWS = Phrase(
     "The text is long, so it was read in {count} overlapping parts.",
     "文本较长，已分成 {count} 个相互重叠的片段读取。",
+)
+READ_IN_PARTS = Phrase(
+    "The text is long, so it was read in {count} parts.", "文本较长，已分成 {count} 个片段读取。"
+)
+LETTER_MISSING = Phrase(
+    "A letter is missing in the sentence “{start}”: the model cannot write it.",
+    "句子“{start}”中缺少字母：模型无法写出它。",
+)
+MUCH_SHORTER = Phrase(
+    "The translation of “{start}…” is much shorter than it. Check that nothing is missing.",
+    "“{start}…”的译文比原文短很多，请检查是否有遗漏。",
+)
+ONE_VALUE = Phrase(
+    "This model finds at most one value for each field in a passage, so there may be more.",
+    "此模型在一段文本中每个字段最多只能找到一个值，实际可能还有更多。",
 )
 LABELS_IN_GROUPS = Phrase(
     "The labels do not fit in one prompt, so they were compared in {count} groups.",
@@ -261,6 +282,13 @@ NO_GEN_TOKEN = Phrase(
     "此 BLOOM 模型没有 [GEN] 词元，因此使用普通英文提示，而不是 SeqGPT 的格式。"
     "如果它是 SeqGPT，请将原始分词器文件复制到模型文件夹。",
 )
+TRANSLATES = Phrase(
+    "This model was trained to translate. Do not rely on it for labels or fields.",
+    "此模型是为翻译训练的，请不要用它来分类或抽取。",
+)
+BACKENDS = {"tuned": Phrase("tuned", "优化后端"), "plain": Phrase("plain", "普通后端")}
+HALF_WEIGHTS = Phrase("{stored} weights, fp32 arithmetic", "{stored} 权重、fp32 运算")
+AS_SERVED = Phrase("as the server has it", "由推理服务器决定")
 AS_PUBLISHED = Phrase(
     "The self-test passed ({way}): the answer is the one that the makers published.",
     "自检通过（{way}）：回答与模型作者公布的一致。",
@@ -288,6 +316,10 @@ NOT_COMPARED = Phrase(
 SAFER = Phrase(
     "The self-test failed ({way}). {cause} The slower, safer path is taken ({safer}).",
     "自检未通过（{way}）。{cause}已改用较慢但更稳妥的方式（{safer}）。",
+)
+NO_SAFER = Phrase(
+    "The self-test failed ({way}). {cause} Memory is too short for fp32. Try --backend plain.",
+    "自检未通过（{way}）。{cause}内存不足以使用 fp32，可尝试 --backend plain。",
 )
 NOT_FINITE = Phrase("A score was not finite.", "出现了非有限的得分。")
 PASS_FAILED = Phrase("A pass failed: {cause}.", "计算出错：{cause}。")

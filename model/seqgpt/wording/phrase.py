@@ -43,7 +43,9 @@ class Message(str):
 def give_codes(prefix: str, names: Mapping[str, object]) -> None:
     """Call at the end of a module of messages. A phrase's name there is its code."""
     for name, phrase in names.items():
-        if isinstance(phrase, Phrase):
+        if isinstance(phrase, dict) and name.isupper():
+            give_codes(f"{prefix}.{name.lower()}", phrase)
+        elif isinstance(phrase, Phrase):
             phrase.code = f"{prefix}.{name.lower()}"
             BY_CODE[phrase.code] = phrase
 
@@ -57,6 +59,10 @@ def in_words(said: str, language: Language) -> str:
 
 def joined(sentences: Iterable[str]) -> str:
     return reduce(lambda a, b: BOTH(first=a, second=b) if a else b, filter(None, sentences), "")
+
+
+def listed(names: Iterable[str]) -> str:
+    return reduce(lambda a, b: ONE_MORE(first=a, second=b), names)
 
 
 def to_data(said: str) -> Any:
@@ -97,4 +103,5 @@ class _KeepsItsCode:
 Said = Annotated[str, _KeepsItsCode()]
 
 BOTH = Phrase("{first} {second}", "{first}{second}")
-give_codes("phrase", {"BOTH": BOTH})
+ONE_MORE = Phrase("{first}, {second}", "{first}，{second}")
+give_codes("phrase", {"BOTH": BOTH, "ONE_MORE": ONE_MORE})

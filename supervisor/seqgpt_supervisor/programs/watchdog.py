@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from seqgpt.serving.client import WorkerClient
 from seqgpt.serving.protocol import Status
-from seqgpt_supervisor import audit
+from seqgpt_supervisor import audit, messages
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.child import begin
@@ -57,13 +57,13 @@ async def watch(settings: Settings) -> None:
         await asyncio.sleep(_INTERVAL_S)
         status = await worker.status(timeout_s=_INTERVAL_S)
         if decision.should_restart(time.monotonic(), status):
-            outcome = f"no progress for {settings.hung_after_s:g} s"
+            outcome: str = messages.NO_PROGRESS(seconds=f"{settings.hung_after_s:g}")
             logger.warning("Restarting %s: %s", WORKER, outcome)
             try:
                 Supervisor(home).restart(WORKER)
             except ServiceError as error:
                 outcome = error.message
-            audit.record(home, "watchdog", f"restart {WORKER}", outcome)
+            audit.record(home, messages.WATCHDOG(), messages.RESTART(program=WORKER), outcome)
 
 
 if __name__ == "__main__":

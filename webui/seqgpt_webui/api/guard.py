@@ -77,10 +77,13 @@ class Guard:
         if typed.partition("://")[2].lower() in own:
             return
         # A wildcard may cover other people's pages at the same host, which a browser tells apart.
-        is_same_page = headers.get("sec-fetch-site", "same-origin") == "same-origin"
+        # It does not over plain http.
+        unsaid = "same-origin" if typed.startswith("https:") else "unknown"
+        is_same_page = headers.get("sec-fetch-site", unsaid) == "same-origin"
         origin = Address.find(typed)
         if not any(
-            known.covers(origin) and ("*" not in known.name or (is_same_page and known.name != "*"))
+            known.covers(origin)
+            and ("*" not in known.name or (is_same_page and known.name.strip("*.")))
             for known in self._public
             if origin
         ):

@@ -82,7 +82,7 @@ def review_routes(services: Services) -> APIRouter:
 
     @router.delete("/review/{row}", status_code=204)
     def take_back(job: OwnJob, row: Row) -> None:
-        Review(job).revisions.correct(row, {})
+        Review(job).record(row, None)
 
     @router.get("/threshold")
     def threshold(job: OwnJob, target: Annotated[float, Query(gt=0, le=1)] = 0.9) -> Evidence:

@@ -150,10 +150,10 @@ def _print_report(report: LabelReport | SpanReport) -> None:
     if len(given := report.given_labels) > _MAX_PICTURED_LABELS:
         output.print("Commonest mistakes")
         for due, said, count in report.commonest_mistakes:
-            output.print(printable(f"  {count:>4}  {due} → {said or '(none)'}"))
+            output.print(printable(f"  {count:>4}  {due} → {said or '(no label)'}"))
     else:
         table = Table(
-            "known ↓  given →", *(printable(label or "(none)") for label in given), box=None
+            "known ↓  given →", *(printable(label or "(no label)") for label in given), box=None
         )
         for due, row in report.confusion.items():
             table.add_row(printable(due), *(str(row.get(label, "·")) for label in given))

@@ -31,8 +31,9 @@ from seqgpt_webui.files.table import Format, Layout, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.job import Job, open_jobs
-from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
+from seqgpt_webui.jobs.runner import Answerer, Runner
 from seqgpt_webui.jobs.spec import Reading, Spec
+from seqgpt_webui.jobs.trial import check_job
 
 File = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, xls, JSON Lines, or one text a line.")]
 Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
@@ -100,17 +101,18 @@ def run(
     reading = Reading(column, None, sheet, header_row, encoding, separator)
     spec = Spec.resolve(file, file.name, asked | vars(reading))
     errors.print(printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”"))
-    with (
-        open_answerer(settings) as answerer,
-        _own_job(settings, file, spec, answerer.model) as job,
-    ):
-        try:
-            asyncio.run(_finish(job, answerer))
-        except KeyboardInterrupt:
-            errors.print("Stopped. The same command goes on from here.")
-            raise
-        export(job, kind, out)
-        job.delete()
+    with open_answerer(settings) as answerer:
+        asyncio.run(check_job(answerer, file, spec))
+        with _own_job(settings, file, spec, answerer.model) as job:
+            try:
+                asyncio.run(_finish(job, answerer))
+            except KeyboardInterrupt:
+                errors.print("Stopped. The same command goes on from here.")
+                raise
+            export(job, kind, out)
+            job.delete()
+    for caveat in answerer.model.caveats(spec.codebook):
+        errors.print(caveat, style="yellow")
     givers = " and ".join(job.progress.answered_by) or "no model: see the column of notes"
     output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {givers}.")
 
@@ -158,27 +160,28 @@ def _describe(read_as: Format, layout: Layout) -> str:
 @contextmanager
 def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:
     """The job that the same command left unfinished, or else a new one."""
-    check_tasks(model, spec.codebook)
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
     digest.update(json.dumps([asdict(spec), model.identity]).encode())
     folder = settings.home / "runs" / digest.hexdigest()[:24]
     folder.parent.mkdir(exist_ok=True)
+    # By what they hold, since another release may have named the folder otherwise.
+    same = (
+        job.folder
+        for job in open_jobs(folder.parent)
+        if job.spec == spec
+        and job.progress.model_identity
+        and model.may_continue(job.progress.model_identity)
+        and filecmp.cmp(job.table.path, file, shallow=False)
+    )
+    folder = next(same, folder)
     with (lock_path := folder.with_suffix(".lock")).open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ConflictError("The same command is already running on this file.") from None
-        # By what they hold, since another release may have named the folder otherwise.
-        same = (
-            job
-            for job in open_jobs(folder.parent)
-            if job.spec == spec
-            and model.may_continue(job.progress.model_identity)
-            and filecmp.cmp(job.table.path, file, shallow=False)
-        )
-        job = next(same, None) or Job.create(folder, file, spec, owner="")
+        job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner="")
         if job.progress.rows_done:
             errors.print(f"Going on after {job.progress.rows_done:,} rows.")
         yield job

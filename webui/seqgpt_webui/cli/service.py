@@ -15,7 +15,7 @@ import typer
 
 from seqgpt.serving.client import WorkerClient
 from seqgpt.serving.protocol import Status
-from seqgpt_supervisor import audit, cluster, lifecycle
+from seqgpt_supervisor import audit, cluster, lifecycle, messages
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER, Supervisor
@@ -74,7 +74,12 @@ def restart(
             _wait_for_page(home)
         else:
             asyncio.run(lifecycle.restart_worker(home, progress))
-    audit.record(home, "command line", f"restart {WEB if web else WORKER}", "done")
+    audit.record(
+        home,
+        messages.COMMAND_LINE(),
+        messages.RESTART(program=WEB if web else WORKER),
+        messages.DONE(),
+    )
     output.print("Restarted.")
 
 

@@ -64,14 +64,14 @@ def _answer(settings: Settings, question: Question, text: str, as_json: bool) ->
         print_json(reply.flattened())
         return
     output.print(printable(_describe(question, reply.answers[0])))
-    for warning in reply.answers[0].warnings:
+    for warning in (*reply.answers[0].warnings, *answerer.model.caveats(request.codebook)):
         errors.print(printable(warning), style="yellow")
 
 
 def _describe(question: Question, answer: Any) -> str:
     if isinstance(question, Choice):
         scores = (f"{score:7.1%}  {label}" for label, score in answer.scores.items())
-        return "\n".join([", ".join(answer.labels) or "(none)", *scores])
+        return "\n".join([", ".join(answer.labels) or "(no label)", *scores])
     if not isinstance(question, Values):
         return str(answer.text)
     found: dict[str, list[str]] = {field: [] for field in question.fields}

@@ -15,6 +15,7 @@ from starlette.requests import Request
 from seqgpt.errors import SeqGPTError
 from seqgpt.wording.messages import RESTARTING
 from seqgpt_supervisor import audit, lifecycle
+from seqgpt_supervisor import messages as did
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
@@ -68,7 +69,7 @@ class Admin:
         """A cookie signed with the token, which therefore survives a restart and dies with it."""
         if not is_same_secret(token.strip(), self._token):
             raise UnauthorizedError(say.NEEDS_ADMIN())
-        audit.record(self.home, _actor(request), "sign in", "done")
+        audit.record(self.home, _actor(request), did.SIGN_IN(), did.DONE())
         return self._signed(str(int(time.time()) + SESSION_S))
 
     def _signed(self, expires: str) -> str:
@@ -83,7 +84,7 @@ class Actions:
 
     async def check(self, browser: BrowserTimes | None) -> Check:
         result = await run_check(self._admin.settings, browser)
-        self._record("run check", result.conclusion)
+        self._record(did.RUN_CHECK(), result.conclusion)
         return result
 
     def restart_worker(self) -> asyncio.Task[Restarted]:
@@ -105,10 +106,10 @@ class Actions:
                 result = Restarted(False, error.message)
             finally:
                 admin.restarting = None
-            self._record(f"restart {WORKER}", result.outcome)
+            self._record(did.RESTART(program=WORKER), result.outcome)
             return result
 
-        self._record(f"restart {WORKER}", "begun")
+        self._record(did.RESTART(program=WORKER), did.BEGUN())
         report(RESTARTING())
         admin.restarting = asyncio.create_task(restart())
         return admin.restarting
@@ -118,7 +119,7 @@ class Actions:
         programs = await asyncio.to_thread(Supervisor(self._admin.home).programs)
         if WEB not in programs or programs[WEB].pid != os.getpid():
             raise ConflictError(say.NOT_SUPERVISED())
-        self._record(f"restart {WEB}", "done")
+        self._record(did.RESTART(program=WEB), did.DONE())
         for timer in (
             threading.Timer(_REPLY_FIRST_S, os.kill, [os.getpid(), signal.SIGTERM]),
             threading.Timer(_FORCE_EXIT_S, os._exit, [1]),
@@ -140,11 +141,11 @@ class Actions:
         )
         if before is not None and after is not None:
             cleared = replace(cleared, freed_bytes=max(0, before - after))
-        self._record("clear strays", describe_cleared(cleared))
+        self._record(did.CLEAR_STRAYS(), describe_cleared(cleared))
         return cleared
 
     async def report(self) -> str:
-        self._record("download report", "done")
+        self._record(did.DOWNLOAD_REPORT(), did.DONE())
         current = await self._admin.monitor.overview(is_admin=True)
         return await asyncio.to_thread(build_report, self._admin.settings, current)
 
@@ -170,7 +171,7 @@ def describe_cleared(cleared: Cleared) -> str:
 
 
 def _actor(request: Request) -> str:
-    return f"admin at {request.client.host if request.client else 'unknown'}"
+    return did.ADMIN_AT(address=request.client.host if request.client else "?")
 
 
 def _used_bytes(report: GpuReport | None) -> int | None:

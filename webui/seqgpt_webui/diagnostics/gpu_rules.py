@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from seqgpt.wording.messages import CPU_BUILD, CPU_CHOSEN
+from seqgpt.wording.messages import CPU_BUILD, CPU_CHOSEN, NO_KERNELS
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.facts import Facts, Finding
@@ -38,7 +38,11 @@ def gpu_unused(facts: Facts) -> Finding | None:
     if not (gpus and facts.model and facts.model.cpu_reason):
         return None
     reason = facts.model.cpu_reason
-    action = say.INSTALL_CUDA() if CPU_BUILD.matches(reason) else say.FREE_THE_GPU()
+    action = (
+        say.INSTALL_CUDA()
+        if CPU_BUILD.matches(reason) or NO_KERNELS.matches(reason)
+        else say.FREE_THE_GPU()
+    )
     return Finding("gpu_unused", say.GPU_UNUSED(name=gpus[0].name or "?", reason=reason), action)
 
 

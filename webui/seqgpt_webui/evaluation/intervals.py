@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Indexes = NDArray[np.integer]
 
+_TINY = 1e-9
 _RESAMPLES = 1_000
 # Resampling more rows than this takes long and narrows nothing that matters.
 _RESAMPLED_CELLS = 20_000_000
@@ -24,16 +25,34 @@ class Estimate:
         return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
 
 
-def proportion(hits: int, count: int, miss_chance: float = 0.05) -> Estimate:
+def proportion(hits: int, count: int) -> Estimate:
     """Clopper and Pearson's interval, which holds however small the sample is."""
     from scipy.special import betaincinv  # here, so that the web process starts without scipy
 
     def lower_bound(successes: int) -> float:
-        return (
-            float(betaincinv(successes, count - successes + 1, miss_chance / 2))
-            if successes
-            else 0.0
-        )
+        return float(betaincinv(successes, count - successes + 1, 0.025)) if successes else 0.0
+
+    return Estimate(hits / count, lower_bound(hits), 1 - lower_bound(count - hits))
+
+
+def running_proportion(hits: float, count: int, miss_chance: float) -> Estimate:
+    """Bounds that each hold however often one looks as the sample grows.
+
+    A bound is the share against which a bet on "it is more", spread evenly over all higher shares,
+    has won 1 / `miss_chance` times its stake. By Ville's inequality a fair bet so seldom ever does.
+    """
+    from scipy.optimize import brentq
+    from scipy.special import betainc, betaln
+
+    def lower_bound(right: float) -> float:
+        def log_winnings(share: float) -> float:
+            wrong = count - right
+            spread = betaln(right + 1, wrong + 1) + np.log(betainc(wrong + 1, right + 1, 1 - share))
+            fair = right * np.log(share) + (wrong + 1) * np.log1p(-share)
+            return float(spread - fair + np.log(miss_chance))
+
+        top = min(right / count, 1 - _TINY)
+        return float(brentq(log_winnings, _TINY, top)) if log_winnings(_TINY) > 0 else 0.0
 
     return Estimate(hits / count, lower_bound(hits), 1 - lower_bound(count - hits))
 

@@ -6,10 +6,13 @@ CLOSE_CALL = Phrase(
     "A close call: “{first}” {first_share}, “{second}” {second_share}.",
     "难以取舍：“{first}” {first_share}，“{second}” {second_share}。",
 )
-LABEL_SHARE = Phrase("The label has a probability of {share}.", "该标签的概率为 {share}。")
+LABEL_SHARE = Phrase("The label has a confidence of {share}.", "该标签的置信度为 {share}。")
+MAY_APPLY = Phrase(
+    "“{label}” applies with a confidence of {share}.", "“{label}”适用的置信度为 {share}。"
+)
 WEAK_VALUE = Phrase(
-    "The value “{value}” for {field} has a score of {share}.",
-    "{field} 的值“{value}”得分为 {share}。",
+    "The value “{value}” for {field} has a confidence of {share}.",
+    "{field} 的值“{value}”的置信度为 {share}。",
 )
 NOTHING_FOUND = Phrase("No value was found for any field.", "所有字段都没有找到值。")
 DRAWN = Phrase("Drawn at random, to measure accuracy.", "随机抽取，用于估计准确率。")

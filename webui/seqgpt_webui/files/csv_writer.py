@@ -1,6 +1,7 @@
 """CSV that opens correctly in Excel, Chinese Excel too."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,13 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]], separator: str = ","
     # Without the byte order mark Excel reads the file in the system's code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([_defused(c) for c in row] for row in rows)
+
+
+def separated(rows: Iterable[Sequence[object]], separator: str) -> str:
+    """The same as text, such as for the clipboard."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([_defused(c) for c in row] for row in rows)
+    return text.getvalue()
 
 
 def _defused(cell: object) -> object:

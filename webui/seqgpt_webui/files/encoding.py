@@ -1,6 +1,8 @@
 """Which encoding a text file has."""
 
 import codecs
+import io
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -9,12 +11,14 @@ import chardet
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.files import messages
 
-# What spreadsheets save: Unicode, and the code pages of Windows and of an old Mac.
+# What spreadsheets save: Unicode, and the code pages of Windows. Those for Baltic languages and
+# Vietnamese, and an old Mac's, are left out, since chardet takes short Western texts for them.
 _SAVED_AS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp932", "cp949", "cp874", "mac-roman"),
-    *(f"cp{page}" for page in range(1250, 1259)),
+    *("gb18030", "big5", "cp932", "cp949", "cp874"),
+    *(f"cp{page}" for page in range(1250, 1257)),
 )
+_BLOCK_BYTES = 2**20
 _SAMPLE_LINES = 2_000
 # Below this chardet has only found something that decodes, such as for UTF-8 with a damaged line.
 _LEAST_CONFIDENCE = 0.01
@@ -28,19 +32,27 @@ def encoding_of(path: Path, chosen: str | None) -> str:
     except (LookupError, ValueError):
         raise InvalidInputError(messages.NO_SUCH_ENCODING(name=repr(name[:40]))) from None
     try:
-        with path.open("rb") as file:
-            for text in codecs.iterdecode(file, name):
-                line += text.encode().count(b"\n")  # UTF-7 can spell half a surrogate pair
-    except UnicodeError:
+        for text in codecs.iterdecode(_blocks(path), name):
+            line += text.encode().count(b"\n")  # UTF-7 can spell half a surrogate pair
+    except UnicodeError as error:
+        line += error.object[: error.start].count(b"\n") if type(error) is UnicodeDecodeError else 0
         raise InvalidInputError(messages.BAD_BYTES(line=line, encoding=name)) from None
     return name
 
 
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
+            yield block
+
+
 def _guess(path: Path) -> str:
     # chardet reads only the start of what it is given, and plain ASCII can go on for megabytes.
-    with path.open("rb") as file:
-        telling = (line for line in file if b"\0" in line or not line.isascii())
-        sample = b"".join(islice(telling, _SAMPLE_LINES))
+    def tells(data: bytes) -> bool:
+        return not data.isascii() or 4 * data.count(0) > len(data)  # many zero bytes are UTF-16
+
+    lines = (line for block in filter(tells, _blocks(path)) for line in io.BytesIO(block))
+    sample = b"".join(islice(filter(tells, lines), _SAMPLE_LINES))
     found = chardet.detect(sample, include_encodings=_SAVED_AS, compat_names=False)
     if not found["encoding"]:
         raise InvalidInputError(messages.NOT_A_TABLE())

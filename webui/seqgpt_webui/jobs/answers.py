@@ -1,5 +1,6 @@
 """What is known about one text: the model's answers, what was learnt later, and a person's word."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -85,6 +86,16 @@ class Answers:
     def confidence(self) -> float:
         """The row's, which orders a review and to which a threshold applies."""
         return _rank(weakest) if (weakest := self.least_sure) else 1.0
+
+    @property
+    def stamp(self) -> str:
+        """It changes when what a reviewer would see does."""
+        return hashlib.sha256(repr((self.learned, self.person)).encode()).hexdigest()[:12]
+
+
+def as_shown(confidence: float | None, *, is_checked: bool = False) -> float | None:
+    """A confidence as an export has it, and so as a threshold must count it."""
+    return None if is_checked or confidence is None else round(confidence, 4)
 
 
 def to_stored(answers: dict[str, Answer] | dict[str, Correction]) -> str:

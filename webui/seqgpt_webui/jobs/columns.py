@@ -1,6 +1,5 @@
 """The columns that a job adds to its table, and their cells."""
 
-import math
 from dataclasses import dataclass
 
 from seqgpt.codebook.questions import Choice, Question, Translate, Values
@@ -8,7 +7,7 @@ from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_writer import Cell
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answers import Answers
+from seqgpt_webui.jobs.answers import Answers, as_shown
 from seqgpt_webui.jobs.spec import Spec
 
 BETWEEN_VALUES = "; "
@@ -41,33 +40,32 @@ class Columns:
     def _columns(self, answers: Answers | None) -> list[tuple[str, bool, Cell]]:
         """Each one's name, whether a user chose that, and its cell."""
         known, codebook = answers or Answers(), self.spec.codebook
-        columns = [column for question in codebook.questions for column in _of(question, known)]
+        columns = [
+            column for question in codebook.questions for column in columns_of(question, known)
+        ]
         if self.is_revised:
             columns.append(("source", False, known.source if answers else ""))
             if codebook.of_kind(Values):  # what a threshold applies to, if not the label's own
-                columns.append(
-                    (
-                        "certainty",
-                        False,
-                        math.floor(known.confidence * 1e4) / 1e4 if answers else None,
-                    )
+                certainty = as_shown(
+                    answers.confidence if answers else None, is_checked=bool(known.person)
                 )
+                columns.append(("certainty", False, certainty))
             checked = (q for q in codebook.questions if not isinstance(q, Translate))
-            models = (column for q in checked for column in _of(q, Answers(known.model)))
+            models = (column for q in checked for column in columns_of(q, Answers(known.model)))
             columns += [(f"model_{name}", False, cell) for name, _, cell in models]
         return columns
 
 
-def _of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
+def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
     if isinstance(question, Values):
         return [
             (f, True, BETWEEN_VALUES.join(answers.values(question, f))) for f in question.fields
         ]
     if not isinstance(question, Choice):
         return [(question.name, False, answers.suggestion(question).text)]
-    confidence = None if answers.person else answers.suggestion(question).confidence
+    confidence = as_shown(answers.suggestion(question).confidence, is_checked=bool(answers.person))
     prefix = "" if question.name == Choice.name else f"{question.name}_"
     return [
         (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
-        (f"{prefix}confidence", False, confidence and round(confidence, 4)),
+        (f"{prefix}confidence", False, confidence),
     ]

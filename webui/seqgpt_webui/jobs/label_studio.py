@@ -14,6 +14,9 @@ from seqgpt.text.spans import spans_of
 from seqgpt_webui.jobs.answers import Answers, Correction
 from seqgpt_webui.jobs.job import Job
 
+# Ends the name of the box for corrected values that have no place in the text.
+_ELSEWHERE = "_not_in_text"
+
 
 def write_label_studio(
     job: Job, rows: Iterable[tuple[int, list[str], Answers | None]], path: Path
@@ -47,6 +50,8 @@ def _config(codebook: Codebook) -> str:
         count = "multiple" if choice.multi_label else "single"
         labels = SubElement(view, "Choices", name=choice.name, toName="text", choice=count)
         labels.extend(Element("Choice", _named(label)) for label in choice.labels)
+    for values in codebook.of_kind(Values):
+        SubElement(view, "TextArea", name=values.name + _ELSEWHERE, toName="text", editable="true")
     for translate in codebook.of_kind(Translate):
         SubElement(view, "TextArea", name=translate.name, toName="text", editable="true")
     indent(view)
@@ -72,7 +77,18 @@ def _annotation(corrections: dict[str, Correction], text: str) -> list[dict[str,
     results: list[dict[str, Any]] = []
     for name, given in corrections.items():
         results += _results(name, Classification(labels=given.labels))
-        results += _results(name, Extraction(spans=spans_of(text, given.values)))
+        results += _results(name, found := Extraction(spans=spans_of(text, given.values)))
+        if absent := [
+            f"{f}: {v}" for f, own in given.values.items() for v in own if v not in found.values(f)
+        ]:
+            results.append(
+                {
+                    "from_name": name + _ELSEWHERE,
+                    "to_name": "text",
+                    "type": "textarea",
+                    "value": {"text": absent},
+                }
+            )
     return results
 
 

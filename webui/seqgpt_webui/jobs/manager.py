@@ -14,13 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from seqgpt.codebook.questions import Choice, Values
-from seqgpt.errors import NotReadyError, SeqGPTError, first_line
+from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError, first_line
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import DiskFullError
 from seqgpt_webui.jobs.job import UNFINISHED_SUFFIX, Job, JobState, open_jobs
-from seqgpt_webui.jobs.runner import Answerer, Runner, check_tasks
+from seqgpt_webui.jobs.runner import Answerer, Runner
 from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.jobs.trial import check_job
+from seqgpt_webui.jobs.uploads import Uploads
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +67,7 @@ class Jobs:
     def __init__(self, folder: Path, answerer: Answerer, retention_days: float | None) -> None:
         self.answerer = answerer
         self.file_work = asyncio.Semaphore(_FILES_AT_ONCE)
+        self.uploads = Uploads(folder.with_name("uploads"))
         self._folder = folder
         self._retention_days = retention_days
         self._jobs: dict[str, Job] = {}
@@ -91,7 +94,8 @@ class Jobs:
     ) -> Job:
         async with self.file_work:
             spec = await asyncio.to_thread(Spec.resolve, path, file_name, form)
-            await self._try_tasks(spec)
+            with suppress(NotReadyError, QueueFullError):  # a job can wait for the model
+                await check_job(self.answerer, path, spec)
             folder = self._folder / secrets.token_hex(8)
             job = await asyncio.to_thread(Job.create, folder, path, spec, visitor.owner)
         self._jobs[job.id] = job
@@ -139,7 +143,7 @@ class Jobs:
             if job.progress.state == state:
                 return
             if job.progress.state in ("done", "cancelled"):
-                raise ConflictError(messages.CANNOT_CHANGE(state=job.progress.state))
+                raise ConflictError(messages.CANNOT_CHANGE())
             self._stop(job)
             with suppress(DiskFullError):  # a resumed job finds out for itself, and says so
                 await asyncio.to_thread(job.set_state, state)
@@ -159,11 +163,6 @@ class Jobs:
             for job in list(self._jobs.values()):
                 if job.progress.ended_at and job.progress.ended_at < oldest_at:
                     await self.delete(job)
-
-    async def _try_tasks(self, spec: Spec) -> None:
-        """Refuse now what the model would refuse at the first row. A model that loads may wait."""
-        with suppress(NotReadyError):
-            check_tasks(await self.answerer.ready_model(), spec.codebook)
 
     def _load(self) -> None:
         for unfinished in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
@@ -200,4 +199,5 @@ class Jobs:
     async def _sweep(self) -> None:
         while True:
             await self.delete_expired()
+            await asyncio.to_thread(self.uploads.remove)
             await asyncio.sleep(_SWEEP_EVERY_S)

@@ -7,8 +7,14 @@ NO_SUCH_ROW = Phrase(
     "The job has no answered row {row}. Rows are numbered as in the file, header included.",
     "任务中没有已处理的第 {row} 行。行号与文件一致，含表头。",
 )
-CANNOT_CHANGE = Phrase(
-    "The job is {state}, so that cannot be done.", "任务状态为 {state}，无法执行此操作。"
+CANNOT_CHANGE = Phrase("The job has ended, so that cannot be done.", "任务已结束，无法执行此操作。")
+ROW_CHANGED = Phrase(
+    "Row {row} was changed elsewhere after it was shown here, so nothing was stored.",
+    "第 {row} 行在显示之后已在别处被修改，因此本次没有保存。",
+)
+UPLOAD_FIRST = Phrase("Upload a file first.", "请先上传文件。")
+UPLOAD_GONE = Phrase(
+    "The uploaded file is no longer kept. Upload it again.", "上传的文件已过期，请重新上传。"
 )
 DISK_FULL = Phrase(
     "The disk is full or cannot be written to ({cause}). Nothing is lost: make room and go on.",
@@ -43,7 +49,7 @@ SUMMARY_ROWS = Phrase("Rows", "行数")
 SUMMARY_DONE = Phrase("Rows processed", "已处理行数")
 SUMMARY_ADDED = Phrase("Columns added", "新增的列")
 SUMMARY_LABEL = Phrase("Label", "标签")
-SUMMARY_NONE = Phrase("(none)", "（无）")
+SUMMARY_NONE = Phrase("(no label)", "（无标签）")
 SUMMARY_FIELD = Phrase("Field", "字段")
 SUMMARY_VALUE = Phrase("Commonest values", "最常见的值")
 

@@ -1,15 +1,16 @@
 """What is stored about a job's rows after the model has answered: corrections, and learning."""
 
+import json
 import random
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from seqgpt.codebook.answers import Answer
-from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, Correction, to_stored
 from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, Job
@@ -21,6 +22,8 @@ _PAGE_TEXTS = 2_000
 _HAS_TEXT = "trim(text, ' ' || char(9, 10, 13, 160, 12288)) != ''"
 _WITH_TEXTS = "JOIN texts ON texts.id = text_id"
 _FIRST_ROW = "(SELECT min(number) FROM rows WHERE rows.text_id = texts.id)"
+_IS_CHECKED = "text_id IN (SELECT text_id FROM corrections)"
+_LAST = "SELECT text_id FROM corrections ORDER BY at DESC LIMIT 1"
 _ANSWERED_ROWS = f"rows JOIN certainties USING (text_id) {_WITH_TEXTS} WHERE {_HAS_TEXT}"
 
 
@@ -50,12 +53,20 @@ class Revisions:
             found = database.execute(query, (count,)).fetchall()
         return [(number, text, Answers.from_stored(*stored)) for number, text, *stored in found]
 
-    def correct(self, row: int, corrections: dict[str, Correction]) -> None:
-        """Store a person's answers beside the model's. None at all takes them back."""
+    def correct(
+        self, row: int, corrections: dict[str, Correction], stamp: str | None = None
+    ) -> None:
+        """Store a person's answers beside the model's. None at all takes them back.
+
+        With a `stamp`, only if the row is still as that person saw it.
+        """
         with self._job.connect() as database:
+            database.execute("BEGIN IMMEDIATE")
             query = "SELECT text_id FROM rows JOIN answers USING (text_id) WHERE number = ?"
             if not (found := database.execute(query, (row,)).fetchone()):
                 raise NotFoundError(messages.NO_SUCH_ROW(row=row))
+            if stamp not in (None, _read(database, found[0]).stamp):
+                raise ConflictError(messages.ROW_CHANGED(row=row))
             database.execute("DELETE FROM corrections WHERE text_id = ?", found)
             if corrections:
                 stored = (*found, to_stored(corrections), time.time())
@@ -63,9 +74,14 @@ class Revisions:
             self._job.tally(database, found[0], _read(database, found[0]))
         self._job.revision += 1
 
-    def last_checked_row(self) -> int | None:
-        query = "SELECT number FROM corrections JOIN rows USING (text_id) ORDER BY at DESC LIMIT 1"
-        return next((int(row) for (row,) in self._job.select(query)), None)
+    def last_checked(self) -> tuple[int, str] | None:
+        """The row, and its stamp."""
+        query = (
+            f"SELECT number, {ANSWER_COLUMNS} FROM rows {ANSWER_JOINS} "
+            f"WHERE text_id = ({_LAST}) LIMIT 1"
+        )
+        found = self._job.select(query)
+        return next(((row, Answers.from_stored(*stored).stamp) for row, *stored in found), None)
 
     def count_checked(self) -> int:
         return int(self._job.select("SELECT count(*) FROM corrections")[0][0])
@@ -84,9 +100,23 @@ class Revisions:
             checked = takewhile(lambda stored: stored[2], database.execute(query))
             return [Answers.from_stored(*stored) for stored in checked]
 
-    def confidences(self) -> list[float]:
-        """Of every row that has a text and an answer."""
-        return [found for (found,) in self._job.select(f"SELECT certainty FROM {_ANSWERED_ROWS}")]
+    def confidences(self) -> list[tuple[float, bool]]:
+        """Of every row that has a text and an answer, with whether it has been checked."""
+        return self._job.select(f"SELECT certainty, {_IS_CHECKED} FROM {_ANSWERED_ROWS}")
+
+    def count_unchecked(self) -> int:
+        """Rows, not texts."""
+        query = f"SELECT count(*) FROM {_ANSWERED_ROWS} AND NOT {_IS_CHECKED}"
+        return int(self._job.select(query)[0][0])
+
+    def rows_of(self, text_ids: Sequence[int], count: int) -> list[tuple[int, str, Answers]]:
+        """The first rows that have these texts."""
+        query = (
+            f"SELECT number, text, {ANSWER_COLUMNS} FROM rows {_WITH_TEXTS} {ANSWER_JOINS} "
+            "WHERE text_id IN (SELECT value FROM json_each(?)) ORDER BY number LIMIT ?"
+        )
+        found = self._job.select(query, json.dumps(text_ids[:count]), count)
+        return [(number, text, Answers.from_stored(*stored)) for number, text, *stored in found]
 
     def without_vectors(self, encoder: str, after: int, count: int) -> dict[int, str]:
         query = (
@@ -108,9 +138,9 @@ class Revisions:
 
     def relearn(
         self, predict: Callable[[list[Embedded]], dict[int, dict[str, Answer]]] | None
-    ) -> int:
-        """Replace all that was learnt, in one step. Returns how many rows then differ for it."""
-        job, changed = self._job, 0
+    ) -> dict[int, int]:
+        """Replace what was learnt, in one step. Returns each changed text's count of rows."""
+        job, changed = self._job, {}
         with job.connect() as database:
             for (text_id,) in database.execute("DELETE FROM learned RETURNING text_id").fetchall():
                 job.tally(database, text_id, _read(database, text_id))
@@ -120,8 +150,9 @@ class Revisions:
                     stored, old = (text_id, to_stored(learned)), before[text_id]
                     database.execute("INSERT INTO learned VALUES (?, ?)", stored)
                     new, codebook = replace(old, learned=learned), job.spec.codebook
-                    is_changed = new.findings(codebook) != old.findings(codebook)
-                    changed += job.tally(database, text_id, new) * is_changed
+                    copies = job.tally(database, text_id, new)
+                    if new.findings(codebook) != old.findings(codebook):
+                        changed[text_id] = copies
         job.revision += 1
         return changed
 

@@ -9,12 +9,10 @@ from typing import Protocol
 from seqgpt.codebook import limits
 from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Translate
 from seqgpt.engine.request import Reply, Request
 from seqgpt.engine.status import ModelInfo
-from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
-from seqgpt.formats.translation import language_pair
-from seqgpt.wording.messages import NO_SUCH_TASK, REPLICA_DIED, WORKER_DOWN
+from seqgpt.errors import NotReadyError, QueueFullError
+from seqgpt.wording.messages import REPLICA_DIED, WORKER_DOWN
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers
@@ -109,12 +107,3 @@ async def answer_texts(
 ) -> list[dict[str, Answer]]:
     requests = Request.split(codebook, texts, origin="job", use_cache=use_cache)
     return [answers for request in requests for answers in (await answerer.ask(request)).results]
-
-
-def check_tasks(model: ModelInfo, codebook: Codebook) -> None:
-    for question in codebook.questions:
-        if question.task not in model.tasks:
-            tasks = ", ".join(model.tasks)
-            raise InvalidInputError(NO_SUCH_TASK(model=model.name, task=question.task, tasks=tasks))
-        if isinstance(question, Translate):
-            language_pair(question, model.source_languages, model.target_languages)

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from seqgpt.tasks.choice import decisions
 from seqgpt.wording.format_1 import recognise
 from seqgpt.wording.phrase import to_data
 
@@ -26,7 +27,11 @@ STEPS = [
     # A codebook and answers by name, in place of three slots. Messages by code.
     """
     UPDATE job SET spec = spec_2(spec), progress = progress_2(progress);
-    UPDATE answers SET answer = answers_2(answer);
+    UPDATE answers SET answer = answers_2(answer, (SELECT spec FROM job));
+    UPDATE certainties SET certainty = min(certainty, ifnull((
+        SELECT json_extract(answer, '$.label.confidence') FROM answers
+        WHERE text_id = certainties.text_id
+    ), 1));
     UPDATE learned SET result = learned_2(result);
     UPDATE corrections SET correction = correction_2(correction, (SELECT spec FROM job));
     ALTER TABLE findings ADD question TEXT;
@@ -51,7 +56,10 @@ def _progress_2(progress: dict[str, Any]) -> object:
     return progress | {"message": to_data(recognise(progress["message"]))}
 
 
-def _answers_2(slots: dict[str, Any]) -> object:
+def _answers_2(slots: dict[str, Any], spec: dict[str, Any]) -> object:
+    if spec["codebook"]["questions"][0].get("multi_label"):  # its best label stood for them all
+        own = slots["classification"]
+        own["confidence"] = min(decisions(own["scores"], own["labels"]).values(), default=None)
     return {name: _with_codes(slots[key]) for _, key, name, _ in _SLOTS if slots.get(key)}
 
 

@@ -3,9 +3,12 @@
 import asyncio
 import random
 import time
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from seqgpt.engine.request import Request
+from seqgpt.errors import InvalidInputError
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.answers import Answers
@@ -14,6 +17,7 @@ from seqgpt_webui.jobs.runner import Answerer, answer_texts
 from seqgpt_webui.jobs.spec import Spec
 
 TRIAL_ROWS = 20
+_CHECKED_CHARS = 2_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,19 @@ async def try_rows(answerer: Answerer, path: Path, spec: Spec) -> Trial:
     )
     answered = [(*row, Answers(own)) for row, own in zip(sample, answers, strict=True)]
     return Trial(answered, rows, distinct, time.monotonic() - started_s)
+
+
+async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
+    """Refuse now what the model would refuse at the first row, or at every row of a trial."""
+    await answerer.ready_model()
+    sample, _, _ = await asyncio.to_thread(_sample, path, spec)
+    texts = [text[:_CHECKED_CHARS] for _, text in sample]
+    reply = await answerer.ask(Request.of(spec.codebook, texts, origin="probe", only_checks=True))
+    for name in reply.results[0]:
+        if not any(answers[name].answered for answers in reply.results):
+            raise InvalidInputError(
+                Counter(a[name].warnings[0] for a in reply.results).most_common()[0][0]
+            )
 
 
 def _sample(path: Path, spec: Spec) -> tuple[list[tuple[int, str]], int, int]:

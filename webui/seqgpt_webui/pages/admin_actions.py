@@ -18,6 +18,7 @@ from seqgpt_webui.diagnostics.check import BrowserTimes
 from seqgpt_webui.diagnostics.strays import Target
 from seqgpt_webui.pages import admin_words as words
 from seqgpt_webui.pages.page import Page, http_request
+from seqgpt_webui.pages.words import UNREADABLE_FORM
 
 _TARGETS = TypeAdapter(list[Target])
 _BROWSER_TIMES = TypeAdapter(BrowserTimes)
@@ -113,4 +114,4 @@ def _parse(adapter: TypeAdapter[Any], text: str) -> Any:
     try:
         return adapter.validate_json(text or "")
     except ValidationError:
-        raise InvalidInputError("The page sent something unreadable. Reload it.") from None
+        raise InvalidInputError(UNREADABLE_FORM()) from None

@@ -28,6 +28,7 @@ RESTART_UNDER_WAY = Phrase("Restarting:", "正在重启：")
 TOKEN_HINT = Phrase(
     "Admin token, from SEQGPT_HOME/admin.token", "管理员令牌，见 SEQGPT_HOME/admin.token"
 )
+PID = Phrase("pid", "进程号")
 SIGN_IN = Phrase("Sign in to act", "登录后操作")
 SIGN_OUT = Phrase("Sign out", "退出登录")
 RUN_CHECK = Phrase("Run check", "运行检查")

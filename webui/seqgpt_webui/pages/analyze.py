@@ -1,29 +1,32 @@
 """Classify, Extract and Free prompt: one text at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import gradio as gr
 from gradio.events import api
-from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
 
-from seqgpt.codebook.answers import Extraction
+from seqgpt.codebook.answers import Answer, Extraction
 from seqgpt.codebook.questions import Choice, Generate, Question, Values
 from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import in_words
+from seqgpt_webui.files.xlsx_writer import Cell
+from seqgpt_webui.jobs.answers import Answers
+from seqgpt_webui.jobs.columns import columns_of
 from seqgpt_webui.pages import examples, words
 from seqgpt_webui.pages.editors import (
     Editor,
     choice_settings,
-    form_of,
     generate_settings,
     names_box,
     values_settings,
 )
+from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.highlight import segments
-from seqgpt_webui.pages.page import PHRASES, Page, http_request
+from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page
 
 
 def build_classify(page: Page) -> None:
@@ -57,7 +60,7 @@ def build_text_page(
     """A text, the question's editor and one button, beside the answer."""
     task, is_prompt = kind.task, kind is Generate
     with gr.Row():
-        with gr.Column(min_width=320):
+        with gr.Column(min_width=COLUMN_WIDTH):
             text = gr.Textbox(
                 label=page.say(words.PROMPT if is_prompt else words.TEXT),
                 placeholder=page.say(words.TEXT_HINT),
@@ -70,27 +73,27 @@ def build_text_page(
             button = gr.Button(
                 page.say(PHRASES[task.upper()]), variant="primary", elem_id=f"{task}-run"
             )
-            with gr.Row(elem_classes="chips", visible=bool(samples)):
-                gr.HTML(page.render("caption", message=page.say(words.TRY)))
+            with gr.Row(elem_classes="chips"):
+                if samples:
+                    gr.HTML(page.render("caption", message=page.say(words.TRY)))
                 chips = [gr.Button(page.say(example.name), size="sm") for example in samples]
-        with gr.Column(min_width=320):
-            empty = page.render("empty", message=page.say(PHRASES[f"{task.upper()}_EMPTY"]))
-            result = gr.HTML(empty, elem_id=f"{task}-result", elem_classes="result")
+                gr.HTML(page.render("caption", message=page.say(words.SHORTCUT)), elem_classes="shortcut")
+        with gr.Column(min_width=COLUMN_WIDTH):
+            result = Panel(page, f"{task}-result", PHRASES[f"{task.upper()}_EMPTY"])
 
-    async def answer(values: dict[Any, Any], call: gr.Request) -> str:
-        typed = values[text] or ""
-        try:
-            question = kind.from_form(form_of(editor, values))
-            reply = await page.services.gateway.answer(
-                Request.of(question, typed), http_request(call)
-            )
-        except SeqGPTError as error:
-            return page.notice("bad", error.message)
-        except ClientDisconnect:
-            return ""
+    async def answer(form: dict[str, Any], http: HttpRequest) -> str:
+        typed, question = form["text"] or "", kind.from_form(form)
+        reply = await page.services.gateway.answer(request := Request.of(question, typed), http)
         (given,) = reply.answers
-        runs = segments(typed, given.spans) if isinstance(given, Extraction) else []
-        return page.render(task, question=question, reply=reply, result=given, segments=runs)
+        return page.render(
+            task,
+            question=question,
+            reply=reply,
+            result=given,
+            segments=segments(typed, given.spans) if isinstance(given, Extraction) else [],
+            caveats=await page.caveats(request.codebook),
+            table=_as_table(page, typed, question, given),
+        )
 
     boxes = [text, *(widget for widget in editor.values() if isinstance(widget, gr.Textbox))]
 
@@ -103,10 +106,26 @@ def build_text_page(
             for box, phrase in zip(boxes, example[1:], strict=False)
         }
 
-    triggers = [button.click, *(box.submit for box in boxes[1:])]
+    triggers = [button.click, *(box.submit for box in boxes)]
     for chip, example in zip(chips, samples, strict=True):
-        triggers += page.on([chip.click], partial(fill, example), [], boxes)
-    page.on(triggers, answer, {text, *editor.values()}, [result], show_progress="minimal")
+        triggers += page.on(
+            [chip.click], partial(fill, example), [], boxes, trigger_mode="always_last"
+        )
+    result.answers(Form(page, task, {"text": text} | editor), triggers, answer, is_kept=True)
+
+
+def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list[Sequence[Cell]]:
+    """The row that a job would make of it."""
+    columns = columns_of(question, Answers({question.name: answer}))
+    note = " ".join(in_words(warning, page.language) for warning in answer.warnings)
+    return list(
+        zip(
+            ("text", text),
+            *((name, cell) for name, _, cell in columns),
+            ("note", note),
+            strict=True,
+        )
+    )
 
 
 def build_client_api(page: Page) -> None:

@@ -1,5 +1,6 @@
 """The Diagnostics tab: the verdict and the figures for everyone, and more for an admin."""
 
+from datetime import datetime
 from typing import Any
 
 import gradio as gr
@@ -10,7 +11,7 @@ from seqgpt_webui.diagnostics.sampler import INTERVAL_S
 from seqgpt_webui.pages import admin_words as words
 from seqgpt_webui.pages.admin_actions import build_actions
 from seqgpt_webui.pages.charts import history_charts
-from seqgpt_webui.pages.page import Page, http_request
+from seqgpt_webui.pages.page import Page, http_request, local_time
 
 _LOG_LINES = 15
 _ACTIONS_SHOWN = 6
@@ -47,7 +48,7 @@ def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
                 now=now,
                 charts=history_charts(facts),
                 log=actions.log_tail(_LOG_LINES) if actions else None,
-                history=history,
+                history=[(local_time(datetime.fromisoformat(e.at), call), e) for e in history],
             ),
         )
 

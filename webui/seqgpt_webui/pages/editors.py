@@ -38,12 +38,6 @@ def generate_settings(page: Page) -> Editor:
     }
 
 
-def form_of(editor: Editor, values: dict[Any, Any]) -> dict[str, Any]:
-    """A slider at zero says that the setting is not used."""
-    given = {name: values[widget] for name, widget in editor.items()}
-    return {name: v for name, v in given.items() if v or not isinstance(editor[name], gr.Slider)}
-
-
 def _share(page: Page, label: Phrase, hint: Phrase, step: float) -> gr.Slider:
     return gr.Slider(0, 1, 0, step=step, label=page.say(label), info=page.say(hint))
 

@@ -7,11 +7,12 @@ UPLOAD = Phrase(
     "CSV, TSV, Excel, JSON Lines or text, up to {size} MB and {rows} rows",
     "CSV、TSV、Excel、JSON Lines 或文本，最大 {size} MB、{rows} 行",
 )
-UPLOAD_FIRST = Phrase("Upload a file first.", "请先上传文件。")
 SHEET = Phrase("Sheet", "工作表")
 HEADER_ROW = Phrase("Header row (0: none)", "表头行（0：无）")
 TEXT_COLUMN = Phrase("Text column", "文本列")
 KNOWN_COLUMN = Phrase("Known answers", "已知答案列")
+NO_COLUMN = Phrase("Not in this file", "文件中没有")
+TAB = Phrase("Tab", "制表符")
 READING = Phrase("Does it look wrong?", "读取得不对？")
 ENCODING = Phrase("Encoding", "编码")
 SEPARATOR = Phrase("Separator", "分隔符")
@@ -26,6 +27,18 @@ SET_NAME = Phrase("Save these as", "保存为")
 SAVE = Phrase("Save", "保存")
 FORGET = Phrase("Forget the chosen set", "删除所选的一组")
 SAVED = Phrase("Saved as “{name}”.", "已保存为“{name}”。")
+NAME_TAKEN = Phrase(
+    "There is already a set called “{name}”. Replace it, or choose another name.",
+    "已有名为“{name}”的一组。可以替换它，或换一个名字。",
+)
+REPLACE = Phrase("Replace it", "替换")
+CONFIRM_FORGET = Phrase("Forget this saved set?", "确定删除这一组？")
+TRANSLATION = Phrase("Translation", "翻译")
+JOB_STARTED = Phrase("The job has started.", "任务已开始。")
+ALREADY_STARTED = Phrase(
+    "This file has already been run this way. That job is shown.",
+    "这个文件已按相同设置处理过，现显示该任务。",
+)
 TRY_ROWS = Phrase("Try {count} rows", "试跑 {count} 行")
 START = Phrase("Run the whole file", "处理整个文件")
 ESTIMATE = Phrase(

@@ -1,9 +1,8 @@
 """A visitor's jobs: progress, the distribution of labels, downloads, and the buttons."""
 
 import asyncio
-import json
-import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import gradio as gr
@@ -14,22 +13,18 @@ from seqgpt_webui.jobs.export import natural_output
 from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words as words
-from seqgpt_webui.pages.page import Page, carrier
+from seqgpt_webui.pages.forms import Form, dropdown
+from seqgpt_webui.pages.page import Page, carrier, local_time
 
 _REFRESH_S = 1.5
 
 
 class JobPanel:
-    def __init__(self, page: Page, opened: list[Any], left: list[Any]) -> None:
+    def __init__(self, page: Page, opened: list[Any], left: list[Any], replaced: list[Any]) -> None:
+        """`replaced` fires with a new upload, to which the job on screen does not belong."""
         self._page, self._jobs = page, page.services.jobs
         self._summaries = Summaries()
-        self.chosen = gr.Dropdown(
-            [],
-            label=page.say(words.YOUR_JOBS),
-            elem_id="jobs",
-            visible=False,
-            allow_custom_value=True,
-        )
+        self.chosen = dropdown(page, words.YOUR_JOBS, "jobs", visible=False)
         card = gr.HTML(elem_id="job", elem_classes="live")
         # The chosen job's id once it has ended.
         self.ended = carrier()
@@ -51,27 +46,30 @@ class JobPanel:
         ]
         deleted = self._on_click(delete, None, words.CONFIRM_DELETE)
 
-        async def relist(job_id: str | None, call: gr.Request) -> Any:
-            return self.choices(call, job_id)
-
         timer = gr.Timer(_REFRESH_S, active=False)
         page.on(opened, lambda: gr.Timer(active=True), [], [timer])
         page.on(left, lambda: gr.Timer(active=False), [], [timer])
-        listed = page.on([*opened, *deleted], relist, [self.chosen], [self.chosen])
+        Form(page, "jobs", {"job": self.chosen})
+        page.on(replaced, None, [], [self.chosen], js="() => ''")
+        listed = page.on([*opened, *deleted], self._relist, [self.chosen], [self.chosen])
         page.on(
             [timer.tick, self.chosen.change, *listed, *changed],
             self._show,
             [self.chosen],
             [card, self.ended, *buttons],
+            trigger_mode="always_last",
         )
 
-    def choices(self, call: gr.Request, job_id: str | None) -> Any:
-        """The visitor's jobs, with the given one chosen, or else the newest."""
+    def show_started_on(self, triggers: list[Any]) -> None:
+        self._page.on(triggers, self._relist, [self.chosen], [self.chosen], js="seqgpt.startedJob")
+
+    async def _relist(self, job_id: str | None, call: gr.Request) -> Any:
+        """The visitor's jobs, with the given one chosen, or else the newest. "" chooses none."""
         jobs = self._jobs.of(self._page.visitor(call))
-        names = {job.id: _title(job) for job in jobs}
+        names = {job.id: _title(job, call) for job in jobs}
         return gr.update(
             choices=[(name, key) for key, name in names.items()],
-            value=job_id if job_id in names else next(iter(names), None),
+            value=job_id if job_id in (*names, "") else next(iter(names), None),
             visible=bool(jobs),
         )
 
@@ -84,7 +82,13 @@ class JobPanel:
             empty = page.render("empty", message=page.say(words.NO_JOBS))
             return empty, "", *[gr.update(visible=False)] * 4
         status = self._jobs.status(job)
-        html = page.render("job", job=status, summary=summary, natural=natural_output(job))
+        html = page.render(
+            "job",
+            job=status,
+            summary=summary,
+            caveats=await page.caveats(job.spec.codebook),
+            natural=natural_output(job),
+        )
         shown = (
             status.state == "running",
             status.state == "paused",
@@ -104,14 +108,10 @@ class JobPanel:
                 job = self._jobs.get(self._page.visitor(call), job_id)
                 await (self._jobs.change(job, state) if state else self._jobs.delete(job))
 
-        ask = (
-            f"(id) => confirm({json.dumps(self._page.say(question))}) ? id : null"
-            if question
-            else None
-        )
+        ask = self._page.confirming(question) if question else None
         return self._page.on([button.click], act, [self.chosen], [], js=ask)
 
 
-def _title(job: Job) -> str:
-    began = time.strftime("%m-%d %H:%M:%S", time.localtime(job.progress.created_at))
+def _title(job: Job, call: gr.Request) -> str:
+    began = local_time(datetime.fromtimestamp(job.progress.created_at, UTC), call)
     return f"{job.spec.file_name} · {began}"

@@ -11,8 +11,10 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from seqgpt.codebook.questions import Translate
 from seqgpt.engine.status import ModelInfo
 from seqgpt.wording.phrase import Language
+from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
 from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
 from seqgpt_webui.pages.page import Page, carrier
@@ -27,21 +29,36 @@ _TASK_TABS = {
     "file": file_words.FILE,
     "generate": words.FREE_PROMPT,
 }
+_OPEN_TAB = "() => document.querySelector('#task-tabs [aria-selected=true]')?.dataset.tabId"
 _STATUS_EVERY_S = 2.0
-_UPLOADS_KEPT_S = 6 * 3600  # a job has its own copy
+_UPLOADS_KEPT_S = 3600  # the page keeps a copy of its own
 # Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
 # gradio_client's calls use that queue.
 _QUEUE_POLL_S = 0.05
 
 
 def mount_pages(app: FastAPI, services: Services) -> None:
-    _take_address_from_browser()
+    _patch_gradio_page()
     static = resources.files(__package__) / "static"
     scripts = "".join(
-        (static / name).read_text("utf-8") for name in ("page.js", "place.js", "review.js")
+        (static / name).read_text("utf-8") for name in ("page.js", "forms.js", "review.js")
     )
+    pages = {language: Page(language, services) for language in _PATHS}
+
+    @app.post("/page/{language}/clear", status_code=204, include_in_schema=False)
+    def clear(request: Request) -> None:
+        services.jobs.uploads.remove(services.visitor(request).owner)
+
+    @app.post("/page/{language}/{panel}", include_in_schema=False)
+    async def answer_panel(
+        language: Language, panel: str, form: dict[str, Any], request: Request
+    ) -> Any:
+        if not (respond := pages[language].routes.get(panel)):
+            raise NotFoundError("There is nothing at this address.")
+        return await respond(request, form)
+
     for language, path in _PATHS.items():
-        blocks = _build(Page(language, services)).queue(api_open=False)
+        blocks = _build(pages[language]).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
             _QUEUE_POLL_S
         )
@@ -64,13 +81,16 @@ def mount_pages(app: FastAPI, services: Services) -> None:
     app.add_middleware(_LanguageRedirect)
 
 
-def _take_address_from_browser() -> None:
-    """Gradio guesses the page's address from headers, which proxies rewrite."""
+def _patch_gradio_page() -> None:
+    """Gradio guesses the page's address from headers, which proxies rewrite, and words its own
+    widgets in the browser's language and not the page's."""
     name, loader = "frontend/index.html", templates.env.loader
     if loader:
         source = loader.get_source(templates.env, name)[0].replace(
             "const root = {{ config.get('root', '') | toorjson }};",
-            'const root = (window.gradio_config.root = new URL(".", location).href.slice(0, -1));',
+            'const root = (window.gradio_config.root = new URL(".", location).href.slice(0, -1));'
+            'const value = (document.documentElement.lang = root.endsWith("/zh") ? "zh-CN" : "en");'
+            'Object.defineProperty(navigator, "language", { value });',
         )
         templates.env.loader = ChoiceLoader([DictLoader({name: source}), loader])
 
@@ -79,7 +99,7 @@ def _build(page: Page) -> gr.Blocks:
     async def status_bar() -> tuple[str, Any]:
         status = await page.services.status()
         served = f"{status.model.identity} {status.model.tasks}" if status.model else gr.skip()
-        return page.render("status", status=status), served
+        return page.render("status", status=status, tabs=_offered(status.model)), served
 
     blocks = gr.Blocks(
         title="SeqGPT",
@@ -90,7 +110,7 @@ def _build(page: Page) -> gr.Blocks:
     with blocks:
         analyze.build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
-        gr.HTML(page.render("refused"), elem_classes="refused")
+        gr.HTML(page.render("outage"), elem_id="outage")
         served = carrier()
         with gr.Tabs(elem_id="main-tabs"):
             with gr.Tab(page.say(words.ANALYZE), id="analyze") as analyze_tab:
@@ -99,6 +119,13 @@ def _build(page: Page) -> gr.Blocks:
                 diagnostics.build(page, diagnostics_tab, analyze_tab)
         page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status, served])
     return blocks
+
+
+def _offered(model: ModelInfo | None) -> list[str]:
+    """The tabs that a model can serve, the one to open first."""
+    tasks = model.tasks if model else ModelInfo.tasks
+    first = [Translate.task] if model and model.is_translator else []
+    return list(dict.fromkeys([*first, *tasks, *(["file"] if len(tasks) > 1 else [])]))
 
 
 def _build_analyze(page: Page, served: gr.Textbox) -> None:
@@ -120,15 +147,14 @@ def _build_analyze(page: Page, served: gr.Textbox) -> None:
     with tabs["generate"]:
         analyze.build_free_prompt(page)
 
-    async def show_served() -> list[Any]:
-        model = (await page.services.gateway.status()).model
-        tasks = model.tasks if model else ModelInfo.tasks
-        shown = [*tasks, *(["file"] if len(tasks) > 1 else [])]
-        first = gr.skip() if "classify" in tasks else gr.update(selected=tasks[0])
+    async def show_served(open_tab: str) -> list[Any]:
+        shown = _offered((await page.services.gateway.status()).model)
+        # Gradio would go on showing a tab that has gone.
+        first = gr.skip() if open_tab in shown else gr.update(selected=shown[0])
         # With False, Gradio keeps the button of a tab that was once shown.
         return [first, *(gr.update(visible=name in shown or "hidden") for name in tabs)]
 
-    page.on([served.change], show_served, [], [row, *tabs.values()])
+    page.on([served.change], show_served, [served], [row, *tabs.values()], js=_OPEN_TAB)
 
 
 class _LanguageRedirect:

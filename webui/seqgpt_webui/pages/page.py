@@ -1,20 +1,27 @@
 """What every tab's builder is given: the language, the services, and a way to show things."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request as HttpRequest
 
+from seqgpt.codebook.book import Codebook
 from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
+from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.pages import admin_words, file_words, review_words, words
 from seqgpt_webui.services import Services
 
+# Two fit beside each other on a tablet, and one on a phone of 360 pixels.
+COLUMN_WIDTH = 300
 WORDINGS = (words, admin_words, file_words, review_words)
 PHRASES: dict[str, Phrase] = {
     name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
@@ -29,7 +36,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    percent=units.percent, duration=units.duration, size=units.size, number=units.number
+    percent=units.percent,
+    duration=units.duration,
+    size=units.size,
+    number=units.number,
+    separated=separated,
 )
 
 
@@ -37,6 +48,8 @@ _TEMPLATES.filters.update(
 class Page:
     language: Language
     services: Services
+    # What answers each panel, by its name.
+    routes: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
     def say(self, phrase: Phrase, **values: object) -> str:
         return in_words(phrase(**values), self.language)
@@ -54,6 +67,14 @@ class Page:
     def notice(self, tone: Literal["good", "warn", "bad"], message: str) -> str:
         return self.render("notice", tone=tone, message=message)
 
+    def confirming(self, question: Phrase) -> str:
+        """A script that passes its value on only if the user agrees."""
+        return f"(value) => confirm({json.dumps(self.say(question))}) ? value : null"
+
+    async def caveats(self, codebook: Codebook) -> list[str]:
+        model = (await self.services.gateway.status()).model
+        return model.caveats(codebook) if model else []
+
     def visitor(self, call: gr.Request) -> Visitor:
         return self.services.visitor(http_request(call))
 
@@ -70,6 +91,8 @@ class Page:
         Returns triggers that fire when the handler has finished.
         """
         defaults: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+        # Gradio would check a dropdown's value against choices that a restart makes it forget.
+        defaults["preprocess"] = False
         events = [t(handler, inputs, outputs, queue=False, **defaults | options) for t in triggers]
         return [event.then for event in events]
 
@@ -77,6 +100,15 @@ class Page:
 def carrier() -> gr.Textbox:
     """Holds a value and says when it changes. Inside a tab, `visible="hidden"` would show it."""
     return gr.Textbox(container=False, elem_classes="unseen")
+
+
+def local_time(at: datetime, call: gr.Request) -> str:
+    """In the viewer's zone, which `page.js` puts in a cookie. Without that it says UTC."""
+    try:
+        zone = ZoneInfo(http_request(call).cookies["seqgpt_zone"])
+    except (KeyError, ValueError, OSError):
+        return f"{at.astimezone(UTC):%m-%d %H:%M:%S} UTC"
+    return f"{at.astimezone(zone):%m-%d %H:%M:%S}"
 
 
 def http_request(call: gr.Request) -> HttpRequest:

@@ -1,16 +1,21 @@
-"""Reviewing a finished job. The card's keys and buttons call the API, in `static/review.js`."""
+"""Reviewing a finished job. The card's keys and buttons are in `static/review.js`."""
 
 import asyncio
-import secrets
-from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 import gradio as gr
+from pydantic import BaseModel, Field
+from starlette.requests import Request as HttpRequest
 
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
+from seqgpt_webui.files.limits import MAX_ROWS
+from seqgpt_webui.gateway import while_connected
+from seqgpt_webui.jobs.answers import Correction
+from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.pages import review_words as words
+from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.projects.learning import learn, learnable
 from seqgpt_webui.projects.review import Review, job_accuracy
@@ -18,87 +23,80 @@ from seqgpt_webui.projects.review import Review, job_accuracy
 _ROWS_SHOWN = 5
 
 
-def build(page: Page, chosen: gr.Dropdown, ended: gr.Textbox) -> None:
+class _Action(BaseModel):
+    # The row and its `Answers.stamp`, as the card showed them.
+    shown: tuple[Annotated[int, Field(ge=1, le=2 * MAX_ROWS)], str] | None = None
+    # None takes the row's correction back.
+    answer: Correction | None = None
+
+
+def build(page: Page, ended: gr.Textbox) -> None:
     """`ended` holds the chosen job's id once it has ended, and is empty otherwise."""
     jobs = page.services.jobs
-    with gr.Column(visible=False) as panel:
-        accuracy = gr.HTML(elem_id="accuracy", elem_classes="optional")
-        with gr.Row():
+    with gr.Column(elem_id="reviewing"):
+        accuracy = Panel(page, "accuracy", can_stop=False)
+        with gr.Row(elem_id="review-settings"):
             orders = [
                 (page.say(words.DOUBTFUL_FIRST), "doubtful"),
                 (page.say(words.RANDOM_SAMPLE), "random"),
             ]
             order = gr.Radio(
-                orders, value="doubtful", label=page.say(words.REVIEW), scale=2, min_width=330
+                orders, value="doubtful", label=page.say(words.REVIEW), scale=2, min_width=260
             )
             target = gr.Number(90, label=page.say(words.TARGET), elem_id="target", min_width=170)
-        card = gr.HTML(elem_id="review", elem_classes="live")
-        with gr.Row(elem_classes="chips"):
-            learn_button = gr.Button(page.say(words.LEARN), size="sm", elem_id="learn")
-            undo_button = gr.Button(page.say(words.UNLEARN), size="sm", elem_id="unlearn")
-        lesson = gr.HTML(elem_id="lesson")
-        refresh = gr.Button(elem_id="review-refresh", elem_classes="unseen")
+        card = Panel(page, "review", can_stop=False)
+        lesson = Panel(page, "lesson")
 
-    def show_review(
-        job_id: str, wanted: Any, percent: float | None, call: gr.Request
-    ) -> tuple[Any, ...]:
+    def job_of(form: dict[str, Any], request: HttpRequest) -> Job:
+        return jobs.get(page.services.visitor(request), form["job"])
+
+    def act_and_show(form: dict[str, Any], request: HttpRequest) -> str:
         try:
-            job = jobs.get(page.visitor(call), job_id)
-            review = Review(job)
-            evidence = review.evidence((percent or 0) / 100)
-            html = page.render(
-                "review",
-                job=job,
-                questions=review.questions,
-                items=review.waiting(wanted, _ROWS_SHOWN),
-                last_row=review.revisions.last_checked_row(),
-                evidence=evidence,
-                min_sample=MIN_SAMPLE,
-                token=secrets.token_hex(4),
-            )
-        except SeqGPTError:
-            return gr.update(visible=False), "", gr.skip(), gr.skip()
-        return (
-            gr.update(visible=True),
-            html,
-            gr.update(visible=bool(learnable(job))),
-            gr.update(visible=evidence.is_learned),
+            review, problem = Review(job := job_of(form, request)), ""
+        except SeqGPTError:  # it has not ended, or has nothing to review
+            return ""
+        try:
+            if (action := _Action.model_validate(form)).shown:
+                review.record(action.shown[0], action.answer, stamp=action.shown[1])
+        except SeqGPTError as error:
+            problem = error.message
+        share = (form["target"] or 0) / 100
+        return page.render(
+            "review",
+            questions=review.questions,
+            items=review.waiting(
+                "random" if form["order"] == "random" else "doubtful", _ROWS_SHOWN
+            ),
+            last=review.revisions.last_checked(),
+            evidence=review.evidence(share) if 0 < share <= 1 else review.evidence(1.0),
+            has_target=0 < share <= 1,
+            min_sample=MIN_SAMPLE,
+            can_learn=bool(learnable(job)),
+            problem=problem,
         )
 
-    def show_accuracy(job_id: str, call: gr.Request) -> str:
-        with suppress(SeqGPTError):
-            job = jobs.get(page.visitor(call), job_id)
-            if job.spec.known_column is not None:
-                try:
-                    return page.render("accuracy", accuracy=job_accuracy(job))
-                except SeqGPTError as error:
-                    return page.notice("warn", error.message)
-        return ""
+    async def show_review(form: dict[str, Any], request: HttpRequest) -> str:
+        return await asyncio.to_thread(act_and_show, form, request)
 
-    async def learn_now(job_id: str, call: gr.Request) -> str:
-        try:
-            result = await learn(jobs.get(page.visitor(call), job_id), jobs.answerer)
-        except SeqGPTError as error:
-            return page.notice("bad", error.message)
-        return page.notice("good" if result.helped else "warn", result.message)
+    async def show_accuracy(form: dict[str, Any], request: HttpRequest) -> str:
+        if not form["job"] or (job := job_of(form, request)).spec.known_column is None:
+            return ""
+        return page.render("accuracy", accuracy=await asyncio.to_thread(job_accuracy, job))
 
-    async def unlearn(job_id: str, call: gr.Request) -> str:
-        try:
-            await asyncio.to_thread(Revisions(jobs.get(page.visitor(call), job_id)).relearn, None)
-        except SeqGPTError as error:
-            return page.notice("bad", error.message)
-        return page.notice("good", page.say(words.UNLEARNED))
+    async def learn_or_undo(form: dict[str, Any], request: HttpRequest) -> str:
+        job = job_of(form, request)
+        if form.get("undo"):
+            await asyncio.to_thread(Revisions(job).relearn, None)
+            return page.notice("good", words.UNLEARNED())
+        return page.render(
+            "lesson", lesson=await while_connected(request, learn(job, jobs.answerer))
+        )
 
-    revised = [
-        *page.on([learn_button.click], learn_now, [chosen], [lesson], show_progress="minimal"),
-        *page.on([undo_button.click], unlearn, [chosen], [lesson]),
-    ]
-    page.on([ended.change], lambda: "", [], [lesson])
-    page.on([ended.change, *revised], show_accuracy, [ended], [accuracy])
-    page.on(
-        [ended.change, order.input, target.input, refresh.click, *revised],
-        show_review,
-        [ended, order, target],
-        [panel, card, learn_button, undo_button],
-        trigger_mode="always_last",
+    of_job = Form(page, "ended", {"job": ended}, unkept=["job"])
+    reviewing = Form(
+        page, "review", {"job": ended, "order": order, "target": target}, unkept=["job"]
     )
+    card.answers(reviewing, [ended.change, order.change, target.change], show_review)
+    accuracy.answers(of_job, [ended.change], show_accuracy)
+    lesson.answers(of_job, [], learn_or_undo)
+    lesson.clear_on([ended.change])

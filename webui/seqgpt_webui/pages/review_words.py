@@ -12,27 +12,42 @@ ALL_CHECKED = Phrase("Every row here has been checked.", "这里的行都已复�
 CONFIRM = Phrase("Confirm", "确认")
 GO_BACK = Phrase("Back", "撤回上一条")
 OTHER_LABEL = Phrase("Another label…", "其他标签…")
-NO_LABEL_FITS = Phrase("None fits", "都不合适")
 VALUES_HINT = Phrase("no value; put ; between several", "无；多个值用分号隔开")
 UP_NEXT = Phrase("Next", "接下来")
 NEED_SAMPLE = Phrase(
     "Check {count} more random rows to learn which rows you can accept unseen.",
     "再复核 {count} 条随机样本，即可知道哪些行可以直接采用。",
 )
+CHECK_THE_REST = Phrase(
+    "Too few rows are left to sample. Check the last {count}.",
+    "剩余的行太少，不必抽样，请直接复核最后 {count} 行。",
+)
+BAD_TARGET = Phrase(
+    "Give the accuracy needed, from 1 to 100.", "请填写 1 到 100 之间的所需准确率。"
+)
 ACCEPT = Phrase(
-    "Accept the {accept} rows whose {column} is {certainty} or more, at about {accuracy} "
-    "accuracy ({low} to {high}). Review the other {review}.",
-    "可直接采用 {column} 列不低于 {certainty} 的 {accept} 行，"
-    "准确率约 {accuracy}（{low}–{high}）；其余 {review} 行需要复核。",
+    "Accept the {accept} unchecked rows with {certainty} or more in the column “{column}”: at "
+    "least {low} are right (about {accuracy}). Review the other {review}.",
+    "可直接采用“{column}”列不低于 {certainty} 的 {accept} 个未复核行："
+    "准确率至少 {low}（约 {accuracy}）。其余 {review} 行需要复核。",
+)
+NOT_YET = Phrase(
+    "Not shown yet: the {accept} surest unchecked rows are about {accuracy} right ({low} to "
+    "{high}). About {more} more random rows would settle it.",
+    "还不能确定：最有把握的 {accept} 个未复核行准确率约 {accuracy}（{low}–{high}）。"
+    "再复核约 {more} 条随机样本即可确定。",
 )
 CANNOT_ACCEPT = Phrase(
-    "No group of rows reaches that accuracy. The best is the {accept} surest, at about {accuracy} "
-    "({low} to {high}).",
-    "没有哪部分行达到所需准确率。最好的是最有把握的 {accept} 行，约 {accuracy}（{low}–{high}）。",
+    "No rows can be accepted unseen, and sampling the rest is unlikely to change that. The best "
+    "group is about {accuracy} right ({low} to {high}).",
+    "没有可以直接采用的行，继续抽样也很难改变这一点。"
+    "最好的一组准确率约 {accuracy}（{low}–{high}）。",
 )
-FROM_SAMPLE = Phrase(
-    "From {count} random rows. More narrow the interval.",
-    "依据 {count} 条随机样本，样本越多区间越窄。",
+FROM_SAMPLE = Phrase("From {count} random rows.", "依据 {count} 条随机样本。")
+OLD_LABEL = Phrase("Was", "原标签")
+NEW_LABEL = Phrase("Is now", "新标签")
+FIRST_CHANGES = Phrase(
+    "These are the first. A download has them all.", "这里只列出前一部分，下载文件中有全部。"
 )
 LEARN = Phrase("Learn from my corrections", "从我的复核中学习")
 UNLEARN = Phrase("Undo learning", "撤销学习")

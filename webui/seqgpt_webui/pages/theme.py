@@ -21,7 +21,7 @@ THEME = gr.themes.Base(
 ).set(
     body_background_fill="*neutral_50",
     body_background_fill_dark="*neutral_950",
-    body_text_color_subdued="*neutral_500",
+    body_text_color_subdued="*neutral_600",
     block_background_fill="white",
     block_background_fill_dark="*neutral_900",
     block_title_text_color="*neutral_700",

@@ -1,121 +1,160 @@
 """The File page's first step: upload a file, and see and change how it is read."""
 
 import asyncio
-from dataclasses import dataclass
+import json
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
+from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
 from seqgpt_webui.files.table import Sheet, Table
 from seqgpt_webui.pages import file_words as words
-from seqgpt_webui.pages.page import Page
-from seqgpt_webui.pages.words import NONE
+from seqgpt_webui.pages.editors import Editor
+from seqgpt_webui.pages.forms import dropdown
+from seqgpt_webui.pages.page import Page, carrier
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
     "GB18030": "gb18030",
     "Big5": "cp950",
-    "UTF-16": "utf-16",
-    "Windows-1252": "cp1252",
+    "Shift JIS": "cp932",
+    "EUC-KR": "cp949",
+    **{f"Windows-{page}": f"cp{page}" for page in range(1250, 1259)},
 }
-_SEPARATORS = {",": ",", ";": ";", "Tab": "tab", "|": "|"}
 _PREVIEW_ROWS = 5
+# A change to one of these has those after it guessed again.
+_IN_TURN = ("upload", "encoding", "separator", "sheet", "header_row", "column")
 
 
-@dataclass(frozen=True)
+def still_chosen(now: dict[str, Any], shown: dict[str, Any]) -> dict[str, Any]:
+    """Of the choices in the form, those that hold after what has changed since the preview."""
+    changed = [at for at, key in enumerate(_IN_TURN) if key in shown and now[key] != shown[key]]
+    last = min(changed, default=len(_IN_TURN))
+    kept = {key: now[key] if at <= last else None for at, key in enumerate(_IN_TURN)}
+    kept |= {key: kept[key] or "" for key in ("encoding", "separator")}
+    if last == _IN_TURN.index("encoding"):  # the two do not depend on each other
+        kept["separator"] = now["separator"]
+    return kept | {"known_column": now["known_column"] if last >= _IN_TURN.index("column") else ""}
+
+
 class Upload:
-    file: gr.File
-    sheet: gr.Dropdown
-    header_row: gr.Number
-    column: gr.Dropdown
-    encoding: gr.Dropdown
-    separator: gr.Dropdown
-    known_column: gr.Dropdown
+    def __init__(self, page: Page) -> None:
+        self._page, guess = page, (page.say(words.GUESS), "")
+        label = page.say(words.UPLOAD, size=MAX_FILE_BYTES // 2**20, rows=f"{MAX_ROWS:,}")
+        file = gr.File(label=label, height=130, elem_id="upload")
+        key, self._shown = carrier(), carrier()
+        with gr.Column(visible=False) as self._reading:
+            with gr.Row():
+                self.editor: Editor = {
+                    "upload": key,
+                    "sheet": dropdown(page, words.SHEET, "sheet", min_width=200),
+                    "header_row": gr.Number(
+                        None,
+                        label=page.say(words.HEADER_ROW),
+                        precision=0,
+                        elem_id="header-row",
+                        min_width=200,
+                    ),
+                    "column": dropdown(page, words.TEXT_COLUMN, "column", min_width=200),
+                    "known_column": dropdown(
+                        page, words.KNOWN_COLUMN, "known-column", min_width=200
+                    ),
+                }
+            self._preview = gr.HTML(elem_id="preview")
+            with gr.Accordion(page.say(words.READING), open=False), gr.Row():
+                separators = [
+                    guess,
+                    (",", ","),
+                    (";", ";"),
+                    (page.say(words.TAB), "tab"),
+                    ("|", "|"),
+                ]
+                self.editor["encoding"] = dropdown(
+                    page, words.ENCODING, "encoding", [guess, *_ENCODINGS.items()]
+                )
+                self.editor["separator"] = dropdown(page, words.SEPARATOR, "separator", separators)
 
+        async def keep(path: str, call: gr.Request) -> str:
+            try:
+                return await asyncio.to_thread(
+                    page.services.jobs.uploads.add, page.visitor(call).owner, Path(path)
+                )
+            except SeqGPTError as error:
+                raise gr.Error(
+                    in_words(error.message, page.language), print_exception=False
+                ) from None
 
-def build_upload(page: Page) -> Upload:
-    def choice(label: Any, name: str, options: dict[str, str] | None = None) -> gr.Dropdown:
-        listed = [(page.say(words.GUESS), ""), *options.items()] if options else []
-        # What a dropdown offers is forgotten when the web process restarts, so any value may come.
-        return gr.Dropdown(
-            listed,
-            value="" if options else None,
-            label=page.say(label),
-            elem_id=name,
-            min_width=200,
-            interactive=True,
-            allow_custom_value=not options,
-            filterable=not options,
+        # Triggers that fire once another file, or none, has taken the last one's place.
+        self.replaced = [
+            *page.on([file.upload], keep, [file], [key], preprocess=True),
+            *page.on([file.clear], None, [], [key], js="() => ''"),
+        ]
+
+    def preview_on(self, recalled: list[Any]) -> None:
+        chosen = (widget.input for name, widget in self.editor.items() if name != "upload")
+        inputs = [*self.editor.values(), self._shown]
+        outputs = [*inputs[1:], self._reading, self._preview]
+        waiting = {"show_progress": "minimal", "show_progress_on": self._preview}
+        self._page.on(
+            [*recalled, *self.replaced, *chosen],
+            self._show,
+            inputs,
+            outputs,
+            trigger_mode="always_last",
+            **waiting,
         )
 
-    label = page.say(words.UPLOAD, size=MAX_FILE_BYTES // 2**20, rows=f"{MAX_ROWS:,}")
-    file = gr.File(label=label, height=130, elem_id="upload")
-    with gr.Column(visible=False) as reading:
-        with gr.Row():
-            sheet = choice(words.SHEET, "sheet")
-            header_row = gr.Number(
-                label=page.say(words.HEADER_ROW), precision=0, elem_id="header-row", min_width=200
-            )
-            column = choice(words.TEXT_COLUMN, "column")
-            known = choice(words.KNOWN_COLUMN, "known-column")
-        preview = gr.HTML(elem_id="preview")
-        with gr.Accordion(page.say(words.READING), open=False), gr.Row():
-            encoding = choice(words.ENCODING, "encoding", _ENCODINGS)
-            separator = choice(words.SEPARATOR, "separator", _SEPARATORS)
+    async def _show(self, call: gr.Request, *values: Any) -> Any:
+        page, editor = self._page, self.editor
+        now, shown = dict(zip(editor, values, strict=False)), json.loads(values[-1] or "{}")
+        if shown and all(now[key] == shown[key] for key in _IN_TURN):
+            return gr.skip()
+        said = still_chosen(now, shown)
+        offers: dict[str, dict[str, Any]] = {}
 
-    async def show(
-        path: str | None,
-        encoding: str = "",
-        separator: str = "",
-        sheet: str | None = None,
-        header_row: int | None = None,
-        column: str | None = None,
-    ) -> tuple[Any, ...]:
-        """What is not given is guessed again, so a change resets the choices that follow it."""
-        if not path:
-            return gr.update(visible=False), None, None, None, None, ""
-
-        def read() -> tuple[list[str], Sheet]:
-            table = Table.open(Path(path), Path(path).name, encoding, separator)
-            return table.sheet_names() if table.is_workbook else [], table.sheet(sheet, header_row)
+        def read() -> tuple[Table, Sheet]:
+            path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
+            table = Table.open(path, path.name, said["encoding"], said["separator"])
+            offers["sheet"] = {"choices": table.sheet_names(), "visible": table.is_workbook}
+            return table, table.sheet(said["sheet"], said["header_row"])
 
         try:
             async with page.services.jobs.file_work:
-                sheets, found = await asyncio.to_thread(read)
+                table, found = await asyncio.to_thread(read)
+            names = unique_names(found.layout.columns)
+            column = said["column"] if said["column"] in names else names[found.text_column]
+            said |= {
+                "sheet": found.layout.sheet,
+                "header_row": found.layout.header_row or 0,
+                "column": column,
+            }
+            offers["column"] = {"choices": names}
+            offers["known_column"] = {"choices": [(page.say(words.NO_COLUMN), ""), *names]}
+            html = page.render(
+                "preview",
+                name=table.path.name,
+                names=names,
+                chosen=column,
+                sheet=found,
+                count=_PREVIEW_ROWS,
+            )
         except SeqGPTError as error:
-            return gr.update(visible=True), *[gr.skip()] * 4, page.notice("bad", error.message)
-        names = unique_names(found.layout.columns)
-        chosen = column if column in names else names[found.text_column]
-        return (
-            gr.update(visible=True),
-            gr.update(choices=sheets, value=found.layout.sheet, visible=bool(sheets)),
-            found.layout.header_row or 0,
-            gr.update(choices=names, value=chosen),
-            gr.skip() if column else gr.update(choices=[(page.say(NONE), ""), *names], value=""),
-            page.render("preview", names=names, chosen=chosen, sheet=found, count=_PREVIEW_ROWS),
-        )
-
-    inputs = [file, encoding, separator, sheet, header_row, column]
-    outputs = [reading, sheet, header_row, column, known, preview]
-    cleared = page.on([file.change], lambda: ("", "", None, None, None), [], inputs[1:])
-    for triggers, given in (
-        (cleared, 1),
-        ([encoding.input, separator.input], 3),
-        ([sheet.input], 4),
-        ([header_row.input], 5),
-        ([column.input], 6),
-    ):
-        page.on(
-            triggers,
-            show,
-            inputs[:given],
-            outputs,
-            trigger_mode="always_last",
-            show_progress="minimal",
-            show_progress_on=preview,
-        )
-    return Upload(file, sheet, header_row, column, encoding, separator, known)
+            html = page.notice("bad", error.message)
+        # A value that stays is not sent, for the user may have moved on from it by now.
+        updates = {
+            editor[key]: gr.update(
+                **offers.get(key, {}), **({"value": value} if value != now[key] else {})
+            )
+            for key, value in said.items()
+            if key != "upload"
+        }
+        return updates | {
+            self._shown: json.dumps(said),
+            self._reading: gr.update(visible=bool(said["upload"])),
+            self._preview: html,
+        }

@@ -15,13 +15,22 @@ from seqgpt.tasks.choice import decide
 from seqgpt_webui import units
 from seqgpt_webui.evaluation import messages
 from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Embedded, Revisions
 from seqgpt_webui.jobs.runner import Answerer, answer_texts
 
 _MIN_EXAMPLES = 10
-# The encoder runs beside the model, so it is given little at a time.
+_CHANGES_LISTED = 200
 _EMBED_TEXTS = 64
+
+
+@dataclass(frozen=True)
+class Change:
+    row: int
+    text: str
+    old: str | None
+    new: str | None
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,8 @@ class Lesson:
     before: float
     after: float
     changed_rows: int
+    # The first of them.
+    changes: list[Change]
 
     @property
     def message(self) -> str:
@@ -112,4 +123,11 @@ def _rescore(revisions: Revisions, question: Choice, names: Floats) -> Lesson:
 
     before, after = (float((given.argmax(1) == truth).mean()) for given in (scores, held_out))
     helped = helps(scores, held_out, truth)
-    return Lesson(helped, len(truth), before, after, revisions.relearn(predict if helped else None))
+    changed = revisions.relearn(predict if helped else None)
+    changes = [
+        Change(
+            row, text, Answers(own.model).suggestion(question).label, own.suggestion(question).label
+        )
+        for row, text, own in revisions.rows_of(list(changed), _CHANGES_LISTED)
+    ]
+    return Lesson(helped, len(truth), before, after, sum(changed.values()), changes)

@@ -7,13 +7,14 @@ import numpy as np
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
+from seqgpt.tasks.choice import decisions
 from seqgpt_webui import units
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.evaluation import messages
 from seqgpt_webui.evaluation.known import Accuracy, Case, answered_by, judge, known_answer
-from seqgpt_webui.evaluation.threshold import Threshold, find_threshold
+from seqgpt_webui.evaluation.threshold import MIN_SAMPLE, Threshold, find_threshold
 from seqgpt_webui.files.layout import is_blank
-from seqgpt_webui.jobs.answers import Answers, Correction
+from seqgpt_webui.jobs.answers import Answers, Correction, as_shown
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Order, Revisions
 
@@ -31,6 +32,8 @@ class Evidence:
     checked: int
     # The checked rows that count as a random sample.
     sampled: int
+    # The rows that are left.
+    unchecked: int
     is_learned: bool
     threshold: Threshold | None
 
@@ -52,27 +55,35 @@ class Review:
             for row, text, answers in self.revisions.unchecked(order, count)
         ]
 
-    def record(self, row: int, given: Correction) -> None:
-        """Each question takes the labels or the fields that are its own."""
+    def record(self, row: int, given: Correction | None, stamp: str | None = None) -> None:
+        """Each question takes the labels or the fields that are its own. None takes it all back."""
+        if given is None:
+            return self.revisions.correct(row, {}, stamp)
         own = {question.name: _share(question, given) for question in self.questions}
         taken = {name for share in own.values() for name in (*share.labels, *share.values)}
         if unknown := {*given.labels, *given.values} - taken:
             raise InvalidInputError(messages.UNKNOWN_NAME(name=min(unknown)[:80]))
-        self.revisions.correct(row, own)
+        return self.revisions.correct(row, own, stamp)
 
     def evidence(self, target: float) -> Evidence:
         sample, codebook = self.revisions.sample(), self._codebook
         is_right = [
             a.findings(codebook) == replace(a, person={}).findings(codebook) for a in sample
         ]
+        rows = self.revisions.confidences() if len(sample) >= MIN_SAMPLE else []
         threshold = find_threshold(
-            np.array(self.revisions.confidences() if sample else []),
-            np.array([answers.confidence for answers in sample]),
+            np.array([as_shown(confidence) for confidence, _ in rows]),
+            np.array([is_checked for _, is_checked in rows], bool),
+            np.array([as_shown(answers.confidence) for answers in sample]),
             np.array(is_right, bool),
             target,
         )
         return Evidence(
-            self.revisions.count_checked(), len(sample), self.revisions.is_learned(), threshold
+            self.revisions.count_checked(),
+            len(sample),
+            self.revisions.count_unchecked(),
+            self.revisions.is_learned(),
+            threshold,
         )
 
 
@@ -114,6 +125,10 @@ def _reason(answers: Answers) -> str:
     answer = answers.least_sure
     if answer is None or not answer.answered:
         return answers.warnings[0]
+    if isinstance(answer, Classification) and answer.confidence != max(answer.scores.values()):
+        sureness = decisions(answer.scores, answer.labels)
+        label = min(sureness, key=sureness.__getitem__)
+        return messages.MAY_APPLY(label=label, share=units.percent(answer.scores[label]))
     if isinstance(answer, Classification):
         (first, best), (second, rival), *_ = answer.scores.items()
         if rival < best / 3:

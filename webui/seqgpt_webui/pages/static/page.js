@@ -1,15 +1,17 @@
-// What only a browser can do: time its own requests, hold cookies, and notice a restart.
+// What only a browser can do: notice that the service is down, time its requests, hold cookies.
 window.seqgpt = (() => {
-  const root = () => new URL(location.pathname.endsWith("/zh/") ? "../" : "./", location.origin + location.pathname);
-  const call = (path, options) => fetch(new URL(path, root()), options);
+  const root = new URL(location.pathname.endsWith("/zh/") ? "../" : "./", location.href);
+  const plainFetch = window.fetch.bind(window);
+  const call = (path, options) => plainFetch(new URL(path, root), options);
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   const GIVE_UP_MS = 10_000;
   const RECORD_WAIT_MS = 500;
 
-  // How long a request took, or null if it failed. The browser's own record is best, since a busy
-  // page cannot lengthen it. It is observed as it is made: the page's shared buffer loses records.
-  async function time(path, options) {
-    const address = new URL(path, root()).href;
+  // A request's status and how long it took. The browser's own record is best, since a busy page
+  // cannot lengthen it. It is observed as it is made: the page's shared buffer loses records.
+  async function time(path) {
+    const address = new URL(path, root).href;
     let observer;
     const recordedMs = new Promise((resolve) => {
       observer = new PerformanceObserver((list) => list.getEntriesByName(address).forEach((entry) => resolve(entry.duration)));
@@ -17,58 +19,70 @@ window.seqgpt = (() => {
     });
     const startedMs = performance.now();
     try {
-      const response = await call(path, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
+      const response = await call(path, { method: "POST", signal: AbortSignal.timeout(GIVE_UP_MS) });
       await response.arrayBuffer();
-      if (!response.ok) return null;
       const clockedMs = performance.now() - startedMs;
-      return await Promise.race([recordedMs, new Promise((resolve) => setTimeout(resolve, RECORD_WAIT_MS, clockedMs))]);
+      const ms = response.ok ? await Promise.race([recordedMs, pause(RECORD_WAIT_MS).then(() => clockedMs)]) : null;
+      return { status: response.status, ms };
     } catch {
-      return null;
+      return { status: 0, ms: null };
     } finally {
       observer.disconnect();
     }
   }
 
+  let isDown = false;
   let lastTripMs = null;
-  let wasDown = false;
   async function ping() {
-    const verdict = document.querySelector("#diagnostics .verdict");
-    if (verdict?.offsetParent && !document.hidden) {
-      lastTripMs = await time(lastTripMs === null ? "v1/ping" : `v1/ping?last_ms=${lastTripMs}`);
-      if (wasDown && lastTripMs !== null && document.querySelector("[data-reload-when-back]")) location.reload();
-      wasDown = lastTripMs === null;
-      // Figures that can no longer be refreshed must not pass for live ones.
-      document.body.classList.toggle("unreachable", wasDown);
+    const isMeasured = lastTripMs !== null && document.querySelector("#diagnostics .verdict")?.offsetParent;
+    const { status, ms } = await time(isMeasured ? `v1/ping?last_ms=${lastTripMs}` : "v1/ping");
+    const answers = status > 0 && status < 500;
+    if (isDown && answers) await reloadIfChanged();
+    [isDown, lastTripMs] = [!answers, ms];
+    document.body.classList.toggle("unreachable", isDown);
+    // Behind a proxy that rewrites Host, the page loads and then all that it sends is refused.
+    document.body.classList.toggle("is-refused", status === 403);
+    document.querySelector("[data-own-address]")?.replaceChildren(root.href);
+  }
+  (async () => {
+    for (;;) {
+      if (!document.hidden || isDown) await ping();
+      await pause(1000);
     }
-    setTimeout(ping, 1000);
-  }
-  ping();
+  })();
 
-  // Behind a proxy that rewrites Host, the page loads and then all that it sends is refused.
-  async function checkAddress() {
-    const place = document.querySelector("[data-own-address]");
-    if (!place) return setTimeout(checkAddress, 200);
-    const response = await call("v1/ping", { method: "POST" }).catch(() => null);
-    place.textContent = root().href;
-    document.body.classList.toggle("is-refused", response?.status === 403);
+  async function reloadIfChanged() {
+    const wiring = (config) => JSON.stringify(config.dependencies.map((event) => [event.api_name, event.inputs, event.js]));
+    const now = await plainFetch("config").then((response) => response.json()).catch(() => gradio_config);
+    if (wiring(now) === wiring(gradio_config) && !document.querySelector("[data-reload-when-back]")) return;
+    location.reload();
+    await pause(GIVE_UP_MS);
   }
-  checkAddress();
 
+  // The page's own requests, uploads too, wait out an outage and are then sent again.
+  window.fetch = async (address, options) => {
+    for (;;) {
+      while (isDown) await pause(200).then(() => options?.signal?.throwIfAborted());
+      const sending = plainFetch(address, options);
+      const hasFailed = await sending.then((response) => response.status >= 500, () => !options?.signal?.aborted);
+      if (hasFailed) await ping();
+      if (!hasFailed || !isDown) return sending;
+    }
+  };
+
+  const remember = (name, value) => (document.cookie = `seqgpt_${name}=${value}; path=/; max-age=31536000; samesite=lax`);
+  remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
   document.addEventListener("click", (event) => {
     const language = event.target.closest?.("[data-language]")?.dataset.language;
-    if (language) document.cookie = `seqgpt_language=${language}; path=/; max-age=31536000; samesite=lax`;
+    if (language) remember("language", language);
   });
 
   return {
+    root,
     async signIn(token) {
       const headers = { "Content-Type": "application/json" };
       await call("v1/admin/session", { method: "POST", headers, body: JSON.stringify({ token }) });
       return "";
-    },
-    showJob() {
-      if (document.querySelector("#file-outcome .notice")) return;
-      document.activeElement.blur();
-      document.querySelector("#job").scrollIntoView({ behavior: "smooth", block: "center" });
     },
     async signOut() {
       await call("v1/admin/session", { method: "DELETE" });
@@ -78,7 +92,7 @@ window.seqgpt = (() => {
       const [visit] = performance.getEntriesByType("navigation");
       const isName = /[a-z]/i.test(location.hostname) && !location.hostname.startsWith("[");
       return JSON.stringify({
-        probe_ms: await time("v1/admin/probe", { method: "POST" }),
+        probe_ms: (await time("v1/admin/probe")).ms,
         lookup_ms: isName ? visit.domainLookupEnd - visit.domainLookupStart : null,
       });
     },

@@ -1,68 +1,67 @@
 // The review card: a digit picks a label, Enter confirms, and U takes the last one back.
+// Each action names the row and the state of it that the card shows, and the server checks those.
 (() => {
-  // A card that has been sent takes no more keys, or a quick analyst would label its row twice.
-  let sentToken = null;
-  const openCard = () => {
-    const card = document.querySelector("form.review");
-    return card?.offsetParent && card.dataset.token !== sentToken ? card : null;
-  };
+  const openCard = () => (seqgpt.isAsking("review") ? null : document.querySelector("form.review"));
 
-  async function send(card, row, options) {
-    if (!row) return;
-    sentToken = card.dataset.token;
-    const headers = { "Content-Type": "application/json" };
-    const problem = await fetch(card.dataset.address + row, { ...options, headers })
-      .then(async (response) => (response.ok ? "" : (await response.json()).error.message))
-      .catch(String);
-    Object.assign(card.querySelector("[data-problem]"), { textContent: problem, hidden: !problem });
-    if (problem) {
-      sentToken = null;
-      return;
-    }
-    if (card.contains(document.activeElement)) document.activeElement.blur();
-    card.reset();
-    document.querySelector("#review-refresh").click();
+  function isOnScreen(card) {
+    const { top, bottom, height } = (card.querySelector(".passage") ?? card).getBoundingClientRect();
+    return height > 0 && bottom > 0 && top < innerHeight - 20;
   }
+
+  const send = (shown, answer) => shown && seqgpt.ask("review", "review", { shown: JSON.parse(shown), answer });
 
   function confirmRow(card) {
     const form = new FormData(card);
     const [picked, others] = ["label", "other"].map((name) => form.getAll(name).filter(Boolean));
-    const isSingle = card.querySelector("[type=radio]");
-    const labels = isSingle && others.length ? others : [...picked, ...others];
+    const labels = card.querySelector("[type=radio]") && others.length ? others : [...picked, ...others];
     const values = [...card.querySelectorAll("[data-field]")].map((box) => [
       box.dataset.field,
       // An untouched value may itself hold a semicolon.
       box.value === box.defaultValue ? JSON.parse(box.dataset.given) : box.value.split(/[;；]/),
     ]);
-    const body = JSON.stringify({ labels, values: Object.fromEntries(values) });
-    send(card, card.dataset.row, { method: "PUT", body });
+    send(card.dataset.shown, { labels, values: Object.fromEntries(values) });
   }
 
-  const goBack = (card) => send(card, card.dataset.lastRow, { method: "DELETE" });
+  // With one label and no fields, picking the label is the whole answer. An arrow key only moves.
+  function pick(card, box) {
+    box.checked = box.type === "radio" || !box.checked;
+    if (box.type !== "radio") return;
+    if (card.elements.other) card.elements.other.value = "";
+    if (!card.querySelector("[data-field]")) confirmRow(card);
+  }
+
+  async function learn(undo) {
+    await seqgpt.ask("lesson", "ended", { undo });
+    seqgpt.ask("review", "review");
+    seqgpt.ask("accuracy", "ended");
+  }
 
   document.addEventListener("submit", (event) => {
     if (!event.target.matches("form.review")) return;
     event.preventDefault();
-    if (openCard()) confirmRow(event.target);
+    if (openCard() && isOnScreen(event.target)) confirmRow(event.target);
   });
 
   document.addEventListener("click", (event) => {
+    const control = event.target.closest?.("form.review :is(button, .options label)");
+    if (!control || event.target.matches("input")) return;
+    event.preventDefault();
     const card = openCard();
-    if (!card?.contains(event.target)) return;
-    if (event.target.closest("[data-back]")) goBack(card);
-    // With one label and no fields, picking the label is the whole answer.
-    if (event.target.matches("[type=radio]")) {
-      if (card.elements.other) card.elements.other.value = "";
-      if (!card.querySelector("[data-field]")) confirmRow(card);
-    }
+    // The second half of a double click would land on the next row.
+    if (!card || event.detail > 1) return;
+    if (control.matches("label")) pick(card, control.control);
+    else if (control.matches("[data-back]")) send(control.dataset.back, null);
+    else if (control.matches("[data-learn]")) learn(control.dataset.learn === "undo");
+    else confirmRow(card);
   });
 
   document.addEventListener("keydown", (event) => {
     const card = openCard();
-    const isTyping = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
-    if (!card || isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    if (/^\d$/.test(event.key)) card.querySelector(`[data-key="${event.key}"]`)?.click();
-    else if (event.key.toLowerCase() === "u") goBack(card);
+    const isElsewhere = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+    if (!card || !isOnScreen(card) || isElsewhere || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    const box = /^\d$/.test(event.key) && card.querySelector(`[data-key="${event.key}"]`);
+    if (box) pick(card, box);
+    else if (event.key.toLowerCase() === "u") send(card.querySelector("[data-back]")?.dataset.back, null);
     else if (event.key === "Enter" && !event.target.matches("button, a, summary")) confirmRow(card);
     else return;
     event.preventDefault();
