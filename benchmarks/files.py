@@ -2,19 +2,22 @@
 
 import csv
 import multiprocessing
+import shutil
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 from benchmarks.report import peak_memory_gb, table
 from benchmarks.workload import EN, cases
 from seqgpt.codebook.answers import Classification
+from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.xlsx_writer import write_plain
 from seqgpt_webui.jobs.export import export, natural_output
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.spec import Spec
+from tests.support.documents import write_docx, write_pdf
 
 
 def run():
@@ -39,6 +42,29 @@ def run():
         "Peak MB",
     )
     table("Files in which every text differs", header, rows)
+    documents()
+
+
+def documents(count=500):
+    texts = (case.text for case in cases("classify", 200, fillers=(1, 3)))
+    page = list(islice(filter(str.isascii, texts), 45))
+    writers = {
+        "pdf": lambda path: write_pdf(path, *["\n".join(line[:95] for line in page)] * 2),
+        "docx": lambda path: write_docx(path, *page, [page[:3]] * 5, *page),
+    }
+    rows = []
+    for kind, write in writers.items():
+        with tempfile.TemporaryDirectory() as folder:
+            first = write(Path(folder) / f"0.{kind}")
+            for n in range(1, count):
+                shutil.copy(first, first.with_stem(str(n)))
+            started = time.perf_counter()
+            with as_table([(Path(folder), "documents")]) as named:
+                Spec.resolve(*named, {"fields": "city"})
+                rows.append(
+                    (kind, named[0].stat().st_size // count, f"{time.perf_counter() - started:.1f}")
+                )
+    table(f"{count} documents of two pages", ("Kind", "Bytes of text each", "Read, s"), rows)
 
 
 def _write(path, count):

@@ -1,4 +1,5 @@
 import csv
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -6,6 +7,7 @@ import openpyxl
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults
+from tests.support.documents import write_pdf
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -107,9 +109,41 @@ def test_an_unreadable_file_names_its_cause_and_can_be_put_right(service, visit,
     page.get_by_role("tab", name="文件").click()
     page.locator("#upload input[type=file]").set_input_files(source)
     expect(page.locator("#preview")).to_contain_text("第 3 行有 3 个单元格")
-    page.get_by_text("读取得不对？").click()
-    choose(page, "separator", "Tab")
+    choose(page, "separator", "制表符")
     expect(page.locator("#preview")).to_contain_text("2,b,c:y")
+
+    source.write_text('id,text\n1,"so-so\n2,fine\n3,good\n')
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("第 2 行")
+    choose(page, "quotes", "普通字符")
+    expect(page.locator("#preview td.picked")).to_have_text(['"so-so', "fine", "good"])
+
+
+def test_documents_are_opened_one_or_many(service, visit, tmp_path):
+    write_pdf(tmp_path / "order.pdf", "Thank you.", "Ship it to Oslo")
+    write_pdf(tmp_path / "scan.pdf", "")
+    page = visit(service.url)
+    page.get_by_role("tab", name="Extract").click()
+    for name, shown in (("scan.pdf", "scan"), ("order.pdf", "")):
+        with page.expect_file_chooser() as choosing:
+            page.locator("#extract-document").click()
+        choosing.value.set_files(tmp_path / name)
+        expect(page.locator("#extract-note")).to_contain_text(shown)
+    expect(page.locator("#extract-text textarea")).to_have_value(re.compile("Oslo"))
+    page.locator("#extract-fields textarea").fill("city")
+    page.locator("#extract-run").click()
+    expect(page.locator("#extract-result")).to_contain_text("page 2")
+
+    open_file_page(page).locator("#upload input[type=file]").set_input_files([*tmp_path.iterdir()])
+    page.locator("#file-fields textarea").fill("city")
+    expect(page.locator("#preview")).to_contain_text("2 rows")
+    page.locator("#start-job").click()
+    expect(page.locator("#job .job-state")).to_have_text("Done")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    order, scan = csv.DictReader(download.value.path().open(encoding="utf-8-sig"))
+    assert (order["file"], order["city"], order["city_page"]) == ("order.pdf", "Oslo", "2")
+    assert "scan" in scan["note"]
 
 
 def test_review_by_keyboard(service, visit, tmp_path):

@@ -120,4 +120,4 @@ def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
         "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
     )
     words = set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", " ".join(seen).lower()))
-    assert words - set(names.split()) == set()
+    assert words - {*names.split(), "docx", "chromium", "headless", "shell"} == set()

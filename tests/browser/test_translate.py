@@ -1,6 +1,7 @@
 import json
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 T5 = "google-t5/t5-small"
@@ -58,6 +59,7 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
     assert task["predictions"][0]["result"][0]["value"] == {"text": [house]}
 
 
+@pytest.mark.slow
 def test_a_model_that_only_translates_shows_no_other_task(own_service, visit):
     page = visit(own_service.up("--translator", "hy-mt").url)
     expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(

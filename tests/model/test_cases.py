@@ -216,3 +216,24 @@ def test_of_several_labels_the_least_sure_decision_sets_the_confidence():
         ("a", 0.49),
         ("abcd", 0.01),
     ]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\t", "  ", "\r\n", "\u3000"])
+def test_white_space_of_any_kind_gives_the_same_values(tiny, space):
+    (plain,) = tiny.extract("Ship it to Oslo", ["city"]).spans
+    (odd,) = tiny.extract(text := space.join(["Ship", "it", "to", "Oslo"]), ["city"]).spans
+    assert (odd.text, text[odd.start : odd.end]) == ("Oslo", "Oslo")
+    assert odd.score == pytest.approx(plain.score, abs=1e-4)
+
+
+def test_composed_and_decomposed_letters_get_the_same_answer(tiny):
+    composed, decomposed = tiny.classify(["I love café", "I love cafe\u0301"], ["good", "bad"])
+    assert composed.scores == pytest.approx(decomposed.scores)
+
+
+def test_a_label_with_the_prompts_separator_stays_one(tiny):
+    labels, prompt_format = ["衣服，鞋子", "食品"], tiny._engine._planner.reader.format
+    assert prompt_format.classify("好", labels) != prompt_format.classify(
+        "好", ["衣服", "鞋子", "食品"]
+    )
+    assert set(tiny.classify("服务很好", labels).scores) == set(labels)

@@ -1,9 +1,14 @@
+import re
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqgpt.codebook.names import split_labels
-from seqgpt.text.spans import Found, locate
+from seqgpt.codebook.answers import Span
+from seqgpt.codebook.names import is_question, split_labels
+from seqgpt.text.spans import Found, locate, one_field_a_value, spans_of
+from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window, sentence_starts, split_windows
 
 
@@ -79,3 +84,55 @@ def test_windows_end_at_sentences_and_overlap():
 def test_values_are_located(text, values, places):
     found = [Found(field, value, 1.0, Window(0, text)) for field, value in values]
     assert [(span.start, span.end) for span in locate(text, found + found)] == places
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "found"),
+    [
+        ("We ordered 5 boxes and paid 5,000 dollars.", "5", [(11, 12)]),
+        ("1/3 at 3:15 or 3.5, then 3.", "3", [(25, 26)]),
+        ("Don't ask Don.", "Don", [(10, 13)]),
+        ("1\u202f250 euros, or 250", "250", [(16, 19)]),
+        ("甲方为杭州西湖\n科技有限公司。", "杭州西湖科技有限公司", [(3, 14)]),
+        ("Acme Inc.\nBerlin", "Acme Inc. Berlin", [(0, 16)]),
+        ("Ankara'da", "Ankara", [(0, 6)]),
+        ("O'Brien", "Brien", []),
+        ("Anna's desk", "Anna", [(0, 4)]),
+        ("de l'Italie", "Italie", [(5, 11)]),
+        ("to New\u00a0York, New\nYork or New  York", "New York", [(3, 11), (13, 21), (25, 34)]),
+        ("1\u202f250 euros", "1 250 euros", [(0, 11)]),
+        ("cafe\u0301 or café", "café", [(0, 5), (9, 13)]),
+    ],
+)
+def test_a_value_is_found_whole_however_it_is_spelt(text, value, found):
+    spans = spans_of(text, {"field": [value]})
+    assert [(span.start, span.end) for span in spans] == found
+    assert all(text[span.start : span.end] == span.text for span in spans)
+
+
+@given(st.text("ae\u0301\u0323é\u1112\u1161\u11ab中 \t\n\u00a0.", max_size=12))
+def test_tidying_loses_no_letter_and_leads_back_to_the_text(sent):
+    tidy = Tidy(sent)
+    assert tidy.text.split() == unicodedata.normalize("NFC", sent).split()
+    for word in re.finditer(r"\S+", tidy.text):
+        back = tidy.restored(Span("field", word[0], *word.span(), 1.0))
+        assert unicodedata.normalize("NFC", sent[back.start : back.end]) == word[0]
+
+
+def test_a_value_that_stands_twice_can_belong_to_two_fields():
+    def fields(text):
+        both = spans_of(text, {"buyer": ["Acme Ltd"], "recipient": ["Acme Ltd"]})
+        return {span.field for span in one_field_a_value(both)}
+
+    assert fields("The buyer is Acme Ltd and the goods go to Acme Ltd.") == {"buyer", "recipient"}
+    assert len(fields("The buyer is Acme Ltd.")) == 1
+
+
+def test_a_line_that_ends_in_a_separator_is_a_list():
+    assert split_labels("politics, sports,\ncooking") == ["politics", "sports", "cooking"]
+    assert split_labels("food, drink\ntravel") == ["food, drink", "travel"]
+
+
+def test_a_question_needs_no_mark():
+    assert all(map(is_question, ["陈某向苏某借了多少钱", "who signed the form", "Price?"]))
+    assert not any(map(is_question, ["金额", "WHO region", "how"]))

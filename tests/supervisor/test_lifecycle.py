@@ -78,6 +78,7 @@ def test_a_taken_port_is_one_sentence(own_service):
     assert refused.stderr.startswith(f"Port {own_service.port} is taken")
 
 
+@pytest.mark.slow
 def test_a_damaged_model_is_shown_as_failed_and_up_tries_again(own_service, tiny_folder, tmp_path):
     folder = shutil.copytree(tiny_folder, tmp_path / "model")
     (folder / "pytorch_model.bin").write_bytes(b"damaged")

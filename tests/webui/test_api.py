@@ -166,3 +166,11 @@ def test_a_codebook_is_answered_by_name(service):
     assert facts["spans"][0]["text"] == "Oslo"
     refused = service.post("/v1/analyze", text="a", codebook={"questions": questions * 2})
     assert (refused.status_code, "mood" in refused.json()["error"]["message"]) == (422, True)
+
+
+def test_null_and_nan_are_blank_rows(service):
+    body = '{"texts": ["I love it", null, NaN], "labels": ["positive", "negative"]}'
+    reply = service.http.post(
+        "/v1/classify", content=body, headers={"Content-Type": "application/json"}
+    )
+    assert [result["label"] for result in reply.json()["results"]] == ["positive", None, None]

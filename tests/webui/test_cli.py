@@ -46,3 +46,9 @@ def test_a_service_with_another_encoder_is_not_used(service):
         "--json",
     )
     assert json.loads(service.run(*words).stdout)["id"] not in service.run("logs").stdout
+
+
+def test_labels_given_twice_are_joined(service):
+    given = ("--labels", "positive,neutral", "--labels", "negative")
+    printed = service.run("classify", "I love it", *given, "--json").stdout
+    assert all(f'"{label}"' in printed for label in ("positive", "neutral", "negative"))

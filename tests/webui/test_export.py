@@ -1,9 +1,6 @@
 """From a file, through a job on the tiny model, to each kind of download."""
 
-import asyncio
-import csv
 import io
-import itertools
 import json
 import sqlite3
 import zipfile
@@ -25,66 +22,12 @@ from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs import runner as runner_module
 from seqgpt_webui.jobs.answers import Correction
-from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.runner import Runner
-from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.summary import summarize
 from seqgpt_webui.projects.review import Review, job_accuracy
+from tests.support.tables import Counting, advance, csv_rows, download
 
 MOODS = ("positive", "negative")
-
-
-class Counting:
-    """The tiny model in this process, noting every text that it is asked."""
-
-    def __init__(self, model):
-        self.engine, self.info, self.asked = model._engine, model._engine.info, []
-
-    async def ready_model(self):
-        return self.info
-
-    async def ask(self, request):
-        self.asked += request.texts
-        return (await asyncio.wrap_future(self.engine.submit(request))).reply
-
-
-def advance(job, answerer, chunks=1000):
-    runner = Runner(job, answerer)
-    for _ in range(chunks):
-        if job.progress.state == "running":
-            runner.store(*asyncio.run(runner.compute()))
-    return job
-
-
-@pytest.fixture(scope="module")
-def make(tmp_path_factory):
-    root, numbers = tmp_path_factory.mktemp("jobs"), itertools.count()
-
-    def make_job(content, name="a.csv", **choices):
-        (source := root / "upload").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        spec = Spec.resolve(source, name, choices)
-        return Job.create(root / str(next(numbers)), source, spec, "owner")
-
-    return make_job
-
-
-@pytest.fixture
-def answerer(tiny):
-    return Counting(tiny)
-
-
-def download(job, output):
-    export(job, output, target := job.folder / f"download.{output}")
-    return target
-
-
-def csv_rows(job):
-    content = download(job, "csv").read_bytes()
-    assert content.startswith(b"\xef\xbb\xbf")
-    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
 def test_chinese_csv_in_and_out(make, answerer):
@@ -209,7 +152,7 @@ def test_a_workbook_comes_back_whole_with_a_summary(make, answerer):
 
     again = advance(make(path.read_bytes(), "a.xlsx", column="text", labels=MOODS), answerer)
     table = Table.open(download(again, "xlsx"), "a.xlsx")
-    assert table.sheet("工单").layout.columns[5:7] == ["label_2", "confidence_2"]
+    assert table.scan("工单").layout.columns[5:7] == ["label_2", "confidence_2"]
 
 
 @pytest.mark.parametrize("kind", ["filter", "table", "merged"])

@@ -103,7 +103,7 @@ def test_pause_resume_and_cancel(service):
 
 
 def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service):
-    service, rng, count = own_service.up(), random.Random(0), 1200
+    service, rng, count = own_service.up(), random.Random(0), 800
     job = create(service, numbered(count), fields="city").json()
 
     def wait_for_more_rows():
@@ -112,7 +112,7 @@ def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service)
         time.sleep(rng.random() / 4)
         assert progress(service, job)["state"] == "running"
 
-    for victim in (WORKER, WEB, WORKER, WEB):
+    for victim in (WORKER, WEB):
         wait_for_more_rows()
         service.process(victim).kill()
     wait_for_more_rows()

@@ -15,41 +15,8 @@ from hypothesis import strategies as st
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import table as table_module
 from seqgpt_webui.files import workbook
-from seqgpt_webui.files.layout import find_column, is_blank, unique_names
-from seqgpt_webui.files.table import Table
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    """Gives the header's row, the columns and the rows that are not blank."""
-    path = tmp_path_factory.mktemp("tables") / "upload"
-
-    def read_content(content, name="a.csv", header_row=None, **options):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        table = Table.open(path, name, **options)
-        sheet = table.sheet(header_row=header_row)
-        rows = [row for _, row in table.records(sheet.layout) if not is_blank(row)]
-        assert len(rows) == sheet.rows
-        return sheet.layout.header_row, sheet.layout.columns, rows
-
-    return read_content
-
-
-def as_csv(rows, **options):
-    text = io.StringIO()
-    csv.writer(text, **options).writerows(rows)
-    return text.getvalue()
-
-
-def as_xlsx(**sheets):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
+from seqgpt_webui.files.layout import find_column, unique_names
+from tests.support.tables import as_csv, as_xlsx
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -233,8 +200,6 @@ def test_limits(read, monkeypatch):
         archive.writestr("padding", bytes(2**21))
     with pytest.raises(TooLargeError, match="unpacks to more than 1 MB"):
         read(data.getvalue())
-    with pytest.raises(TooLargeError, match="more than 1,000,000 rows"):
-        read("text\n" + "a\n" * 1_000_000)
     monkeypatch.setattr(table_module, "MAX_FILE_BYTES", 2**20)
     with pytest.raises(TooLargeError, match="larger than 1 MB"):
         read(b"a" * (2**20 + 1))
@@ -288,7 +253,12 @@ def test_a_damaged_line_is_named_once_the_encoding_is_known(read):
         read("id,text\n1,很好\n".encode() + b"2,\xff\n", encoding="utf-8")
 
 
-@pytest.mark.parametrize("text", ["it’s fine", "20°C, naïve", "café", "a\0b"])
+@pytest.mark.parametrize("text", ["it’s fine", "20°C, naïve", "£5 off", "café", "a\0b"])
 def test_one_odd_cell_in_a_long_western_file(read, text):
     content = "id,text\n" + "1,plain text\n" * 500 + f'2,"{text}"\n'
     assert read(content.encode("cp1252"))[2][-1] == ["2", text]
+
+
+@pytest.mark.parametrize("text", ["Paid £5", "Mañana", "Così è, però"])
+def test_a_western_file_of_a_few_words(read, text):
+    assert read(f'id,text\n1,"{text}"\n2,ok'.encode("cp1252"))[2][0] == ["1", text]

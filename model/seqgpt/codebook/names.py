@@ -14,26 +14,37 @@ _SEPARATORS = ",，、;；|\t"
 _QUOTED_OR_BARE = re.compile(
     rf'[ ]*(?:"([^"]*)"|“([^“”]*)”)[ ]*(?=[{_SEPARATORS}]|\Z)|([^{_SEPARATORS}]+)'
 )
+_QUESTION = re.compile(
+    r"[?？吗呢]$|多少|多久|什么|为何|如何|怎么|怎样|哪|谁|"
+    r"^(?:what|who|whom|whose|when|where|which|why|how) \S+ \S",
+    re.IGNORECASE,
+)
 
 
 def split_labels(typed: str) -> list[str]:
     """The distinct labels in `typed`, in order.
 
     One line is split at commas, semicolons, 、, bars and tabs, except inside double quotes.
-    Several lines are one label each, so a label can hold a comma. A JSON list is taken as it is.
+    Several lines are one label each, so a label can hold a comma, but a line that ends in a
+    separator is a list that goes on. A JSON list is taken as it is.
     """
     lines = [line for line in typed.splitlines() if line.strip()]
     if (listed := _json_list(typed)) is not None:
         labels = listed
-    elif len(lines) > 1:
-        labels = [line.strip().strip(_SEPARATORS) for line in lines]
     else:
-        labels = ["".join(groups) for groups in _QUOTED_OR_BARE.findall("".join(lines))]
+        labels, goes_on = [], len(lines) == 1
+        for line in map(str.strip, lines):
+            is_list, goes_on = goes_on or line[-1] in _SEPARATORS, line[-1] in _SEPARATORS
+            labels += (
+                map("".join, _QUOTED_OR_BARE.findall(line))
+                if is_list
+                else [line.strip(_SEPARATORS)]
+            )
     return list(dict.fromkeys(filter(None, map(str.strip, labels))))
 
 
 def is_question(field: str) -> bool:
-    return field.endswith(("?", "？"))
+    return bool(_QUESTION.search(field))
 
 
 def _json_list(typed: str) -> list[str] | None:
@@ -65,6 +76,11 @@ def check_unicode(text: str) -> None:
         text.encode()
     except UnicodeEncodeError:
         raise InvalidInputError(messages.NOT_UNICODE()) from None
+
+
+def split_each(typed: Iterable[str] | None) -> list[str]:
+    """For a flag or a form's field that was given more than once."""
+    return [label for own in typed or () for label in split_labels(own)]
 
 
 def read_names(given: object) -> tuple[str, ...]:

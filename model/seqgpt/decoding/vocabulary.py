@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
@@ -45,7 +46,7 @@ class Vocabulary:
 
     def encode(self, text: str) -> Tokens:
         """Tokens for `text`, in which a literal `[GEN]` or `</s>` stays text."""
-        tokens = self._encode(text).ids
+        tokens = self._encode(unicodedata.normalize("NFC", text)).ids
         if self._control.isdisjoint(tokens):
             return tuple(tokens)
         return tuple(plain for token in tokens for plain in self._as_text(token))

@@ -53,7 +53,7 @@ class PromptFormat(ABC):
 
     @abstractmethod
     def label_spellings(self, label: str) -> list[str]:
-        """Ways in which the model may write a label, the label itself first."""
+        """Ways in which the model may write a label, the usual one first."""
 
     @abstractmethod
     def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:

@@ -34,14 +34,14 @@ class SeqGPTFormat(PromptFormat):
         return (*self._opening, *self.vocabulary.encode(body), self._gen_token)
 
     def classify(self, text: str, labels: Sequence[str]) -> Tokens:
-        return self.free(f"输入: {text}\n分类: {'，'.join(labels)}\n输出: {GEN}")
+        return self.free(f"输入: {text}\n分类: {'，'.join(map(_as_one, labels))}\n输出: {GEN}")
 
     def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
         answers = (label, f"not {label}" if label.isascii() else f"非{label}")
         return self.classify(text, answers), answers
 
     def label_spellings(self, label: str) -> list[str]:
-        return [label]
+        return [_as_one(label), label]
 
     def group_fields(self, fields: Sequence[str]) -> list[tuple[str, ...]]:
         # A question may get its bare answer, which can be told apart only when it is asked alone.
@@ -52,7 +52,7 @@ class SeqGPTFormat(PromptFormat):
         return groups + [(question,) for question in questions]
 
     def extract(self, text: str, fields: Sequence[str]) -> Tokens:
-        return self.free(f"输入: {text}\n抽取: {'，'.join(fields)}\n输出: {GEN}")
+        return self.free(f"输入: {text}\n抽取: {'，'.join(_headings(fields))}\n输出: {GEN}")
 
     def answer_rules(self, fields: Sequence[str], text: Match) -> Rules:
         """`field: value⇥value` or `field: None`, a line each. Lines may be left out."""
@@ -60,7 +60,7 @@ class SeqGPTFormat(PromptFormat):
             START: ["line 0", "colon 0"] if len(fields) == 1 else ["line 0"],
             f"line {len(fields)}": [FINISH],
         }
-        for n, field in enumerate(fields):
+        for n, field in enumerate(_headings(fields)):
             rules |= {
                 f"line {n}": [Fixed(f"{field}:".encode(), f"colon {n}"), f"line {n + 1}"],
                 f"colon {n}": [Fixed(b" ", f"values {n}"), f"values {n}"],
@@ -73,12 +73,13 @@ class SeqGPTFormat(PromptFormat):
 
     def parse(self, answer: str, fields: Sequence[str]) -> list[Value]:
         # Longest name first, because one field may begin with another and a colon.
-        names = "|".join(map(re.escape, sorted(fields, key=len, reverse=True)))
+        meant = dict(zip(_headings(fields), fields, strict=True))
+        names = "|".join(map(re.escape, sorted(meant, key=len, reverse=True)))
         heading = re.compile(f" *({names})[:：]")
         values = []
         for line in re.finditer("[^\n]+", answer):
             if named := heading.match(answer, *line.span()):
-                field, start = named[1], named.end()
+                field, start = meant[named[1]], named.end()
             elif len(fields) == 1:
                 field, start = fields[0], line.start()
             else:
@@ -86,3 +87,12 @@ class SeqGPTFormat(PromptFormat):
             for cell in re.compile("[^\t]+").finditer(answer, start, line.end()):
                 values += trimmed(field, answer, *cell.span(), _ABSENT)
         return values
+
+
+def _as_one(name: str) -> str:
+    """The prompt's own separator would make two of it."""
+    return name.replace("，", "、")
+
+
+def _headings(fields: Sequence[str]) -> list[str]:
+    return [field if is_question(field) else _as_one(field) for field in fields]

@@ -64,7 +64,9 @@ def _weigh_lists(
                 reach = start.probability * probability
                 weights[label] += reach
                 if len(choice) > 1 and reach >= _MIN_LIST_PROBABILITY / _BEAM:
-                    answer = start.answer + vocabulary.encode(label)
+                    answer = start.answer + vocabulary.encode(
+                        prompt_format.label_spellings(label)[0]
+                    )
                     longer.append(_List(start.named | {label}, answer, reach))
         if not (longer := _likeliest(longer)):
             break

@@ -1,11 +1,13 @@
 """Which task answers a question, with the encoder's help where it is needed."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.answers import Answer, Extraction
 from seqgpt.codebook.questions import Choice, Embed, Generate, Question, Translate, Values, cannot
 from seqgpt.errors import LoadError, UnreadableError
 from seqgpt.formats.translation import Translator, language_pair
@@ -17,6 +19,7 @@ from seqgpt.tasks.reference import Search, plan_reference
 from seqgpt.tasks.shortlist import is_shortlisted, plan_shortlisted
 from seqgpt.tasks.translation import plan_translation
 from seqgpt.tasks.values import plan_values
+from seqgpt.text.tidy import Tidy
 from seqgpt.wording import messages
 
 
@@ -47,6 +50,13 @@ class Planner:
 
     def prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         """Do what the texts share, and return what plans each. An error here fails them all."""
+        if isinstance(question, Values):
+            return partial(_on_tidy_text, self._prepare(question, texts))
+        composed = {text: unicodedata.normalize("NFC", text) for text in texts}
+        plan = self._prepare(question, list(dict.fromkeys(composed.values())))
+        return lambda text: plan(composed[text])
+
+    def _prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         match question:
             case Generate():
                 return partial(plan_generate, self.writer, question)
@@ -99,3 +109,13 @@ class Planner:
             )
 
         return plan
+
+
+def _on_tidy_text(plan_for: Callable[[str], Plan], text: str) -> Plan:
+    plan = plan_for((tidy := Tidy(text)).text)
+
+    def merge(outputs: list[Any]) -> Answer:
+        answer: Any = plan.merge(outputs)
+        return Extraction(spans=list(map(tidy.restored, answer.spans)), warnings=answer.warnings)
+
+    return replace(plan, merge=merge)

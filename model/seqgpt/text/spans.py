@@ -1,13 +1,15 @@
 """Turn the values that a model named into spans of the text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from seqgpt.codebook.answers import Span
 from seqgpt.codebook.names import is_question
+from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window
-from seqgpt.text.words import is_boundary
+from seqgpt.text.words import is_boundary, is_unspaced
 
 
 @dataclass(frozen=True)
@@ -59,21 +61,38 @@ def locate(text: str, found: Iterable[Found]) -> list[Span]:
 
 def spans_of(text: str, values: Mapping[str, Iterable[str]]) -> list[Span]:
     """The spans of values that a person gave."""
-    whole = Window(0, text)
-    return locate(
-        text, [Found(field, v, 1.0, whole) for field in values for v in values[field] if v]
+    whole = Window(0, (tidy := Tidy(text)).text)
+    found = [
+        Found(field, spelt, 1.0, whole)
+        for field in values
+        for value in filter(str.strip, values[field])
+        for spelt in set(re.findall(_anyhow_wrapped(Tidy(value).text), whole.text))
+    ]
+    return list(map(tidy.restored, locate(whole.text, found)))
+
+
+def _anyhow_wrapped(value: str) -> str:
+    pieces = (r"\s" if char.isspace() else re.escape(char) for char in value)
+    return "".join(
+        piece + r"\s?" * (is_unspaced(char) and bool(after))
+        for piece, char, after in zip(pieces, value, [*value[1:], ""], strict=True)
     )
 
 
 def one_field_a_value(spans: list[Span]) -> list[Span]:
-    """Where fields claim the same words, the surest keeps them. A question is no rival."""
-    taken: set[int] = set()
-    lost = set()
+    """Where fields claim the same words, the surest keeps them. A question is no rival.
+
+    A value that stands twice can belong to two fields.
+    """
+    places: dict[tuple[str, str], list[range]] = defaultdict(list)
     for span in sorted(spans, key=lambda span: -span.score):
         if not is_question(span.field):
-            covered = range(span.start, span.end)
-            if taken.isdisjoint(covered):
-                taken.update(covered)
-            else:
-                lost.add(span)
-    return [span for span in spans if span not in lost]
+            places[span.field, span.text].append(range(span.start, span.end))
+    taken: set[int] = set()
+    lost = set()
+    for claim, ranges in places.items():
+        if free := next(filter(taken.isdisjoint, ranges), None):
+            taken.update(free)
+        else:
+            lost.add(claim)
+    return [span for span in spans if (span.field, span.text) not in lost]

@@ -2,9 +2,10 @@
 
 import asyncio
 import shutil
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Header, Request, UploadFile
@@ -12,11 +13,13 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
+from seqgpt.codebook.names import split_each
 from seqgpt.codebook.questions import KINDS
 from seqgpt.wording.phrase import Language
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import Body, with_settings_of
 from seqgpt_webui.api.visitors import HEADER
+from seqgpt_webui.files.documents import Named, as_table
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export, natural_output
 from seqgpt_webui.jobs.job import Job, JobState
@@ -28,17 +31,19 @@ _CHANGES: dict[str, JobState] = {"pause": "paused", "resume": "running", "cancel
 
 @with_settings_of(*KINDS.values())
 class JobForm(Body):
-    file: UploadFile
-    labels: str = Field("", description="With any usual separator, or a JSON list.")
-    fields: str = ""
+    file: list[UploadFile] = Field(description="A table, or documents, or a zip of documents.")
+    labels: list[str] = Field([], description="With any usual separator, or a JSON list.")
+    fields: list[str] = Field([])
     target: str = Field("", description="Translate into this language.")
     source: str = "auto"
     known_column: str | None = Field(None, description="Right answers, to measure accuracy.")
     column: str | None = Field(None, description="The text column. Guessed when left out.")
     sheet: str | None = None
     header_row: int | None = Field(None, ge=0, description="From 1. 0 says that there is none.")
+    first_row: int | None = Field(None, ge=1, description="Where the data begins.")
     encoding: str | None = None
     separator: str | None = None
+    quotes: str | None = Field(None, description="standard, backslash or none.")
     language: Language = Field("en", description="Of the notes and the summary.")
 
 
@@ -80,10 +85,11 @@ def job_routes(services: Services) -> APIRouter:
         form: Annotated[JobForm, Form(media_type="multipart/form-data")], caller: Caller
     ) -> CreatedJob:
         """Upload a file and start on it."""
-        with writing(), NamedTemporaryFile() as upload:
-            await asyncio.to_thread(shutil.copyfileobj, form.file.file, upload)
-            upload.flush()
-            job = await jobs.create(caller, Path(upload.name), form.file.filename or "", vars(form))
+        said = vars(form) | {"labels": split_each(form.labels), "fields": split_each(form.fields)}
+        with writing(), ExitStack() as kept:
+            async with jobs.file_work:
+                path, name = await asyncio.to_thread(_as_one_table, form.file, kept)
+            job = await jobs.create(caller, path, name, said)
         return CreatedJob(**vars(jobs.status(job)), visitor_key=caller.key)
 
     @router.get("")
@@ -123,6 +129,15 @@ def job_routes(services: Services) -> APIRouter:
         await jobs.delete(job)
 
     return router
+
+
+def _as_one_table(uploads: list[UploadFile], kept: ExitStack) -> Named:
+    folder, files = Path(kept.enter_context(TemporaryDirectory())), []
+    for number, upload in enumerate(uploads):
+        files.append((folder / str(number), upload.filename or ""))
+        with files[-1][0].open("wb") as copy:
+            shutil.copyfileobj(upload.file, copy)
+    return kept.enter_context(as_table(files))
 
 
 class _Download(FileResponse):

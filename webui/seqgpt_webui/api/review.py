@@ -14,7 +14,7 @@ from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import own_job
 from seqgpt_webui.api.schemas import Body
 from seqgpt_webui.evaluation.known import Accuracy
-from seqgpt_webui.files.limits import MAX_ROWS
+from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Order, Revisions
@@ -22,7 +22,7 @@ from seqgpt_webui.projects.learning import Lesson, learn
 from seqgpt_webui.projects.review import Evidence, Item, Review, job_accuracy
 from seqgpt_webui.services import Services
 
-Row = Annotated[int, Path(ge=1, le=MAX_ROWS, description="The row's number in the file.")]
+Row = Annotated[int, Path(ge=1, le=MAX_LINES, description="The row's number in the file.")]
 
 
 class CorrectionBody(Body):

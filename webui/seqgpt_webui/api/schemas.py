@@ -28,6 +28,18 @@ Names = Annotated[
 ]
 
 
+def _fill_gaps(texts: object) -> object:
+    """null and NaN are how a column of pandas has its blank cells."""
+    return ["" if t is None or t != t else t for t in texts] if isinstance(texts, list) else texts
+
+
+Texts = Annotated[
+    list[str],
+    Field(fail_fast=True),
+    BeforeValidator(_fill_gaps, json_schema_input_type=list[str | None]),
+]
+
+
 class Body(BaseModel):
     """A misspelt key is an error, not a setting that is silently ignored."""
 
@@ -49,7 +61,7 @@ def with_settings_of(*kinds: type[Question]) -> Callable[[B], B]:
 
 class TextsBody(Body):
     text: str | None = None
-    texts: Annotated[list[str], Field(fail_fast=True)] | None = None
+    texts: Texts | None = None
     cache: bool = Field(True, description="False computes the answer afresh.")
 
     @model_validator(mode="after")
@@ -92,7 +104,7 @@ class ScriptText(ScriptLanguages):
 
 
 class ScriptTexts(ScriptLanguages):
-    texts: Annotated[list[str], Field(fail_fast=True)]
+    texts: Texts
 
 
 class ScriptTranslation(BaseModel):

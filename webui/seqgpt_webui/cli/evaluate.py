@@ -12,7 +12,7 @@ from rich.table import Table
 
 from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.names import split_labels
+from seqgpt.codebook.names import split_each, split_labels
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_supervisor.settings import Settings
@@ -21,6 +21,7 @@ from seqgpt_webui.cli.console import output, print_json, printable, progress_lin
 from seqgpt_webui.cli.files import Column, File, existing
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.cli.sidecars import read_sidecars
+from seqgpt_webui.cli.texts import Fields, Labels
 from seqgpt_webui.evaluation.dataset import Example, read_examples
 from seqgpt_webui.evaluation.known import Case, gain, judge
 from seqgpt_webui.evaluation.metrics import LabelReport, SpanReport
@@ -48,8 +49,8 @@ class Run:
 def eval_(
     settings: Settings,
     file: File,
-    labels: Annotated[str, typer.Option(help="Default: the file's own.")] = "",
-    fields: Annotated[str, typer.Option(help="Default: the file's own.")] = "",
+    labels: Labels = None,
+    fields: Fields = None,
     column: Column = None,
     known_column: Annotated[str | None, typer.Option(help="Default: label or spans.")] = None,
     compare: Annotated[Other | None, typer.Option(help="Run the same rows this way too.")] = None,
@@ -58,8 +59,12 @@ def eval_(
     as_json: Json = False,
     **form: Any,
 ) -> None:
-    """Measure accuracy or F1 against known answers, with 95% intervals."""
-    form |= {"labels": labels, "fields": fields, "column": column, "known_column": known_column}
+    """Measure accuracy or F1 against known answers, with 95% intervals.
+
+    Without --labels or --fields, the file's own are taken.
+    """
+    form |= {"labels": split_each(labels), "fields": split_each(fields)}
+    form |= {"column": column, "known_column": known_column}
     names, examples = read_examples(existing(file), form, *read_sidecars(file))
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")

@@ -5,8 +5,9 @@ import fcntl
 import filecmp
 import hashlib
 import json
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from typing import Annotated, Any
 
 import typer
 
+from seqgpt.codebook.names import split_each
 from seqgpt.codebook.questions import KINDS
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError
@@ -25,21 +27,27 @@ from seqgpt_webui.cli.console import errors, output, print_json, printable, prog
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.cli.texts import Fields, FromLanguage, Labels, To
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.messages import NO_ROWS
-from seqgpt_webui.files.table import Format, Layout, Table
+from seqgpt_webui.files.table import GUESS, Format, Layout, NoSuchRowError, Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.job import Job, open_jobs
 from seqgpt_webui.jobs.runner import Answerer, Runner
-from seqgpt_webui.jobs.spec import Reading, Spec
+from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
 
-File = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, xls, JSON Lines, or one text a line.")]
+File = Annotated[
+    Path,
+    typer.Argument(help="A table, one text a line, a document, or a folder or zip of documents."),
+]
 Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
 SheetName = Annotated[str | None, typer.Option(help="Default: the first that has the column.")]
 HeaderRow = Annotated[int | None, typer.Option(min=0, help="From 1. 0 says that there is none.")]
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Guessed when left out.")]
+FirstRow = Annotated[int | None, typer.Option(min=1, help="Where the data begins.")]
+Quotes = Annotated[str | None, typer.Option(help="standard, backslash or none.")]
 Separator = Annotated[str | None, typer.Option(help="One character, or tab.")]
 
 
@@ -48,34 +56,47 @@ def inspect(
     header_row: HeaderRow = None,
     encoding: Encoding = None,
     separator: Separator = None,
+    quotes: Quotes = None,
+    sheet: SheetName = None,
+    first_row: FirstRow = None,
     as_json: Json = False,
 ) -> None:
     """Show how a file is read: its sheets, header and columns."""
-    table = Table.open(existing(file), file.name, encoding, separator)
-    sheets = [table.scan(name, header_row) for name in table.sheet_names()]
-    if not any(sheet.layout.columns for sheet in sheets):
+    said = Reading(encoding, separator, quotes, sheet, header_row, first_row)
+    with as_table([(existing(file), file.name)]) as named:
+        table = Table.open(*named, said)
+        # What was said of the rows is about the chosen sheet.
+        chosen = table.sheet(said) if said != Reading(encoding, separator, quotes) else None
+        sheets = [
+            chosen
+            if chosen and name == chosen.layout.sheet
+            else _scan(table, name, GUESS if sheet else said)
+            for name in table.sheet_names()
+        ]
+    if not any(own.layout.columns for own in sheets):
         raise InvalidInputError(NO_ROWS())
     described = [
         {
-            "name": sheet.layout.sheet,
-            "header_row": sheet.layout.header_row,
-            "columns": sheet.layout.columns,
-            "rows": sheet.rows,
-            "text_column": unique_names(sheet.layout.columns)[sheet.text_column]
-            if sheet.rows
+            "name": found.layout.sheet,
+            "header_row": found.layout.header_row,
+            "first_row": found.layout.first_row,
+            "columns": found.layout.columns,
+            "rows": found.rows,
+            "text_column": unique_names(found.layout.columns)[found.text_column]
+            if found.rows
             else None,
         }
-        for sheet in sheets
+        for found in sheets
     ]
     if as_json:
         print_json({"sheets": described})
         return
-    for sheet, facts in zip(sheets, described, strict=True):
+    for found, facts in zip(sheets, described, strict=True):
         output.print(
-            printable(f"{_describe(table.format, sheet.layout)}, {sheet.rows:,} rows"), style="bold"
+            printable(f"{_describe(table.format, found.layout)}, {found.rows:,} rows"), style="bold"
         )
-        if sheet.rows:
-            names = ", ".join(unique_names(sheet.layout.columns))
+        if found.rows:
+            names = ", ".join(unique_names(found.layout.columns))
             output.print(printable(f"  Columns: {names}\n  Text: {facts['text_column']}"))
 
 
@@ -85,41 +106,59 @@ def run(
     file: File,
     out: Annotated[Path, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")],
     column: Column = None,
-    labels: Labels = "",
-    fields: Fields = "",
+    labels: Labels = None,
+    fields: Fields = None,
     to: To = "",
     from_language: FromLanguage = "auto",
     sheet: SheetName = None,
     header_row: HeaderRow = None,
     encoding: Encoding = None,
     separator: Separator = None,
+    quotes: Quotes = None,
+    first_row: FirstRow = None,
     **asked: Any,
 ) -> None:
     """Label a whole file. If it is interrupted, the same command goes on where it stopped."""
     kind = _output_for(out, existing(file))
-    asked |= {"labels": labels, "fields": fields, "target": to, "source": from_language}
-    reading = Reading(column, None, sheet, header_row, encoding, separator)
-    spec = Spec.resolve(file, file.name, asked | vars(reading))
-    errors.print(printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”"))
-    with open_answerer(settings) as answerer:
-        asyncio.run(check_job(answerer, file, spec))
-        with _own_job(settings, file, spec, answerer.model) as job:
-            try:
-                asyncio.run(_finish(job, answerer))
-            except KeyboardInterrupt:
-                errors.print("Stopped. The same command goes on from here.")
-                raise
-            export(job, kind, out)
-            job.delete()
+    asked |= {
+        "labels": split_each(labels),
+        "fields": split_each(fields),
+        "target": to,
+        "source": from_language,
+    }
+    asked |= vars(Reading(encoding, separator, quotes, sheet, header_row, first_row, column))
+    with ExitStack() as stack:
+        table, name = stack.enter_context(as_table([(file, file.name)]))
+        spec = Spec.resolve(table, name, asked)
+        errors.print(
+            printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”")
+        )
+        answerer = stack.enter_context(open_answerer(settings))
+        asyncio.run(check_job(answerer, table, spec))
+        job = stack.enter_context(_own_job(settings, table, spec, answerer.model))
+        try:
+            asyncio.run(_finish(job, answerer))
+        except KeyboardInterrupt:
+            errors.print("Stopped. The same command goes on from here.")
+            raise
+        export(job, kind, out)
+        job.delete()
     for caveat in answerer.model.caveats(spec.codebook):
         errors.print(caveat, style="yellow")
     givers = " and ".join(job.progress.answered_by) or "no model: see the column of notes"
     output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {givers}.")
 
 
+def _scan(table: Table, name: str, said: Reading) -> Sheet:
+    try:
+        return table.scan(name, said)
+    except NoSuchRowError:
+        return table.scan(name)
+
+
 def existing(file: Path) -> Path:
     try:
-        file.open("rb").close()
+        os.close(os.open(file, os.O_RDONLY))
     except OSError as error:
         raise InvalidInputError(f"Cannot read {file} ({error.strerror}).") from None
     return file
@@ -148,12 +187,18 @@ def _output_for(out: Path, file: Path) -> Output:
 
 def _describe(read_as: Format, layout: Layout) -> str:
     header = f"header in row {layout.header_row}" if layout.header_row else "no header row"
+    if read_as.kind == "documents":
+        return "One row a document"
+    if layout.header_row and layout.first_row > layout.header_row + 1:
+        header += f", data from row {layout.first_row}"
     if not read_as.encoding:
         return f"Sheet “{layout.sheet}”, {header}"
     if read_as.kind == "jsonl":
         return f"JSON Lines in {read_as.encoding}"
     separator = read_as.dialect.separator
     shape = f"separated by {separator!r}" if separator else "one column"
+    if separator and (read_as.dialect.has_backslashes or not read_as.dialect.is_quoted):
+        shape += ", quotes: backslash" if read_as.dialect.is_quoted else ", quotes: none"
     return f"Text in {read_as.encoding}, {shape}, {header}"
 
 

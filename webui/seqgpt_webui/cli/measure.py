@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from seqgpt.codebook.names import read_names, split_labels
+from seqgpt.codebook.names import split_each, split_labels
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.engine.probes import USUAL_LABELS, USUAL_TEXT
 from seqgpt.engine.request import Request
@@ -20,15 +20,13 @@ from seqgpt_webui.cli.answerer import served_model
 from seqgpt_webui.cli.console import output, print_json, print_latencies, progress_line
 from seqgpt_webui.cli.files import writable
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
+from seqgpt_webui.cli.texts import Fields, Labels
 from seqgpt_webui.cli.traffic import Outcome, run_clients
 from seqgpt_webui.diagnostics.latency import Percentiles, by_stage
 
 _MAX_CLIENTS = 1_000
-_LABELS = ",".join(USUAL_LABELS)
 
 Text = Annotated[str, typer.Option(help="The text to send.", show_default=False)]
-Labels = Annotated[str, typer.Option(help="Classify with these.")]
-Fields = Annotated[str, typer.Option(help="Extract these instead.", show_default=False)]
 
 
 @with_settings("home")
@@ -37,8 +35,8 @@ def bench(
     clients: Annotated[str, typer.Option(help="Concurrencies, with commas.")] = "1,4,16",
     seconds: Annotated[float, typer.Option(min=0.1, max=600, help="For each of them.")] = 10,
     text: Text = USUAL_TEXT,
-    labels: Labels = _LABELS,
-    fields: Fields = "",
+    labels: Labels = None,
+    fields: Fields = None,
     as_json: Json = False,
 ) -> None:
     """Load the running service, and print its throughput and latency by stage."""
@@ -53,7 +51,9 @@ def bench(
         raise ServiceError("The service is not running. Start it with: seqgpt up")
     running = Settings.stored(Home(settings.home))
     task = _request(text, labels, fields).task
-    body = {"text": text, "cache": False} | ({"fields": fields} if fields else {"labels": labels})
+    body = {"text": text, "cache": False} | (
+        {"fields": split_each(fields)} if fields else {"labels": split_each(labels) or USUAL_LABELS}
+    )
 
     rows = []
     for count in map(int, counts):
@@ -72,8 +72,8 @@ def trace(
     settings: Settings,
     out: Annotated[Path, typer.Option(help="Where the trace goes.")] = Path("trace.json"),
     text: Text = USUAL_TEXT,
-    labels: Labels = _LABELS,
-    fields: Fields = "",
+    labels: Labels = None,
+    fields: Fields = None,
 ) -> None:
     """Load the model here and profile one request, as a Chrome trace."""
     from seqgpt.backends import device
@@ -87,9 +87,11 @@ def trace(
     output.print(f"Wrote {out}. Open it in chrome://tracing or in Perfetto.")
 
 
-def _request(text: str, labels: str, fields: str) -> Request:
-    question = Values(read_names(fields)) if fields else Choice(read_names(labels))
-    return Request.of(question, text, use_cache=False)
+def _request(text: str, labels: list[str] | None, fields: list[str] | None) -> Request:
+    choice = Choice(tuple(split_each(labels)) or USUAL_LABELS)
+    return Request.of(
+        Values(tuple(split_each(fields))) if fields else choice, text, use_cache=False
+    )
 
 
 def _summarize(clients: int, outcomes: list[Outcome], elapsed_s: float) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from seqgpt.codebook.names import read_names
+from seqgpt.codebook.names import split_each
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.request import Request
 from seqgpt_supervisor.settings import Settings
@@ -16,8 +16,9 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 FromLanguage = Annotated[str, typer.Option("--from", help="The text's language.")]
-Labels = Annotated[str, typer.Option(help="Two or more labels, such as a,b.")]
-Fields = Annotated[str, typer.Option(help="What to find, such as person,city.")]
+# Given twice, they are joined.
+Labels = Annotated[list[str] | None, typer.Option(help="Two or more labels, such as a,b.")]
+Fields = Annotated[list[str] | None, typer.Option(help="What to find, such as person,city.")]
 To = Annotated[str, typer.Option(help="The language to translate into: a code or a name.")]
 
 
@@ -26,7 +27,7 @@ def classify(
     settings: Settings, text: Text, labels: Labels, as_json: Json = False, **form: Any
 ) -> None:
     """Choose among labels."""
-    _answer(settings, Choice(read_names(labels), **form), text, as_json)
+    _answer(settings, Choice(tuple(split_each(labels)), **form), text, as_json)
 
 
 @with_settings(*MODEL_FLAGS, of=[Values])
@@ -34,7 +35,7 @@ def extract(
     settings: Settings, text: Text, fields: Fields, as_json: Json = False, **form: Any
 ) -> None:
     """Find fields' values in a text."""
-    _answer(settings, Values(read_names(fields), **form), text, as_json)
+    _answer(settings, Values(tuple(split_each(fields)), **form), text, as_json)
 
 
 @with_settings(*MODEL_FLAGS, of=[Generate])

@@ -12,7 +12,7 @@ from seqgpt.errors import InvalidInputError
 from seqgpt_webui.evaluation import messages
 from seqgpt_webui.evaluation.known import Plain, is_span_list, known_answer, known_places
 from seqgpt_webui.files.layout import find_column, fold, is_blank
-from seqgpt_webui.files.table import Table
+from seqgpt_webui.files.table import Reading, Table
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def read_examples(
     fields each row was labelled for.
     """
     table = Table.open(path, path.name)
-    sheet = table.sheet(with_column=form.get("known_column"))
+    sheet = table.sheet(Reading(column=form.get("known_column")))
     columns = sheet.layout.columns
     has = {fold(name) for name in columns}
     known_at = find_column(

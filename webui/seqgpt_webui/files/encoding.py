@@ -19,9 +19,11 @@ _SAVED_AS = (
     *(f"cp{page}" for page in range(1250, 1257)),
 )
 _BLOCK_BYTES = 2**20
-_SAMPLE_LINES = 2_000
+_SAMPLE_LINES, _PLAIN_LINES = 2_000, 20
 # Below this chardet has only found something that decodes, such as for UTF-8 with a damaged line.
 _LEAST_CONFIDENCE = 0.01
+# Below this, as with one £ in a few words, its choice among Western code pages is chance.
+_TELLS_PAGES_APART = 0.035
 
 
 def encoding_of(path: Path, chosen: str | None) -> str:
@@ -40,6 +42,13 @@ def encoding_of(path: Path, chosen: str | None) -> str:
     return name
 
 
+def likeliest_encoding(data: bytes, among: tuple[str, ...] = _SAVED_AS) -> tuple[str, float]:
+    """With chardet's confidence. The name is empty for bytes that are no text."""
+    found = chardet.detect(data, include_encodings=among, compat_names=False)
+    # Big5 as Windows saves it.
+    return (found["encoding"] or "").replace("big5hkscs", "cp950"), found["confidence"]
+
+
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
@@ -51,11 +60,15 @@ def _guess(path: Path) -> str:
     def tells(data: bytes) -> bool:
         return not data.isascii() or 4 * data.count(0) > len(data)  # many zero bytes are UTF-16
 
-    lines = (line for block in filter(tells, _blocks(path)) for line in io.BytesIO(block))
-    sample = b"".join(islice(filter(tells, lines), _SAMPLE_LINES))
-    found = chardet.detect(sample, include_encodings=_SAVED_AS, compat_names=False)
-    if not found["encoding"]:
+    blocks = (io.BytesIO(block) for block in _blocks(path) if tells(block))
+    lines = (line for block in blocks for line in block if tells(line))
+    sample = b"".join(islice(lines, _SAMPLE_LINES))
+    # A few plain lines show the language, which one odd sign does not.
+    opening = islice(io.BytesIO(next(_blocks(path), b"")), _PLAIN_LINES)
+    plain = b"".join(line for line in opening if sample and not tells(line))
+    name, confidence = likeliest_encoding(sample + plain)
+    if not name:
         raise InvalidInputError(messages.NOT_A_TABLE())
-    if found["confidence"] < _LEAST_CONFIDENCE:
+    if confidence < _LEAST_CONFIDENCE:
         raise InvalidInputError(messages.UNKNOWN_ENCODING())
-    return found["encoding"].replace("big5hkscs", "cp950")  # Big5 as Windows saves it
+    return "cp1252" if name.startswith("cp125") and confidence < _TELLS_PAGES_APART else name

@@ -17,10 +17,16 @@ _TEXT_NAMES = re.compile(
 )
 _OTHER_NAMES = re.compile(
     r"id|no\.|number|name|title|subject|date|time|label|category|type|status|user|customer|rating|note"
-    "|编号|編號|序号|序號|姓名|名称|标题|標題|日期|时间|标签|类别|类型|状态|用户|备注"
+    "|timestamp|url|link|编号|編號|序号|序號|姓名|名称|标题|標題|日期|时间|标签|类别|类型|状态|用户|备注"
 )
 _NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,:/\-T ]*[%)]?|TRUE|FALSE")
 _SENTENCE = re.compile(r"(?s).{60,}|.*\w{3}.*[.!。！]|.*，.*|(?:\S+ ){6}.*[^?？]")
+_LINK = re.compile(r"(?:[a-z]+://|www\.|(?<!\S)/\w+/)[!-~]+|[!-~]+@[!-~]+", re.IGNORECASE)
+# What Excel's import puts above the real header, and what survey tools put below theirs.
+_STAND_IN = re.compile(r"(colu(mn|mna|na)|colonn[ea]|spalte|kol(om|umna)|столбец|列|欄|열)\d+")
+_SUBHEADING = re.compile("(open-ended)?response|respuesta(abierta)?|réponse(ouverte)?|.*antwort")
+_LAST_HEADING = '{"ImportId":'
+_YEAR = re.compile(r"(19|20)\d\d")
 _ROWS_BELOW = 30
 _KNOWN_SCORE, _SURE_SCORE = 3, 4
 # A header that follows this many full rows would make data of them vanish.
@@ -43,6 +49,11 @@ def guess_header(rows: Sequence[Row], *, is_prose: bool = False) -> tuple[int, b
     }
     if not filled:
         return 0, False
+    top, *later = filled
+    if later and all(_STAND_IN.fullmatch(fold(cell)) for cell in rows[top]):
+        first, has_header = guess_header(rest := rows[top + 1 :], is_prose=is_prose)
+        has_own = has_header and looks_like_table([r for r in rest[first:] if not is_blank(r)])
+        return top + (1 + first) * has_own, True
     # Title rows have one cell, and in a short file they can outnumber the table's rows. But a side
     # note or two do not make a table of one column wide.
     wide = [n for n, count in filled.items() if count > 1]
@@ -66,16 +77,67 @@ def guess_header(rows: Sequence[Row], *, is_prose: bool = False) -> tuple[int, b
     ]
     best = max([*candidates, *after_gap], key=score)
     if score(best) > 0:
-        return best, True
+        has_groups = filled.get(best - 1, 0) > 1 and join_header(rows[best - 1 :])[1] > 1
+        return best - has_groups, True
     # With no header, a row that is nearly full is data as well.
     return next(n for n, count in filled.items() if count > 1 or usual == 1), False
+
+
+def join_header(rows: Sequence[Row]) -> tuple[list[str], int]:
+    """The names of a header that begins in the first row, and how many rows it takes."""
+    width = max(map(len, rows[:4]))
+    table = [[*map(str.strip, row), *[""] * (width - len(row))] for row in rows[: _ROWS_BELOW + 4]]
+    names, count = table[0][: len(rows[0])], 1
+    for last, row in enumerate(table[1:3], 1):
+        if all(cell.startswith(_LAST_HEADING) for cell in row):
+            return names, last + 1
+    while count < len(table) - 1 and _goes_on(table[0], table[count], table[count + 1 :]):
+        names = _under_groups([*names, *[""] * (width - len(names))], table[count])
+        count += 1
+    return names, count
+
+
+def _goes_on(header: Row, row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row is more of the header. It takes strong signs, for data would vanish."""
+    filled = [cell for cell in row if cell]
+    if not filled or any(_NUMBER.fullmatch(c) and not _YEAR.fullmatch(c) for c in filled):
+        return False
+    data = [other for other in below[2:] or below if any(other)]
+    columns = [[other[n] for other in data if other[n]] for n in range(len(row))]
+    typed = [n for n, own in enumerate(columns) if own and all(re.search(r"\d", c) for c in own)]
+    if any(row[n] and fold(row[n]) == fold(header[n]) for n in typed):
+        return True
+    if typed and all(_is_known(row[n]) for n in typed):  # the names in a second language
+        return True
+    # As merged cells leave it: a name stands over an empty cell, or over two names.
+    reaches_down = any(
+        header[n] and not row[n] and len(own) == len(data) for n, own in enumerate(columns)
+    )
+    spans = any(
+        row[n - 1] and row[n] and not header[n] and 2 * len(columns[n]) > len(data)
+        for n in range(1, len(row))
+    )
+    are_names = all(_asks(cell) or not _SENTENCE.fullmatch(cell) for cell in filled)
+    is_stock = any(_SUBHEADING.fullmatch(fold(cell)) for cell in filled)
+    return reaches_down and (is_stock or (spans and are_names))
+
+
+def _under_groups(upper: Row, lower: Row) -> list[str]:
+    """A name that spans several columns gives way to theirs, unless that leaves two alike."""
+    groups = [next(filter(None, upper[n::-1]), "") for n in range(len(upper))]
+    spans = [not name or after == "" for name, after in zip(upper, [*upper[1:], None], strict=True)]
+    return [
+        (own if lower.count(own) == 1 else f"{group} {own}") if own and is_spanned else name
+        for name, own, group, is_spanned in zip(upper, lower, groups, spans, strict=True)
+    ]
 
 
 def guess_text_column(columns: Row, rows: Sequence[Row]) -> int:
     def wordiness(index: int) -> float:
         cells = {row[index] for row in rows if not _NUMBER.fullmatch(row[index].strip())}
+        cells = {_LINK.sub("", cell[:300]) for cell in cells}
         # A Chinese character says about as much as three letters, and takes three bytes.
-        letters = sum(len(char.encode()) for cell in cells for char in cell[:300] if char.isalpha())
+        letters = sum(len(char.encode()) for cell in cells for char in cell if char.isalpha())
         return letters * (4 if is_text_name(columns[index]) else 1)
 
     return max(range(len(columns)), key=wordiness)
@@ -137,6 +199,10 @@ def looks_like_table(rows: Sequence[Row]) -> bool:
     return any(map(_is_known, rows[0])) or any(all(map(_NUMBER.fullmatch, c)) for c in columns)
 
 
+def _asks(cell: str) -> bool:
+    return "?" in cell or "？" in cell
+
+
 def _is_known(cell: str) -> bool:
     return is_text_name(cell) or bool(_OTHER_NAMES.fullmatch(fold(cell).rstrip(":")))
 
@@ -154,9 +220,11 @@ def _header_score(row: Row, below: Sequence[Row], usual: int) -> float:
         if _is_known(cell) and column.count(cell) < 2:
             score += _KNOWN_SCORE
         elif _NUMBER.fullmatch(cell):
-            score -= 0.2 if re.fullmatch(r"(19|20)\d\d", cell) else 2  # a year can name a column
+            score -= 0.2 if _YEAR.fullmatch(cell) else 2  # a year can name a column
+        elif _asks(cell) and column and not any(map(_asks, column)):  # a form's question
+            score += 0.5
         elif shape(cell) in map(shape, column) or _SENTENCE.fullmatch(cell):
             score -= 1
         else:
-            score += 1 if is_numeric else 0.25
+            score += 1.5 if is_numeric else 0.25
     return score

@@ -2,8 +2,20 @@
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_ROWS = 1_000_000
+# With a title and a header above them.
+MAX_LINES = MAX_ROWS + 1_000
 MAX_COLUMNS = 2_000
 MAX_LINE_CHARS = 4_000_000
 MAX_UNPACKED_BYTES = 2**30
 # A workbook's sheet is held in memory as a rectangle, empty cells included.
 MAX_SHEET_CELLS = 20_000_000
+
+MAX_DOCUMENTS = 5_000
+MAX_DOCUMENT_BYTES = 50 * 2**20
+MAX_DOCX_UNPACKED_BYTES = 200 * 2**20
+MAX_PAGES = 500
+MAX_DOCUMENT_CHARS = 200_000
+# What reading may take: memory and time for one file, and time for all.
+PARSER_BYTES = 2**30
+PARSER_S = 20
+ALL_DOCUMENTS_S = 600

@@ -23,8 +23,8 @@ TOO_MANY_CELLS = Phrase(
 NO_ROWS = Phrase("The file has no rows of data.", "文件中没有数据行。")
 EMPTY_SHEET = Phrase("The sheet “{sheet}” has no rows of data.", "工作表“{sheet}”中没有数据行。")
 NOT_A_TABLE = Phrase(
-    "This is not a CSV, TSV, xlsx, xls, JSON Lines or text file. Save it as one of those.",
-    "这不是 CSV、TSV、xlsx、xls、JSON Lines 或文本文件。请另存为其中一种格式。",
+    "This is not a CSV, TSV, workbook, JSON, text, docx or PDF file, or its name says otherwise.",
+    "这不是 CSV、TSV、工作簿、JSON、文本、docx 或 PDF 文件，或其扩展名不符。",
 )
 WEB_PAGE = Phrase(
     "This file holds a web page or XML, whatever its name. Open it in Excel and save it as xlsx.",
@@ -50,8 +50,26 @@ BAD_SEPARATOR = Phrase(
     "分隔符必须是引号以外的单个字符，或 tab。",
 )
 BAD_QUOTES = Phrase(
-    "The row that begins on line {line} has a quote that is not closed properly.",
-    "从第 {line} 行开始的记录中有未正确闭合的引号。",
+    "The row that begins on line {line} has a quote that is not closed properly. If quotes are "
+    "just characters in this file, set Quotes to none (--quotes none).",
+    "从第 {line} 行开始的记录中有未正确闭合的引号。"
+    "如果此文件中的引号只是普通字符，请将“引号”设为“普通字符”（--quotes none）。",
+)
+QUOTES_HOLD_ROWS = Phrase(
+    "A quote that opens on line {line} holds lines that look like rows. If they are one text, set "
+    "Quotes to standard (--quotes standard). If they are rows, set it to none.",
+    "第 {line} 行开始的引号内含有像是多条记录的内容。如果它们是同一段文本，请将“引号”设为“标准”"
+    "（--quotes standard）；如果是多条记录，请设为“普通字符”。",
+)
+BAD_QUOTES_OPTION = Phrase(
+    "Quotes can be standard, backslash or none.", "引号可以是 standard、backslash 或 none。"
+)
+BAD_JSON_ARRAY = Phrase(
+    "The JSON array cannot be read after line {line}.", "JSON 数组在第 {line} 行之后无法读取。"
+)
+BAD_FIRST_ROW = Phrase(
+    "The data cannot begin in row {row}, which is not below the header.",
+    "数据不能从第 {row} 行开始：它不在表头之下。",
 )
 EXTRA_CELLS = Phrase(
     "Row {row} has {count} cells, but the table has {width} columns. A text that holds the "
@@ -78,6 +96,54 @@ NO_SUCH_COLUMN = Phrase(
 COLUMN_TWICE = Phrase(
     "Several columns are called “{column}”. Choose one of: {names}",
     "有多个名为“{column}”的列，请选择其中一个：{names}",
+)
+
+# Documents
+NOT_A_DOCUMENT = Phrase(
+    "This is no docx, PDF, txt or md file.", "这不是 docx、PDF、txt 或 md 文件。"
+)
+NO_DOCUMENTS = Phrase(
+    "There is no docx, PDF, txt or md file in this. Give a table by itself.",
+    "其中没有 docx、PDF、txt 或 md 文件。表格请单独上传。",
+)
+SCANNED = Phrase(
+    "The document has no text, only pictures at most. If it is a scan, run OCR on it first.",
+    "文档中没有文字，可能只有图片。如果是扫描件，请先做文字识别。",
+)
+PAGES_WITHOUT_TEXT = Phrase(
+    "These pages have no text, and may be scans: {pages}.",
+    "这些页没有文字，可能是扫描件：{pages}。",
+)
+PROTECTED = Phrase(
+    "The document is protected by a password. Save a copy without one.",
+    "文档设有密码，请另存一份不带密码的副本。",
+)
+DAMAGED = Phrase(
+    "The file is damaged ({cause}). Open it and save it again.",
+    "文件已损坏（{cause}），请打开后重新保存。",
+)
+TOO_MANY_PAGES = Phrase(
+    "The document has {count} pages and the limit is {limit}.",
+    "文档有 {count} 页，上限为 {limit} 页。",
+)
+DOCUMENT_TOO_LONG = Phrase(
+    "The document has more than {limit} characters. Split it up.",
+    "文档超过 {limit} 个字符，请拆分。",
+)
+DOCUMENT_UNPACKS = Phrase(
+    "The file unpacks to more than {limit} MB.", "文件解压后超过 {limit} MB。"
+)
+TOO_MANY_DOCUMENTS = Phrase("There are more than {limit} documents.", "文档超过 {limit} 个。")
+DOCUMENTS_TOO_MUCH = Phrase(
+    "The documents take over {minutes} minutes to read or hold over {size} MB of text. Give fewer.",
+    "读取这些文档超过 {minutes} 分钟，或文本超过 {size} MB。请分批处理。",
+)
+PARSER_LATE = Phrase(
+    "Reading the file took more than {seconds} seconds.", "读取文件超过了 {seconds} 秒。"
+)
+PARSER_DIED = Phrase(
+    "The file could not be read: it is damaged, or needs too much memory.",
+    "无法读取文件：它已损坏，或需要的内存过多。",
 )
 
 give_codes("file", globals())

@@ -1,25 +1,36 @@
 """A file as a table: what kind it is, where its header is, and its rows as text."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, fields
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.files import layout, messages, textfile, workbook
+from seqgpt_webui.files import documents, layout, messages, textfile, workbook
+from seqgpt_webui.files.dialect import guess_dialect
 from seqgpt_webui.files.encoding import encoding_of
-from seqgpt_webui.files.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
+from seqgpt_webui.files.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS
+from seqgpt_webui.files.parser_process import Parser
 from seqgpt_webui.files.textfile import Dialect
 
-Kind = Literal["csv", "lines", "jsonl", "xlsx", "xls"]
+# "xls" is any workbook of which only the values are read and given back.
+Kind = Literal["csv", "lines", "jsonl", "documents", "xlsx", "xls"]
 
 # Files of text have one sheet, with this name.
 ONLY_SHEET = "Sheet1"
 _HEAD_ROWS = 200
 _PREVIEW_ROWS = 20
-_WORKBOOKS: dict[bytes, Kind] = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls"}
+_OPENING_CHARS = 1_000
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class NoSuchRowError(InvalidInputError):
+    """What was said of the rows does not fit this sheet. It may fit another."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,31 @@ class Format:
     kind: Kind
     encoding: str = ""
     dialect: Dialect = field(default_factory=Dialect)
+    # Its JSON is one array.
+    is_array: bool = False
+    # Jobs of format 1 read an xlsx's error cells as empty, and so counted their rows.
+    keeps_errors: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about a file. Whatever is None or empty is guessed."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    quotes: str | None = None
+    sheet: str | None = None
+    # 0 says that there is none.
+    header_row: int | None = None
+    first_row: int | None = None
+    column: str | None = None
+
+    @classmethod
+    def from_form(cls, form: Mapping[str, Any]) -> "Reading":
+        return cls(**{own.name: form.get(own.name) for own in fields(cls)})
+
+
+GUESS = Reading()
 
 
 @dataclass(frozen=True)
@@ -51,6 +87,8 @@ class Sheet:
 
     @property
     def text_column(self) -> int:
+        if self.layout.columns == documents.COLUMNS:
+            return 1
         return layout.guess_text_column(self.layout.columns, [row for _, row in self.preview])
 
 
@@ -60,22 +98,28 @@ class Table:
     format: Format
 
     @classmethod
-    def open(
-        cls, path: Path, name: str, encoding: str | None = None, separator: str | None = None
-    ) -> "Table":
+    def open(cls, path: Path, name: str, said: Reading = GUESS) -> "Table":
         """The content decides the kind of file. `name` only settles what that leaves open."""
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TooLargeError(messages.FILE_TOO_LARGE(limit=MAX_FILE_BYTES // 2**20))
         with path.open("rb") as file:
-            magic = file.read(4)
-        if kind := _WORKBOOKS.get(magic):
-            if kind == "xlsx":
-                workbook.check_xlsx(path)
-            return cls(path, Format(kind))
-        if magic == b"%PDF":
+            start = file.read(len(documents.MARK))
+        if start == documents.MARK.encode():
+            return cls(path, Format("documents", "utf-8"))
+        if start.startswith(_ZIP) and workbook.is_plain_xlsx(path):
+            return cls(path, Format("xlsx", keeps_errors=True))
+        if start.startswith((_ZIP, _OLD_OFFICE)):
+            with closing(Parser()) as parser:  # its size cannot be told beforehand
+                if problem := parser.read("workbook", path)[1]:
+                    raise InvalidInputError(problem)
+            return cls(path, Format("xls"))
+        if start.startswith(b"%PDF"):
             raise InvalidInputError(messages.NOT_A_TABLE())
-        encoding = encoding_of(path, encoding)
-        return cls(path, _text_format(path, Path(name).suffix.lower(), encoding, separator))
+        return cls(path, _text_format(path, Path(name).suffix.lower(), said))
+
+    @property
+    def is_json(self) -> bool:
+        return self.format.kind in ("jsonl", "documents")
 
     @property
     def is_workbook(self) -> bool:
@@ -84,74 +128,86 @@ class Table:
     def sheet_names(self) -> list[str]:
         return workbook.sheet_names(self.path) if self.is_workbook else [ONLY_SHEET]
 
-    def sheet(
-        self, name: str | None = None, header_row: int | None = None, with_column: str | None = None
-    ) -> Sheet:
-        """The named sheet, or else the first that has data and the column. Header row 0 is none."""
-        names = self.sheet_names()
+    def sheet(self, said: Reading = GUESS) -> Sheet:
+        """The named sheet, or else the first that has data, the header row and the column."""
+        names, name, with_column = self.sheet_names(), said.sheet, said.column
         if name and self.is_workbook:
             alike = [known for known in names if layout.fold(known) == layout.fold(name)]
             if not alike:
                 raise InvalidInputError(
                     messages.NO_SUCH_SHEET(sheet=name[:80], names=", ".join(names))
                 )
-            if not (found := self.scan(name if name in alike else alike[0], header_row)).rows:
+            if not (found := self.scan(name if name in alike else alike[0], said)).rows:
                 raise InvalidInputError(messages.EMPTY_SHEET(sheet=name))
             return found
-        first = None
-        for found in (self.scan(candidate, header_row) for candidate in names):
+        first, refusal = None, InvalidInputError(messages.NO_ROWS())
+        for candidate in names:
+            try:
+                found = self.scan(candidate, said)
+            except NoSuchRowError as error:  # such as on a cover sheet
+                refusal = error
+                continue
             folded = map(layout.fold, found.layout.columns)
-            if found.rows and (not with_column or layout.fold(with_column) in folded):
+            is_cover = said.header_row and len(found.layout.columns) < 2 and found.rows < 10
+            if found.rows and (layout.fold(with_column) in folded if with_column else not is_cover):
                 return found
             first = first or (found if found.rows else None)
         if first is None:
-            raise InvalidInputError(messages.NO_ROWS())
+            raise refusal
         return first
 
-    def scan(self, name: str, header_row: int | None = None) -> Sheet:
+    def scan(self, name: str, said: Reading = GUESS) -> Sheet:
         """Read a whole sheet once, so that whatever is wrong with it shows before a job starts."""
-        keys = self._json_keys() if self.format.kind == "jsonl" else []
+        keys = self._json_keys()
         rows = self._rows(name, keys)
         head = list(islice(rows, _HEAD_ROWS))
         found = Layout(name, None, 1, list(map(textfile.json_cell, keys)))
-        if self.format.kind != "jsonl":
-            found = self._find_layout(name, head, header_row)
+        if not self.is_json:
+            found = self._find_layout(name, head, said)
         count, preview = 0, []
         for number, row in self._records(found, chain(head, rows)):
             if not layout.is_blank(row):
-                count += 1
+                if (count := count + 1) > MAX_ROWS:
+                    raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
                 if count <= _PREVIEW_ROWS:
                     preview.append((number, row))
         return Sheet(found, count, preview)
 
     def records(self, found: Layout) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header with its number, blank ones too, one cell for each column."""
-        keys = self._json_keys() if self.format.kind == "jsonl" else []
+        keys = self._json_keys()
         return self._records(found, self._rows(found.sheet, keys))
 
     def lines(self) -> Iterator[str]:
-        return textfile.lines(self.path, self.format.encoding)
+        read = textfile.array_lines if self.format.is_array else textfile.lines
+        return read(self.path, self.format.encoding)
 
     def _json_keys(self) -> list[str]:
+        if self.format.kind != "jsonl":
+            return documents.COLUMNS if self.is_json else []
         return textfile.json_keys(self.lines())
 
     def _rows(self, sheet: str, keys: list[str]) -> Iterator[list[str]]:
         rows: Iterator[list[str]]
         if self.is_workbook:
-            rows = (list(map(workbook.cell_text, r)) for r in workbook.value_rows(self.path, sheet))
-        elif self.format.kind == "jsonl":
+            values = workbook.value_rows(self.path, sheet)
+            if self.format.keeps_errors:
+                values = workbook.with_errors(values, self.path, sheet)
+            rows = (list(map(workbook.cell_text, row)) for row in values)
+        elif self.is_json:
             objects = textfile.json_objects(self.lines())
             rows = ([textfile.json_cell(found.get(key)) for key in keys] for found in objects)
         else:
             rows = textfile.separated_rows(self.lines(), self.format.dialect)
         for number, row in enumerate(rows, 1):
-            if number > MAX_ROWS:
+            if number > MAX_LINES:
                 raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
             if len(row) > MAX_COLUMNS:
                 raise TooLargeError(messages.TOO_MANY_COLUMNS(limit=f"{MAX_COLUMNS:,}"))
             yield row
 
-    def _find_layout(self, name: str, head: list[list[str]], header_row: int | None) -> Layout:
+    def _find_layout(self, name: str, head: list[list[str]], said: Reading) -> Layout:
+        header_row = said.header_row
         if header_row is None:
             first, has_header = layout.guess_header(head, is_prose=self.format.kind == "lines")
         elif header_row == 0:
@@ -164,13 +220,18 @@ class Table:
         elif not head:
             first, has_header = 0, False
         else:
-            raise InvalidInputError(messages.NO_SUCH_HEADER(row=header_row, limit=len(head)))
+            raise NoSuchRowError(messages.NO_SUCH_HEADER(row=header_row, limit=len(head)))
         widths = Counter(len(row) for row in head[first:] if not layout.is_blank(row))
-        header = [cell.strip() for cell in head[first]] if has_header else []
+        header, taken = layout.join_header(head[first:]) if has_header else ([], 0)
+        if said.first_row and said.first_row != first + 1 + taken:
+            if said.first_row <= first + has_header:
+                raise NoSuchRowError(messages.BAD_FIRST_ROW(row=said.first_row))
+            taken = said.first_row - first - 1
+            header = [cell.strip() for cell in head[first]] if has_header and taken == 1 else header
         # A header may lack its last names. A few rows that are wider than the rest are a fault.
         usual = max(widths, key=lambda width: (widths[width], -width), default=0)
         columns = header + [""] * (usual - len(header))
-        return Layout(name, first + 1 if has_header else None, first + 1 + has_header, columns)
+        return Layout(name, first + 1 if has_header else None, first + 1 + taken, columns)
 
     def _records(self, found: Layout, rows: Iterator[list[str]]) -> Iterator[tuple[int, list[str]]]:
         width = len(found.columns)
@@ -185,10 +246,15 @@ class Table:
                 )
 
 
-def _text_format(path: Path, suffix: str, encoding: str, separator: str | None) -> Format:
-    separator = "\t" if separator in ("tab", "\\t") else separator
+def _text_format(path: Path, suffix: str, said: Reading) -> Format:
+    encoding = encoding_of(path, said.encoding)
+    separator = "\t" if said.separator in ("tab", "\\t") else said.separator
     if separator and (len(separator) != 1 or separator in '"\r\n'):
         raise InvalidInputError(messages.BAD_SEPARATOR())
+    with path.open(encoding=encoding) as file:
+        opening = file.read(_OPENING_CHARS).lstrip("\ufeff").strip()
+    if re.match(r"\[\s*[{\"]" if suffix == ".json" else r"\[\s*\{\s*\"", opening):
+        return Format("jsonl", encoding, is_array=True)
     first = next(
         (line.strip() for line in islice(textfile.lines(path, encoding), 100) if line.strip()), ""
     )
@@ -196,9 +262,11 @@ def _text_format(path: Path, suffix: str, encoding: str, separator: str | None) 
         raise InvalidInputError(messages.WEB_PAGE())
     is_object = first.startswith('{"') and first.endswith("}")
     if suffix in (".jsonl", ".ndjson", ".json") or (is_object and suffix != ".csv"):
-        if any(True for _ in islice(textfile.lines(path, encoding), MAX_ROWS, None)):
+        if any(True for _ in islice(textfile.lines(path, encoding), MAX_LINES, None)):
             raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
         return Format("jsonl", encoding)
     is_prose = suffix in (".txt", ".text")
-    dialect = textfile.guess_dialect(path, encoding, separator, is_prose=is_prose)
+    dialect = guess_dialect(
+        partial(textfile.lines, path, encoding), separator, said.quotes, is_prose=is_prose
+    )
     return Format("lines" if is_prose and not dialect.separator else "csv", encoding, dialect)

@@ -1,42 +1,52 @@
-"""Rows from xlsx and xls workbooks."""
+"""Rows from any workbook that calamine reads."""
 
 import datetime
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from seqgpt.errors import InvalidInputError, SeqGPTError, TooLargeError, first_line
 from seqgpt_webui.files import messages
 from seqgpt_webui.files.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
-from seqgpt_webui.files.xlsx_parts import extent, find_parts
+from seqgpt_webui.files.xlsx_archive import Archive
+from seqgpt_webui.files.xlsx_parts import error_cells, extent, find_parts
 
 _DAMAGE = (CalamineError, BadZipFile, ParseError, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def check_xlsx(path: Path) -> None:
-    """Refuse what would not fit in memory, before the reader gets to try."""
-    with _readable(), ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+def is_plain_xlsx(path: Path) -> bool:
+    """Whether we know its parts. Refuses what would not fit in memory before the reader tries."""
+    with _readable(), Archive(path) as archive:
+        if archive.unpacked_bytes > MAX_UNPACKED_BYTES:
             raise TooLargeError(
                 messages.UNPACKS_TOO_LARGE(limit=f"{MAX_UNPACKED_BYTES // 2**20:,}")
             )
         try:
-            sheets = find_parts(archive).sheets
-            extents = {name: extent(archive, part) for name, part in sheets.items()}
-        except (KeyError, StopIteration):
-            extents = {}
-    if not extents:
-        raise InvalidInputError(messages.NOT_A_TABLE())
+            extents = {
+                name: extent(archive, part) for name, part in find_parts(archive).sheets.items()
+            }
+        except (KeyError, StopIteration, ParseError, BadZipFile):
+            return False
     for name, (rows, columns) in extents.items():
         if rows * columns > MAX_SHEET_CELLS:
             raise TooLargeError(messages.TOO_MANY_CELLS(sheet=name, limit=f"{MAX_SHEET_CELLS:,}"))
+    return bool(extents)
+
+
+def with_errors(rows: Iterable[list[Any]], path: Path, name: str) -> Iterator[list[Any]]:
+    """The rows of a plain xlsx, with its error cells put back."""
+    with _readable(), Archive(path) as archive:
+        errors = error_cells(archive, find_parts(archive).sheets[name])
+    for number, row in enumerate(rows, 1):
+        own = errors.get(number)
+        yield [own.get(column, cell) for column, cell in enumerate(row, 1)] if own else row
 
 
 def sheet_names(path: Path) -> list[str]:

@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 from openpyxl.utils import column_index_from_string
+
+from seqgpt_webui.files.xlsx_archive import Archive
 
 _BLOCK_BYTES = 2**20
 _MAX_INDEX_BYTES = 16 * 2**20
 _ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
 # A cell that closes itself has a style at most.
 _FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^>]*(?<!/)>"""
+    rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^>]*(?<!/)>(?!</)"""
+)
+_ERROR_CELL = re.compile(
+    rb"""<(?:\w+:)?c(?=[^>]*\st="e")[^>]*?\sr="([A-Za-z]{1,3})(\d{1,9})"[^>]*(?<!/)>"""
+    rb"(?:<(?:\w+:)?f\b[^>]*>(?:[^<]*</(?:\w+:)?f>)?)?\s*<(?:\w+:)?v>([^<]*)"
 )
 
 
@@ -26,7 +31,7 @@ class Parts:
     sheets: dict[str, str]
 
 
-def find_parts(archive: ZipFile) -> Parts:
+def find_parts(archive: Archive) -> Parts:
     root = _parse(archive, "_rels/.rels")
     workbook = next(
         r.attrib["Target"] for r in root if r.attrib["Type"].endswith("/officeDocument")
@@ -59,7 +64,7 @@ def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
     yield pending
 
 
-def extent(archive: ZipFile, part: str) -> tuple[int, int]:
+def extent(archive: Archive, part: str) -> tuple[int, int]:
     """The last row and the last column that hold anything. The sheet's own claim can be wrong."""
     last_row = last_column = 0
     with archive.open(part) as xml:
@@ -71,10 +76,21 @@ def extent(archive: ZipFile, part: str) -> tuple[int, int]:
     return last_row, last_column
 
 
+def error_cells(archive: Archive, part: str) -> dict[int, dict[int, str]]:
+    """Such as #N/A, by row and column. calamine gives them as empty."""
+    found: dict[int, dict[int, str]] = {}
+    with archive.open(part) as xml:
+        for block in whole_rows(xml):
+            cells = _ERROR_CELL.findall(block) if b't="e"' in block else ()
+            for letters, row, error in cells:
+                found.setdefault(int(row), {})[column_number(letters)] = error.decode()
+    return found
+
+
 def column_number(letters: bytes) -> int:
     return column_index_from_string(letters.decode())
 
 
-def _parse(archive: ZipFile, name: str) -> ElementTree.Element:
+def _parse(archive: Archive, name: str) -> ElementTree.Element:
     with archive.open(name) as part:
         return ElementTree.fromstring(part.read(_MAX_INDEX_BYTES))

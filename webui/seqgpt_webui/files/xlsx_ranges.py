@@ -4,31 +4,27 @@ import posixpath
 import re
 from collections.abc import Sequence
 from xml.sax.saxutils import quoteattr
-from zipfile import ZipFile
 
 from openpyxl.utils import get_column_letter
 
+from seqgpt_webui.files.xlsx_archive import Archive
 from seqgpt_webui.files.xlsx_parts import column_number, whole_rows
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["'][A-Z]+\d+:([A-Z]{1,3})(\d+)""")
 _TABLE_LINK = re.compile(r"""Target=["']([^"']*tables/[^"']+)""")
 
 
-def last_merged_column(archive: ZipFile, part: str, from_row: int) -> int:
+def last_merged_column(archive: Archive, part: str, from_row: int) -> int:
     """A cell written inside a merged range cannot be seen."""
     with archive.open(part) as xml:
         ends = [end for block in whole_rows(xml) for end in _MERGED.findall(block)]
     return max((column_number(letters) for letters, row in ends if int(row) >= from_row), default=0)
 
 
-def table_parts(archive: ZipFile, part: str) -> list[str]:
+def table_parts(archive: Archive, part: str) -> list[str]:
     folder, name = posixpath.split(part)
     relations = f"{folder}/_rels/{name}.rels"
-    links = (
-        _TABLE_LINK.findall(archive.read(relations).decode())
-        if relations in archive.namelist()
-        else []
-    )
+    links = _TABLE_LINK.findall(archive.read(relations).decode()) if relations in archive else []
     return [posixpath.normpath(posixpath.join("/", folder, link)).lstrip("/") for link in links]
 
 
@@ -37,6 +33,8 @@ def widen(xml: bytes, header_row: int, first_column: int, names: Sequence[str]) 
 
     Otherwise sorting by its header would move the texts and leave their labels behind.
     """
+    if re.search(rb"""\btableType=["'](queryTable|xml)""", xml):  # Excel would ask to repair it
+        return xml
     old, new = (get_column_letter(first_column - 1 + n).encode() for n in (0, len(names)))
     beside = rb"""(<(?:\w+:)?%%s\s[^>]*?\bref=["'][A-Z]+%d:)%s(?=\d)""" % (header_row, old)
     xml, tables = re.subn(beside % b"table", rb"\g<1>" + new, xml, count=1)

@@ -19,6 +19,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
 
 from seqgpt_webui.files.layout import new_names
+from seqgpt_webui.files.xlsx_archive import Archive, part_key
 from seqgpt_webui.files.xlsx_parts import column_number, extent, find_parts, whole_rows
 from seqgpt_webui.files.xlsx_ranges import last_merged_column, table_parts, widen
 
@@ -26,6 +27,9 @@ Cell = str | float | None
 
 MAX_CELL_CHARS = 32_767
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
+_BOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
+_OTHER_KIND = re.compile(r"application/vnd\.[\w.-]+\.(macroEnabled|template)\.main\+xml", re.I)
+_MACROS = re.compile(r"<(\w+:)?(Override|Default|Relationship)\s[^>]*vbaProject[^>]*/>", re.I)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _ROW = re.compile(rb"(?s)<(\w+:|)row\b([^>]*?)(?:/>|>(.*?)</\1row>)")
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")
@@ -72,14 +76,14 @@ class Addition:
 def add_to_workbook(
     source: Path, target: Path, addition: Addition, summary: tuple[str, Sequence[Sequence[Cell]]]
 ) -> None:
-    with ZipFile(source) as old, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as new:
+    with Archive(source) as old, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as new:
         parts = find_parts(old)
         sheet = parts.sheets[addition.sheet]
         merged = last_merged_column(old, sheet, addition.header_row or 1)
         first_column = 1 + max(addition.width, extent(old, sheet)[1], merged)
-        tables = table_parts(old, sheet)
+        tables = list(map(part_key, table_parts(old, sheet)))
         (name,) = new_names([summary[0]], list(parts.sheets))
-        (key,) = new_names(["seqgpt"], [Path(member).stem for member in old.namelist()])
+        (key,) = new_names(["seqgpt"], [Path(member).stem for member in old.names])
         book = old.read(parts.workbook).decode()
         sheet_namespace, link_namespace = _namespaces(book)
         part = f"{parts.workbook.rpartition('/')[0]}/worksheets/{key}.xml".lstrip("/")
@@ -100,17 +104,29 @@ def add_to_workbook(
                 f'Override PartName="/{part}" ContentType="{_SHEET_TYPE}"',
             ),
         }
-        for member in dict.fromkeys(old.namelist()):
-            with old.open(member) as reading, new.open(member, "w") as writing:
-                if member in entries:
-                    writing.write(_append(reading.read().decode(), *entries[member]).encode())
-                elif member == sheet:
+        entries = {part_key(member): entry for member, entry in entries.items()}
+        # LibreOffice, unlike Excel, minds the case of a part's name.
+        types = old.read("[Content_Types].xml").decode()
+        listed = {part_key(own): own for own in re.findall('PartName="/([^"%]+)"', types)}
+        for member in (name for name in old.names if "vbaproject" not in part_key(name)):
+            spelt = listed.get(part_key(member), member)
+            with old.open(member) as reading, new.open(spelt, "w") as writing:
+                if entry := entries.get(part_key(member)):
+                    writing.write(
+                        _append(_without_macros(reading.read().decode()), *entry).encode()
+                    )
+                elif part_key(member) == part_key(sheet):
                     _add_cells(reading, writing, first_column, addition)
-                elif member in tables:
+                elif part_key(member) in tables:
                     writing.write(_widened(reading.read(), first_column, addition))
                 else:
                     shutil.copyfileobj(reading, writing)
         new.writestr(part, _new_sheet(sheet_namespace, summary[1]))
+
+
+def _without_macros(xml: str) -> str:
+    """What comes back is named .xlsx, and Excel refuses one that says that it is anything else."""
+    return _OTHER_KIND.sub(_BOOK_TYPE, _MACROS.sub("", xml))
 
 
 def _widened(xml: bytes, first_column: int, addition: Addition) -> bytes:

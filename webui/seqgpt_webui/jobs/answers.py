@@ -1,7 +1,7 @@
 """What is known about one text: the model's answers, what was learnt later, and a person's word."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
@@ -91,6 +91,18 @@ class Answers:
     def stamp(self) -> str:
         """It changes when what a reviewer would see does."""
         return hashlib.sha256(repr((self.learned, self.person)).encode()).hexdigest()[:12]
+
+
+def with_note(codebook: Codebook, answers: Answers | None, note: str) -> Answers | None:
+    """With what was wrong with a document, in place of the model's word that its text is blank."""
+    if not note:
+        return answers
+    known = answers or Answers.failed(codebook, note)
+    noted = {
+        name: replace(a, warnings=[note, *a.warnings * a.answered])
+        for name, a in known.model.items()
+    }
+    return replace(known, model=noted)
 
 
 def as_shown(confidence: float | None, *, is_checked: bool = False) -> float | None:

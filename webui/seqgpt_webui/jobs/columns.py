@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from seqgpt.codebook.questions import Choice, Question, Translate, Values
+from seqgpt.text.pages import page_of
+from seqgpt.text.spans import spans_of
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_writer import Cell
@@ -32,17 +34,21 @@ class Columns:
         settled = new_names([wanted[n] for n in order], [*columns, *unique_names(columns)])
         return [name for _, name in sorted(zip(order, settled, strict=True))]
 
-    def cells(self, answers: Answers | None, *notes: str) -> list[Cell]:
+    def cells(self, answers: Answers | None, text: str, *notes: str) -> list[Cell]:
         said = [*(answers.warnings if answers else [messages.NOT_PROCESSED()]), *notes]
         note = " ".join(in_words(sentence, self.spec.language) for sentence in said)
-        return [*(cell for _, _, cell in self._columns(answers)), note]
+        return [*(cell for _, _, cell in self._columns(answers, text)), note]
 
-    def _columns(self, answers: Answers | None) -> list[tuple[str, bool, Cell]]:
+    def _columns(self, answers: Answers | None, text: str = "") -> list[tuple[str, bool, Cell]]:
         """Each one's name, whether a user chose that, and its cell."""
         known, codebook = answers or Answers(), self.spec.codebook
         columns = [
             column for question in codebook.questions for column in columns_of(question, known)
         ]
+        if self.spec.format.kind == "documents":
+            columns += (
+                column for q in codebook.of_kind(Values) for column in page_columns(q, known, text)
+            )
         if self.is_revised:
             columns.append(("source", False, known.source if answers else ""))
             if codebook.of_kind(Values):  # what a threshold applies to, if not the label's own
@@ -69,3 +75,20 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
         (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
         (f"{prefix}confidence", False, confidence),
     ]
+
+
+def page_columns(question: Values, answers: Answers, text: str) -> list[tuple[str, bool, Cell]]:
+    """For each field, the pages of a PDF on which each of its values stands."""
+    given = answers.person.get(question.name)
+    spans = spans_of(text, given.values) if given else answers.suggestion(question).spans
+
+    def pages(field: str, value: str) -> str:
+        found = (
+            page_of(text, s.start)
+            for s in spans
+            if s.field == field and s.text.split() == value.split()
+        )
+        return ", ".join(map(str, dict.fromkeys(filter(None, found))))
+
+    cells = {f: [pages(f, value) for value in answers.values(question, f)] for f in question.fields}
+    return [(f"{f}_page", True, BETWEEN_VALUES.join(own) * any(own)) for f, own in cells.items()]

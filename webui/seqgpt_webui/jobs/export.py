@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification, Extraction
+from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt.wording.phrase import in_words
-from seqgpt_webui.files import workbook
+from seqgpt_webui.files import documents, workbook
 from seqgpt_webui.files.csv_writer import write_csv
 from seqgpt_webui.files.layout import is_blank, unique_names
 from seqgpt_webui.files.xlsx_writer import (
@@ -21,7 +22,7 @@ from seqgpt_webui.files.xlsx_writer import (
     write_plain,
 )
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answers import Answers
+from seqgpt_webui.jobs.answers import Answers, with_note
 from seqgpt_webui.jobs.columns import Columns
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.job import Job
@@ -68,14 +69,16 @@ def _rows(job: Job) -> Rows:
     """Blank rows are left out, but a JSON object or a gap in a lone column is a blank text."""
     answers, blank = job.answers(), Answers.failed(job.spec.codebook, BLANK_TEXT())
     gap: list[tuple[int, list[str], Answers | None]] = []
-    lines = job.table.lines() if job.spec.format.kind == "jsonl" else None
+    lines = job.table.lines() if job.table.is_json else None
     for number, cells in job.table.records(job.spec.layout):
-        is_object = lines is not None and bool(next(lines).strip())
+        line = next(lines).strip() if lines else ""
         if not is_blank(cells):
             yield from gap
             gap.clear()
-            yield number, cells, next(answers)
-        elif is_object:
+            is_document = job.spec.format.kind == "documents"
+            note = documents.note_of(line) if is_document else ""
+            yield number, cells, with_note(job.spec.codebook, next(answers), note)
+        elif line:
             yield number, cells, blank
         elif len(cells) == 1 and lines is None:
             gap.append((number, cells, blank))
@@ -91,7 +94,7 @@ def _csv_rows(job: Job, columns: Columns) -> Iterator[Sequence[Cell]]:
     previous = None
     for number, cells, answer in _rows(job):
         yield from ([] for _ in range(previous + 1, number)) if previous else ()
-        yield [*cells, *columns.cells(answer)]
+        yield [*cells, *columns.cells(answer, cells[job.spec.column])]
         previous = number
 
 
@@ -115,9 +118,9 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
             scores = next((a.scores for a in own if isinstance(a, Classification)), {})
             spans = [span for a in own if isinstance(a, Extraction) for span in a.spans]
             values = [
-                *columns.cells(answer),
+                *columns.cells(answer, text := cells[spec.column]),
                 scores,
-                list(map(vars, spans)),
+                [vars(s) | ({"page": n} if (n := page_of(text, s.start)) else {}) for s in spans],
                 (answer and answer.answered_by) or job.progress.model,
             ]
             added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
@@ -141,7 +144,10 @@ def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
         for number, cells, answer in _rows(job):
             is_cut = max(map(len, cells)) > MAX_CELL_CHARS
-            yield number + shift, columns.cells(answer, *([messages.CELL_CUT()] * is_cut))
+            yield (
+                number + shift,
+                columns.cells(answer, cells[spec.column], *([messages.CELL_CUT()] * is_cut)),
+            )
 
     def worded(cell: Cell) -> Cell:
         return in_words(cell, spec.language) if isinstance(cell, str) else cell

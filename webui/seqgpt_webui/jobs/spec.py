@@ -1,26 +1,14 @@
 """What a job is to do. It is fixed when the job is made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.wording.phrase import Language
 from seqgpt_webui.files.layout import find_column, unique_names
-from seqgpt_webui.files.table import Format, Layout, Table
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user said about the file. Whatever is None or empty is guessed."""
-
-    column: str | None = None
-    known_column: str | None = None
-    sheet: str | None = None
-    header_row: int | None = None
-    encoding: str | None = None
-    separator: str | None = None
+from seqgpt_webui.files.table import Format, Layout, Reading, Table
 
 
 @dataclass(frozen=True)
@@ -37,14 +25,14 @@ class Spec:
 
     @classmethod
     def resolve(cls, path: Path, file_name: str, form: Mapping[str, Any]) -> "Spec":
-        """`form` has the keys of a `Reading`, those of a codebook's short form, and `language`."""
+        """`form` has the keys of a `Reading`, those of a codebook's short form, `known_column`
+        and `language`."""
         codebook = Codebook.from_form(form)
-        said = Reading(**{own.name: form.get(own.name) for own in fields(Reading)})
-        table = Table.open(path, file_name, said.encoding, said.separator)
-        sheet = table.sheet(said.sheet, said.header_row, with_column=said.column)
+        table = Table.open(path, file_name, said := Reading.from_form(form))
+        sheet = table.sheet(said)
         columns = sheet.layout.columns
         column = find_column(columns, said.column) if said.column else sheet.text_column
-        known = find_column(columns, said.known_column) if said.known_column else None
+        known = find_column(columns, form["known_column"]) if form.get("known_column") else None
         name = Path(file_name.replace("\\", "/")).name[-200:].encode(errors="replace").decode()
         language = form.get("language", "en")
         return cls(name, table.format, sheet.layout, column, codebook, language, known)

@@ -49,11 +49,10 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
     sample, _, _ = await asyncio.to_thread(_sample, path, spec)
     texts = [text[:_CHECKED_CHARS] for _, text in sample]
     reply = await answerer.ask(Request.of(spec.codebook, texts, origin="probe", only_checks=True))
-    for name in reply.results[0]:
-        if not any(answers[name].answered for answers in reply.results):
-            raise InvalidInputError(
-                Counter(a[name].warnings[0] for a in reply.results).most_common()[0][0]
-            )
+    tried = [answers for text, answers in zip(texts, reply.results, strict=True) if text.strip()]
+    for name in tried[0] if tried else ():
+        if not any(answers[name].answered for answers in tried):
+            raise InvalidInputError(Counter(a[name].warnings[0] for a in tried).most_common()[0][0])
 
 
 def _sample(path: Path, spec: Spec) -> tuple[list[tuple[int, str]], int, int]:

@@ -3,9 +3,11 @@
 import secrets
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import writing
 
@@ -18,11 +20,12 @@ class Uploads:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def add(self, owner: str, file: Path) -> str:
+    def add(self, owner: str, files: Sequence[Path]) -> str:
+        """Documents are kept as their table."""
         folder = self._folder / f"{owner}-{(key := secrets.token_hex(8))}"
-        with writing():
+        with writing(), as_table([(file, file.name) for file in files]) as (table, name):
             folder.mkdir(parents=True)
-            shutil.copyfile(file, folder / file.name)
+            shutil.copyfile(table, folder / name)
         return key
 
     def get(self, owner: str, key: str) -> Path:

@@ -1,7 +1,9 @@
 """Classify, Extract and Free prompt: one text at a time."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -12,10 +14,12 @@ from seqgpt.codebook.answers import Answer, Extraction
 from seqgpt.codebook.questions import Choice, Generate, Question, Values
 from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
+from seqgpt.text.pages import page_of
 from seqgpt.wording.phrase import in_words
+from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_writer import Cell
 from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.columns import columns_of
+from seqgpt_webui.jobs.columns import columns_of, page_columns
 from seqgpt_webui.pages import examples, words
 from seqgpt_webui.pages.editors import (
     Editor,
@@ -77,8 +81,18 @@ def build_text_page(
                 if samples:
                     gr.HTML(page.render("caption", message=page.say(words.TRY)))
                 chips = [gr.Button(page.say(example.name), size="sm") for example in samples]
-                gr.HTML(page.render("caption", message=page.say(words.SHORTCUT)), elem_classes="shortcut")
+                document = gr.UploadButton(
+                    page.say(words.OPEN_DOCUMENT),
+                    size="sm",
+                    visible=not is_prompt,
+                    elem_id=f"{task}-document",
+                )
+                gr.HTML(
+                    page.render("caption", message=page.say(words.SHORTCUT)),
+                    elem_classes="shortcut",
+                )
         with gr.Column(min_width=COLUMN_WIDTH):
+            note = gr.HTML(elem_id=f"{task}-note", elem_classes="optional")
             result = Panel(page, f"{task}-result", PHRASES[f"{task.upper()}_EMPTY"])
 
     async def answer(form: dict[str, Any], http: HttpRequest) -> str:
@@ -92,9 +106,24 @@ def build_text_page(
             result=given,
             segments=segments(typed, given.spans) if isinstance(given, Extraction) else [],
             caveats=await page.caveats(request.codebook),
+            page_of=partial(page_of, typed),
             table=_as_table(page, typed, question, given),
         )
 
+    async def open_document(path: str) -> tuple[Any, str]:
+        async with page.services.jobs.file_work:
+            found, problem = await asyncio.to_thread(read_document, Path(path), Path(path).name)
+        return found or gr.skip(), problem and page.notice("warn" if found else "bad", problem)
+
+    page.on(
+        [document.upload],
+        open_document,
+        [document],
+        [text, note],
+        preprocess=True,
+        show_progress="minimal",
+    )
+    page.on([text.input], None, [], [note], js="() => ''")
     boxes = [text, *(widget for widget in editor.values() if isinstance(widget, gr.Textbox))]
 
     async def fill(example: examples.Example) -> Any:
@@ -116,7 +145,9 @@ def build_text_page(
 
 def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list[Sequence[Cell]]:
     """The row that a job would make of it."""
-    columns = columns_of(question, Answers({question.name: answer}))
+    columns = columns_of(question, answers := Answers({question.name: answer}))
+    if isinstance(question, Values) and page_of(text, 0):
+        columns += page_columns(question, answers, text)
     note = " ".join(in_words(warning, page.language) for warning in answer.warnings)
     return list(
         zip(

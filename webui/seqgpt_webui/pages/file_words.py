@@ -4,8 +4,8 @@ from seqgpt.wording.phrase import Phrase
 
 FILE = Phrase("File", "文件")
 UPLOAD = Phrase(
-    "CSV, TSV, Excel, JSON Lines or text, up to {size} MB and {rows} rows",
-    "CSV、TSV、Excel、JSON Lines 或文本，最大 {size} MB、{rows} 行",
+    "A table (CSV, Excel, JSON), or documents (docx, PDF, zip). Up to {size} MB and {rows} rows",
+    "表格（CSV、Excel、JSON）或文档（docx、PDF、zip），最大 {size} MB、{rows} 行",
 )
 SHEET = Phrase("Sheet", "工作表")
 HEADER_ROW = Phrase("Header row (0: none)", "表头行（0：无）")
@@ -16,6 +16,11 @@ TAB = Phrase("Tab", "制表符")
 READING = Phrase("Does it look wrong?", "读取得不对？")
 ENCODING = Phrase("Encoding", "编码")
 SEPARATOR = Phrase("Separator", "分隔符")
+QUOTES = Phrase("Quotes", "引号")
+STANDARD = Phrase("Standard", "标准")
+BACKSLASH = Phrase("After a backslash", "反斜杠转义")
+NO_QUOTES = Phrase("None: just characters", "普通字符")
+FIRST_ROW = Phrase("First row of data", "数据起始行")
 GUESS = Phrase("Guess", "自动识别")
 PREVIEW = Phrase("{rows} rows. The first of them:", "共 {rows} 行，前几行如下：")
 ROW = Phrase("Row", "行")

@@ -67,7 +67,9 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
             spec = await asyncio.to_thread(Spec.resolve, path, name, said)
         done = await while_connected(request, try_rows(jobs.answerer, path, spec))
         columns, headings = Columns(spec), [page.say(words.ROW), page.say(TEXT)]
-        rows = [[number, text, *columns.cells(answers)] for number, text, answers in done.rows]
+        rows = [
+            [number, text, *columns.cells(answers, text)] for number, text, answers in done.rows
+        ]
         caveats = await page.caveats(spec.codebook)
         return page.render(
             "trial", trial=done, table=[[*headings, *columns.names()], *rows], caveats=caveats

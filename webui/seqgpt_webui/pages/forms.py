@@ -73,7 +73,8 @@ class Panel:
     ) -> None:
         self._page, self.name = page, name
         message = page.say(empty) if empty else ""
-        gr.HTML(page.render("panel", name=name, message=message, can_stop=can_stop), elem_id=name)
+        html = page.render("panel", name=name, message=message, can_stop=can_stop)
+        gr.HTML(html, elem_id=name, elem_classes="holds-panel")
 
     def answers(
         self,

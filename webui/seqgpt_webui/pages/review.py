@@ -9,7 +9,7 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
-from seqgpt_webui.files.limits import MAX_ROWS
+from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.job import Job
@@ -25,7 +25,7 @@ _ROWS_SHOWN = 5
 
 class _Action(BaseModel):
     # The row and its `Answers.stamp`, as the card showed them.
-    shown: tuple[Annotated[int, Field(ge=1, le=2 * MAX_ROWS)], str] | None = None
+    shown: tuple[Annotated[int, Field(ge=1, le=MAX_LINES)], str] | None = None
     # None takes the row's correction back.
     answer: Correction | None = None
 

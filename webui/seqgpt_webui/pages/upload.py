@@ -2,16 +2,16 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
-from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
-from seqgpt_webui.files.table import Sheet, Table
+from seqgpt_webui.files.table import Reading, Sheet, Table
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import dropdown
@@ -26,9 +26,11 @@ _ENCODINGS = {
     "EUC-KR": "cp949",
     **{f"Windows-{page}": f"cp{page}" for page in range(1250, 1259)},
 }
+_QUOTES = {"standard": words.STANDARD, "backslash": words.BACKSLASH, "none": words.NO_QUOTES}
 _PREVIEW_ROWS = 5
+_OF_THE_TEXT = ("encoding", "separator", "quotes")
 # A change to one of these has those after it guessed again.
-_IN_TURN = ("upload", "encoding", "separator", "sheet", "header_row", "column")
+_IN_TURN = ("upload", *_OF_THE_TEXT, "sheet", "header_row", "first_row", "column")
 
 
 def still_chosen(now: dict[str, Any], shown: dict[str, Any]) -> dict[str, Any]:
@@ -36,9 +38,7 @@ def still_chosen(now: dict[str, Any], shown: dict[str, Any]) -> dict[str, Any]:
     changed = [at for at, key in enumerate(_IN_TURN) if key in shown and now[key] != shown[key]]
     last = min(changed, default=len(_IN_TURN))
     kept = {key: now[key] if at <= last else None for at, key in enumerate(_IN_TURN)}
-    kept |= {key: kept[key] or "" for key in ("encoding", "separator")}
-    if last == _IN_TURN.index("encoding"):  # the two do not depend on each other
-        kept["separator"] = now["separator"]
+    kept |= {key: (now[key] or "") if last else "" for key in _OF_THE_TEXT}  # these stand alone
     return kept | {"known_column": now["known_column"] if last >= _IN_TURN.index("column") else ""}
 
 
@@ -46,7 +46,8 @@ class Upload:
     def __init__(self, page: Page) -> None:
         self._page, guess = page, (page.say(words.GUESS), "")
         label = page.say(words.UPLOAD, size=MAX_FILE_BYTES // 2**20, rows=f"{MAX_ROWS:,}")
-        file = gr.File(label=label, height=130, elem_id="upload")
+        file = gr.File(label=label, height=130, elem_id="upload", file_count="multiple")
+        refusal = gr.HTML(elem_id="upload-refusal", elem_classes="optional")
         key, self._shown = carrier(), carrier()
         with gr.Column(visible=False) as self._reading:
             with gr.Row():
@@ -66,7 +67,7 @@ class Upload:
                     ),
                 }
             self._preview = gr.HTML(elem_id="preview")
-            with gr.Accordion(page.say(words.READING), open=False), gr.Row():
+            with gr.Accordion(page.say(words.READING), open=False) as self._overruling, gr.Row():
                 separators = [
                     guess,
                     (",", ","),
@@ -79,26 +80,44 @@ class Upload:
                 )
                 self.editor["separator"] = dropdown(page, words.SEPARATOR, "separator", separators)
 
-        async def keep(path: str, call: gr.Request) -> str:
-            try:
-                return await asyncio.to_thread(
-                    page.services.jobs.uploads.add, page.visitor(call).owner, Path(path)
+                quotes = [(page.say(phrase), name) for name, phrase in _QUOTES.items()]
+                self.editor["quotes"] = dropdown(page, words.QUOTES, "quotes", [guess, *quotes])
+                self.editor["first_row"] = gr.Number(
+                    None,
+                    label=page.say(words.FIRST_ROW),
+                    precision=0,
+                    elem_id="first-row",
+                    min_width=140,
                 )
+
+        async def keep(paths: list[str], call: gr.Request) -> tuple[str, None, str]:
+            """The box is emptied for the next upload, and the preview names this one."""
+            jobs = page.services.jobs
+            try:
+                async with jobs.file_work:
+                    owner = page.visitor(call).owner
+                    return (
+                        await asyncio.to_thread(jobs.uploads.add, owner, [*map(Path, paths)]),
+                        None,
+                        "",
+                    )
             except SeqGPTError as error:
-                raise gr.Error(
-                    in_words(error.message, page.language), print_exception=False
-                ) from None
+                return "", None, page.notice("bad", error.message)
 
         # Triggers that fire once another file, or none, has taken the last one's place.
-        self.replaced = [
-            *page.on([file.upload], keep, [file], [key], preprocess=True),
-            *page.on([file.clear], None, [], [key], js="() => ''"),
-        ]
+        self.replaced = page.on(
+            [file.upload],
+            keep,
+            [file],
+            [key, file, refusal],
+            preprocess=True,
+            show_progress="minimal",
+        )
 
     def preview_on(self, recalled: list[Any]) -> None:
         chosen = (widget.input for name, widget in self.editor.items() if name != "upload")
         inputs = [*self.editor.values(), self._shown]
-        outputs = [*inputs[1:], self._reading, self._preview]
+        outputs = [*inputs[1:], self._reading, self._overruling, self._preview]
         waiting = {"show_progress": "minimal", "show_progress_on": self._preview}
         self._page.on(
             [*recalled, *self.replaced, *chosen],
@@ -116,12 +135,13 @@ class Upload:
             return gr.skip()
         said = still_chosen(now, shown)
         offers: dict[str, dict[str, Any]] = {}
+        unfolded: Any = gr.skip()
 
         def read() -> tuple[Table, Sheet]:
             path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
-            table = Table.open(path, path.name, said["encoding"], said["separator"])
+            table = Table.open(path, path.name, reading := Reading.from_form(said))
             offers["sheet"] = {"choices": table.sheet_names(), "visible": table.is_workbook}
-            return table, table.sheet(said["sheet"], said["header_row"])
+            return table, table.sheet(replace(reading, column=None))
 
         try:
             async with page.services.jobs.file_work:
@@ -131,6 +151,7 @@ class Upload:
             said |= {
                 "sheet": found.layout.sheet,
                 "header_row": found.layout.header_row or 0,
+                "first_row": found.layout.first_row,
                 "column": column,
             }
             offers["column"] = {"choices": names}
@@ -144,7 +165,7 @@ class Upload:
                 count=_PREVIEW_ROWS,
             )
         except SeqGPTError as error:
-            html = page.notice("bad", error.message)
+            html, unfolded = page.notice("bad", error.message), gr.update(open=bool(said["upload"]))
         # A value that stays is not sent, for the user may have moved on from it by now.
         updates = {
             editor[key]: gr.update(
@@ -156,5 +177,6 @@ class Upload:
         return updates | {
             self._shown: json.dumps(said),
             self._reading: gr.update(visible=bool(said["upload"])),
+            self._overruling: unfolded,
             self._preview: html,
         }

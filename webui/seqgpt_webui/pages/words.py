@@ -84,6 +84,8 @@ PROMPT_HINT = Phrase(
 )
 MAX_TOKENS = Phrase("Longest answer, in tokens", "回答的最大词元数")
 SHORTCUT = Phrase("Shift+Enter runs it", "按 Shift+Enter 运行")
+OPEN_DOCUMENT = Phrase("Open a document", "打开文档")
+ON_PAGE = Phrase("page {number}", "第 {number} 页")
 TRY = Phrase("Try", "示例")
 CLASSIFY_EMPTY = Phrase(
     "Give a text and two or more labels, or try an example.",

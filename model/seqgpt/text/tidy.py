@@ -1,0 +1,59 @@
+"""A text as a model should see it to find values, and the way back to the text as sent."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+from seqgpt.codebook.answers import Span
+
+_ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_CLOSES_A_LINE = ".!?:;。！？：；"
+# A list's item, or a form's `Name:`.
+_OPENS_A_LINE = re.compile(r"[-*•#|]|\(?\w{1,2}[.)、]\s|[^\W\d][\w-]*(?: \w+)?(?::\s|：)")
+
+
+class Tidy:
+    """Letters are composed, and white space is one space, or one break where a line really ends."""
+
+    def __init__(self, sent: str) -> None:
+        self._sent = sent
+        # For each character of `text` and for its end, the offset in `sent`.
+        self._offsets: list[int] = []
+        parts, done = [], 0
+        for odd in (*_ODD_SPACE.finditer(sent), None):
+            parts.append(self._composed(done, odd.start() if odd else len(sent)))
+            if odd:
+                parts.append("\n" if _ends_a_line(sent, odd) else " ")
+                self._offsets.append(odd.start())
+                done = odd.end()
+        self._offsets.append(len(sent))
+        self.text = "".join(parts)
+
+    def restored(self, span: Span) -> Span:
+        start, end = self._offsets[span.start], self._offsets[span.end]
+        return replace(span, text=self._sent[start:end], start=start, end=end)
+
+    def _composed(self, start: int, end: int) -> str:
+        if unicodedata.is_normalized("NFC", stretch := self._sent[start:end]):
+            self._offsets += range(start, end)
+            return stretch
+        letters: list[tuple[int, str]] = []
+        for at, char in enumerate(stretch, start):
+            first, last = letters[-1] if letters else (at, "")
+            if last and (unicodedata.combining(char) or len(_nfc(last + char)) <= len(last)):
+                letters[-1] = (first, _nfc(last + char))
+            else:
+                letters.append((at, _nfc(char)))
+        self._offsets += (at for at, letter in letters for _ in letter)
+        return "".join(letter for _, letter in letters)
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _ends_a_line(text: str, space: re.Match[str]) -> bool:
+    breaks, before = len(_LINE_BREAK.findall(space[0])), text[space.start() - 1 : space.start()]
+    is_told = before in _CLOSES_A_LINE or _OPENS_A_LINE.match(text, space.end(), space.end() + 40)
+    return breaks > 1 or bool(breaks and is_told)
