@@ -175,7 +175,7 @@ async def _learning(name, examples, folder, answerer):
         before, after, applied = [], [], 0
         for chosen in choices:
             for row in chosen:
-                review.record(row, Correction([known[row - 1]]))
+                review.record(row, {"label": Correction([known[row - 1]])})
             before += errors()
             started_s = time.monotonic()
             applied += (await learn(job, answerer)).helped

@@ -3,7 +3,15 @@
 The names below are the public interface. Everything else in the package may change.
 """
 
-from seqgpt.codebook.answers import Classification, Extraction, Generation, Span, Translation
+from seqgpt.codebook.answers import (
+    Classification,
+    Extraction,
+    Generation,
+    RecordList,
+    Span,
+    Translation,
+    TypedSpan,
+)
 from seqgpt.codebook.book import Codebook
 from seqgpt.errors import InvalidInputError, LoadError, SeqGPTError, TooLargeError
 from seqgpt.model import Model, load
@@ -16,9 +24,11 @@ __all__ = [
     "InvalidInputError",
     "LoadError",
     "Model",
+    "RecordList",
     "SeqGPTError",
     "Span",
     "TooLargeError",
     "Translation",
+    "TypedSpan",
     "load",
 ]

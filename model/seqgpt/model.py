@@ -1,14 +1,14 @@
 """The library's front door."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 from seqgpt.codebook.answers import Answer, Classification, Extraction, Generation, Translation
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
-from seqgpt.codebook.names import read_names, strings
+from seqgpt.codebook.names import strings
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.request import Request
 from seqgpt.loading.options import DEFAULT_ENCODER, Decoding, Device, Hub, Options, Precision
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A string is itself a sequence of strings, so the overloads name the containers.
 Texts = list[str] | tuple[str, ...]
+# Labels or fields: as typed, as a list, or as a codebook's map.
+Names = str | Sequence[str] | Mapping[str, Any]
 
 
 class Model:
@@ -51,7 +53,7 @@ class Model:
     def classify(
         self,
         text: str,
-        labels: str | Sequence[str],
+        labels: Names,
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
@@ -61,7 +63,7 @@ class Model:
     def classify(
         self,
         text: Texts,
-        labels: str | Sequence[str],
+        labels: Names,
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
@@ -70,34 +72,32 @@ class Model:
     def classify(
         self,
         text: str | Texts,
-        labels: str | Sequence[str],
+        labels: Names,
         *,
         multi_label: bool = False,
         min_confidence: float | None = None,
         shortlist: bool = True,
     ) -> Any:
         """Choose among `labels`. Under `min_confidence` the result's label is None."""
-        return self._answer(
-            Choice(read_names(labels), multi_label, min_confidence, shortlist), text
-        )
+        return self._answer(Choice(cast(Any, labels), multi_label, min_confidence, shortlist), text)
 
     @overload
     def extract(
-        self, text: str, fields: str | Sequence[str], *, absent_threshold: float | None = None
+        self, text: str, fields: Names, *, absent_threshold: float | None = None
     ) -> Extraction: ...
     @overload
     def extract(
-        self, text: Texts, fields: str | Sequence[str], *, absent_threshold: float | None = None
+        self, text: Texts, fields: Names, *, absent_threshold: float | None = None
     ) -> list[Extraction]: ...
     def extract(
         self,
         text: str | Texts,
-        fields: str | Sequence[str],
+        fields: Names,
         *,
         absent_threshold: float | None = None,
     ) -> Any:
         """Find each field's values as spans of the text. A higher `absent_threshold` finds more."""
-        return self._answer(Values(read_names(fields), absent_threshold), text)
+        return self._answer(Values(cast(Any, fields), absent_threshold), text)
 
     @overload
     def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...

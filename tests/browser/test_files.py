@@ -249,3 +249,54 @@ def test_only_the_row_on_screen_is_ever_answered(service, visit, tmp_path):
     expect(card).to_contain_text(f"Row {row} was changed elsewhere")
     rows = page.request.get(f"{service.url}/v1/jobs/{job['id']}/download").text().splitlines()
     assert ",negative,,person" in rows[int(row)]
+
+
+def test_several_questions_with_definitions(service, visit, tmp_path):
+    (source := tmp_path / "a.txt").write_text("I love it\nNever again\n")
+    page = open_file_page(visit(service.url))
+    page.locator("#upload input[type=file]").set_input_files(source)
+    expect(page.locator("#preview")).to_contain_text("2 rows")
+    page.locator("#file-labels textarea").fill("P\tpositive\nN\tnegative")
+    page.get_by_text("More questions").click()
+    page.get_by_role("button", name="Add a question").dblclick()
+    page.locator(".question [data-key=name]").fill("again")
+    page.locator(".question [data-key=kind]").select_option("yes_no")
+    page.locator(".question [data-key=ask]").fill("Will they come again?")
+    page.locator("#try-rows").click()
+    expect(page.locator("#trial")).to_contain_text("again_confidence")
+    assert accessibility_faults(page) == []
+    page.locator("#file-labels textarea").fill("P = negative\nN = positive")
+    page.locator("#try-rows").click()
+    expect(page.locator("#trial del")).to_have_text(["P", "N"])
+
+    page.reload()
+    page.get_by_text("More questions").click()
+    expect(page.locator(".question [data-key=ask]")).to_have_value("Will they come again?")
+    page.locator("#save-book").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the codebook").click()
+    download.value.save_as(book := tmp_path / "book.json")
+    page.locator("#start-job").click()
+    card = page.locator("form.review")
+    text = card.locator(".passage").inner_text()
+    card.locator("[data-question=label] label:has([value=N])").click()
+    card.locator("[data-question=again] label:has([value=no])").click()
+    card.locator(".confirm").click()
+    expect(card.locator(".heading")).to_contain_text("1 checked")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    rows = csv.DictReader(download.value.path().open(encoding="utf-8-sig"))
+    checked = [(r["column 1"], r["label"], r["again"]) for r in rows if r["source"] == "person"]
+    assert checked == [(text, "N", "no")]
+
+    with page.expect_file_chooser() as choosing:
+        page.locator("#open-book").click()
+    choosing.value.set_files(book)
+    expect(page.locator(".question [data-key=names]").first).to_have_value(
+        "P = negative\nN = positive"
+    )
+    page.evaluate("window.confirm = () => true")
+    page.get_by_role("button", name="Contracts").click()
+    expect(page.locator(".question")).to_have_count(3)
+    page.locator(".question [data-remove]").first.click()
+    expect(page.locator(".question [data-key=name]").first).to_have_value("terms")

@@ -40,6 +40,7 @@ def nginx(folder, service, location=None, port=None):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_path):
     service = own_service.up("--root-path", "/seqgpt")
     (source := tmp_path / f"{MARKUP}.csv").write_text(

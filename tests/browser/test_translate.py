@@ -14,6 +14,7 @@ def test_seqgpt_shows_no_translate_page(service, visit):
     )
 
 
+@pytest.mark.slow
 def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, visit, tmp_path):
     own_service.env["SEQGPT_MODEL"] = T5
     service = own_service.up()

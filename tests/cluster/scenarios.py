@@ -51,6 +51,7 @@ def unroutable_attempts():
     return int(values[names.index("OutNoRoutes")])
 
 
+@pytest.mark.slow
 def test_a_ray_on_this_machine(own_service, tiny):
     service = own_service.up("--replicas", 2)
     answering(service, 2)

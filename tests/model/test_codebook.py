@@ -47,7 +47,7 @@ def test_yaml_stays_what_was_typed_and_json_gives_the_same(tmp_path):
         ({"questions": [CHOICE | {"labels": ["a"]}]}, "Question mood: Give at least two"),
         ({"questions": [CHOICE | {"labels": [1, 2]}]}, "Question mood: .* as a string"),
         (
-            {"questions": [CHOICE | {"labels": {"a": "x", "b": "y"}}]},
+            {"questions": [CHOICE | {"labels": 5}]},
             "Question mood: .* as a string",
         ),
         ({"questions": [CHOICE | {"multi_label": "maybe"}]}, "`multi_label` takes"),

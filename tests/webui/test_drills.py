@@ -204,6 +204,7 @@ def test_gpu_faults(own_service, nvml):
     wait_for(lambda: "fail" in own_service.findings()["gpu_driver"]["evidence"])
 
 
+@pytest.mark.slow
 def test_a_broken_kernel_is_caught_at_the_start_and_by_the_doctor(own_service, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\n"

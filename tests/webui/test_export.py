@@ -299,7 +299,7 @@ def test_a_job_with_several_labels_a_row(make, answerer):
     job = advance(make(content, **form), answerer)
     assert [set(row[2].split("; ")) for row in csv_rows(job)[1:]] == [{"科技", "财经"}, {"体育"}]
     assert job_accuracy(job).labels.accuracy.value == 0.5
-    Review(job).record(3, Correction(["体育", "财经"]))
+    Review(job).record(3, {"label": Correction(["体育", "财经"])})
     assert dict(*summarize(job, 5).labels.values()) == {"财经": 2, "体育": 1, "科技": 1}
 
 
@@ -330,7 +330,7 @@ def test_the_rows_to_accept_are_those_that_a_filter_on_the_download_finds(
         right = item.answers.confidence > 0.3
         labels = item.answers.labels(review.questions[0]) if right else []
         values = {f: item.answers.values(q, f) for q in review.questions[1:] for f in q.fields}
-        review.record(item.row, Correction(labels, values))
+        review.record(item.row, review.by_kind(Correction(labels, values)))
     header, *rows = csv_rows(job)
     cells = [row[header.index(column)] for row in rows if row[1]]
     for target in (0.5, 0.9, 0.999):
@@ -342,7 +342,7 @@ def test_the_rows_to_accept_are_those_that_a_filter_on_the_download_finds(
 
 def test_a_corrected_value_that_is_not_in_the_text_reaches_label_studio(make, answerer):
     job = advance(make("text\nShip it to New York\n", fields="city"), answerer)
-    Review(job).record(2, Correction(values={"city": ["NYC", "New York"]}))
+    Review(job).record(2, {"fields": Correction(values={"city": ["NYC", "New York"]})})
     with zipfile.ZipFile(download(job, "label-studio")) as archive:
         span, other = json.loads(archive.read("tasks.json"))[0]["annotations"][0]["result"]
         box = ElementTree.fromstring(archive.read("config.xml")).find("TextArea")

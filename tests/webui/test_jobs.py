@@ -102,6 +102,7 @@ def test_pause_resume_and_cancel(service):
     assert len(downloaded(service, job)) == 20_000
 
 
+@pytest.mark.slow
 def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service):
     service, rng, count = own_service.up(), random.Random(0), 800
     job = create(service, numbered(count), fields="city").json()

@@ -47,11 +47,18 @@ class Span:
     score: float
 
 
+@dataclass(frozen=True)
+class TypedSpan(Span):
+    """Of a number or a date. `value` is a number, an ISO date, or None when it is not clear."""
+
+    value: int | float | str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Extraction(_Answer):
     """`spans` are in text order. An absent field has none. The weakest sets the confidence."""
 
-    spans: list[Span] = field(default_factory=list)
+    spans: list[TypedSpan | Span] = field(default_factory=list)
     kind: Literal["extract"] = "extract"
 
     def __post_init__(self) -> None:
@@ -60,6 +67,18 @@ class Extraction(_Answer):
     def values(self, name: str) -> list[str]:
         """The distinct values of one field, in text order."""
         return list(dict.fromkeys(span.text for span in self.spans if span.field == name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordList(_Answer):
+    """Each record has every field, with None where the text does not say."""
+
+    records: list[dict[str, TypedSpan | Span | None]] = field(default_factory=list)
+    kind: Literal["records"] = "records"
+
+    def __post_init__(self) -> None:
+        scores = (span.score for record in self.records for span in record.values() if span)
+        object.__setattr__(self, "confidence", min(scores, default=None))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,4 +103,4 @@ class Embedding(_Answer):
     kind: Literal["embed"] = "embed"
 
 
-Answer = Classification | Extraction | Generation | Translation | Embedding
+Answer = Classification | Extraction | RecordList | Generation | Translation | Embedding

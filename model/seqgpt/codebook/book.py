@@ -4,13 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from seqgpt.codebook import limits
-from seqgpt.codebook.names import clean_names, read_names
-from seqgpt.codebook.questions import KINDS, Question
+from seqgpt.codebook.names import check_keys, clean_names, read_names
+from seqgpt.codebook.questions import KINDS, SHORT_KINDS, Question
 from seqgpt.errors import InvalidInputError, TooLargeError, first_line
 from seqgpt.wording import messages
 
@@ -27,6 +27,8 @@ class Codebook:
     def __post_init__(self) -> None:
         if not self.questions:
             raise InvalidInputError(messages.NOTHING_ASKED())
+        if len(self.questions) > limits.MAX_QUESTIONS:
+            raise TooLargeError(messages.TOO_MANY_QUESTIONS(limit=limits.MAX_QUESTIONS))
         for name, count in Counter(question.name for question in self.questions).items():
             if count > 1 or clean_names([name], 1) != (name,):
                 raise InvalidInputError(messages.BAD_QUESTION_NAME(name=name[:80]))
@@ -34,17 +36,25 @@ class Codebook:
     @classmethod
     def from_form(cls, form: Mapping[str, Any]) -> Self:
         """The short form: a question for each of `labels`, `fields` and `target` that is filled."""
-        filled = (kind for kind in KINDS.values() if read_names(form.get(_main_key(kind)) or ()))
-        return cls(tuple(kind.from_form(form) for kind in filled))
+        return cls(questions_of(form))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """From JSON or YAML. In YAML a label `no` or `007` stays what was typed."""
+        try:
+            return cls.from_text(Path(path).read_text("utf-8-sig"), str(path))
+        except (OSError, UnicodeError) as error:
+            cause = first_line(error)
+            raise InvalidInputError(messages.UNREADABLE_CODEBOOK(path=path, cause=cause)) from None
+
+    @classmethod
+    def from_text(cls, text: str, path: str) -> Self:
         import yaml
 
+        if len(text) > limits.MAX_CODEBOOK_CHARS:
+            raise TooLargeError(messages.CODEBOOK_TOO_LONG(limit=f"{limits.MAX_CODEBOOK_CHARS:,}"))
         try:
-            text = Path(path).read_text("utf-8-sig")
-            if Path(path).suffix.lower() == ".json":
+            if path.lower().endswith(".json") or text.lstrip().startswith('{"'):
                 return cls.from_data(json.loads(text))
             # An alias can make a small file stand for an enormous one.
             if any(
@@ -52,13 +62,7 @@ class Codebook:
             ):
                 raise InvalidInputError(messages.YAML_ALIAS())
             return cls.from_data(yaml.load(text, yaml.BaseLoader))
-        except (
-            OSError,
-            UnicodeError,
-            json.JSONDecodeError,
-            yaml.YAMLError,
-            RecursionError,
-        ) as error:
+        except (json.JSONDecodeError, yaml.YAMLError, RecursionError) as error:
             cause = first_line(error)
             raise InvalidInputError(messages.UNREADABLE_CODEBOOK(path=path, cause=cause)) from None
 
@@ -69,17 +73,25 @@ class Codebook:
             raise InvalidInputError(messages.NOT_A_CODEBOOK())
         if str(version := data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
             raise InvalidInputError(messages.CODEBOOK_VERSION(version=str(version)[:20]))
-        _check_keys(data, ["version", "questions"])
+        check_keys(data, ["version", "questions"])
         if len(listed) > limits.MAX_QUESTIONS:
             raise TooLargeError(messages.TOO_MANY_QUESTIONS(limit=limits.MAX_QUESTIONS))
         return cls(tuple(_question(entry, number) for number, entry in enumerate(listed, 1)))
 
     def to_data(self) -> dict[str, Any]:
-        named = ({"name": q.name, "kind": q.kind} | asdict(q) for q in self.questions)
+        named = (q.to_data() for q in self.questions)
         return {"version": FORMAT_VERSION, "questions": json.loads(json.dumps(list(named)))}
 
     def of_kind(self, kind: type[Q]) -> list[Q]:
         return [question for question in self.questions if isinstance(question, kind)]
+
+
+def questions_of(form: Mapping[str, Any]) -> tuple[Question, ...]:
+    """Those of the short form, and then those of its `codebook`."""
+    given = ((kind, form.get(kind.main_key) or ()) for kind in SHORT_KINDS)
+    filled = (kind for kind, own in given if isinstance(own, Mapping) or read_names(own))
+    more = form["codebook"].questions if form.get("codebook") else ()
+    return (*(kind.from_form(form) for kind in filled), *more)
 
 
 def _question(entry: object, number: int) -> Question:
@@ -87,9 +99,8 @@ def _question(entry: object, number: int) -> Question:
     try:
         if not (kind := KINDS.get(str(given.get("kind")))):
             raise InvalidInputError(messages.WRONG_VALUE(key="kind", wanted=" / ".join(KINDS)))
-        types = {own.name: own.type for own in fields(kind)}
-        _check_keys(given, list(types))
-        for key in ("name", _main_key(kind)):
+        check_keys(given, list(types := kind.keys()))
+        for key in ("name", kind.main_key):
             if key not in given:
                 raise InvalidInputError(messages.MISSING_KEY(key=key))
         return kind(**{key: _typed(key, value, types[key]) for key, value in given.items()})
@@ -98,21 +109,10 @@ def _question(entry: object, number: int) -> Question:
         raise type(error)(messages.IN_QUESTION(name=name, reason=error.message)) from None
 
 
-def _main_key(kind: type[Question]) -> str:
-    return fields(kind)[0].name
-
-
-def _check_keys(given: dict[Any, Any], known: list[str]) -> None:
-    if unknown := [key for key in given if key not in known]:
-        raise InvalidInputError(
-            messages.UNKNOWN_KEY(key=str(unknown[0])[:80], keys=", ".join(known))
-        )
-
-
 def _typed(key: str, value: Any, wanted: Any) -> Any:
     """YAML's scalars all come as text."""
     if wanted == tuple[str, ...]:
-        return read_names(value)
+        return value or ()  # the question reads its own list or map
     allowed = get_args(wanted) or (wanted,)
     if value in allowed or (str in allowed and isinstance(value, str)):  # a Literal, or text
         return value

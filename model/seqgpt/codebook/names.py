@@ -5,8 +5,10 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, get_args
 
 from seqgpt.codebook import limits
+from seqgpt.codebook.value_types import ValueType
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt.wording import messages
 
@@ -88,6 +90,41 @@ def read_names(given: object) -> tuple[str, ...]:
     return tuple(
         split_labels(given) if isinstance(given, str) else strings(given, "label or field")
     )
+
+
+class Entry(NamedTuple):
+    """A label or a field."""
+
+    name: str
+    definition: str = ""
+    type: ValueType = "text"
+
+
+def read_entries(given: object, limit: int) -> list[Entry]:
+    """As `read_names` takes them, or as a map to a definition, or to `definition` and `type`."""
+    if not isinstance(given, Mapping):
+        return list(map(Entry, clean_names(read_names(given), limit)))
+    names, entries = clean_names(strings(given.keys(), "label or field"), limit), []
+    if len(names) < len(given):
+        raise InvalidInputError(messages.BLANK_OR_DOUBLED())
+    for name, about in zip(names, given.values(), strict=True):
+        own: Any = about if isinstance(about, Mapping) else {"definition": about}
+        check_keys(own, ["definition", "type"])
+        words = own.get("definition") or ""
+        kind: Any = own.get("type") or "text"
+        if not isinstance(words, str):
+            raise InvalidInputError(messages.WRONG_VALUE(key=name, wanted='"…"'))
+        if kind not in (kinds := get_args(ValueType)):
+            raise InvalidInputError(messages.WRONG_VALUE(key="type", wanted=" / ".join(kinds)))
+        entries.append(Entry(name, "".join(clean_names([" ".join(words.split())], 1)), kind))
+    return entries
+
+
+def check_keys(given: Mapping[Any, Any], known: Sequence[str]) -> None:
+    if unknown := [key for key in given if key not in known]:
+        raise InvalidInputError(
+            messages.UNKNOWN_KEY(key=str(unknown[0])[:80], keys=", ".join(known))
+        )
 
 
 def strings(given: object, what: str) -> list[str]:

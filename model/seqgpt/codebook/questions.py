@@ -4,8 +4,10 @@ A field made by `setting` is by that alone a key of a codebook, of the API's bod
 form, and a flag of the commands.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from itertools import zip_longest
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from seqgpt.codebook import limits
@@ -15,9 +17,11 @@ from seqgpt.codebook.answers import (
     Embedding,
     Extraction,
     Generation,
+    RecordList,
     Translation,
 )
-from seqgpt.codebook.names import check_unicode, clean_names, read_names
+from seqgpt.codebook.names import Entry, check_unicode, clean_names, read_entries
+from seqgpt.codebook.value_types import ValueType, check_locale
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import listed
@@ -38,7 +42,8 @@ def setting(default: Any, help: str, range: tuple[int, int] | None = None) -> An
 
 def settings_of(*kinds: type["Question"]) -> list[Setting]:
     every = (own for kind in kinds for own in fields(kind))
-    return [Setting(f.name, f.type, f.default, **f.metadata) for f in every if f.metadata]
+    named = {f.name: Setting(f.name, f.type, f.default, **f.metadata) for f in every if f.metadata}
+    return list(named.values())
 
 
 class _Question:
@@ -46,6 +51,8 @@ class _Question:
     # What routes, metrics and `ModelInfo.tasks` call it.
     task: ClassVar[str]
     answer_type: ClassVar[type[Answer]]
+    # The key that a codebook must give.
+    main_key: ClassVar[str]
 
     def __post_init__(self: Any) -> None:
         for own in settings_of(type(self)):
@@ -61,43 +68,152 @@ class _Question:
         given = {f.name: v for f in fields(kind) if (v := form.get(f.name)) is not None}
         return cls(**given)
 
+    @classmethod
+    def keys(cls: Any) -> dict[str, Any]:
+        """Those of a codebook, with their types. Definitions and types stand beside their names."""
+        return {f.name: f.type for f in fields(cls) if f.name not in ("definitions", "types")}
+
+    def to_data(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("name", "kind", *self.keys())}
+
     def unanswered(self, why: str, model: str = "") -> Answer:
         return self.answer_type(model=model, warnings=[why], answered=False)
 
 
+class _Listing(_Question):
+    """It has labels or fields. Given as a map, they are taken apart into names and the rest."""
+
+    # What the model reads in each name's place, or "". Empty when none has one.
+    definitions: tuple[str, ...]
+
+    @property
+    def wording(self) -> dict[str, str]:
+        names = getattr(self, self.main_key)
+        return {name: words or name for name, words in zip_longest(names, self.definitions)}
+
+    def as_worded(self: Any) -> Any:
+        """As the model gets it."""
+        words = {self.main_key: tuple(self.wording.values()), "definitions": ()}
+        return replace(self, **words) if self.definitions else self
+
+    def _take_apart(self, limit: int) -> list[Entry]:
+        entries = read_entries(getattr(self, self.main_key), limit)
+        object.__setattr__(self, self.main_key, tuple(entry.name for entry in entries))
+        if any(entry.definition for entry in entries):
+            object.__setattr__(self, "definitions", tuple(entry.definition for entry in entries))
+        for words, count in Counter(self.wording.values()).items():
+            if count > 1:
+                raise InvalidInputError(messages.SAME_DEFINITION(words=words))
+        return entries
+
+
 @dataclass(frozen=True)
-class Choice(_Question):
+class Choice(_Listing):
     labels: tuple[str, ...] = ()
     multi_label: bool = setting(False, "Several labels may apply.")
     min_confidence: float | None = setting(None, "Below this there is no label.", (0, 1))
     shortlist: bool = setting(True, "Of many labels, show the model only the closest.")
+    ask: str = setting("", "The question that the labels answer.")
+    none: str = setting("", "The label of a text that none of the labels fits.")
+    none_below: float = setting(0.2, "Below this fit of the best label, none fits.", (0, 1))
+    definitions: tuple[str, ...] = ()
     name: str = "label"
     kind: Literal["choice"] = "choice"
-    task, answer_type = "classify", Classification
+    task, answer_type, main_key = "classify", Classification, "labels"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "labels", clean_names(read_names(self.labels), limits.MAX_LABELS))
+        if any(entry.type != "text" for entry in self._take_apart(limits.MAX_LABELS)):
+            raise InvalidInputError(messages.UNKNOWN_KEY(key="type", keys="definition"))
+        for key in ("ask", "none"):
+            object.__setattr__(self, key, "".join(clean_names([getattr(self, key)], 1)))
+        if self.none in (*self.labels, *self.wording.values()):
+            raise InvalidInputError(messages.NONE_IS_A_LABEL(name=self.none))
         if len(self.labels) < 2:
             raise InvalidInputError(messages.NEED_TWO_LABELS())
         super().__post_init__()
 
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """Every label that an answer can carry."""
+        return (*self.labels, self.none) if self.none else self.labels
+
+    def to_data(self) -> dict[str, Any]:
+        defined = dict(zip(self.labels, self.definitions, strict=False))
+        return super().to_data() | ({"labels": defined} if defined else {})
+
 
 @dataclass(frozen=True)
-class Values(_Question):
+class YesNo(Choice):
+    labels: tuple[str, ...] = ("yes", "no")
+    kind: Literal["yes_no"] = "yes_no"  # type: ignore[assignment]
+    main_key = "ask"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ask", "".join(clean_names([self.ask], 1)))
+        if not self.ask:
+            raise InvalidInputError(messages.MISSING_KEY(key="ask"))
+        _Question.__post_init__(self)
+
+    @classmethod
+    def keys(cls) -> dict[str, Any]:
+        every = super().keys()
+        return {key: every[key] for key in ("ask", "min_confidence", "name", "kind")}
+
+
+@dataclass(frozen=True)
+class _Fields(_Listing):
     fields: tuple[str, ...] = ()
     # None takes the model's own default.
     absent_threshold: float | None = setting(
         None, "The probability needed to call a field absent. Higher finds more.", (0, 1)
     )
+    locale: str = setting("", "Such as en_GB. It settles what 03/04/2021 and 1.250 mean.")
+    definitions: tuple[str, ...] = ()
+    # Empty when all are text.
+    types: tuple[ValueType, ...] = ()
+    main_key = "fields"
+
+    def __post_init__(self) -> None:
+        entries = self._take_apart(limits.MAX_FIELDS)
+        if any(entry.type != "text" for entry in entries):
+            object.__setattr__(self, "types", tuple(entry.type for entry in entries))
+        if not self.fields:
+            raise InvalidInputError(messages.NEED_A_FIELD())
+        if self.locale:
+            check_locale(self.locale)
+        super().__post_init__()
+
+    @property
+    def field_types(self) -> dict[str, ValueType]:
+        return {name: kind or "text" for name, kind in zip_longest(self.fields, self.types)}
+
+    def to_data(self) -> dict[str, Any]:
+        defined = {
+            name: {"definition": words or "", "type": kind or "text"}
+            for name, words, kind in zip_longest(self.fields, self.definitions, self.types)
+        }
+        return super().to_data() | ({"fields": defined} if self.definitions or self.types else {})
+
+
+@dataclass(frozen=True)
+class Values(_Fields):
     name: str = "fields"
     kind: Literal["values"] = "values"
     task, answer_type = "extract", Extraction
 
+
+@dataclass(frozen=True)
+class Records(_Fields):
+    """One record for each value of the first field."""
+
+    name: str = "records"
+    kind: Literal["records"] = "records"
+    task, answer_type = "extract", RecordList
+
     def __post_init__(self) -> None:
-        object.__setattr__(self, "fields", clean_names(read_names(self.fields), limits.MAX_FIELDS))
-        if not self.fields:
-            raise InvalidInputError(messages.NEED_A_FIELD())
         super().__post_init__()
+        if len(self.fields) < 2:
+            raise InvalidInputError(messages.NEED_TWO_FIELDS())
 
 
 @dataclass(frozen=True)
@@ -108,7 +224,7 @@ class Translate(_Question):
     source: str = "auto"
     name: str = "translation"
     kind: Literal["translation"] = "translation"
-    task, answer_type = "translate", Translation
+    task, answer_type, main_key = "translate", Translation, "target"
 
     def __post_init__(self) -> None:
         check_unicode(self.source + self.target)
@@ -132,9 +248,13 @@ class Embed(_Question):
     task, answer_type = "embed", Embedding
 
 
-Question = Choice | Values | Translate | Generate | Embed
+Question = Choice | YesNo | Values | Records | Translate | Generate | Embed
 # Those that a codebook's file may hold. The others only travel the same way.
-KINDS: dict[str, type[Question]] = {kind.kind: kind for kind in (Choice, Values, Translate)}
+KINDS: dict[str, type[Question]] = {
+    kind.kind: kind for kind in (Choice, YesNo, Values, Records, Translate)
+}
+# Those of the short form, which has `labels`, `fields` and `target`.
+SHORT_KINDS = (Choice, Values, Translate)
 
 
 def cannot(model: str, question: Question, tasks: Sequence[str]) -> InvalidInputError:

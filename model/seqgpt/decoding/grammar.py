@@ -6,13 +6,15 @@ the text, or another rule. Working on bytes lets the model spell an answer with 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from seqgpt.decoding.vocabulary import END, Tokens, Vocabulary
 from seqgpt.text.windows import Window
 from seqgpt.text.words import is_boundary
+
+Stretches = Iterable[tuple[int, int]]
 
 START = "start"
 DONE = "done"
@@ -25,17 +27,25 @@ _DRAFT_BYTES = 48
 class WindowBytes:
     """A window's bytes, with the offsets at which a value may start and stop."""
 
-    def __init__(self, text: str, window: Window) -> None:
+    def __init__(self, text: str, window: Window, only: Stretches | None) -> None:
+        """`only` has the pieces of the window's text that a value may be, if not all may."""
+        pieces = list(only or ())
+        firsts, ends = {start for start, _ in pieces}, {end for _, end in pieces}
+        inside = {at for start, end in pieces for at in range(start, end)}
+        barred: set[int] = set()
         self.data = window.text.encode()
         self.starts: list[int] = []
         self.stops: set[int] = set()
         offset = 0
         for at, char in enumerate(window.text, window.start):
             size = len(char.encode())
-            if not char.isspace():
-                if is_boundary(text, at):
+            own = at - window.start
+            if only is not None and own not in inside:
+                barred.add(offset)
+            elif not char.isspace():
+                if is_boundary(text, at) and (only is None or own in firsts):
                     self.starts.append(offset)
-                if is_boundary(text, at + 1):
+                if is_boundary(text, at + 1) and (only is None or own + 1 in ends):
                     self.stops.add(offset + size)
             offset += size
         # The bytes from which a stop can still be reached on their line. Any other, such as a space
@@ -43,7 +53,7 @@ class WindowBytes:
         self.passable: set[int] = set()
         for offset in reversed(range(len(self.data))):
             leads_on = offset + 1 in self.stops or offset + 1 in self.passable
-            if leads_on and self.data[offset] not in _VALUE_ENDS:
+            if leads_on and self.data[offset] not in _VALUE_ENDS and offset not in barred:
                 self.passable.add(offset)
 
 
@@ -57,8 +67,8 @@ class Match:
         self.may_stop = not is_empty and not source.stops.isdisjoint(offsets)
 
     @classmethod
-    def anywhere_in(cls, text: str, window: Window) -> "Match":
-        source = WindowBytes(text, window)
+    def anywhere_in(cls, text: str, window: Window, only: Stretches | None = None) -> "Match":
+        source = WindowBytes(text, window, only)
         return cls(source, source.starts, is_empty=True)
 
     @cached_property

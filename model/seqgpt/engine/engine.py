@@ -131,6 +131,7 @@ class Engine:
             try:
                 for question in pending.request.codebook.questions:
                     self._plan(pending, question)
+                pending.share_texts()
             except Exception as error:
                 pending.fail(as_reportable(error))
         pending.tokenize_s = time.perf_counter() - started_s

@@ -1,7 +1,7 @@
 """One request on its way through the engine: its unfinished parts, its answers and its clock."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
@@ -10,8 +10,8 @@ from typing import Any
 
 from seqgpt.backends.base import Context
 from seqgpt.codebook.answers import Answer
-from seqgpt.codebook.questions import Question
-from seqgpt.decoding.steps import Part
+from seqgpt.codebook.questions import Choice, Question, Records, Values
+from seqgpt.decoding.steps import Part, together
 from seqgpt.engine.cache import AnswerCache
 from seqgpt.engine.request import Reply, Request, Timing
 from seqgpt.errors import NotReadyError, SeqGPTError
@@ -39,10 +39,10 @@ class Caller:
 
 @dataclass(eq=False)
 class Run:
-    """One part of one answer. It has a context from the moment that it starts."""
+    """One part of one answer, or of several about one text. It has a context once it starts."""
 
     pending: "Pending"
-    due: Due
+    dues: list[Due]
     number: int
     part: Part
     context: Context | None = None
@@ -80,7 +80,7 @@ class Pending:
             return
         self._plans[due], self._outputs[due] = plan, {}
         self.prompt_tokens += plan.prompt_tokens
-        self.waiting += [Run(self, due, number, part) for number, part in enumerate(plan.parts)]
+        self.waiting += [Run(self, [due], number, part) for number, part in enumerate(plan.parts)]
         self._merge_if_complete(due)
 
     def take_from_cache(self, due: Due) -> bool:
@@ -90,17 +90,39 @@ class Pending:
 
     def complete(self, run: Run, output: Any) -> None:
         self._drop(lambda other: other is run)
-        self._outputs[run.due][run.number] = output
-        self._merge_if_complete(run.due)
+        for due, own in zip(run.dues, output if run.dues[1:] else [output], strict=True):
+            self._outputs[due][run.number] = own
+            self._merge_if_complete(due)
+
+    def share_texts(self) -> None:
+        """Put the questions about one window of one text in one context, to share its tokens."""
+        alike: dict[object, list[Run]] = defaultdict(list)
+        for run in self.waiting:
+            ((question, text),) = run.dues
+            can_share = isinstance(question, Choice | Values | Records) and not callable(run.part)
+            alike[(text, run.number) if can_share else run].append(run)
+        self.waiting.clear()
+        for first, *others in alike.values():
+            if others:
+                parts: list[Any] = [run.part for run in (first, *others)]
+                first.dues, first.part = [run.dues[0] for run in (first, *others)], together(parts)
+            self.waiting.append(first)
+
+    def fail_run(self, run: Run, error: SeqGPTError) -> None:
+        for due in run.dues:
+            self.fail_one(due, error)
 
     def fail_one(self, due: Due, error: SeqGPTError) -> None:
         """In a list the other texts go on, unless the fault is not this text's."""
         if not self.request.is_list or isinstance(error, NotReadyError):
             self.fail(error)
             return
-        self._drop(lambda run: run.due == due)
-        self.waiting = deque(run for run in self.waiting if run.due != due)
+        lost = [run for run in (*self.running, *self.waiting) if due in run.dues]
+        self._drop(lambda run: due in run.dues)
+        self.waiting = deque(run for run in self.waiting if due not in run.dues)
         self._answers[due] = due[0].unanswered(error.message, self._model)
+        for other in {own for run in lost for own in run.dues} - {due}:
+            self.fail_one(other, error)
 
     def fail(self, error: SeqGPTError) -> None:
         self._error = error

@@ -123,14 +123,14 @@ class Scheduler:
         except OutOfMemoryError:
             self.out_of_memory += 1
             if len(work) == 1 and first_tokens <= 1:
-                first.pending.fail_one(first.due, SeqGPTError(messages.OUT_OF_MEMORY()))
+                first.pending.fail_run(first, SeqGPTError(messages.OUT_OF_MEMORY()))
                 return
             self.batch_tokens = max(1, sum(tokens for _, tokens in work) // 2)
             self._recover_at = self.passes + _RECOVERY_PASSES
             logger.warning("Out of memory; the batch is now %d tokens", self.batch_tokens)
         except Exception as error:
             if len(work) == 1:
-                first.pending.fail_one(first.due, as_reportable(error))
+                first.pending.fail_run(first, as_reportable(error))
                 return
             for item in work:  # find the one at fault, and spare its neighbours
                 self._run([item])
@@ -176,7 +176,7 @@ class Scheduler:
             with self._backend.stage("decode"):
                 yield
         except Exception as error:
-            run.pending.fail_one(run.due, as_reportable(error))
+            run.pending.fail_run(run, as_reportable(error))
         run.pending.decode_s += time.perf_counter() - started_s
 
     def _remove_finished(self) -> list[Pending]:

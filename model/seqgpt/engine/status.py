@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Values
+from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import Said
 
@@ -58,7 +58,9 @@ class ModelInfo:
 
     def caveats(self, codebook: Codebook) -> list[str]:
         """What must stand beside this model's answers to these questions."""
-        if self.is_translator and any(isinstance(q, Choice | Values) for q in codebook.questions):
+        if self.is_translator and any(
+            isinstance(q, Choice | Values | Records) for q in codebook.questions
+        ):
             return [messages.TRANSLATES()]
         return [messages.ONE_VALUE()] if self.finds_one_value and codebook.of_kind(Values) else []
 

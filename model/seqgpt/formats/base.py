@@ -2,12 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from seqgpt.codebook.limits import MAX_LABEL_CHARS
 from seqgpt.decoding.grammar import Match, Rules
 from seqgpt.decoding.label_trie import LabelTrie
 from seqgpt.decoding.vocabulary import Tokens, Vocabulary
+from seqgpt.text.words import is_unspaced
+
+_MAX_SUBJECT_CHARS = 90
 
 
 class Value(NamedTuple):
@@ -30,6 +35,9 @@ class PromptFormat(ABC):
     # What may stand between two labels of one answer. Empty when the model names one label only.
     label_separators: tuple[str, ...] = ()
 
+    # The question that `classify` puts, where a choice has its own.
+    ask = ""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         # A file job asks with the same labels for every row, so tries are kept.
@@ -38,6 +46,11 @@ class PromptFormat(ABC):
                 vocabulary, labels, self.label_spellings, self.label_separators
             )
         )
+
+    def asking(self, ask: str) -> Self:
+        own = copy(self)
+        own.ask = ask
+        return own
 
     @abstractmethod
     def free(self, prompt: str) -> Tokens:
@@ -50,6 +63,16 @@ class PromptFormat(ABC):
     @abstractmethod
     def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
         """A prompt on whether one label applies, and the answers for yes and for no."""
+
+    @abstractmethod
+    def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
+        """Likewise, for a question in the user's words."""
+
+    def about(self, field: str, first_field: str, value: str) -> str:
+        """What to extract for one field of the record that begins with `value`."""
+        if any(map(is_unspaced, field)):
+            return f"{value[:_MAX_SUBJECT_CHARS]}的{field}是什么？"[-MAX_LABEL_CHARS:]
+        return f"What is the {field[:_MAX_SUBJECT_CHARS]} of {value[:_MAX_SUBJECT_CHARS]}?"
 
     @abstractmethod
     def label_spellings(self, label: str) -> list[str]:

@@ -29,11 +29,14 @@ class InstructionFormat(PromptFormat):
 
     def classify(self, text: str, labels: Sequence[str]) -> Tokens:
         options = "".join(f"\n- {label}" for label in labels)
-        return self._ask(f"{text}\n\nWhich label fits this text best?\nOPTIONS:{options}")
+        ask = self.ask or "Which label fits this text best?"
+        return self._ask(f"{text}\n\n{ask}\nOPTIONS:{options}")
 
     def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
-        question = f'Does the label "{label}" apply to this text?'
-        return self._ask(f"{text}\n\n{question}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
+        return self.yes_or_no(text, f'Does the label "{label}" apply to this text?')
+
+    def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
+        return self._ask(f"{text}\n\n{ask}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
 
     def label_spellings(self, label: str) -> list[str]:
         return [label, label.lower(), label[0].upper() + label[1:]]

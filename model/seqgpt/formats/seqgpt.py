@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from seqgpt.codebook.limits import MAX_LABEL_CHARS
 from seqgpt.codebook.names import is_question
 from seqgpt.decoding.grammar import FINISH, START, Copy, Fixed, Match, Node, Rules
 from seqgpt.decoding.vocabulary import Tokens, Vocabulary
 from seqgpt.formats.base import PromptFormat, Value, trimmed
+from seqgpt.text.words import is_unspaced
 
 GEN = "[GEN]"
 _ABSENT = "None"
@@ -34,11 +36,21 @@ class SeqGPTFormat(PromptFormat):
         return (*self._opening, *self.vocabulary.encode(body), self._gen_token)
 
     def classify(self, text: str, labels: Sequence[str]) -> Tokens:
+        text += self.ask and f" {self.ask}"  # as the makers ask for a relation
         return self.free(f"输入: {text}\n分类: {'，'.join(map(_as_one, labels))}\n输出: {GEN}")
 
     def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
         answers = (label, f"not {label}" if label.isascii() else f"非{label}")
         return self.classify(text, answers), answers
+
+    def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
+        answers = ("是", "否") if any(map(is_unspaced, ask)) else ("yes", "no")
+        return self.classify(f"{text}\t{ask}", answers), answers  # as they ask whether it follows
+
+    def about(self, field: str, first_field: str, value: str) -> str:
+        if event := re.fullmatch("(.+?)(?: event|事件)", first_field):
+            return f"事件{event[1]}的{field}"[:MAX_LABEL_CHARS]
+        return super().about(field, first_field, value)
 
     def label_spellings(self, label: str) -> list[str]:
         return [_as_one(label), label]

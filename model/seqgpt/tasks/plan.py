@@ -1,12 +1,13 @@
 """What every task is given, and what it makes of a text."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any
 
 from seqgpt.codebook.answers import Answer
-from seqgpt.decoding.steps import Part
+from seqgpt.decoding.steps import Part, together
 from seqgpt.decoding.vocabulary import Vocabulary
 from seqgpt.errors import InvalidInputError, UnreadableError
 from seqgpt.formats.base import PromptFormat
@@ -28,6 +29,31 @@ class Plan:
     # It may also give the plan for what follows.
     merge: Callable[[list[Any]], "Answer | Plan"]
     prompt_tokens: int
+
+    def then(self, step: Callable[[Any], "Answer | Plan"]) -> "Plan":
+        """`step` gets the answer, after any plans that lead to it."""
+
+        def merge(outputs: list[Any]) -> Answer | Plan:
+            result = self.merge(outputs)
+            return result.then(step) if isinstance(result, Plan) else step(result)
+
+        return replace(self, merge=merge)
+
+    @classmethod
+    def of_all(cls, plans: Sequence["Plan"], merge: Callable[[list[Any]], Answer]) -> "Plan":
+        """Plans of one step over one text. Their parts for the same window share its tokens."""
+        abreast: Iterable[Any] = zip_longest(*(plan.parts for plan in plans))
+        windows = [[(n, part) for n, part in enumerate(own) if part] for own in abreast]
+
+        def merge_each(outputs: list[list[Any]]) -> Answer:
+            own: list[list[Any]] = [[] for _ in plans]
+            for window, results in zip(windows, outputs, strict=True):
+                for (n, _), result in zip(window, results, strict=True):
+                    own[n].append(result)
+            return merge([plan.merge(results) for plan, results in zip(plans, own, strict=True)])
+
+        parts = [together([part for _, part in window]) for window in windows]
+        return cls(parts, merge_each, sum(plan.prompt_tokens for plan in plans))
 
 
 @dataclass(frozen=True)
@@ -66,6 +92,11 @@ class Reader:
         starts = self.vocabulary.token_starts(text)
         windows = split_windows(text, starts, min(room, max_tokens))
         return [window for window in windows if window.text.strip()], len(starts)
+
+
+@lru_cache(maxsize=64)
+def asking(reader: Reader, ask: str) -> Reader:
+    return replace(reader, format=reader.format.asking(ask)) if ask else reader
 
 
 @lru_cache(maxsize=64)

@@ -5,20 +5,32 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
-from seqgpt.codebook.answers import Answer, Extraction
-from seqgpt.codebook.questions import Choice, Embed, Generate, Question, Translate, Values, cannot
+from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.questions import (
+    Choice,
+    Embed,
+    Generate,
+    Question,
+    Records,
+    Translate,
+    Values,
+    YesNo,
+    cannot,
+)
 from seqgpt.errors import LoadError, UnreadableError
 from seqgpt.formats.translation import Translator, language_pair
+from seqgpt.tasks.checks import check_winner, plan_yes_no
 from seqgpt.tasks.choice import decide, plan_choice
 from seqgpt.tasks.generate import Writer, plan_generate
 from seqgpt.tasks.likeness import Encoder
-from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.plan import Plan, Reader, asking
+from seqgpt.tasks.records import plan_records
 from seqgpt.tasks.reference import Search, plan_reference
 from seqgpt.tasks.shortlist import is_shortlisted, plan_shortlisted
 from seqgpt.tasks.translation import plan_translation
 from seqgpt.tasks.values import plan_values
+from seqgpt.tasks.wording import with_labels_named, with_spans_restored
 from seqgpt.text.tidy import Tidy
 from seqgpt.wording import messages
 
@@ -45,16 +57,34 @@ class Planner:
         if self.encoder.is_loaded or not (self.reader and isinstance(question, Choice)):
             return isinstance(question, Embed) and not self.encoder.is_loaded
         can_refuse = not self.reader.vocabulary.is_byte_level
-        is_ascii = all(map(str.isascii, (*question.labels, *texts)))
+        is_ascii = all(
+            map(str.isascii, (*question.labels, *question.definitions, question.ask, *texts))
+        )
         return is_shortlisted(question) or (can_refuse and not is_ascii)
 
     def prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         """Do what the texts share, and return what plans each. An error here fails them all."""
-        if isinstance(question, Values):
-            return partial(_on_tidy_text, self._prepare(question, texts))
+        if isinstance(question, Values | Records):
+            find = self._prepare(question.as_worded(), texts)
+
+            def on_tidy_text(text: str) -> Plan:
+                tidy = Tidy(text)
+                return find(tidy.text).then(partial(with_spans_restored, question, tidy))
+
+            return on_tidy_text
         composed = {text: unicodedata.normalize("NFC", text) for text in texts}
-        plan = self._prepare(question, list(dict.fromkeys(composed.values())))
-        return lambda text: plan(composed[text])
+        worded = question.as_worded() if isinstance(question, Choice) else question
+        plan_for = self._prepare(worded, list(dict.fromkeys(composed.values())))
+
+        def plan(text: str) -> Plan:
+            own = plan_for(composed[text])
+            if isinstance(worded, Choice) and worded.none and self.reader:
+                own = own.then(partial(check_winner, self.reader, worded, composed[text]))
+            if isinstance(question, Choice) and question.definitions:
+                own = own.then(partial(with_labels_named, question))
+            return own
+
+        return plan
 
     def _prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         match question:
@@ -65,23 +95,31 @@ class Planner:
                 return partial(plan_translation, self.writer, self.translator, pair)
             case Embed():
                 return self.encoder.plan_embed(texts)
+            case YesNo() if self.reader:
+                self.reader.check_names((question.ask,))
+                return partial(plan_yes_no, self.reader, question)
+            case Records() if self.reader:
+                self.reader.check_names(question.fields)
+                return partial(plan_records, self.reader, question)
             case Choice() | Values() if self.reader and self.search:
-                return partial(plan_reference, self.reader, self.search, question)
+                reader = asking(self.reader, getattr(question, "ask", ""))
+                return partial(plan_reference, reader, self.search, question)
             case Values() if self.reader:
                 self.reader.check_names(question.fields)
                 return partial(plan_values, self.reader, question)
             case Choice() if self.reader:
-                return self._prepare_choice(self.reader, question, texts)
+                return self._prepare_choice(asking(self.reader, question.ask), question, texts)
         raise cannot(self.model, question, self.tasks)
 
     def _prepare_choice(
         self, reader: Reader, question: Choice, texts: Sequence[str]
     ) -> Callable[[str], Plan]:
         encoder, labels = self.encoder, question.labels
+        names = (*labels, question.ask) if question.ask else labels
         refusals: dict[str, UnreadableError] = {}
         for text in texts:
             try:
-                reader.check_names(labels)
+                reader.check_names(names)
                 reader.check_readable(text)
             except UnreadableError as error:
                 refusals[text] = error
@@ -97,7 +135,7 @@ class Planner:
             if helped and all(map(encoder.knows, labels)):
                 with_help = encoder.plan_weigh(list(helped), labels, go_on)
         if not with_help:
-            reader.check_names(labels)
+            reader.check_names(names)
 
         def plan(text: str) -> Plan:
             if text in refusals and not (with_help and encoder.knows(text)):
@@ -109,13 +147,3 @@ class Planner:
             )
 
         return plan
-
-
-def _on_tidy_text(plan_for: Callable[[str], Plan], text: str) -> Plan:
-    plan = plan_for((tidy := Tidy(text)).text)
-
-    def merge(outputs: list[Any]) -> Answer:
-        answer: Any = plan.merge(outputs)
-        return Extraction(spans=list(map(tidy.restored, answer.spans)), warnings=answer.warnings)
-
-    return replace(plan, merge=merge)

@@ -46,7 +46,7 @@ def plan_reference(reader: Reader, search: Search, question: Choice | Values, te
         return Findings(found, [messages.NOT_IN_TEXT(answer=value[:80]) for value in invented])
 
     reader.check_names(question.fields)
-    groups, overhead = field_groups(reader, question.fields)
+    groups, overhead = field_groups(reader, question)
     windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
     return Plan(
         [partial(read, window, fields) for window in windows for fields in groups],

@@ -1,6 +1,7 @@
 """Extraction: every value is a piece of the text, because no other token is ever offered."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,6 +10,7 @@ from itertools import accumulate
 from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
 from seqgpt.codebook.questions import Values
+from seqgpt.codebook.value_types import ValueType, stretches
 from seqgpt.decoding.grammar import FINISH, Copy, Fixed, Grammar, Match, Readings
 from seqgpt.decoding.steps import Ask, Steps, softmax, together
 from seqgpt.decoding.vocabulary import END, Tokens
@@ -22,6 +24,9 @@ Fields = tuple[str, ...]
 # Smaller than a prompt allows, so that a window's values fit in one answer.
 WINDOW_TOKENS = 384
 _MAX_FIXED_DRAFT_TOKENS = 24
+_CLAUSE_END = re.compile(r"(\n|[.;!?,] (?:and |but |while )?| (?:and|but|while) )")
+# What is left of a text holds a value less often than a text does.
+_ABSENT_AGAIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,11 @@ class Findings:
     warnings: list[str]
 
 
-def plan_values(reader: Reader, question: Values, text: str) -> Plan:
+def plan_values(reader: Reader, question: Values, text: str, *, asks_again: bool = False) -> Plan:
+    """`asks_again` gets more from a model that finds one value a field."""
     warnings = reader.check_readable(text)
-    groups, overhead = field_groups(reader, question.fields)
+    groups, overhead = field_groups(reader, question)
+    types = question.field_types
     windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
     warnings += window_warnings(windows)
     threshold = question.absent_threshold
@@ -40,8 +47,14 @@ def plan_values(reader: Reader, question: Values, text: str) -> Plan:
         threshold = reader.format.absent_needs
 
     def read_window(window: Window) -> Steps[list[Findings]]:
-        anywhere = Match.anywhere_in(text, window)
-        tasks = [_read_group(reader, window, anywhere, fields, threshold) for fields in groups]
+        places = {kind: _places(text, window, kind) for kind in set(types.values())}
+        tasks = [
+            _read_in_rounds(reader, window, types[fields[0]], fields, threshold)
+            if asks_again and reader.format.asks_fields_apart
+            else _read_group(reader, window, anywhere, fields, threshold)
+            for fields in groups
+            if (anywhere := places[types[fields[0]]]).children
+        ]
         return (yield from together(tasks))
 
     def merge(outputs: list[list[Findings]]) -> Extraction:
@@ -54,9 +67,11 @@ def plan_values(reader: Reader, question: Values, text: str) -> Plan:
 
 
 @lru_cache(maxsize=64)
-def field_groups(reader: Reader, fields: Fields) -> tuple[list[Fields], int]:
+def field_groups(reader: Reader, question: Values) -> tuple[list[Fields], int]:
     """The fields of each prompt, and the most tokens that a prompt takes without its text."""
-    groups = reader.format.group_fields(fields)
+    types = question.field_types
+    alike = ([f for f in types if types[f] == kind] for kind in dict.fromkeys(types.values()))
+    groups = [group for fields in alike for group in reader.format.group_fields(fields)]
     return groups, max(len(reader.format.extract("", group)) for group in groups)
 
 
@@ -64,6 +79,29 @@ def merge_findings(text: str, findings: Sequence[Findings], warnings: list[str])
     spans = locate(text, (item for part in findings for item in part.found))
     noted = [*warnings, *(warning for part in findings for warning in part.warnings)]
     return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
+
+
+def _places(text: str, window: Window, kind: ValueType) -> Match:
+    return Match.anywhere_in(text, window, None if kind == "text" else stretches(kind, window.text))
+
+
+def _read_in_rounds(
+    reader: Reader, window: Window, kind: ValueType, fields: Fields, absent_threshold: float | None
+) -> Steps[Findings]:
+    """After each value, ask about what lies before its clause and after it."""
+    if not (anywhere := _places(window.text, Window(0, window.text), kind)).children:
+        return Findings([], [])
+    findings = yield from _read_group(reader, window, anywhere, fields, absent_threshold)
+    for value in [found.value for found in findings.found]:
+        clauses = _CLAUSE_END.split(window.text)
+        at = next((n for n in range(0, len(clauses), 2) if value in clauses[n]), None)
+        for rest in () if at is None else (clauses[: max(0, at - 1)], clauses[at + 2 :]):
+            if any(map(str.isalnum, left := "".join(rest))):
+                piece = Window(0, left)
+                more = yield from _read_in_rounds(reader, piece, kind, fields, _ABSENT_AGAIN)
+                found = [replace(own, window=window) for own in more.found]
+                findings = Findings(findings.found + found, findings.warnings + more.warnings)
+    return findings
 
 
 def _read_group(

@@ -99,6 +99,36 @@ ONE_VALUE = Phrase(
     "This model finds at most one value for each field in a passage, so there may be more.",
     "此模型在一段文本中每个字段最多只能找到一个值，实际可能还有更多。",
 )
+NONE_UNCHECKED = Phrase(
+    "Whether any label fits at all could not be checked.", "无法检查是否真的有标签适用。"
+)
+AMBIGUOUS = Phrase(
+    "“{value}” can be read in two ways. Set the question's `locale`, such as en_GB or en_US.",
+    "“{value}”有两种读法。请设置问题的 `locale`，例如 en_GB 或 en_US。",
+)
+NOT_PARSED = Phrase(
+    "“{value}” is no whole date or number, so it has no value.",
+    "“{value}”不是完整的日期或数字，因此没有解析值。",
+)
+RECORDS_CUT = Phrase("Only the first {limit} records were made.", "只生成了前 {limit} 条记录。")
+NO_SUCH_LOCALE = Phrase(
+    "There is no locale “{name}”. Give one such as en_GB.",
+    "没有“{name}”这个区域设置。例如可填 zh_CN。",
+)
+SAME_DEFINITION = Phrase(
+    "Two labels or fields would both be read as “{words}”.", "有两个标签或字段都会被读作“{words}”。"
+)
+BLANK_OR_DOUBLED = Phrase(
+    "A label or a field is blank, or is given twice.", "有标签或字段为空，或者重复。"
+)
+NONE_IS_A_LABEL = Phrase(
+    "“{name}” is for texts that no label fits, so leave it out of the labels.",
+    "“{name}”用于没有标签适用的文本，请不要把它列入标签。",
+)
+NEED_TWO_FIELDS = Phrase("Records need two fields or more.", "记录至少需要两个字段。")
+CODEBOOK_TOO_LONG = Phrase(
+    "The codebook has more than {limit} characters.", "编码表超过 {limit} 个字符。"
+)
 LABELS_IN_GROUPS = Phrase(
     "The labels do not fit in one prompt, so they were compared in {count} groups.",
     "标签无法放入同一个提示，已分成 {count} 组比较。",

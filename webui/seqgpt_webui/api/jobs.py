@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
+from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each
 from seqgpt.codebook.questions import KINDS
 from seqgpt.wording.phrase import Language
@@ -34,6 +35,7 @@ class JobForm(Body):
     file: list[UploadFile] = Field(description="A table, or documents, or a zip of documents.")
     labels: list[str] = Field([], description="With any usual separator, or a JSON list.")
     fields: list[str] = Field([])
+    codebook: str = Field("", description="Further questions, as JSON or YAML.")
     target: str = Field("", description="Translate into this language.")
     source: str = "auto"
     known_column: str | None = Field(None, description="Right answers, to measure accuracy.")
@@ -86,6 +88,10 @@ def job_routes(services: Services) -> APIRouter:
     ) -> CreatedJob:
         """Upload a file and start on it."""
         said = vars(form) | {"labels": split_each(form.labels), "fields": split_each(form.fields)}
+        if form.codebook:
+            said["codebook"] = await asyncio.to_thread(
+                Codebook.from_text, form.codebook, "codebook"
+            )
         with writing(), ExitStack() as kept:
             async with jobs.file_work:
                 path, name = await asyncio.to_thread(_as_one_table, form.file, kept)

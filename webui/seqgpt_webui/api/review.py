@@ -12,7 +12,7 @@ from seqgpt.codebook.questions import Choice, Translate, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import own_job
-from seqgpt_webui.api.schemas import Body
+from seqgpt_webui.api.schemas import AnyAnswer, Body
 from seqgpt_webui.evaluation.known import Accuracy
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.jobs.answers import Correction
@@ -30,6 +30,9 @@ class CorrectionBody(Body):
 
     labels: list[str] | None = Field(None, description="Empty says that no label fits.")
     values: dict[str, list[str]] | None = Field(None, description="A field left out has none.")
+    answers: dict[str, Correction] | None = Field(
+        None, description="In their place, for a codebook: each question's, by its name."
+    )
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,18 @@ class WaitingRow:
     text: str
     reason: str
     answer: Slots
+    # The model's, by the questions' names.
+    answers: dict[str, AnyAnswer]
 
     @classmethod
     def of(cls, item: Item) -> "WaitingRow":
         model: Any = item.answers.model
         learned: Any = item.answers.learned.get(Choice.name)
-        by_kind = (model.get(kind.name) for kind in (Choice, Values, Translate))
-        return cls(item.row, item.text, item.reason, Slots(*[*by_kind, learned]))
+        by_kind: Any = (
+            next((a for a in model.values() if isinstance(a, kind.answer_type)), None)
+            for kind in (Choice, Values, Translate)
+        )
+        return cls(item.row, item.text, item.reason, Slots(*[*by_kind, learned]), model)
 
 
 def review_routes(services: Services) -> APIRouter:
@@ -75,10 +83,13 @@ def review_routes(services: Services) -> APIRouter:
     @router.put("/review/{row}", status_code=204)
     def check(job: OwnJob, row: Row, body: CorrectionBody) -> None:
         """Store a person's answer for a row, and for every row with the same text."""
+        review = Review(job)
+        if body.answers is not None:
+            return review.record(row, body.answers)
         for name, kind in (("labels", Choice), ("values", Values)):
             if job.spec.codebook.of_kind(kind) and getattr(body, name) is None:
                 raise InvalidInputError(f"A correction is the whole answer, so give {name} too.")
-        Review(job).record(row, Correction(body.labels or [], body.values or {}))
+        return review.record(row, review.by_kind(Correction(body.labels or [], body.values or {})))
 
     @router.delete("/review/{row}", status_code=204)
     def take_back(job: OwnJob, row: Row) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
-from seqgpt.codebook.answers import Classification, Extraction, Translation
+from seqgpt.codebook.answers import Classification, Extraction, RecordList, Translation
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_labels
 from seqgpt.codebook.questions import Choice, Generate, Question, Values, settings_of
@@ -26,6 +26,9 @@ Names = Annotated[
     Field(description="A list, or one string with any usual separator.", fail_fast=True),
     BeforeValidator(_split_if_typed, json_schema_input_type=list[str] | str),
 ]
+
+
+Definitions = Annotated[dict[str, Any], Field(description="Names with their definitions.")]
 
 
 def _fill_gaps(texts: object) -> object:
@@ -81,12 +84,12 @@ class AnalyzeBody(TextsBody):
 
 @with_settings_of(Choice)
 class ClassifyBody(TextsBody):
-    labels: Names
+    labels: Names | Definitions
 
 
 @with_settings_of(Values)
 class ExtractBody(TextsBody):
-    fields: Names
+    fields: Names | Definitions
 
 
 class TranslateBody(TextsBody):
@@ -125,8 +128,13 @@ class GenerateBody(Body):
     cache: bool = True
 
 
+AnyAnswer = Annotated[
+    Classification | Extraction | RecordList | Translation, Field(discriminator="kind")
+]
+
+
 class Analysis(BaseModel):
-    answers: dict[str, Classification | Extraction | Translation]
+    answers: dict[str, AnyAnswer]
 
 
 class ReplyBody(BaseModel, Generic[R]):

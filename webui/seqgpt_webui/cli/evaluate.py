@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each, split_labels
 from seqgpt.codebook.questions import Choice, Values
@@ -92,7 +91,9 @@ def run_examples(
     with open_answerer(settings) as answerer, progress_line() as progress:
         started_s = time.monotonic()
         for question, alike in groupby(examples, lambda example: example.question):
-            codebook = Codebook((_reworded(question, shown or {}),))
+            defined = {name: (shown or {}).get(name, "") for name in question.wording}
+            reworded: Any = {question.main_key: defined}
+            codebook = Codebook((replace(question, **reworded),))
             while texts := [example.text for example in islice(alike, _CHUNK_TEXTS)]:
                 found = asyncio.run(answer_texts(answerer, codebook, texts, use_cache=False))
                 answers += [own[question.name] for own in found]
@@ -100,19 +101,8 @@ def run_examples(
         seconds = time.monotonic() - started_s
     if not (models := sorted({answer.model for answer in answers if answer.answered})):
         raise InvalidInputError(answers[0].warnings[0])
-    meant = {word: name for name, word in (shown or {}).items()}
-    cases = [Case.of(e.known, _reworded(a, meant)) for e, a in zip(examples, answers, strict=True)]
+    cases = [Case.of(e.known, a) for e, a in zip(examples, answers, strict=True)]
     return Run(answerer.model.name, models, seconds / len(examples), cases)
-
-
-def _reworded(named: Any, words: dict[str, str]) -> Any:
-    """A question or an answer with other words for its labels or fields."""
-    if isinstance(named, Extraction):
-        return replace(
-            named, spans=[replace(s, field=words.get(s.field, s.field)) for s in named.spans]
-        )
-    key = "fields" if isinstance(named, Values) else "labels"
-    return replace(named, **{key: [words.get(name, name) for name in getattr(named, key)]})
 
 
 def _report(runs: dict[str, Run], as_json: bool) -> None:

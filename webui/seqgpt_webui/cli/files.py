@@ -15,6 +15,7 @@ from typing import Annotated, Any
 
 import typer
 
+from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each
 from seqgpt.codebook.questions import KINDS
 from seqgpt.engine.status import ModelInfo
@@ -108,6 +109,7 @@ def run(
     column: Column = None,
     labels: Labels = None,
     fields: Fields = None,
+    codebook: Annotated[Path | None, typer.Option(help="Questions, as JSON or YAML.")] = None,
     to: To = "",
     from_language: FromLanguage = "auto",
     sheet: SheetName = None,
@@ -123,6 +125,7 @@ def run(
     asked |= {
         "labels": split_each(labels),
         "fields": split_each(fields),
+        "codebook": codebook and Codebook.load(codebook),
         "target": to,
         "source": from_language,
     }

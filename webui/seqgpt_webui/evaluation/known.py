@@ -77,8 +77,8 @@ def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> P
         found = known_places(cell, text, question.fields, row)
         return frozenset(place for place in found if place[0] in question.fields)
     typed = map(str.strip, cell.split(";") if question.multi_label else [cell])
-    meant = {fold(label): label for label in reversed(question.labels)}
-    return _joined([x if x in question.labels else meant.get(fold(x), x) for x in typed])
+    meant = {fold(label): label for label in reversed(question.outcomes)}
+    return _joined([x if x in question.outcomes else meant.get(fold(x), x) for x in typed])
 
 
 def is_span_list(cell: str) -> bool:

@@ -59,5 +59,16 @@ BAD_KNOWN = Phrase(
     "第 {row} 行的已知答案无法读取。片段应为 JSON 列表，"
     "每项含 field，以及文本范围内的 start 和 end。",
 )
+NONE_FITS = Phrase(
+    "The closest label, {label}, seems not to fit.", "最接近的标签“{label}”似乎并不适用。"
+)
+WHOLE_ANSWER = Phrase(
+    "Give an answer for each of the job's questions, and for no other. See “{name}”.",
+    "请为任务的每个问题给出答案，且不要多给。请检查“{name}”。",
+)
+ANSWERS_BY_NAME = Phrase(
+    "This job has several questions, so give `answers` by their names.",
+    "此任务有多个问题，请按问题名称给出 `answers`。",
+)
 
 give_codes("quality", globals())

@@ -11,29 +11,28 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.utils import get_column_letter
 
 from seqgpt_webui.files.layout import new_names
 from seqgpt_webui.files.xlsx_archive import Archive, part_key
+from seqgpt_webui.files.xlsx_cells import Cell, CellWriter, storable
 from seqgpt_webui.files.xlsx_parts import column_number, extent, find_parts, whole_rows
 from seqgpt_webui.files.xlsx_ranges import last_merged_column, table_parts, widen
 
-Cell = str | float | None
-
-MAX_CELL_CHARS = 32_767
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _BOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
 _OTHER_KIND = re.compile(r"application/vnd\.[\w.-]+\.(macroEnabled|template)\.main\+xml", re.I)
 _MACROS = re.compile(r"<(\w+:)?(Override|Default|Relationship)\s[^>]*vbaProject[^>]*/>", re.I)
-_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_NOT_IN_NAMES = re.compile(r"[\\/?*:\[\]']")
 _ROW = re.compile(rb"(?s)<(\w+:|)row\b([^>]*?)(?:/>|>(.*?)</\1row>)")
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")
-_EMPTY_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)\d+["'][^>]*/>""")
+_EMPTY_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)\d+["'][^>]*(?:/>|></(?:\w+:)?c>)"""
+)
 _STYLE = re.compile(rb"""<(?:\w+:)?c\s[^>]*?(\bs=["']\d+["'])[^>]*(?<!/)>""")
 # Both only repeat what the cells say, and would now be wrong.
 _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
@@ -49,7 +48,7 @@ def write_plain(path: Path, sheets: Mapping[str, Iterable[Sequence[Any]]]) -> No
         def as_cell(value: Any, sheet: Any = sheet) -> Any:
             if not isinstance(value, str):
                 return value
-            text = _storable(value)
+            text = storable(value)
             if not text.startswith(("=", "#")):
                 return text or None
             cell = WriteOnlyCell(sheet, text)
@@ -74,37 +73,48 @@ class Addition:
 
 
 def add_to_workbook(
-    source: Path, target: Path, addition: Addition, summary: tuple[str, Sequence[Sequence[Cell]]]
+    source: Path,
+    target: Path,
+    addition: Addition,
+    sheets: Sequence[tuple[str, Iterable[Sequence[Cell]]]],
 ) -> None:
+    """`sheets` are new ones, each with its name."""
     with Archive(source) as old, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as new:
         parts = find_parts(old)
         sheet = parts.sheets[addition.sheet]
         merged = last_merged_column(old, sheet, addition.header_row or 1)
         first_column = 1 + max(addition.width, extent(old, sheet)[1], merged)
         tables = list(map(part_key, table_parts(old, sheet)))
-        (name,) = new_names([summary[0]], list(parts.sheets))
-        (key,) = new_names(["seqgpt"], [Path(member).stem for member in old.names])
-        book = old.read(parts.workbook).decode()
+        book, folder = old.read(parts.workbook).decode(), parts.workbook.rpartition("/")[0]
+        styles = part_key(f"{folder}/styles.xml".lstrip("/"))
+        writer = CellWriter(book, old.read(styles).decode() if styles in old else "")
         sheet_namespace, link_namespace = _namespaces(book)
-        part = f"{parts.workbook.rpartition('/')[0]}/worksheets/{key}.xml".lstrip("/")
-        number = max(map(int, re.findall(r"""sheetId=["'](\d+)""", book))) + 1
+        wanted = [_NOT_IN_NAMES.sub(" ", name)[:27].strip() or "_" for name, _ in sheets]
+        keys = new_names(["seqgpt"] * len(sheets), [Path(member).stem for member in old.names])
+        added = [f"{folder}/worksheets/{key}.xml".lstrip("/") for key in keys]
+        last = max(map(int, re.findall(r"""sheetId=["'](\d+)""", book)))
         entries = {
-            parts.workbook: (
+            part_key(parts.workbook): (
                 "sheets",
-                f'sheet name={quoteattr(name)} sheetId="{number}" '
-                f'xmlns:r="{link_namespace}" r:id="{key}"',
+                [
+                    f'sheet name={quoteattr(name)} sheetId="{last + 1 + n}" '
+                    f'xmlns:r="{link_namespace}" r:id="{keys[n]}"'
+                    for n, name in enumerate(new_names(wanted, list(parts.sheets)))
+                ],
             ),
-            parts.relations: (
+            part_key(parts.relations): (
                 "Relationships",
-                f'Relationship Id="{key}" Type="{link_namespace}/worksheet" '
-                f'Target="worksheets/{key}.xml"',
+                [
+                    f'Relationship Id="{key}" Type="{link_namespace}/worksheet" '
+                    f'Target="worksheets/{key}.xml"'
+                    for key in keys
+                ],
             ),
-            "[Content_Types].xml": (
+            part_key("[Content_Types].xml"): (
                 "Types",
-                f'Override PartName="/{part}" ContentType="{_SHEET_TYPE}"',
+                [f'Override PartName="/{part}" ContentType="{_SHEET_TYPE}"' for part in added],
             ),
         }
-        entries = {part_key(member): entry for member, entry in entries.items()}
         # LibreOffice, unlike Excel, minds the case of a part's name.
         types = old.read("[Content_Types].xml").decode()
         listed = {part_key(own): own for own in re.findall('PartName="/([^"%]+)"', types)}
@@ -116,12 +126,16 @@ def add_to_workbook(
                         _append(_without_macros(reading.read().decode()), *entry).encode()
                     )
                 elif part_key(member) == part_key(sheet):
-                    _add_cells(reading, writing, first_column, addition)
+                    _add_cells(reading, writing, first_column, addition, writer)
+                elif part_key(member) == styles:
+                    writing.write(writer.styles.encode())
                 elif part_key(member) in tables:
                     writing.write(_widened(reading.read(), first_column, addition))
                 else:
                     shutil.copyfileobj(reading, writing)
-        new.writestr(part, _new_sheet(sheet_namespace, summary[1]))
+        for part, (_, rows) in zip(added, sheets, strict=True):
+            with new.open(part, "w") as writing:
+                writing.writelines(map(str.encode, writer.sheet(sheet_namespace, rows)))
 
 
 def _without_macros(xml: str) -> str:
@@ -130,12 +144,16 @@ def _without_macros(xml: str) -> str:
 
 
 def _widened(xml: bytes, first_column: int, addition: Addition) -> bytes:
-    names = [_storable(name) for name in addition.names]
+    names = [storable(name) for name in addition.names]
     return widen(xml, addition.header_row, first_column, names) if addition.header_row else xml
 
 
 def _add_cells(
-    reading: IO[bytes], writing: IO[bytes], first_column: int, addition: Addition
+    reading: IO[bytes],
+    writing: IO[bytes],
+    first_column: int,
+    addition: Addition,
+    writer: CellWriter,
 ) -> None:
     header_row, number = addition.header_row, 0
     added = chain([(header_row, addition.names)] if header_row else [], addition.rows)
@@ -155,33 +173,13 @@ def _add_cells(
             return row[0]
         styles = _STYLE.findall(cells) if number == header_row else []
         style = f" {styles[-1].decode()}" if styles else ""
-        more = _cells_xml(number, first_column, upcoming[1], prefix.decode(), style).encode()
+        more = writer.row(number, first_column, upcoming[1], prefix.decode(), style).encode()
         cells = _EMPTY_CELL.sub(keep_if_left, cells)
         return b"<%srow%s>%s%s</%srow>" % (prefix, attributes, cells, more, prefix)
 
     for count, block in enumerate(whole_rows(reading)):
         xml = _ROW.sub(extend, block if count else _DIMENSION.sub(b"", block, 1))
         writing.write(_widened(xml, first_column, addition) if b"autoFilter " in xml else xml)
-
-
-def _cells_xml(
-    row: int, first: int, cells: Sequence[Cell], prefix: str = "", style: str = ""
-) -> str:
-    pieces = []
-    for column, value in enumerate(cells, first):
-        opening = f'<{prefix}c r="{get_column_letter(column)}{row}"{style}'
-        if isinstance(value, str) and value:
-            text = f'<{prefix}t xml:space="preserve">{escape(_storable(value))}</{prefix}t>'
-            pieces.append(f'{opening} t="inlineStr"><{prefix}is>{text}</{prefix}is></{prefix}c>')
-        elif isinstance(value, int | float):
-            pieces.append(f"{opening}><{prefix}v>{value}</{prefix}v></{prefix}c>")
-    return "".join(pieces)
-
-
-def _new_sheet(namespace: str, rows: Sequence[Sequence[Cell]]) -> str:
-    body = "".join(f'<row r="{n}">{_cells_xml(n, 1, row)}</row>' for n, row in enumerate(rows, 1))
-    widths = '<cols><col min="1" max="2" width="32" customWidth="1"/></cols>'
-    return f'<worksheet xmlns="{namespace}">{widths}<sheetData>{body}</sheetData></worksheet>'
 
 
 def _namespaces(book: str) -> tuple[str, str]:
@@ -193,10 +191,8 @@ def _namespaces(book: str) -> tuple[str, str]:
     return f"{usual}/spreadsheetml/2006/main", f"{usual}/officeDocument/2006/relationships"
 
 
-def _append(xml: str, parent: str, element: str) -> str:
-    return re.sub(rf"</(\w+:|){parent}>", lambda end: f"<{end[1]}{element}/>{end[0]}", xml, count=1)
+def _append(xml: str, parent: str, elements: Sequence[str]) -> str:
+    def before(end: re.Match[str]) -> str:
+        return "".join(f"<{end[1]}{element}/>" for element in elements) + end[0]
 
-
-def _storable(text: str) -> str:
-    """Characters that XML forbids get the format's own escapes, which Excel turns back."""
-    return _FORBIDDEN.sub(lambda char: f"_x{ord(char[0]):04X}_", text[:MAX_CELL_CHARS])
+    return re.sub(rf"</(\w+:|){parent}>", before, xml, count=1)

@@ -1,13 +1,17 @@
 """The columns that a job adds to its table, and their cells."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seqgpt.codebook.questions import Choice, Question, Translate, Values
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Question, Records, Values
+from seqgpt.codebook.value_types import parsed
 from seqgpt.text.pages import page_of
 from seqgpt.text.spans import spans_of
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
-from seqgpt_webui.files.xlsx_writer import Cell
+from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, as_shown
 from seqgpt_webui.jobs.spec import Spec
@@ -51,22 +55,30 @@ class Columns:
             )
         if self.is_revised:
             columns.append(("source", False, known.source if answers else ""))
-            if codebook.of_kind(Values):  # what a threshold applies to, if not the label's own
+            if needs_certainty(codebook):  # what a threshold applies to, if not the label's own
                 certainty = as_shown(
                     answers.confidence if answers else None, is_checked=bool(known.person)
                 )
                 columns.append(("certainty", False, certainty))
-            checked = (q for q in codebook.questions if not isinstance(q, Translate))
+            checked = (q for q in codebook.questions if isinstance(q, Choice | Values))
             models = (column for q in checked for column in columns_of(q, Answers(known.model)))
             columns += [(f"model_{name}", False, cell) for name, _, cell in models]
         return columns
 
 
+def needs_certainty(codebook: Codebook) -> bool:
+    """Whether a row's confidence is other than the column `confidence`."""
+    return any(q.name != Choice.name for q in codebook.of_kind(Choice)) or bool(
+        codebook.of_kind(Values)
+    )
+
+
 def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
     if isinstance(question, Values):
-        return [
-            (f, True, BETWEEN_VALUES.join(answers.values(question, f))) for f in question.fields
-        ]
+        return [(f, True, _cell(question, f, answers.values(question, f))) for f in question.fields]
+    if isinstance(question, Records):
+        listed = json.dumps(record_cells(question, answers), ensure_ascii=False, default=str)
+        return [(question.name, False, listed * answers.suggestion(question).answered)]
     if not isinstance(question, Choice):
         return [(question.name, False, answers.suggestion(question).text)]
     confidence = as_shown(answers.suggestion(question).confidence, is_checked=bool(answers.person))
@@ -75,6 +87,22 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
         (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
         (f"{prefix}confidence", False, confidence),
     ]
+
+
+def record_cells(question: Records, answers: Answers) -> list[dict[str, Cell]]:
+    return [
+        {name: span and _cell(question, name, [span.text]) for name, span in record.items()}
+        for record in answers.suggestion(question).records
+    ]
+
+
+def _cell(question: Values | Records, field: str, texts: Sequence[str]) -> Cell:
+    """A number or a date is given as such, and as it was written where that is not clear."""
+    if not question.types:
+        return BETWEEN_VALUES.join(texts)
+    values = ((text, parsed(question.field_types[field], text, question.locale)) for text in texts)
+    cells = list(dict.fromkeys(text if value is None else value for text, value in values))
+    return cells[0] if len(cells) == 1 else BETWEEN_VALUES.join(map(str, cells))
 
 
 def page_columns(question: Values, answers: Answers, text: str) -> list[tuple[str, bool, Cell]]:

@@ -8,22 +8,18 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification, Extraction
+from seqgpt.codebook.questions import Records
 from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files import documents, workbook
 from seqgpt_webui.files.csv_writer import write_csv
 from seqgpt_webui.files.layout import is_blank, unique_names
-from seqgpt_webui.files.xlsx_writer import (
-    MAX_CELL_CHARS,
-    Addition,
-    Cell,
-    add_to_workbook,
-    write_plain,
-)
+from seqgpt_webui.files.xlsx_cells import MAX_CELL_CHARS, Cell
+from seqgpt_webui.files.xlsx_writer import Addition, add_to_workbook, write_plain
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, with_note
-from seqgpt_webui.jobs.columns import Columns
+from seqgpt_webui.jobs.columns import Columns, record_cells
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.label_studio import write_label_studio
@@ -123,7 +119,9 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
                 [vars(s) | ({"page": n} if (n := page_of(text, s.start)) else {}) for s in spans],
                 (answer and answer.answered_by) or job.progress.model,
             ]
-            added = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
+            added = json.dumps(
+                dict(zip(names, values, strict=True)), ensure_ascii=False, default=str
+            )
             file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
 
 
@@ -155,7 +153,15 @@ def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
     rows: list[Sequence[Cell]] = [list(map(worded, row)) for row in _summary(job, columns)]
     summary = (in_words(messages.SUMMARY(), spec.language), rows)
     addition = Addition(layout.sheet, len(layout.columns), header_row, columns.names(), added())
-    add_to_workbook(source, path, addition, summary)
+    records_sheets = [(q.name, _records(job, q, shift)) for q in spec.codebook.of_kind(Records)]
+    add_to_workbook(source, path, addition, [*records_sheets, summary])
+
+
+def _records(job: Job, question: Records, shift: int) -> Iterator[Sequence[Cell]]:
+    yield ["row", *question.fields]
+    for number, _, answers in _rows(job):
+        for record in record_cells(question, answers or Answers()):
+            yield [number + shift, *record.values()]
 
 
 def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:

@@ -49,7 +49,7 @@ def _config(codebook: Codebook) -> str:
     for choice in codebook.of_kind(Choice):
         count = "multiple" if choice.multi_label else "single"
         labels = SubElement(view, "Choices", name=choice.name, toName="text", choice=count)
-        labels.extend(Element("Choice", _named(label)) for label in choice.labels)
+        labels.extend(Element("Choice", _named(label)) for label in choice.outcomes)
     for values in codebook.of_kind(Values):
         SubElement(view, "TextArea", name=values.name + _ELSEWHERE, toName="text", editable="true")
     for translate in codebook.of_kind(Translate):
@@ -101,7 +101,7 @@ def _results(name: str, answer: Answer) -> Iterator[dict[str, Any]]:
     for number, span in enumerate(answer.spans if isinstance(answer, Extraction) else ()):
         region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
         yield names | {
-            "id": f"span{number}",
+            "id": f"span{number}" if name == Values.name else f"{name}{number}",
             "type": "labels",
             "value": region,
             "score": span.score,

@@ -17,10 +17,11 @@ from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.documents import read_document
-from seqgpt_webui.files.xlsx_writer import Cell
+from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.columns import columns_of, page_columns
 from seqgpt_webui.pages import examples, words
+from seqgpt_webui.pages.drafts import with_typed_read
 from seqgpt_webui.pages.editors import (
     Editor,
     choice_settings,
@@ -37,7 +38,7 @@ def build_classify(page: Page) -> None:
     def editor() -> Editor:
         labels = names_box(page, words.LABELS, words.LABELS_HINT, "classify-labels")
         with gr.Accordion(page.say(words.OPTIONS), open=False):
-            return {"labels": labels} | choice_settings(page)
+            return {"labels": labels} | choice_settings(page, labels)
 
     build_text_page(page, Choice, editor, examples.CLASSIFY)
 
@@ -96,7 +97,7 @@ def build_text_page(
             result = Panel(page, f"{task}-result", PHRASES[f"{task.upper()}_EMPTY"])
 
     async def answer(form: dict[str, Any], http: HttpRequest) -> str:
-        typed, question = form["text"] or "", kind.from_form(form)
+        typed, question = form["text"] or "", kind.from_form(with_typed_read(form))
         reply = await page.services.gateway.answer(request := Request.of(question, typed), http)
         (given,) = reply.answers
         return page.render(

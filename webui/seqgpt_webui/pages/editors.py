@@ -6,15 +6,25 @@ import gradio as gr
 
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS, MAX_LABELS, MAX_NEW_TOKENS
 from seqgpt.codebook.names import split_labels
+from seqgpt.errors import InvalidInputError
 from seqgpt.wording.phrase import Phrase
-from seqgpt_webui.pages import words
+from seqgpt_webui.pages import question_words, words
+from seqgpt_webui.pages.drafts import read_typed
 from seqgpt_webui.pages.page import Page
 
 Editor = dict[str, Any]
 
 
-def choice_settings(page: Page) -> Editor:
+def choice_settings(page: Page, labels: gr.Textbox) -> Editor:
+    def one_a_line(typed: str | None) -> Any:
+        is_begun = "=" in (typed := typed or "") or "\t" in typed
+        return gr.skip() if is_begun else "".join(f"{name} = \n" for name in split_labels(typed))
+
+    define = gr.Button(page.say(question_words.ADD_DEFINITIONS), size="sm")
+    page.on([define.click], one_a_line, [labels], [labels])
     return {
+        "ask": gr.Textbox(label=page.say(question_words.ASK_OPTIONAL), max_lines=1),
+        "none": gr.Textbox(label=page.say(question_words.NONE_LABEL), max_lines=1),
         "multi_label": gr.Checkbox(label=page.say(words.MULTI_LABEL)),
         "min_confidence": _share(page, words.MIN_CONFIDENCE, words.MIN_CONFIDENCE_HINT, step=0.05),
         "shortlist": gr.Checkbox(True, label=page.say(words.SHORTLIST)),
@@ -46,7 +56,10 @@ def names_box(page: Page, label: Phrase, hint: Phrase, name: str) -> gr.Textbox:
     """A box for labels or fields, with a line that shows how they were understood."""
 
     async def understood(typed: str) -> str:
-        return page.render("names", names=split_labels(typed or ""), limit=MAX_LABELS)
+        try:
+            return page.render("names", names=list(read_typed(typed or "")), limit=MAX_LABELS)
+        except InvalidInputError as error:
+            return page.notice("bad", error.message)
 
     box = gr.Textbox(
         label=page.say(label), placeholder=page.say(hint), lines=2, max_lines=8, elem_id=name

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,14 +20,18 @@ from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import TRIAL_ROWS, try_rows
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages import review
+from seqgpt_webui.pages.drafts import read_typed, with_typed_read
 from seqgpt_webui.pages.editors import choice_settings, names_box, values_settings
 from seqgpt_webui.pages.forms import Form, Panel, dropdown
 from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import COLUMN_WIDTH, Page
+from seqgpt_webui.pages.questions import Questions
 from seqgpt_webui.pages.translate import language_pair_editor
 from seqgpt_webui.pages.upload import Upload
 from seqgpt_webui.pages.words import FIELDS_HINT, LABELS_HINT, OPTIONS, TEXT
 from seqgpt_webui.projects.label_sets import LabelSet
+
+_TRIES_KEPT = 100
 
 
 def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[Any]) -> None:
@@ -38,11 +43,12 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
             with gr.Column() as scored:
                 labels = names_box(page, words.LABELS_OPTIONAL, LABELS_HINT, "file-labels")
                 fields = names_box(page, words.FIELDS_OPTIONAL, FIELDS_HINT, "file-fields")
+                questions = Questions(page)
                 _build_saved_sets(page, opened, labels, fields)
                 with gr.Accordion(page.say(OPTIONS), open=False):
                     editor = (
-                        {"labels": labels, "fields": fields}
-                        | choice_settings(page)
+                        {"labels": labels, "fields": fields, "questions": questions.drafts}
+                        | choice_settings(page, labels)
                         | values_settings(page)
                     )
             with gr.Accordion(
@@ -59,7 +65,10 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
 
     def read(form: dict[str, Any], request: HttpRequest) -> tuple[Path, str, dict[str, Any]]:
         path = jobs.uploads.get(services.visitor(request).owner, form["upload"] or "")
-        return path, path.name, form | {"language": page.language}
+        return path, path.name, with_typed_read(form) | {"language": page.language}
+
+    # For each upload and column, the cells of its last try by row and name.
+    last_tries: dict[tuple[Path, int], dict[tuple[Any, str], Any]] = {}
 
     async def try_some(form: dict[str, Any], request: HttpRequest) -> str:
         path, name, said = read(form, request)
@@ -71,8 +80,24 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
             [number, text, *columns.cells(answers, text)] for number, text, answers in done.rows
         ]
         caveats = await page.caveats(spec.codebook)
+        names, before = columns.names(), last_tries.pop((path, spec.column), None)
+        shares = {name for name in names if re.search(r"(^|_)confidence(_\d+)?$", name)}
+        last_tries[path, spec.column] = now = {
+            (row[0], name): cell
+            for row in rows
+            for name, cell in zip(names[:-1], row[2:], strict=False)
+            if name not in shares
+        }
+        for oldest in list(last_tries)[:-_TRIES_KEPT]:
+            del last_tries[oldest]
         return page.render(
-            "trial", trial=done, table=[[*headings, *columns.names()], *rows], caveats=caveats
+            "trial",
+            trial=done,
+            table=[[*headings, *names], *rows],
+            shares=shares,
+            is_again=before is not None,
+            changed={at: old for at, old in (before or {}).items() if now.get(at, old) != old},
+            caveats=caveats,
         )
 
     # The job that each form has started, and a lock for as long as it is being made.
@@ -99,6 +124,7 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
 
     form = Form(page, "file", upload.editor | editor)
     upload.preview_on(form.recalled)
+    questions.saves(form)
     page.on(model_changed, show_served, [], [scored, translating])
     tried.answers(form, [trial.click], try_some, is_kept=True)
     panel.show_started_on(outcome.answers(form, [start.click], start_job))
@@ -132,7 +158,7 @@ def _build_saved_sets(
 
     async def save_set(form: dict[str, Any], request: HttpRequest) -> str:
         owner, set_name = page.services.visitor(request).owner, (form["name"] or "").strip()
-        saved = LabelSet(read_names(form["labels"] or ""), read_names(form["fields"] or ""))
+        saved = LabelSet(*(_as_names(form[key] or "") for key in ("labels", "fields")))
         if sets.of(owner).get(set_name, saved) != saved and not form.get("replaces"):
             return page.notice("warn", words.NAME_TAKEN(name=set_name))
         await asyncio.to_thread(sets.save, owner, set_name, saved)
@@ -156,7 +182,14 @@ def _build_saved_sets(
     page.on([chosen.select, chosen.change], use_set, [chosen], [labels, fields])
 
 
+def _as_names(typed: str) -> tuple[str, ...]:
+    """A set keeps a name and its definition as one line."""
+    return read_names(typed.replace("\t", " = ") if isinstance(read_typed(typed), dict) else typed)
+
+
 def _as_typed(names: tuple[str, ...]) -> str:
     """The plainest form that is read back as these names."""
+    if any(" = " in name for name in names):
+        return "\n".join(names)
     forms = (", ".join(names), "\n".join(names), json.dumps(names, ensure_ascii=False))
     return next(form for form in forms if tuple(split_labels(form)) == names)

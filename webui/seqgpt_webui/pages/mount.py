@@ -41,7 +41,8 @@ def mount_pages(app: FastAPI, services: Services) -> None:
     _patch_gradio_page()
     static = resources.files(__package__) / "static"
     scripts = "".join(
-        (static / name).read_text("utf-8") for name in ("page.js", "forms.js", "review.js")
+        (static / name).read_text("utf-8")
+        for name in ("page.js", "forms.js", "review.js", "questions.js")
     )
     pages = {language: Page(language, services) for language in _PATHS}
 

@@ -17,12 +17,12 @@ from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.jobs.manager import Visitor
-from seqgpt_webui.pages import admin_words, file_words, review_words, words
+from seqgpt_webui.pages import admin_words, file_words, question_words, review_words, words
 from seqgpt_webui.services import Services
 
 # Two fit beside each other on a tablet, and one on a phone of 360 pixels.
 COLUMN_WIDTH = 300
-WORDINGS = (words, admin_words, file_words, review_words)
+WORDINGS = (words, admin_words, file_words, question_words, review_words)
 PHRASES: dict[str, Phrase] = {
     name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
 }
@@ -97,9 +97,9 @@ class Page:
         return [event.then for event in events]
 
 
-def carrier() -> gr.Textbox:
+def carrier(name: str | None = None) -> gr.Textbox:
     """Holds a value and says when it changes. Inside a tab, `visible="hidden"` would show it."""
-    return gr.Textbox(container=False, elem_classes="unseen")
+    return gr.Textbox(container=False, elem_id=name, elem_classes="unseen")
 
 
 def local_time(at: datetime, call: gr.Request) -> str:

@@ -12,6 +12,7 @@ from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.answers import Correction
+from seqgpt_webui.jobs.columns import needs_certainty
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.pages import review_words as words
@@ -27,7 +28,7 @@ class _Action(BaseModel):
     # The row and its `Answers.stamp`, as the card showed them.
     shown: tuple[Annotated[int, Field(ge=1, le=MAX_LINES)], str] | None = None
     # None takes the row's correction back.
-    answer: Correction | None = None
+    answer: dict[str, Correction] | None = None
 
 
 def build(page: Page, ended: gr.Textbox) -> None:
@@ -71,6 +72,7 @@ def build(page: Page, ended: gr.Textbox) -> None:
             evidence=review.evidence(share) if 0 < share <= 1 else review.evidence(1.0),
             has_target=0 < share <= 1,
             min_sample=MIN_SAMPLE,
+            threshold_column="certainty" if needs_certainty(job.spec.codebook) else "confidence",
             can_learn=bool(learnable(job)),
             problem=problem,
         )

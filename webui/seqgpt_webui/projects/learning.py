@@ -52,7 +52,8 @@ class Lesson:
 
 
 def learnable(job: Job) -> Choice | None:
-    return next((q for q in job.spec.codebook.of_kind(Choice) if not q.multi_label), None)
+    choices = job.spec.codebook.of_kind(Choice)
+    return next((q for q in choices if not (q.multi_label or q.none)), None)
 
 
 async def learn(job: Job, answerer: Answerer) -> Lesson:
@@ -67,7 +68,7 @@ async def learn(job: Job, answerer: Answerer) -> Lesson:
         found = await answer_texts(answerer, Codebook((Embed(),)), texts, use_cache=False)
         return [answers[Embed.name] for answers in found]
 
-    names = await embed(question.labels)
+    names = await embed(list(question.wording.values()))
     encoder, last = names[0].model, 0
     while missing := await asyncio.to_thread(
         revisions.without_vectors, encoder, last, _EMBED_TEXTS

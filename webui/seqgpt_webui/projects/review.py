@@ -1,5 +1,6 @@
 """A person checks a job's rows: the least sure first, or a random sample."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,15 +56,28 @@ class Review:
             for row, text, answers in self.revisions.unchecked(order, count)
         ]
 
-    def record(self, row: int, given: Correction | None, stamp: str | None = None) -> None:
-        """Each question takes the labels or the fields that are its own. None takes it all back."""
+    def record(
+        self, row: int, given: Mapping[str, Correction] | None, stamp: str | None = None
+    ) -> None:
+        """`given` has an answer for each question, by its name. None takes it all back."""
         if given is None:
             return self.revisions.correct(row, {}, stamp)
-        own = {question.name: _share(question, given) for question in self.questions}
-        taken = {name for share in own.values() for name in (*share.labels, *share.values)}
-        if unknown := {*given.labels, *given.values} - taken:
-            raise InvalidInputError(messages.UNKNOWN_NAME(name=min(unknown)[:80]))
+        if unknown := given.keys() ^ {question.name for question in self.questions}:
+            raise InvalidInputError(messages.WHOLE_ANSWER(name=min(unknown)[:80]))
+        own = {q.name: _checked(q, given[q.name]) for q in self.questions}
         return self.revisions.correct(row, own, stamp)
+
+    def by_kind(self, given: Correction) -> dict[str, Correction]:
+        """For a job with at most one choice and one list of fields."""
+        labels, values = Correction(given.labels), Correction(values=given.values)
+        own = {q.name: labels if isinstance(q, Choice) else values for q in self.questions}
+        if len({type(q) is Values for q in self.questions}) < len(self.questions):
+            raise InvalidInputError(messages.ANSWERS_BY_NAME())
+        if homeless := [
+            n for c in (labels, values) if c not in own.values() for n in (*c.labels, *c.values)
+        ]:
+            raise InvalidInputError(messages.UNKNOWN_NAME(name=homeless[0][:80]))
+        return own
 
     def evidence(self, target: float) -> Evidence:
         sample, codebook = self.revisions.sample(), self._codebook
@@ -106,16 +120,20 @@ def job_accuracy(job: Job) -> Accuracy:
     return judge(cases)
 
 
-def _share(question: Choice | Values, given: Correction) -> Correction:
+def _checked(question: Choice | Values, given: Correction) -> Correction:
+    outcomes, fields = (
+        (question.outcomes, ()) if isinstance(question, Choice) else ((), question.fields)
+    )
+    if unknown := set(given.labels).difference(outcomes) | given.values.keys() - fields:
+        raise InvalidInputError(messages.UNKNOWN_NAME(name=min(unknown)[:80]))
     if isinstance(question, Choice):
-        labels = [label for label in dict.fromkeys(given.labels) if label in question.labels]
+        labels = list(dict.fromkeys(given.labels))
         if len(labels) > 1 and not question.multi_label:
             raise InvalidInputError(messages.ONE_LABEL_ONLY())
         return Correction(labels)
     cleaned = {
         name: [value.encode(errors="replace").decode().strip() for value in values]
         for name, values in given.values.items()
-        if name in question.fields
     }
     return Correction(values={n: list(dict.fromkeys(filter(None, v))) for n, v in cleaned.items()})
 
@@ -125,6 +143,8 @@ def _reason(answers: Answers) -> str:
     answer = answers.least_sure
     if answer is None or not answer.answered:
         return answers.warnings[0]
+    if isinstance(answer, Classification) and answer.label and answer.label not in answer.scores:
+        return messages.NONE_FITS(label=next(iter(answer.scores)))
     if isinstance(answer, Classification) and answer.confidence != max(answer.scores.values()):
         sureness = decisions(answer.scores, answer.labels)
         label = min(sureness, key=sureness.__getitem__)

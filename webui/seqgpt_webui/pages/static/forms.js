@@ -119,7 +119,7 @@
   document.addEventListener("click", async ({ target, isTrusted }) => {
     const button = target.closest?.("button");
     if (!button) return;
-    const { tabId, copy, download, stop, clear } = button.dataset;
+    const { tabId, copy, download, name = "seqgpt.csv", stop, clear } = button.dataset;
     if (tabId && isTrusted) save(button.closest(".tabs").id, tabId);
     if (stop !== undefined) panelOf(button.closest("[data-panel]").dataset.panel).stop?.abort();
     if (copy) {
@@ -128,8 +128,8 @@
       button.classList.toggle("done", document.execCommand("copy"));
     }
     if (download) {
-      const href = URL.createObjectURL(new Blob(["\ufeff", JSON.parse(download)], { type: "text/csv" }));
-      Object.assign(document.createElement("a"), { href, download: "seqgpt.csv" }).click();
+      const href = URL.createObjectURL(new Blob([name.endsWith(".csv") ? "\ufeff" : "", JSON.parse(download)]));
+      Object.assign(document.createElement("a"), { href, download: name }).click();
     }
     if (clear && confirm(clear)) {
       forget();

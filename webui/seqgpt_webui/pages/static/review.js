@@ -11,23 +11,26 @@
   const send = (shown, answer) => shown && seqgpt.ask("review", "review", { shown: JSON.parse(shown), answer });
 
   function confirmRow(card) {
-    const form = new FormData(card);
-    const [picked, others] = ["label", "other"].map((name) => form.getAll(name).filter(Boolean));
-    const labels = card.querySelector("[type=radio]") && others.length ? others : [...picked, ...others];
-    const values = [...card.querySelectorAll("[data-field]")].map((box) => [
-      box.dataset.field,
+    const answer = new Map();
+    for (const group of card.querySelectorAll("[data-question]")) {
+      const [picked, others] = ["input:checked", "option:checked"].map((kind) => [...group.querySelectorAll(kind)].map((own) => own.value).filter(Boolean));
+      answer.set(group.dataset.question, { labels: group.querySelector("[type=radio]") && others.length ? others : [...picked, ...others] });
+    }
+    for (const box of card.querySelectorAll("[data-field]")) {
       // An untouched value may itself hold a semicolon.
-      box.value === box.defaultValue ? JSON.parse(box.dataset.given) : box.value.split(/[;；]/),
-    ]);
-    send(card.dataset.shown, { labels, values: Object.fromEntries(values) });
+      const values = box.value === box.defaultValue ? JSON.parse(box.dataset.given) : box.value.split(/[;；]/);
+      answer.set(box.dataset.of, { values: { ...answer.get(box.dataset.of)?.values, [box.dataset.field]: values } });
+    }
+    send(card.dataset.shown, Object.fromEntries(answer));
   }
 
-  // With one label and no fields, picking the label is the whole answer. An arrow key only moves.
+  // With one choice and no fields, picking the label is the whole answer. An arrow key only moves.
   function pick(card, box) {
     box.checked = box.type === "radio" || !box.checked;
     if (box.type !== "radio") return;
-    if (card.elements.other) card.elements.other.value = "";
-    if (!card.querySelector("[data-field]")) confirmRow(card);
+    const other = box.closest("[data-question]").querySelector("select");
+    if (other) other.value = "";
+    if (card.querySelectorAll("[data-field], [data-question]").length === 1) confirmRow(card);
   }
 
   async function learn(undo) {

@@ -1,0 +1,52 @@
+"""Records: find the first field's values, and then ask for the other fields about each."""
+
+from dataclasses import replace
+from typing import Any
+
+from seqgpt.codebook.answers import RecordList, Span
+from seqgpt.codebook.limits import MAX_RECORDS
+from seqgpt.codebook.questions import Records, Values
+from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.values import plan_values
+from seqgpt.wording import messages
+
+
+def plan_records(reader: Reader, question: Records, text: str) -> Plan:
+    first, *others = question.fields
+    types = question.field_types
+
+    def asking(fields: dict[str, str]) -> Values:
+        """`fields` gives the field that each wording stands for."""
+        own = tuple(types[field] for field in fields.values())
+        return Values(tuple(fields), question.absent_threshold, types=own)
+
+    def complete(found: Any) -> Plan:
+        # By their text, the first place of each.
+        heads: list[Span] = sorted({s.text: s for s in found.spans[::-1]}.values(), key=_start)
+        warnings = found.warnings + [messages.RECORDS_CUT(limit=MAX_RECORDS)] * (
+            len(heads) > MAX_RECORDS
+        )
+        wordings = {
+            head: {reader.format.about(field, first, head.text): field for field in others}
+            for head in heads[:MAX_RECORDS]
+        }
+        plans = [plan_values(reader, asking(own), text) for own in wordings.values()]
+
+        def merge(answers: list[Any]) -> RecordList:
+            records = []
+            for (head, own), answer in zip(wordings.items(), answers, strict=True):
+                record: dict[str, Span | None] = {first: head} | dict.fromkeys(others)
+                for span in sorted(answer.spans, key=lambda s: -abs(s.start - head.start)):
+                    if span.text != head.text:  # the nearest place comes last, and stays
+                        record[own[span.field]] = replace(span, field=own[span.field])
+                records.append(record)
+            noted = [*warnings, *(warning for answer in answers for warning in answer.warnings)]
+            return RecordList(records=records, warnings=list(dict.fromkeys(noted)))
+
+        return Plan.of_all(plans, merge)
+
+    return plan_values(reader, asking({first: first}), text, asks_again=True).then(complete)
+
+
+def _start(span: Span) -> int:
+    return span.start

@@ -1,0 +1,125 @@
+"""Definitions, yes or no, none, types and records, and what several questions share."""
+
+import pytest
+
+import seqgpt
+from seqgpt import Codebook, InvalidInputError
+from seqgpt.codebook.questions import Choice, Records, Values, YesNo
+from seqgpt.tasks import choice
+
+
+def ask(model, text, question):
+    return model.analyze(text, Codebook((question,)))[question.name]
+
+
+def test_the_model_reads_the_definition_and_the_answer_carries_the_name(tiny):
+    plain = tiny.classify("I love it", ["positive", "negative"])
+    coded = tiny.classify("I love it", {"X1": "positive", "negative": ""})
+    assert (coded.label, list(coded.scores.values())) == ("X1", list(plain.scores.values()))
+    (span,) = tiny.extract("Ship it to Oslo", {"F7": {"definition": "city"}}).spans
+    assert (span.field, span.text) == ("F7", "Oslo")
+
+
+def test_a_type_limits_what_is_picked_and_gives_the_value(tiny):
+    def found(text, kind, **settings):
+        answer = ask(tiny, text, Values({"city": {"type": kind}}, 1.0, **settings))
+        return [(span.text, span.value) for span in answer.spans], answer.warnings
+
+    assert found("Ship it to Oslo", "number") == ([], [])
+    assert found("Ship it to Oslo 12", "number") == ([("12", 12)], [])
+    values, (warning,) = found("Ship it to 03/04/2021", "date")
+    assert (values, "two ways" in warning) == ([("03/04/2021", None)], True)
+    assert found("Ship it to 03/04/2021", "date", locale="en_GB")[0][0][1] == "2021-04-03"
+
+
+def test_none_is_given_by_a_second_question_and_the_cut_moves_it(tiny):
+    def label(cut):
+        question = Choice({"P": "positive", "N": "negative"}, none="other", none_below=cut)
+        answer = ask(tiny, "I love it", question)
+        assert list(answer.scores) == ["P", "N"]
+        return answer.labels
+
+    assert (label(0), label(1)) == (["P"], ["other"])
+
+
+def test_questions_share_a_texts_tokens_and_answer_as_they_do_alone(tiny_folder):
+    text = "Nothing happened today. " * 30 + "The parcel went to Nairobi."
+    questions = (
+        Choice(("positive", "negative")),
+        Choice(("sports", "business"), ask="What is it about?", name="topic"),
+        YesNo(ask="Was it sent?", name="sent"),
+        Values(("city",)),
+        Values(("person",), name="people"),
+    )
+
+    def run(*asked):
+        with seqgpt.load(tiny_folder, device="cpu", threads=1) as model:
+            before = model._engine.load().pass_tokens
+            answers = [model.analyze(text, Codebook(own)) for own in asked]
+            tokens = model._engine.load().pass_tokens - before
+        return {name: a for own in answers for name, a in own.items()}, tokens
+
+    (shared, few), (alone, many) = run(questions), run(*zip(questions))
+    assert few < many / 2
+    assert set(shared["sent"].scores) == {"yes", "no"}
+    for name, answer in alone.items():
+        assert shared[name].confidence == pytest.approx(answer.confidence, abs=1e-3)
+    assert shared["fields"].values("city") == ["Nairobi"]
+
+
+def test_a_fault_in_a_shared_pass_costs_one_text(tiny, monkeypatch):
+    weigh = choice._weigh_one
+
+    def failing(reader, text, labels):
+        scores = yield from weigh(reader, text, labels)
+        assert "bad" not in text
+        return scores
+
+    monkeypatch.setattr(choice, "_weigh_one", failing)
+    book = Codebook((Choice(("yes", "never")), Values(("city",))))
+    bad, good = tiny.analyze(["bad", "Send it to Lima"], book)
+    assert [a.answered for a in (*bad.values(), *good.values())] == [False, False, True, True]
+
+
+def test_each_value_of_the_first_field_begins_a_record(tiny):
+    records = ask(tiny, "Anna met Tom in Paris at noon.", Records(("person", "city"))).records
+    assert [(record["person"].text, list(record)) for record in records] == [
+        ("Anna", ["person", "city"]),
+        ("Tom", ["person", "city"]),
+    ]
+
+
+@pytest.mark.outside
+def test_on_the_fallback_records_yes_or_no_and_none():
+    with seqgpt.load("google/flan-t5-base", device="cpu") as model:
+        text = "Nadia lives in Porto and Omar lives in Lima."
+        records = ask(model, text, Records(("person", "city"))).records
+        assert [[span.text for span in record.values()] for record in records] == [
+            ["Nadia", "Porto"],
+            ["Omar", "Lima"],
+        ]
+        refund = YesNo(ask="Does the customer want their money back?")
+        texts = ("The kettle leaks. Please refund me.", "Thanks, the kettle works well.")
+        assert [ask(model, text, refund).label for text in texts] == ["yes", "no"]
+        topic = Choice(("sports", "cooking"), none="other")
+        texts = ("She scored two goals in the final.", "The bank raised its interest rates.")
+        assert [ask(model, text, topic).label for text in texts] == ["sports", "other"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "says"),
+    [
+        ({"kind": "yes_no"}, "`ask`"),
+        ({"kind": "yes_no", "ask": "So?", "labels": ["a", "b"]}, "no key `labels`"),
+        ({"kind": "choice", "labels": {"a": "same", "b": "same"}}, "both be read as “same”"),
+        ({"kind": "choice", "labels": ["a", "b"], "none": "b"}, "leave it out"),
+        ({"kind": "choice", "labels": {"a": {"type": "date"}, "b": ""}}, "no key `type`"),
+        ({"kind": "values", "fields": {"a": {"type": "money"}}}, "text / number / date"),
+        ({"kind": "values", "fields": {"a": {"about": "x"}}}, "no key `about`"),
+        ({"kind": "values", "fields": ["a"], "locale": "xx_nowhere"}, "no locale"),
+        ({"kind": "records", "fields": ["a"]}, "two fields"),
+    ],
+)
+def test_a_bad_question_is_named_with_its_cause(entry, says):
+    with pytest.raises(InvalidInputError, match=f"Question q: .*{says}"):
+        Codebook.from_data({"questions": [entry | {"name": "q"}]})
