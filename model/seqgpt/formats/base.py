@@ -68,6 +68,10 @@ class PromptFormat(ABC):
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         """Likewise, for a question in the user's words."""
 
+    def subject(self, field: str) -> str:
+        """What to extract for the values with which records begin."""
+        return field
+
     def about(self, field: str, first_field: str, value: str) -> str:
         """What to extract for one field of the record that begins with `value`."""
         if any(map(is_unspaced, field)):

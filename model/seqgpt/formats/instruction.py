@@ -38,6 +38,10 @@ class InstructionFormat(PromptFormat):
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         return self._ask(f"{text}\n\n{ask}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
 
+    def subject(self, field: str) -> str:
+        # "What is the person?" asks what somebody is, and so often gets no answer.
+        return field if is_question(field) else f"Which {field[:180]} is named?"
+
     def label_spellings(self, label: str) -> list[str]:
         return [label, label.lower(), label[0].upper() + label[1:]]
 

@@ -35,7 +35,8 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
         def merge(answers: list[Any]) -> RecordList:
             records = []
             for (head, own), answer in zip(wordings.items(), answers, strict=True):
-                record: dict[str, Span | None] = {first: head} | dict.fromkeys(others)
+                record: dict[str, Span | None] = dict.fromkeys(question.fields)
+                record[first] = replace(head, field=first)
                 for span in sorted(answer.spans, key=lambda s: -abs(s.start - head.start)):
                     if span.text != head.text:  # the nearest place comes last, and stays
                         record[own[span.field]] = replace(span, field=own[span.field])
@@ -45,7 +46,8 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
 
         return Plan.of_all(plans, merge)
 
-    return plan_values(reader, asking({first: first}), text, asks_again=True).then(complete)
+    subject = reader.format.subject(first) if types[first] == "text" else first
+    return plan_values(reader, asking({subject: first}), text, asks_again=True).then(complete)
 
 
 def _start(span: Span) -> int:

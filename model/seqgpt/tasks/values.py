@@ -25,8 +25,6 @@ Fields = tuple[str, ...]
 WINDOW_TOKENS = 384
 _MAX_FIXED_DRAFT_TOKENS = 24
 _CLAUSE_END = re.compile(r"(\n|[.;!?,] (?:and |but |while )?| (?:and|but|while) )")
-# What is left of a text holds a value less often than a text does.
-_ABSENT_AGAIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def _read_in_rounds(
         for rest in () if at is None else (clauses[: max(0, at - 1)], clauses[at + 2 :]):
             if any(map(str.isalnum, left := "".join(rest))):
                 piece = Window(0, left)
-                more = yield from _read_in_rounds(reader, piece, kind, fields, _ABSENT_AGAIN)
+                more = yield from _read_in_rounds(reader, piece, kind, fields, absent_threshold)
                 found = [replace(own, window=window) for own in more.found]
                 findings = Findings(findings.found + found, findings.warnings + more.warnings)
     return findings
