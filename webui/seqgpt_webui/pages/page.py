@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
@@ -32,6 +33,8 @@ _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
+    # A browser draws a page break as a box, or not at all.
+    finalize=lambda shown: shown.replace(PAGE_BREAK, "\n") if isinstance(shown, str) else shown,
     trim_blocks=True,
     lstrip_blocks=True,
 )
