@@ -33,13 +33,13 @@ if not find_spec("seqgpt_webui"):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest tests start first, and those that need no tiny model run while it is trained."""
+    """One file has the tiny model trained at once, while those that do not need it run."""
     for item in items:
         # Every service needs the first of these.
         if {"_keep_supervisorctl_pointer", "chromium", "t5"} & set(item.fixturenames):
             item.add_marker("outside")
     waiting = {item.path for item in items if "tiny_folder" in item.fixturenames}
-    items.sort(key=lambda item: (item.path.name != "test_on_ray.py", item.path in waiting))
+    items.sort(key=lambda item: (item.path.name != "test_cases.py", item.path in waiting))
 
 
 @pytest.fixture(scope="session")

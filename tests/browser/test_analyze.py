@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from seqgpt.loading.options import DEFAULT_ENCODER, FALLBACK_MODEL
@@ -57,6 +58,7 @@ def test_markup_stays_text(service, visit):
     assert page.locator("img[src=x]").count() == 0
 
 
+@pytest.mark.slow
 def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, visit):
     cache = own_service.home.path.parent / "hub"
     cache.mkdir()

@@ -64,6 +64,7 @@ def test_figures_are_marked_stale_while_the_server_hangs(service, visit):
     expect(page.locator("body.unreachable")).not_to_be_attached()
 
 
+@pytest.mark.slow
 def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     own_service.env |= nvml.env
     service = own_service.up()

@@ -4,6 +4,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults
@@ -146,6 +147,7 @@ def test_documents_are_opened_one_or_many(service, visit, tmp_path):
     assert "scan" in scan["note"]
 
 
+@pytest.mark.slow
 def test_review_by_keyboard(service, visit, tmp_path):
     rows = [
         f"{['I love it', 'Never again'][n % 2]} {n},{['positive', 'negative'][n % 2]}"

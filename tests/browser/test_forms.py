@@ -3,6 +3,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from seqgpt_supervisor.rpc import WEB, WORKER
@@ -73,6 +74,7 @@ def test_work_outlives_the_browser_until_it_is_cleared_and_can_be_taken_away(ser
     assert "Oslo" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
+@pytest.mark.slow
 def test_the_page_says_that_the_service_is_down_and_goes_on_by_itself(own_service, visit, tmp_path):
     service = own_service.up()
     (source := tmp_path / "a.csv").write_text("id,text\n1,I love it\n")

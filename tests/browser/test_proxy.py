@@ -74,6 +74,7 @@ def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_pa
         assert (page.url, missing) == (f"{url}/", [])
 
 
+@pytest.mark.slow
 def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, chromium, tmp_path):
     # Host becomes the service's own address, and no header tells of the public one.
     rewriting = f"location {PREFIX} {{ proxy_pass http://127.0.0.1:7860/; }}"

@@ -5,11 +5,14 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 from seqgpt_supervisor.rpc import WEB
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_wheel_serves_the_page_and_answers(own_service, tmp_path):
     def pip(*words):
         subprocess.run([sys.executable, "-m", "pip", "--quiet", *words], check=True)

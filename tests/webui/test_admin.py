@@ -48,6 +48,7 @@ def test_gradio_handlers_check_the_token_themselves(service, prefix):
     assert [service.process(WORKER), service.process(WEB), audit.recent(service.home, 1)] == before
 
 
+@pytest.mark.slow
 def test_restarts_come_back_and_signing_in_survives_them(own_service):
     service = own_service.up()
     worker, web = service.process(WORKER), service.process(WEB)

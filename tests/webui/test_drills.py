@@ -125,6 +125,7 @@ def test_a_blocked_event_loop(drilled):
 
 
 @pytest.mark.alone
+@pytest.mark.slow
 def test_a_frozen_worker_is_named_and_then_restarted_by_the_watchdog(drilled):
     worker = drilled.process(WORKER)
     worker.suspend()
@@ -182,6 +183,7 @@ def test_memory_pressure(own_service):
         )
 
 
+@pytest.mark.slow
 def test_gpu_faults(own_service, nvml):
     own_service.env |= nvml.env | {"SEQGPT_DEVICE": "auto", "CUDA_VISIBLE_DEVICES": ""}
     own_service.up()
