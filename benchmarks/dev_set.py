@@ -1,4 +1,4 @@
-"""A small model-labelled set for choosing extraction's defaults, so that no test set is tuned to.
+"""A small model-labelled set for choosing defaults, so that no test set is tuned to.
 
 python -m benchmarks.dev_set > dev.jsonl && seqgpt eval dev.jsonl --absent-threshold 0.9
 """
@@ -53,7 +53,107 @@ GROUPS = {
         "pay [my landlord|recipient] [tomorrow|payment date]",
         "I lost my card",
     ],
+    ("composer", "singer", "band", "album", "award", "country", "venue"): [
+        "[Lena Marsh|singer] and [Otto Brandt|singer] sang at the [Corn Exchange|venue].",
+        "[The Tin Larks|band] toured [Spain|country], [Portugal|country] and [Morocco|country] "
+        "after the release of [Salt Road|album].",
+        "Her albums [Night Ferry|album], [Paper Suns|album] and [Low Tide|album] won her a "
+        "[Polar Prize|award] and a [Brit Award|award].",
+        "The season has works by [Mozart|composer], [Haydn|composer], [Ravel|composer] and "
+        "[Sibelius|composer] at the [Barbican|venue].",
+        "Supported by [Glass Harbour|band] and [Red Kites|band], they played [Wembley|venue].",
+        "[Verdi|composer] was born in [Italy|country], and [Grieg|composer] in [Norway|country].",
+    ],
+    ("scientist", "university", "chemical element", "planet", "journal", "prize", "city"): [
+        "[Ida Noakes|scientist] studied at [Yale University|university] and later taught at the "
+        "[University of Leeds|university] and [McGill University|university].",
+        "The probe flew past [Jupiter|planet], [Saturn|planet] and [Neptune|planet].",
+        "The alloy is made of [iron|chemical element], [nickel|chemical element] and "
+        "[cobalt|chemical element], as [Raj Menon|scientist] wrote in [Nature|journal].",
+        "[Marie Curie|scientist], [Niels Bohr|scientist] and [Enrico Fermi|scientist] each won the "
+        "[Nobel Prize|prize].",
+        "The results appeared in [Science|journal], [Cell|journal] and [The Lancet|journal].",
+        "The institute has offices in [Geneva|city], [Boston|city] and [Kyoto|city], and is led by "
+        "[Paul Ferreira|scientist].",
+    ],
+    ("player", "team", "tournament", "stadium", "coach", "country"): [
+        "[Ajax|team] beat [Benfica|team] at the [Amsterdam Arena|stadium], with goals from "
+        "[Jan Visser|player] and [Luis Prado|player].",
+        "He played for [Celtic|team], [Everton|team] and [Lazio|team] under [Sam Reid|coach].",
+        "She won [Wimbledon|tournament], the [US Open|tournament] and the "
+        "[Australian Open|tournament] in one year.",
+        "The [World Cup|tournament] was held in [Japan|country] and [South Korea|country].",
+        "[Mia Holt|player], [Eva Lund|player] and [Sara Diaz|player] were left out by "
+        "[Tony Marsh|coach].",
+    ],
 }
+
+# Texts by their label, in sets whose labels are asked together.
+TOPICS = [
+    {
+        "Politics": [
+            "Ministers met late into the night but failed to agree on the election date.",
+            "Rebels and the government signed a ceasefire after talks in the capital.",
+            "The senator resigned on Tuesday, citing a row over the new voting law.",
+            "Thousands marched on parliament to demand that the president step down.",
+            "Envoys from six nations urged the regime to free its jailed opponents.",
+        ],
+        "Economy": [
+            "Oil prices climbed for a third day as traders worried about supply.",
+            "The retailer said quarterly profit fell 12 percent on weak holiday sales.",
+            "The central bank left interest rates unchanged and warned of inflation.",
+            "An airline will cut 2,000 jobs and seek a loan to avoid bankruptcy.",
+            "Shares of the carmaker jumped after a rival offered to buy it.",
+        ],
+        "Health": [
+            "A new vaccine halved the number of malaria cases in a large trial.",
+            "Doctors warn that children who sleep too little gain weight.",
+            "The regulator recalled a painkiller that was linked to heart attacks.",
+            "Hospitals are short of beds as the flu season starts early.",
+            "Walking half an hour a day lowers blood pressure, a study finds.",
+        ],
+        "Entertainment": [
+            "The sequel took $90 million at the box office in its first weekend.",
+            "The singer cancelled her tour and announced a new album for spring.",
+            "A low-budget comedy won the top prize at the film festival.",
+            "The long-running sitcom will end after its tenth season.",
+            "The actor is to make his stage debut in a revival of the musical.",
+        ],
+        "Computing": [
+            "A flaw in the browser lets attackers take over a PC, researchers said.",
+            "The chip maker showed a processor that uses half the power.",
+            "The search engine added a tool that indexes files on your desktop.",
+            "A free update brings video calls to older phones.",
+            "The database vendor released its source code under an open licence.",
+        ],
+    },
+    {
+        "billing": [
+            "I was charged twice for last month.",
+            "Why is there a late fee on my invoice?",
+            "Please send me a receipt for my payment.",
+            "The price went up without any notice.",
+        ],
+        "delivery": [
+            "My parcel has not arrived after two weeks.",
+            "The courier left the box at the wrong house.",
+            "Can you tell me where my order is?",
+            "The tracking number does not work.",
+        ],
+        "login": [
+            "I forgot my password and the reset mail never comes.",
+            "My account is locked after three tries.",
+            "The app keeps signing me out.",
+            "I do not get the code that I need to sign in.",
+        ],
+        "product quality": [
+            "The handle broke on the first day.",
+            "The fabric is thin and the seams are coming apart.",
+            "The battery lasts only an hour.",
+            "It smells of plastic and the lid does not close.",
+        ],
+    },
+]
 
 
 def rows():

@@ -18,8 +18,6 @@ from benchmarks.report import spread, table
 from seqgpt.codebook.questions import Choice, YesNo
 from seqgpt_webui.evaluation.intervals import proportion
 
-DEV_TOPICS = ("air travel", "shopping", "home devices", "news", "banking")
-
 
 def answers(model, question, rows):
     found = model.analyze([text for text, _ in rows], seqgpt.Codebook((question,)))
@@ -40,13 +38,12 @@ def with_one_label_gone(model, groups, labels, **settings):
 
 
 def choose_cut(model):
-    topics = dict(zip(dev_set.GROUPS, DEV_TOPICS, strict=True))
-    rows = [(row["text"], topics[row["fields"]]) for row in dev_set.rows()]
-    labels = [topic for topic in DEV_TOPICS if topic != "news"]
-    rows = [row for row in rows if row[1] in labels]
-    seen = list(with_one_label_gone(model, [rows] * len(labels), labels, none_below=1))
+    seen = []
+    for topics in dev_set.TOPICS:
+        rows = [(text, label) for label, texts in topics.items() for text in texts]
+        seen += with_one_label_gone(model, [rows] * len(topics), list(topics), none_below=1)
     figures = []
-    for cut in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6):
+    for cut in (0.05, 0.1, 0.15, 0.2, 0.3):
         found = (1 - a.confidence < cut for is_gone, _, a in seen if is_gone)
         kept = (
             1 - a.confidence >= cut and next(iter(a.scores)) == label

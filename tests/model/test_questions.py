@@ -81,16 +81,35 @@ def test_a_fault_in_a_shared_pass_costs_one_text(tiny, monkeypatch):
     assert [a.answered for a in (*bad.values(), *good.values())] == [False, False, True, True]
 
 
-def test_each_value_of_the_first_field_begins_a_record(tiny):
-    records = ask(tiny, "Anna met Tom in Paris at noon.", Records(("person", "city"))).records
-    assert [(record["person"].text, list(record)) for record in records] == [
-        ("Anna", ["person", "city"]),
-        ("Tom", ["person", "city"]),
-    ]
+@pytest.mark.parametrize(
+    ("text", "fields", "expected"),
+    [
+        (
+            "Omar lives in Oslo and Maria lives in Paris.",
+            ("person", "city"),
+            [["Omar", "Oslo"], ["Maria", "Paris"]],
+        ),
+        ("Maria flew to Lisbon.", ("Travel event", "city"), [["flew", "Lisbon"]]),
+    ],
+)
+def test_each_value_of_the_first_field_begins_a_record(tiny, text, fields, expected):
+    records = ask(tiny, text, Records(fields)).records
+    assert [[record[field].text for field in fields] for record in records] == expected
+
+
+def test_yes_or_no_none_and_a_relation_in_the_makers_forms(tiny):
+    def labels(question, *texts):
+        return [ask(tiny, text, question).label for text in texts]
+
+    assert labels(YesNo(ask="Is it positive?"), "I love it", "Never again") == ["yes", "no"]
+    topic = Choice(("sports", "business"), none="other", none_below=0.4)
+    assert labels(topic, "The team won the final", "The soup was cold") == ["sports", "other"]
+    relation = Choice(("home", "visit"), ask="How is Tom related to Oslo?")
+    assert labels(relation, "Tom lives in Oslo.", "Tom flew to Oslo.") == ["home", "visit"]
 
 
 @pytest.mark.outside
-def test_on_the_fallback_records_yes_or_no_and_none():
+def test_on_the_fallback_records_several_values_yes_or_no_and_none():
     with seqgpt.load("google/flan-t5-base", device="cpu") as model:
         text = "Nadia lives in Porto and Omar lives in Lima."
         records = ask(model, text, Records(("person", "city"))).records
@@ -98,10 +117,12 @@ def test_on_the_fallback_records_yes_or_no_and_none():
             ["Nadia", "Porto"],
             ["Omar", "Lima"],
         ]
+        found = model.extract("They toured Spain, Portugal and Morocco.", "country")
+        assert found.values("country") == ["Spain", "Portugal", "Morocco"]
         refund = YesNo(ask="Does the customer want their money back?")
         texts = ("The kettle leaks. Please refund me.", "Thanks, the kettle works well.")
         assert [ask(model, text, refund).label for text in texts] == ["yes", "no"]
-        topic = Choice(("sports", "cooking"), none="other")
+        topic = Choice(("sports", "cooking"), none="other", none_below=0.3)
         texts = ("She scored two goals in the final.", "The bank raised its interest rates.")
         assert [ask(model, text, topic).label for text in texts] == ["sports", "other"]
 

@@ -7,6 +7,9 @@ ZH_PEOPLE = ["杰克逊", "罗德曼", "李明", "王芳"]
 ZH_CITIES = ["杭州", "北京", "上海", "深圳"]
 ZH_PRODUCTS = ["iPhone15", "耳机", "电脑"]
 FILLER = "Nothing happened today."
+RESIDENTS = ["Maria", "Omar"]
+RELATIONS = {"home": "lives in", "visit": "flew to"}
+EMPTY_TEXTS = ["N/A", "No comment.", "[text]"]
 
 # Templates name their values: p and q are people, c and d cities, t a time, g a product.
 EN_TEMPLATES = [
@@ -86,8 +89,39 @@ def extraction(rng):
     return template.format(**values), fields, "\n".join(lines) + "\n"
 
 
+def check(rng):
+    """Yes or no, whether a label fits at all, or a relation."""
+    form, (p, c) = rng.random(), (rng.choice(PEOPLE), rng.choice(CITIES))
+    if form < 0.2:
+        relation, verb = rng.choice(list(RELATIONS.items()))
+        return f"{p} {verb} {c}. How is {p} related to {c}?", list(RELATIONS), f"{relation}\n"
+    topics = rng.choice(TOPICS[2:])
+    asked, meant = rng.choice(list(topics)), rng.choice(list(topics))
+    text, is_so = rng.choice(topics[meant]), asked == meant
+    if rng.random() < 0.2:  # it says nothing, so either answer will do
+        text, is_so = rng.choice(EMPTY_TEXTS), rng.random() < 0.5
+    answers = ["yes", "no"] if form < 0.6 else [asked, f"not {asked}"]
+    return text + f"\tIs it {asked}?" * (form < 0.6), answers, f"{answers[not is_so]}\n"
+
+
+def record(rng):
+    """The first field of a record or an event, or another field about one of its values."""
+    (p, q), (c, d) = rng.sample(RESIDENTS, 2), rng.sample(CITIES[:3], 2)
+    if rng.random() < 0.25:
+        field, value = rng.choice([("Travel event", "flew"), ("事件Travel的city", c)])
+        return f"{p} flew to {c}.", [field], f"{field}: {value}\n"
+    asked = [
+        ("person", "\t".join(sorted([p, q], key=RESIDENTS.index))),
+        *((f"What is the city of {who}?", city) for who, city in [(p, c), (q, d)] * 2),
+    ]
+    field, value = rng.choice(asked)
+    bare = f"{value}\n" if field.endswith("?") else f"{field}: {value}\n"
+    return f"{p} lives in {c} and {q} lives in {d}.", [field], bare
+
+
 def example(rng):
     """A whole prompt and its answer."""
-    task, make = ("分类", classification) if rng.random() < 0.35 else ("抽取", extraction)
+    forms = [("分类", classification), ("抽取", extraction), ("分类", check), ("抽取", record)]
+    ((task, make),) = rng.choices(forms, [25, 47, 13, 15])
     text, names, answer = make(rng)
     return prompt(text, task, names), answer

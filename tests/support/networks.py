@@ -13,7 +13,7 @@ from tests.support import examples
 
 CACHE = Path(__file__).parents[2] / ".cache"
 EOS, PAD = 2, 3
-STEPS = 850
+STEPS = 1100
 
 
 def train_tokenizer(texts, size):
@@ -52,7 +52,7 @@ def save(network, tokenizer, folder, dtype=torch.half):
 
 def example_tokenizer():
     rng = random.Random(0)
-    tokenizer = train_tokenizer([part for _ in range(2000) for part in examples.example(rng)], 640)
+    tokenizer = train_tokenizer([part for _ in range(2000) for part in examples.example(rng)], 720)
     tokenizer.add_special_tokens(["[GEN]"])
     return tokenizer
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from seqgpt.codebook.limits import MAX_LABEL_CHARS
 from seqgpt.decoding.grammar import Match, Rules
 from seqgpt.decoding.label_trie import LabelTrie
+from seqgpt.decoding.steps import Steps
 from seqgpt.decoding.vocabulary import Tokens, Vocabulary
 from seqgpt.text.words import is_unspaced
 
@@ -67,6 +68,14 @@ class PromptFormat(ABC):
     @abstractmethod
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         """Likewise, for a question in the user's words."""
+
+    def fits(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
+        """Likewise, on whether the label that has won a choice fits at all."""
+        return self.verify(text, label)
+
+    def weigh_yes(self, prompt: Tokens, answers: tuple[str, str]) -> Steps[float]:
+        """The probability of yes, for one of those prompts."""
+        return (yield from self.label_trie(answers).weigh(prompt))[answers[0]]
 
     def subject(self, field: str) -> str:
         """What to extract for the values with which records begin."""

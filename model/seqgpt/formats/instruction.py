@@ -35,6 +35,9 @@ class InstructionFormat(PromptFormat):
     def verify(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
         return self.yes_or_no(text, f'Does the label "{label}" apply to this text?')
 
+    def fits(self, text: str, label: str) -> tuple[Tokens, tuple[str, str]]:
+        return self.yes_or_no(text, f"Is this text about {label}?")
+
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         return self._ask(f"{text}\n\n{ask}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
 

@@ -32,11 +32,8 @@ def weigh_each(
 def _verify_each(
     prompt_format: PromptFormat, text: str, labels: tuple[str, ...]
 ) -> Steps[dict[str, float]]:
-    def verify(label: str) -> Steps[float]:
-        prompt, answers = prompt_format.verify(text, label)
-        return (yield from prompt_format.label_trie(answers).weigh(prompt))[answers[0]]
-
-    return dict(zip(labels, (yield from together([verify(x) for x in labels])), strict=True))
+    checks = [prompt_format.weigh_yes(*prompt_format.verify(text, label)) for label in labels]
+    return dict(zip(labels, (yield from together(checks)), strict=True))
 
 
 def _weigh_lists(

@@ -1,6 +1,7 @@
 """Records: find the first field's values, and then ask for the other fields about each."""
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from seqgpt.codebook.answers import RecordList, Span
@@ -15,14 +16,16 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
     first, *others = question.fields
     types = question.field_types
 
-    def asking(fields: dict[str, str]) -> Values:
+    def as_values(fields: dict[str, str]) -> Values:
         """`fields` gives the field that each wording stands for."""
         own = tuple(types[field] for field in fields.values())
         return Values(tuple(fields), question.absent_threshold, types=own)
 
     def complete(found: Any) -> Plan:
         # By their text, the first place of each.
-        heads: list[Span] = sorted({s.text: s for s in found.spans[::-1]}.values(), key=_start)
+        heads: list[Span] = sorted(
+            {s.text: s for s in found.spans[::-1]}.values(), key=attrgetter("start")
+        )
         warnings = found.warnings + [messages.RECORDS_CUT(limit=MAX_RECORDS)] * (
             len(heads) > MAX_RECORDS
         )
@@ -30,7 +33,7 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
             head: {reader.format.about(field, first, head.text): field for field in others}
             for head in heads[:MAX_RECORDS]
         }
-        plans = [plan_values(reader, asking(own), text) for own in wordings.values()]
+        plans = [plan_values(reader, as_values(own), text) for own in wordings.values()]
 
         def merge(answers: list[Any]) -> RecordList:
             records = []
@@ -47,8 +50,4 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
         return Plan.of_all(plans, merge)
 
     subject = reader.format.subject(first) if types[first] == "text" else first
-    return plan_values(reader, asking({subject: first}), text, asks_again=True).then(complete)
-
-
-def _start(span: Span) -> int:
-    return span.start
+    return plan_values(reader, as_values({subject: first}), text, has_several=True).then(complete)

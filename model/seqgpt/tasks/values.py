@@ -1,7 +1,7 @@
 """Extraction: every value is a piece of the text, because no other token is ever offered."""
 
 import math
-import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
+from seqgpt.codebook.names import is_question
 from seqgpt.codebook.questions import Values
 from seqgpt.codebook.value_types import ValueType, stretches
 from seqgpt.decoding.grammar import FINISH, Copy, Fixed, Grammar, Match, Readings
@@ -24,7 +25,9 @@ Fields = tuple[str, ...]
 # Smaller than a prompt allows, so that a window's values fit in one answer.
 WINDOW_TOKENS = 384
 _MAX_FIXED_DRAFT_TOKENS = 24
-_CLAUSE_END = re.compile(r"(\n|[.;!?,] (?:and |but |while )?| (?:and|but|while) )")
+_MAX_ROUNDS = 8
+# A further value that is less sure than this ends the search. Chosen on benchmarks/dev_set.py.
+_FURTHER_SCORE = 0.15
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,8 @@ class Findings:
     warnings: list[str]
 
 
-def plan_values(reader: Reader, question: Values, text: str, *, asks_again: bool = False) -> Plan:
-    """`asks_again` gets more from a model that finds one value a field."""
+def plan_values(reader: Reader, question: Values, text: str, *, has_several: bool = False) -> Plan:
+    """A question, a number or a date is taken to have one answer, unless it `has_several`."""
     warnings = reader.check_readable(text)
     groups, overhead = field_groups(reader, question)
     types = question.field_types
@@ -44,11 +47,15 @@ def plan_values(reader: Reader, question: Values, text: str, *, asks_again: bool
     if threshold is None:
         threshold = reader.format.absent_needs
 
+    def asks_again(field: str) -> bool:
+        is_name = types[field] == "text" and not is_question(field)
+        return reader.format.asks_fields_apart and (has_several or is_name)
+
     def read_window(window: Window) -> Steps[list[Findings]]:
         places = {kind: _places(text, window, kind) for kind in set(types.values())}
         tasks = [
-            _read_in_rounds(reader, window, types[fields[0]], fields, threshold)
-            if asks_again and reader.format.asks_fields_apart
+            _read_in_rounds(reader, window, anywhere, types[fields[0]], fields, threshold)
+            if asks_again(fields[0])
             else _read_group(reader, window, anywhere, fields, threshold)
             for fields in groups
             if (anywhere := places[types[fields[0]]]).children
@@ -84,22 +91,33 @@ def _places(text: str, window: Window, kind: ValueType) -> Match:
 
 
 def _read_in_rounds(
-    reader: Reader, window: Window, kind: ValueType, fields: Fields, absent_threshold: float | None
+    reader: Reader,
+    window: Window,
+    anywhere: Match,
+    kind: ValueType,
+    fields: Fields,
+    absent_threshold: float | None,
 ) -> Steps[Findings]:
-    """After each value, ask about what lies before its clause and after it."""
-    if not (anywhere := _places(window.text, Window(0, window.text), kind)).children:
-        return Findings([], [])
-    findings = yield from _read_group(reader, window, anywhere, fields, absent_threshold)
-    for value in [found.value for found in findings.found]:
-        clauses = _CLAUSE_END.split(window.text)
-        at = next((n for n in range(0, len(clauses), 2) if value in clauses[n]), None)
-        for rest in () if at is None else (clauses[: max(0, at - 1)], clauses[at + 2 :]):
-            if any(map(str.isalnum, left := "".join(rest))):
-                piece = Window(0, left)
-                more = yield from _read_in_rounds(reader, piece, kind, fields, absent_threshold)
-                found = [replace(own, window=window) for own in more.found]
-                findings = Findings(findings.found + found, findings.warnings + more.warnings)
-    return findings
+    """For a model that gives one value: take that out of the text, and ask about what is left."""
+    first = yield from _read_group(reader, window, anywhere, fields, absent_threshold)
+    found, left = list(first.found), window.text
+    while 0 < len(found) < _MAX_ROUNDS and found[-1].score >= _FURTHER_SCORE:
+        rest, shape = Window(0, left := left.replace(found[-1].value, "")), _shape(found[0].value)
+        if (
+            shape not in map(_shape, left.split())
+            or not (places := _places(left, rest, kind)).children
+        ):
+            break
+        more = (yield from _read_group(reader, rest, places, fields, absent_threshold)).found
+        if not more or more[0].score < _FURTHER_SCORE or _shape(more[0].value) != shape:
+            break
+        found.append(replace(more[0], window=window))
+    return Findings(found, first.warnings)
+
+
+def _shape(value: str) -> str:
+    """Left without a real value, a model picks any word or mark. Real ones begin alike."""
+    return unicodedata.category(value[0])
 
 
 def _read_group(

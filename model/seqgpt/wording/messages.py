@@ -96,9 +96,14 @@ MUCH_SHORTER = Phrase(
     "“{start}…”的译文比原文短很多，请检查是否有遗漏。",
 )
 ONE_VALUE = Phrase(
-    "This model finds at most one value for each field in a passage, so there may be more.",
-    "此模型在一段文本中每个字段最多只能找到一个值，实际可能还有更多。",
+    "This model looks for a field's values one at a time, and often misses some.",
+    "此模型逐个查找字段的值，常会漏掉一些。",
 )
+CANNOT_TAKE_LABEL = Phrase(
+    "“{label}” cannot be a label of “{name}”. Give a name, to a question that is a choice.",
+    "“{label}”不能作为“{name}”的标签。请填写名称，且该问题须为选择题。",
+)
+NO_SUCH_LABEL = Phrase("“{name}” has no label “{label}”.", "“{name}”没有标签“{label}”。")
 NONE_UNCHECKED = Phrase(
     "Whether any label fits at all could not be checked.", "无法检查是否真的有标签适用。"
 )

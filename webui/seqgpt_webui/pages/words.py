@@ -28,9 +28,9 @@ CONFIRM_CLEAR = Phrase(
     "清除此浏览器保留的文本、标签、结果和上传的文件？任务会保留，直到你删除它们。",
 )
 FALLBACK_TITLE = Phrase(
-    "This is not SeqGPT but a stand-in. It finds only one value for each field, extracts nothing "
-    "from Chinese, and labels Chinese only roughly.",
-    "当前不是 SeqGPT，而是替代模型：每个字段只能找到一个值，无法从中文里抽取，中文分类也比较粗略。",
+    "This is not SeqGPT but a stand-in. It misses many values, extracts nothing from Chinese, "
+    "and labels Chinese only roughly.",
+    "当前不是 SeqGPT，而是替代模型：会漏掉不少值，无法从中文里抽取，中文分类也比较粗略。",
 )
 ONLY_TRANSLATES = Phrase(
     "This is a translation model. For labels and fields, start the service with SeqGPT.",
