@@ -100,9 +100,18 @@ def control(service, verb):
     service.run("-c", service.home.config, verb, WEB, program="supervisorctl")
 
 
+_NOTE_WHAT_IS_READ_OUT = """() => {
+  const all = () => document.querySelectorAll(".sr-only[role=status]");
+  const note = () => all().forEach((own) => readOut.add(own.textContent.trim()));
+  window.readOut = new Set();
+  new MutationObserver(note).observe(document, { subtree: true, characterData: true });
+}"""
+
+
 def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
     (source := tmp_path / "a.csv").write_text("编号,评论\n1,服务很好\n2,服务太差\n")
     page, seen = visit(f"{service.url}/zh/", locale="en-US"), []
+    page.evaluate(_NOTE_WHAT_IS_READ_OUT)
     page.get_by_role("tab", name="文件").click()
     expect(page.locator("#start-job")).to_be_visible()
     seen.append(page.inner_text("body"))
@@ -117,7 +126,8 @@ def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
     page.locator("#sign-in").click()
     expect(page.locator("#figures .entry").first).to_contain_text("登录")
     page.add_style_tag(content="pre.log, code { display: none }")
-    seen.append(page.inner_text("body"))
+    seen += [page.inner_text("body"), *page.evaluate("[...readOut]")]
+    assert "已完成" in seen
     names = (
         "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
     )

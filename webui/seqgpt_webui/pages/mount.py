@@ -30,6 +30,12 @@ _TASK_TABS = {
     "generate": words.FREE_PROMPT,
 }
 _OPEN_TAB = "() => document.querySelector('#task-tabs [aria-selected=true]')?.dataset.tabId"
+# Gradio has no Chinese for these, and would read their keys out to a screen reader.
+_GRADIO_LACKS = {
+    "common.complete": "已完成",
+    "common.progress": "进度",
+    "status.queue_position": "排队中：第 {position} 个，共 {size} 个",
+}
 _STATUS_EVERY_S = 2.0
 _UPLOADS_KEPT_S = 3600  # the page keeps a copy of its own
 # Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
@@ -77,6 +83,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
             enable_monitoring=False,
             ssr_mode=False,
             mcp_server=False,
+            i18n=gr.I18n(**{"zh-CN": _GRADIO_LACKS}),
             footer_links=[],
         )
     app.add_middleware(_LanguageRedirect)
