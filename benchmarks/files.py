@@ -14,6 +14,7 @@ from benchmarks.workload import EN, cases
 from seqgpt.codebook.answers import Classification
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.xlsx_writer import write_plain
+from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.export import export, natural_output
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.spec import Spec
@@ -90,7 +91,7 @@ def _measure(source):
     job = Job.create(source.with_name("job"), source, spec, "")
     marks.append(time.perf_counter())
     while texts := job.next_texts(1000):
-        job.add_answers([answer] * len(texts), "none", "none")
+        job.add_answers([Answers(answer)] * len(texts), "none", "none")
     marks.append(time.perf_counter())
     export(job, natural_output(job), source.with_name("out"))
     marks.append(time.perf_counter())

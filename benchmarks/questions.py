@@ -43,7 +43,7 @@ def choose_cut(model):
         rows = [(text, label) for label, texts in topics.items() for text in texts]
         seen += with_one_label_gone(model, [rows] * len(topics), list(topics), none_below=1)
     figures = []
-    for cut in (0.05, 0.1, 0.15, 0.2, 0.3):
+    for cut in (0.1, 0.2, 0.3, 0.4, 0.5):
         found = (1 - a.confidence < cut for is_gone, _, a in seen if is_gone)
         kept = (
             1 - a.confidence >= cut and next(iter(a.scores)) == label

@@ -3,6 +3,7 @@
 The names below are the public interface. Everything else in the package may change.
 """
 
+from seqgpt.client import connect
 from seqgpt.codebook.answers import (
     Classification,
     Extraction,
@@ -30,5 +31,6 @@ __all__ = [
     "TooLargeError",
     "Translation",
     "TypedSpan",
+    "connect",
     "load",
 ]

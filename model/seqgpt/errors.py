@@ -52,6 +52,12 @@ class LoadError(SeqGPTError):
     type = "load_failed"
 
 
+def by_type(name: str) -> type[SeqGPTError]:
+    """For an error that comes from another process."""
+    kinds = (kind for kind in globals().values() if isinstance(kind, type))
+    return next((kind for kind in kinds if vars(kind).get("type") == name), SeqGPTError)
+
+
 def first_line(error: BaseException) -> str:
     """Another library's error, short enough to quote inside one of our sentences."""
     lines = str(error).strip().splitlines()

@@ -11,7 +11,9 @@ from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
 from seqgpt.codebook.names import strings
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.request import Request
+from seqgpt.errors import InvalidInputError
 from seqgpt.loading.options import DEFAULT_ENCODER, Decoding, Device, Hub, Options, Precision
+from seqgpt.results import Results
 
 if TYPE_CHECKING:
     from seqgpt.engine.engine import Engine
@@ -39,15 +41,14 @@ class Model:
         return bool(self._engine.info.fallback_notice)
 
     @overload
-    def analyze(self, text: str, codebook: Codebook) -> dict[str, Answer]: ...
+    def analyze(self, text: str, codebook: Codebook | str) -> dict[str, Answer]: ...
     @overload
-    def analyze(self, text: Texts, codebook: Codebook) -> list[dict[str, Answer]]: ...
-    def analyze(self, text: str | Texts, codebook: Codebook) -> Any:
-        """Each text's answers, by the questions' names."""
+    def analyze(self, text: Texts, codebook: Codebook | str) -> Results[dict[str, Answer]]: ...
+    def analyze(self, text: str | Texts, codebook: Codebook | str) -> Any:
+        """Each text's answers, by the questions' names. A service also takes a project's id."""
         if isinstance(text, str):
-            return self._results(Request.of(codebook, text))[0]
-        requests = Request.split(codebook, strings(text, "text"))
-        return [answers for request in requests for answers in self._results(request)]
+            return self._results(codebook, text)[0]
+        return Results(self._results(codebook, strings(text, "text")), _index_of(text))
 
     @overload
     def classify(
@@ -68,7 +69,7 @@ class Model:
         multi_label: bool = False,
         min_confidence: float | None = None,
         shortlist: bool = True,
-    ) -> list[Classification]: ...
+    ) -> Results[Classification]: ...
     def classify(
         self,
         text: str | Texts,
@@ -88,7 +89,7 @@ class Model:
     @overload
     def extract(
         self, text: Texts, fields: Names, *, absent_threshold: float | None = None
-    ) -> list[Extraction]: ...
+    ) -> Results[Extraction]: ...
     def extract(
         self,
         text: str | Texts,
@@ -102,7 +103,7 @@ class Model:
     @overload
     def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...
     @overload
-    def generate(self, prompt: Texts, *, max_new_tokens: int = ...) -> list[Generation]: ...
+    def generate(self, prompt: Texts, *, max_new_tokens: int = ...) -> Results[Generation]: ...
     def generate(self, prompt: str | Texts, *, max_new_tokens: int = DEFAULT_NEW_TOKENS) -> Any:
         """Continue a prompt greedily."""
         return self._answer(Generate(max_new_tokens), prompt)
@@ -110,7 +111,9 @@ class Model:
     @overload
     def translate(self, text: str, target: str, *, source: str = "auto") -> Translation: ...
     @overload
-    def translate(self, text: Texts, target: str, *, source: str = "auto") -> list[Translation]: ...
+    def translate(
+        self, text: Texts, target: str, *, source: str = "auto"
+    ) -> Results[Translation]: ...
     def translate(self, text: str | Texts, target: str, *, source: str = "auto") -> Any:
         """Translate, if the model can. Languages are codes such as `de`, or names."""
         return self._answer(Translate(target, source), text)
@@ -127,19 +130,30 @@ class Model:
 
     def _answer(self, question: Question, text: str | Texts) -> Any:
         found = self.analyze(text, Codebook((question,)))
-        return (
-            [own[question.name] for own in found]
-            if isinstance(found, list)
-            else found[question.name]
-        )
+        if isinstance(found, list):
+            return Results((own[question.name] for own in found), _index_of(text))
+        return found[question.name]
 
-    def _results(self, request: Request) -> list[dict[str, Answer]]:
+    def _results(self, asked: Codebook | str, texts: str | list[str]) -> list[dict[str, Answer]]:
+        if not isinstance(asked, Codebook):
+            raise InvalidInputError("Give a Codebook. A project's id needs seqgpt.connect().")
+        requests = (
+            [Request.of(asked, texts)] if isinstance(texts, str) else Request.split(asked, texts)
+        )
+        return [answers for request in requests for answers in self._served(request)]
+
+    def _served(self, request: Request) -> list[dict[str, Answer]]:
         future = self._engine.submit(request)
         try:
             # Copies, because the engine's cache holds the same objects.
             return [copy.deepcopy(result) for result in future.result().reply.results]
         finally:
             future.cancel()  # Ctrl-C stops the work too
+
+
+def _index_of(texts: object) -> Any:
+    """Of a column of pandas."""
+    return index if not callable(index := getattr(texts, "index", None)) else None
 
 
 def load(

@@ -122,7 +122,7 @@ def test_on_the_fallback_records_several_values_yes_or_no_and_none():
         refund = YesNo(ask="Does the customer want their money back?")
         texts = ("The kettle leaks. Please refund me.", "Thanks, the kettle works well.")
         assert [ask(model, text, refund).label for text in texts] == ["yes", "no"]
-        topic = Choice(("sports", "cooking"), none="other", none_below=0.3)
+        topic = Choice(("sports", "cooking"), none="other")
         texts = ("She scored two goals in the final.", "The bank raised its interest rates.")
         assert [ask(model, text, topic).label for text in texts] == ["sports", "other"]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from seqgpt import Codebook
 from seqgpt.wording.phrase import in_words
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.home import Home
@@ -18,7 +19,8 @@ from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.jobs.summary import summarize
-from seqgpt_webui.projects.label_sets import LabelSet, LabelSets
+from seqgpt_webui.projects.exchange import migrate_label_sets
+from seqgpt_webui.projects.project import Project
 from tests.released import make
 from tests.released.surface import surface
 from tests.support.jobs import wait_for_state
@@ -96,8 +98,13 @@ def test_stored_counts_label_sets_settings_and_actions_open(home, answered):
     summary = summarize(Job(home / "jobs" / answered["jobs"]["several"]), 5)
     assert dict(*summary.labels.values())["体育"] == 1
     assert ("NYC", 1) in summary.fields["城市"]
-    sets = LabelSets(home / "label-sets.sqlite3").of(Visitor(*make.KEY.values()).owner)
-    assert sets == {"Tickets": LabelSet(("billing", "food, drink"), ("城市",))}
+    for _ in range(2):
+        migrate_label_sets(home / "label-sets.sqlite3", home / "projects")
+    (about,) = (Project(folder).about for folder in (home / "projects").iterdir())
+    assert (about.name, about.owner) == ("Tickets", Visitor(*make.KEY.values()).owner)
+    assert about.codebook == Codebook.from_form(
+        {"labels": ["billing", "food, drink"], "fields": "城市"}
+    )
     settings = Settings.stored(Home(home))
     assert (settings.max_queue, len(settings.public_addresses)) == (32, 2)
     (entry,) = audit.recent(Home(home), 5)

@@ -9,6 +9,17 @@ import pytest
 
 from tests.support.service import wait_for
 
+ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
+VEHICLES = ["truck", "bus", "train", "car", "tram", "lorry", "van", "taxi"]
+FRAMES = ["I saw a {}", "Look at that {}", "The {} is here", "What a big {}", "A {} went past"]
+# The tiny model has never met these words, so it guesses.
+TRUTH = {
+    frame.format(word): label
+    for frame in FRAMES
+    for pair in zip(ANIMALS, VEHICLES, strict=True)
+    for word, label in zip(pair, ("x1", "x2"), strict=True)
+}
+
 
 def create(service, content, name="tickets.csv", **form):
     form = {"labels": "positive,negative"} | form

@@ -13,7 +13,6 @@ import pytest
 
 from seqgpt.codebook.questions import KINDS, settings_of
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
-from seqgpt_webui.projects.label_sets import LabelSet, LabelSets
 from tests.released.surface import surface
 from tests.support.jobs import check_rows, create, downloaded, numbered, progress, wait_for_state
 from tests.support.service import BIN, wait_for
@@ -176,19 +175,6 @@ def test_a_killed_run_goes_on_where_it_stopped(own_service, tmp_path):
     assert "Going on after" in own_service.run(*words).stderr
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 600
     assert list((own_service.home.path / "runs").iterdir()) == []
-
-
-def test_label_sets_belong_to_their_owner(tmp_path):
-    sets = LabelSets(tmp_path / "sets.sqlite3")
-    sets.save("me", "a'; --", LabelSet(("food, drink", "其他"), ()))
-    assert (sets.of("me"), sets.of("you")) == (
-        {"a'; --": LabelSet(("food, drink", "其他"), ())},
-        {},
-    )
-    sets.forget("you", "a'; --")
-    assert sets.of("me")
-    sets.forget("me", "a'; --")
-    assert sets.of("me") == {}
 
 
 def test_every_setting_of_a_question_reaches_the_routes_the_form_and_the_commands():

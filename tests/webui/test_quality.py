@@ -14,7 +14,6 @@ from seqgpt_webui.evaluation.dataset import read_examples
 from seqgpt_webui.evaluation.intervals import proportion, running_proportion
 from seqgpt_webui.evaluation.known import known_places
 from seqgpt_webui.evaluation.threshold import find_threshold
-from seqgpt_webui.projects.learner import Background, Learner, cross_validate, helps
 
 
 @pytest.mark.parametrize(
@@ -131,45 +130,3 @@ def test_no_more_rows_are_asked_for_than_there_are():
     assert (
         find_threshold(np.ones(99), np.zeros(99, bool), np.ones(19), np.ones(19, bool), 0.9) is None
     )
-
-
-@pytest.mark.parametrize(
-    ("signal", "models_skill", "expected"), [(1.0, 0.3, True), (0.0, 3.0, False)]
-)
-def test_cross_validation_tells_whether_learning_helps(signal, models_skill, expected):
-    rng = np.random.default_rng(0)
-    truth, centres = rng.integers(3, size=400), rng.normal(size=(3, 32))
-    vectors = signal * centres[truth] + rng.normal(size=(400, 32))
-    odds = np.exp(models_skill * np.eye(3)[truth] + rng.normal(size=(400, 3)))
-    scores = odds / odds.sum(1, keepdims=True)
-    background = Background.of(vectors, scores, rng.normal(size=(3, 32)))
-    examples = (background, vectors[:100], scores[:100], truth[:100])
-    assert helps(scores[:100], cross_validate(*examples), truth[:100]) is expected
-    rest = Learner.fit(*examples).predict(vectors[100:], scores[100:])
-    assert (rest.argmax(1) == truth[100:]).mean() > 0.9
-
-
-def learned_accuracy(rng, truth, logits, checked=100):
-    """Before and after, on the unchecked rows, with vectors that say nothing of the label."""
-    scores = np.exp(logits) / np.exp(logits).sum(1, keepdims=True)
-    vectors = rng.normal(size=(len(truth), 384))
-    background = Background.of(vectors, scores, rng.normal(size=(logits.shape[1], 384)))
-    learner = Learner.fit(background, vectors[:checked], scores[:checked], truth[:checked])
-    answers = (scores[checked:], learner.predict(vectors[checked:], scores[checked:]))
-    return [(given.argmax(1) == truth[checked:]).mean() for given in answers]
-
-
-@pytest.mark.parametrize("checked", [100, 2100])
-def test_learning_undoes_a_models_liking_for_some_labels(checked):
-    rng = np.random.default_rng(0)
-    truth = rng.integers(40, size=checked + 1000)
-    logits = 4 * np.eye(40)[truth] + rng.normal(size=(len(truth), 40)) + rng.uniform(0, 7, 40)
-    before, after = learned_accuracy(rng, truth, logits, checked)
-    assert before < 0.6 < 0.85 < after
-
-
-def test_learning_finds_that_one_label_is_common():
-    rng = np.random.default_rng(0)
-    truth = rng.choice(4, 1100, p=[0.85, 0.05, 0.05, 0.05])
-    before, after = learned_accuracy(rng, truth, np.eye(4)[truth] + rng.normal(size=(1100, 4)))
-    assert before < 0.6 < 0.8 < after

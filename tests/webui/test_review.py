@@ -7,18 +7,7 @@ import pytest
 
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.evaluation.dataset import read_examples
-from tests.support.jobs import create, downloaded, wait_for_state
-
-ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
-VEHICLES = ["truck", "bus", "train", "car", "tram", "lorry", "van", "taxi"]
-FRAMES = ["I saw a {}", "Look at that {}", "The {} is here", "What a big {}", "A {} went past"]
-# The tiny model has never met these words, so it guesses.
-TRUTH = {
-    frame.format(word): label
-    for frame in FRAMES
-    for pair in zip(ANIMALS, VEHICLES, strict=True)
-    for word, label in zip(pair, ("x1", "x2"), strict=True)
-}
+from tests.support.jobs import TRUTH, create, downloaded, wait_for_state
 
 
 @pytest.fixture

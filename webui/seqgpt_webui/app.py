@@ -7,10 +7,12 @@ from fastapi import FastAPI
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.api.admin import admin_routes
 from seqgpt_webui.api.errors import install_error_handlers, refuse_unknown_routes
+from seqgpt_webui.api.findings import finding_routes
 from seqgpt_webui.api.guard import Guard
 from seqgpt_webui.api.inference import inference_routes
 from seqgpt_webui.api.jobs import job_routes
 from seqgpt_webui.api.monitoring import monitoring_routes
+from seqgpt_webui.api.projects import project_routes
 from seqgpt_webui.api.review import review_routes
 from seqgpt_webui.api.visitors import VisitorKeys
 from seqgpt_webui.pages.mount import mount_pages
@@ -28,11 +30,13 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
     )
     install_error_handlers(app)
-    app.include_router(inference_routes(services.gateway))
+    app.include_router(inference_routes(services))
     app.include_router(monitoring_routes(services))
     app.include_router(admin_routes(services))
     app.include_router(job_routes(services))
     app.include_router(review_routes(services))
+    app.include_router(project_routes(services))
+    app.include_router(finding_routes(services))
     refuse_unknown_routes(app)
     mount_pages(app, services)
     app.add_middleware(VisitorKeys)

@@ -36,10 +36,14 @@ class Gateway:
 
     async def answer(self, request: Request, http: HttpRequest) -> Reply:
         """Answer a caller who is connected, and withdraw the request if they leave."""
-        reply = await while_connected(http, self.worker.infer(request, self._timeout_s))
+        reply = await while_connected(http, self.infer(request))
         elapsed_ms = (time.perf_counter() - http.state.arrived_s) * 1000
         self.web_times.append((time.time(), max(0.0, elapsed_ms - reply.timing_ms.total)))
         return reply
+
+    async def infer(self, request: Request) -> Reply:
+        """Within the deadline."""
+        return await self.worker.infer(request, self._timeout_s)
 
     async def ready_model(self) -> ModelInfo:
         status = await self.status()

@@ -1,18 +1,23 @@
 """The long-lived parts of the web process, which the API and the pages share."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import Any
 
 from starlette.requests import Request
 
+from seqgpt.engine.request import STAGES, Reply, Timing, new_request_id
+from seqgpt.engine.request import Request as Asked
 from seqgpt.serving.protocol import Status
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.admin import Admin
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.gateway import Gateway
 from seqgpt_webui.jobs.manager import Jobs, Visitor
-from seqgpt_webui.projects.label_sets import LabelSets
+from seqgpt_webui.projects.manager import Projects
 
 
 class Services:
@@ -22,15 +27,33 @@ class Services:
         self.monitor = Monitor(settings, self.gateway)
         self.admin = Admin(settings, self.monitor)
         self.jobs = Jobs(settings.home / "jobs", self.gateway, settings.retention_days)
-        self.label_sets = LabelSets(settings.home / "label-sets.sqlite3")
+        self.projects = Projects(settings.home / "projects", self.jobs)
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
+        await asyncio.to_thread(self.projects.load)
         async with self.monitor.running(), self.jobs.running():
             yield
 
     def visitor(self, request: Request) -> Visitor:
         return Visitor(request.state.visitor_key, self.admin.is_admin(request))
+
+    async def answer(self, visitor: Visitor, project_id: str, texts: Any, **options: Any) -> Reply:
+        """As the project would: from memory, or by the model with what was learnt."""
+        project, replies = self.projects.get(visitor, project_id), list[Reply]()
+        started_s = time.perf_counter()
+
+        async def send(request: Asked) -> Reply:
+            replies.append(await self.gateway.infer(request))
+            return replies[-1]
+
+        asked = Asked.of(project.about.codebook, texts, **options)
+        found = await self.projects.teacher(project).answering(send)(asked)
+        results = [{q.name: own.suggestion(q) for q in asked.codebook.questions} for own in found]
+        stages = (sum(getattr(r.timing_ms, stage) for r in replies) for stage in STAGES[1:])
+        timing = Timing.of((time.perf_counter() - started_s) * 1000, *stages)
+        model = (await self.gateway.status()).model
+        return Reply(new_request_id(), model.name if model else "", results, timing)
 
     async def status(self) -> Status:
         """The worker's state. A restart from here counts as loading until it has answered."""

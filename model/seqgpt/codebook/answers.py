@@ -77,8 +77,11 @@ class RecordList(_Answer):
     kind: Literal["records"] = "records"
 
     def __post_init__(self) -> None:
-        scores = (span.score for record in self.records for span in record.values() if span)
-        object.__setattr__(self, "confidence", min(scores, default=None))
+        object.__setattr__(self, "confidence", min((s.score for s in self.spans), default=None))
+
+    @property
+    def spans(self) -> list[Span]:
+        return list(dict.fromkeys(s for record in self.records for s in record.values() if s))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, get_args
 
 from seqgpt.codebook import limits
 from seqgpt.codebook.names import check_keys, clean_names, read_names
-from seqgpt.codebook.questions import KINDS, SHORT_KINDS, Question
+from seqgpt.codebook.questions import KINDS, SHORT_KINDS, Choice, Question
 from seqgpt.errors import InvalidInputError, TooLargeError, first_line
 from seqgpt.wording import messages
 
@@ -81,6 +81,31 @@ class Codebook:
     def to_data(self) -> dict[str, Any]:
         named = (q.to_data() for q in self.questions)
         return {"version": FORMAT_VERSION, "questions": json.loads(json.dumps(list(named)))}
+
+    def with_label(self, question: str, label: str, in_place_of: str | None = None) -> Self:
+        """Add a label to a choice, or rename one. A name that is there already merges the two."""
+        data = self.to_data()
+        own: Any = next((q for q in data["questions"] if q["name"] == question), {})
+        if own.get("kind") != Choice.kind or clean_names([label], 1) != (label,):
+            raise InvalidInputError(
+                messages.CANNOT_TAKE_LABEL(name=question[:80], label=label[:80])
+            )
+        labels = (
+            own["labels"] if isinstance(own["labels"], dict) else dict.fromkeys(own["labels"], "")
+        )
+        if in_place_of not in (None, *labels, own["none"] or None):
+            raise InvalidInputError(messages.NO_SUCH_LABEL(name=question, label=in_place_of))
+        if label in (*labels, own["none"]):
+            own["labels"] = {
+                x: words for x, words in labels.items() if x != in_place_of or x == label
+            }
+            own["none"] *= in_place_of != own["none"] or label == own["none"]
+        elif in_place_of is None:
+            own["labels"] = labels | {label: ""}
+        else:
+            own["labels"] = {label if x == in_place_of else x: words for x, words in labels.items()}
+            own["none"] = label if in_place_of == own["none"] else own["none"]
+        return self.from_data(data)
 
     def of_kind(self, kind: type[Q]) -> list[Q]:
         return [question for question in self.questions if isinstance(question, kind)]

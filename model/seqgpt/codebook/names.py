@@ -127,10 +127,15 @@ def check_keys(given: Mapping[Any, Any], known: Sequence[str]) -> None:
         )
 
 
+def _is_gap(entry: object) -> bool:
+    is_nan = isinstance(entry, float) and math.isnan(entry)
+    return is_nan or type(entry).__name__ in ("NoneType", "NAType", "NaTType")
+
+
 def strings(given: object, what: str) -> list[str]:
-    """A gap, which is None or NaN in a column of pandas, is a blank string."""
+    """A gap, which is None, NaN or NA in a column of pandas, is a blank string."""
     if isinstance(given, Iterable) and not isinstance(given, Mapping):
-        found = ["" if e is None or (isinstance(e, float) and math.isnan(e)) else e for e in given]
+        found = ["" if _is_gap(e) else e for e in given]
         if all(isinstance(entry, str) for entry in found):
             return found
     raise InvalidInputError(f"Give each {what} as a string, alone or in a list.")

@@ -115,7 +115,7 @@ class Choice(_Listing):
     shortlist: bool = setting(True, "Of many labels, show the model only the closest.")
     ask: str = setting("", "The question that the labels answer.")
     none: str = setting("", "The label of a text that none of the labels fits.")
-    none_below: float = setting(0.1, "Below this fit of the best label, none fits.", (0, 1))
+    none_below: float = setting(0.3, "Below this fit of the best label, none fits.", (0, 1))
     definitions: tuple[str, ...] = ()
     name: str = "label"
     kind: Literal["choice"] = "choice"

@@ -18,11 +18,6 @@ from seqgpt.wording.phrase import WITH_CODES, Said
 WorkerState = Literal["loading", "ready", "failed", "stopped"]
 
 _LENGTH_BYTES = 4
-_ERRORS = {
-    kind.type: kind
-    for kind in vars(errors).values()
-    if isinstance(kind, type) and issubclass(kind, errors.SeqGPTError) and "type" in vars(kind)
-}
 
 
 @dataclass(frozen=True)
@@ -92,7 +87,7 @@ class Failure:
     message: Said
 
     def as_error(self) -> errors.SeqGPTError:
-        return _ERRORS.get(self.type, errors.SeqGPTError)(self.message)
+        return errors.by_type(self.type)(self.message)
 
 
 @dataclass(frozen=True)

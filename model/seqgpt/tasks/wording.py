@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from seqgpt.codebook.answers import Answer, Classification, RecordList, Span, TypedSpan
+from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span, TypedSpan
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.codebook.value_types import parsed, readings
 from seqgpt.text.tidy import Tidy
@@ -25,10 +25,19 @@ def with_labels_named(question: Choice, answer: Any) -> Classification:
 def with_spans_restored(question: Values | Records, tidy: Tidy, answer: Any) -> Answer:
     """With their fields' names, their places in the text as it was sent, and their values."""
     names = {words: name for name, words in question.wording.items()}
+    if isinstance(answer, RecordList):
+        answer = replace(
+            answer, records=[{names[f]: own[f] for f in own} for own in answer.records]
+        )
+    named = _each_span(answer, lambda span: replace(tidy.restored(span), field=names[span.field]))
+    return with_values(question, named)
+
+
+def with_values(question: Values | Records, answer: Any) -> Answer:
+    """A number or a date gets its value, or a note on why it has none."""
     types, warnings = question.field_types, list(answer.warnings)
 
-    def restored(span: Span) -> Span:
-        span = replace(tidy.restored(span), field=names[span.field])
+    def typed(span: Span) -> Span:
         if (kind := types[span.field]) == "text":
             return span
         value = parsed(kind, span.text, question.locale)
@@ -37,10 +46,13 @@ def with_spans_restored(question: Values | Records, tidy: Tidy, answer: Any) -> 
             say: Callable[..., str] = messages.AMBIGUOUS if is_ambiguous else messages.NOT_PARSED
             warnings.append(say(value=span.text[:80]))
         plain = value if value is None or isinstance(value, int | float) else value.isoformat()
-        return TypedSpan(**vars(span), value=plain)
+        return TypedSpan(span.field, span.text, span.start, span.end, span.score, plain)
 
-    if isinstance(answer, RecordList):
-        records = [{names[f]: s and restored(s) for f, s in own.items()} for own in answer.records]
-        return RecordList(records=records, warnings=list(dict.fromkeys(warnings)))
-    spans = list(map(restored, answer.spans))
-    return type(answer)(spans=spans, warnings=list(dict.fromkeys(warnings)))  # type: ignore[no-any-return]
+    return replace(_each_span(answer, typed), warnings=list(dict.fromkeys(warnings)))
+
+
+def _each_span(answer: Extraction | RecordList, change: Callable[[Span], Span]) -> Answer:
+    if isinstance(answer, Extraction):
+        return replace(answer, spans=list(map(change, answer.spans)))
+    records = [{name: s and change(s) for name, s in own.items()} for own in answer.records]
+    return replace(answer, records=records)

@@ -13,30 +13,39 @@ from seqgpt.codebook.questions import Choice, Generate, Translate, Values
 from seqgpt.engine.request import Reply, Request
 from seqgpt_webui.api import schemas
 from seqgpt_webui.api.errors import documented
-from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.api.jobs import calling
+from seqgpt_webui.gateway import while_connected
+from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.services import Services
 
 
-def inference_routes(gateway: Gateway) -> APIRouter:
+def inference_routes(services: Services) -> APIRouter:
     router = APIRouter(tags=["Inference"], responses=documented(413, 422, 429, 503, 504))
 
     async def asking(
         http: HttpRequest, response: Response
     ) -> Callable[[Request], Awaitable[Reply]]:
         async def ask(request: Request) -> Reply:
-            reply = await gateway.answer(request, http)
-            stages = (f"{stage};dur={ms}" for stage, ms in asdict(reply.timing_ms).items())
-            response.headers["Server-Timing"] = ", ".join(stages)
-            response.headers["X-Request-Id"] = reply.id
-            return reply
+            return _noted(await services.gateway.answer(request, http), response)
 
         return ask
 
     Model = Annotated[Callable[[Request], Awaitable[Reply]], Depends(asking)]  # noqa: N806
 
     @router.post("/v1/analyze", response_model=schemas.ReplyBody[schemas.Analysis])
-    async def analyze(body: schemas.AnalyzeBody, ask: Model) -> Any:
-        """Answer every question of a codebook."""
-        reply = await ask(body.request(Codebook.from_data(body.codebook)))
+    async def analyze(
+        body: schemas.AnalyzeBody,
+        ask: Model,
+        caller: Annotated[Visitor, calling(services)],
+        http: HttpRequest,
+        response: Response,
+    ) -> Any:
+        """Answer every question of a codebook, or of a project with all that it has learnt."""
+        if body.project is None:
+            reply = await ask(body.request(Codebook.from_data(body.codebook)))
+        else:
+            answering = services.answer(caller, body.project, body.given, use_cache=body.cache)
+            reply = _noted(await while_connected(http, answering), response)
         return vars(reply) | {"results": [{"answers": answers} for answers in reply.results]}
 
     @router.post("/v1/classify", response_model=schemas.ReplyBody[Classification])
@@ -90,3 +99,10 @@ def inference_routes(gateway: Gateway) -> APIRouter:
         return [schemas.ZeroShotScore(label=x, score=score) for x, score in answer.scores.items()]
 
     return router
+
+
+def _noted(reply: Reply, response: Response) -> Reply:
+    stages = (f"{stage};dur={ms}" for stage, ms in asdict(reply.timing_ms).items())
+    response.headers["Server-Timing"] = ", ".join(stages)
+    response.headers["X-Request-Id"] = reply.id
+    return reply

@@ -73,13 +73,23 @@ class TextsBody(Body):
             raise ValueError("Give either text or texts")
         return self
 
+    @property
+    def given(self) -> str | list[str]:
+        return self.text if self.text is not None else self.texts or []
+
     def request(self, asked: Codebook | Question) -> Request:
-        texts = self.text if self.text is not None else self.texts or []
-        return Request.of(asked, texts, use_cache=self.cache)
+        return Request.of(asked, self.given, use_cache=self.cache)
 
 
 class AnalyzeBody(TextsBody):
-    codebook: dict[str, Any] = Field(description="`version` and `questions`, as in a file.")
+    codebook: dict[str, Any] | None = Field(None, description="As in a file.")
+    project: str | None = Field(None, description="The id of one of the caller's projects.")
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if (self.codebook is None) == (self.project is None):
+            raise ValueError("Give either codebook or project")
+        return self
 
 
 @with_settings_of(Choice)

@@ -6,6 +6,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqgpt_webui import work
+from seqgpt_webui.jobs.manager import Visitor
+
 COOKIE = "seqgpt_visitor"
 HEADER = "X-Visitor-Key"
 _KEPT_S = 400 * 24 * 3600  # the longest that browsers allow
@@ -24,8 +27,12 @@ class VisitorKeys:
         request = Request(scope)
         given = request.headers.get(HEADER) or request.cookies.get(COOKIE)
         key = request.state.visitor_key = given or secrets.token_urlsafe(24)
-        # Only a page or a new job hands one out: a page's parallel calls would each get another.
-        gives_key = not given and scope["path"].endswith(("/", "/v1/jobs"))
+        # Only a page or a new thing hands one out: a page's parallel calls would each get another.
+        gives_key = not given and scope["path"].endswith(
+            ("/", "/v1/jobs", "/v1/projects", "/members")
+        )
+        address = request.client.host if request.client else "?"
+        work.caller.set(Visitor(given).owner if given else address)
 
         async def sending(message: Message) -> None:
             if gives_key and message["type"] == "http.response.start":

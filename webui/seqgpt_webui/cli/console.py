@@ -1,19 +1,23 @@
 """The terminal. Markup is off, so that brackets in a user's text stay text."""
 
+import asyncio
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.text import Text
 
 from seqgpt.loading.sources import Progress
-from seqgpt_webui import units
+from seqgpt_webui import units, work
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+T = TypeVar("T")
 
 _REPEAT_AFTER_S = 5.0
 
@@ -51,3 +55,13 @@ def print_latencies(by_stage: dict[str, dict[str, float | None]]) -> None:
     output.print(f"{'':<10}{'P50':>9}{'P90':>9}{'P99':>9}")
     for stage, times in by_stage.items():
         output.print(f"{stage:<10}" + "".join(f"{units.duration(ms):>9}" for ms in times.values()))
+
+
+async def showing_work(doing: Awaitable[T]) -> T:
+    """With a line that says how far its long steps have come."""
+    task = asyncio.ensure_future(doing)
+    with progress_line() as progress:
+        while (await asyncio.wait([task], timeout=1))[1]:
+            for own in work.under_way()[-1:]:
+                progress(own.title)
+    return task.result()

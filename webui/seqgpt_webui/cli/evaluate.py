@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from itertools import groupby, islice
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -22,9 +23,12 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.cli.sidecars import read_sidecars
 from seqgpt_webui.cli.texts import Fields, Labels
 from seqgpt_webui.evaluation.dataset import Example, read_examples
-from seqgpt_webui.evaluation.known import Case, gain, judge
+from seqgpt_webui.evaluation.known import Case, as_known, gain, judge
+from seqgpt_webui.evaluation.messages import NO_KNOWN_ANSWERS
 from seqgpt_webui.evaluation.metrics import LabelReport, SpanReport
 from seqgpt_webui.jobs.runner import answer_texts
+from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.projects.examples import read_known
 
 _CHUNK_TEXTS = 16
 _MAX_PICTURED_LABELS = 12
@@ -50,6 +54,9 @@ def eval_(
     file: File,
     labels: Labels = None,
     fields: Fields = None,
+    codebook: Annotated[
+        Path | None, typer.Option(help="Each question needs a column of its name.")
+    ] = None,
     column: Column = None,
     known_column: Annotated[str | None, typer.Option(help="Default: label or spans.")] = None,
     compare: Annotated[Other | None, typer.Option(help="Run the same rows this way too.")] = None,
@@ -64,6 +71,12 @@ def eval_(
     """
     form |= {"labels": split_each(labels), "fields": split_each(fields)}
     form |= {"column": column, "known_column": known_column}
+    if codebook:
+        if labels or fields or compare or compare_labels:
+            raise InvalidInputError("--codebook goes with no --labels, --fields or comparison.")
+        return _measure_each(
+            settings, existing(file), Codebook.load(codebook), form, limit, as_json
+        )
     names, examples = read_examples(existing(file), form, *read_sidecars(file))
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")
@@ -80,7 +93,29 @@ def eval_(
     if compare or wording:
         shown = dict(zip(names, wording, strict=False))
         runs[compare or "other wording"] = run_examples(settings, examples[:limit], shown)
-    _report(runs, as_json)
+    return _report(runs, as_json)
+
+
+def _measure_each(
+    settings: Settings,
+    file: Path,
+    codebook: Codebook,
+    form: dict[str, Any],
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """The columns are read as a project reads known answers."""
+    spec = Spec.resolve(file, file.name, form | {"codebook": codebook})
+    known, runs = list(islice(read_known(file, spec), limit)), {}
+    for question in (q for q in codebook.questions if isinstance(q, Choice | Values)):
+        given = ((own.text, own.answer(question)) for own in known)
+        if examples := [
+            Example(t, question, as_known(t, a.labels, a.values)) for t, a in given if a
+        ]:
+            runs[question.name] = run_examples(settings, examples)
+    if not runs:
+        raise InvalidInputError(NO_KNOWN_ANSWERS())
+    _report(runs, as_json, is_compared=False)
 
 
 def run_examples(
@@ -91,8 +126,9 @@ def run_examples(
     with open_answerer(settings) as answerer, progress_line() as progress:
         started_s = time.monotonic()
         for question, alike in groupby(examples, lambda example: example.question):
-            defined = {name: (shown or {}).get(name, "") for name in question.wording}
-            reworded: Any = {question.main_key: defined}
+            reworded: Any = (
+                {question.main_key: {x: shown[x] for x in question.wording}} if shown else {}
+            )
             codebook = Codebook((replace(question, **reworded),))
             while texts := [example.text for example in islice(alike, _CHUNK_TEXTS)]:
                 found = asyncio.run(answer_texts(answerer, codebook, texts, use_cache=False))
@@ -105,7 +141,7 @@ def run_examples(
     return Run(answerer.model.name, models, seconds / len(examples), cases)
 
 
-def _report(runs: dict[str, Run], as_json: bool) -> None:
+def _report(runs: dict[str, Run], as_json: bool, *, is_compared: bool = True) -> None:
     body: dict[str, Any] = {"runs": []}
     for name, run in runs.items():
         (report,) = filter(None, vars(judge(run.cases)).values())
@@ -115,7 +151,7 @@ def _report(runs: dict[str, Run], as_json: bool) -> None:
             size = f"{report.rows:,} rows, {run.seconds_a_row:.2f} s each"
             output.print(f"{', '.join(run.models)}, {name}: {size}", style="bold")
             _print_report(report)
-    if len(runs) > 1:
+    if is_compared and len(runs) > 1:
         first, second = (run.cases for run in runs.values())
         gained, same = (
             gain(first, second),

@@ -6,6 +6,7 @@ import filecmp
 import hashlib
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -34,10 +35,14 @@ from seqgpt_webui.files.messages import NO_ROWS
 from seqgpt_webui.files.table import GUESS, Format, Layout, NoSuchRowError, Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
-from seqgpt_webui.jobs.job import Job, open_jobs
-from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.folders import open_folders, remove_folder
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.runner import Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
+from seqgpt_webui.projects.exchange import ProjectData
+from seqgpt_webui.projects.learning import Teacher
+from seqgpt_webui.projects.project import Project
 
 File = Annotated[
     Path,
@@ -105,11 +110,14 @@ def inspect(
 def run(
     settings: Settings,
     file: File,
-    out: Annotated[Path, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")],
+    out: Annotated[
+        Path | None, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")
+    ] = None,
     column: Column = None,
     labels: Labels = None,
     fields: Fields = None,
     codebook: Annotated[Path | None, typer.Option(help="Questions, as JSON or YAML.")] = None,
+    project: Annotated[str, typer.Option(help="A project's id, or its exported file.")] = "",
     to: To = "",
     from_language: FromLanguage = "auto",
     sheet: SheetName = None,
@@ -121,7 +129,11 @@ def run(
     **asked: Any,
 ) -> None:
     """Label a whole file. If it is interrupted, the same command goes on where it stopped."""
-    kind = _output_for(out, existing(file))
+    kind, is_kept = out and _output_for(out, existing(file)), project and not Path(project).exists()
+    if not (out or is_kept):
+        raise typer.BadParameter(
+            "Say where the result goes, or give a project's id.", param_hint="--out"
+        )
     asked |= {
         "labels": split_each(labels),
         "fields": split_each(fields),
@@ -131,25 +143,57 @@ def run(
     }
     asked |= vars(Reading(encoding, separator, quotes, sheet, header_row, first_row, column))
     with ExitStack() as stack:
-        table, name = stack.enter_context(as_table([(file, file.name)]))
+        opened = stack.enter_context(_opened(settings, project)) if project else None
+        asked = opened.in_form(asked) | {"project": opened.id * bool(is_kept)} if opened else asked
+        table, name = stack.enter_context(as_table([(existing(file), file.name)]))
         spec = Spec.resolve(table, name, asked)
         errors.print(
             printable(f"{_describe(spec.format, spec.layout)}, text in “{spec.column_name}”")
         )
         answerer = stack.enter_context(open_answerer(settings))
         asyncio.run(check_job(answerer, table, spec))
-        job = stack.enter_context(_own_job(settings, table, spec, answerer.model))
+        owner = opened.about.owner if opened else ""
+        job = stack.enter_context(_own_job(settings, table, spec, answerer.model, owner))
+        answering = (
+            Teacher(opened, answerer).answering(answerer.ask, is_job=True) if opened else None
+        )
         try:
-            asyncio.run(_finish(job, answerer))
+            asyncio.run(_finish(job, Runner(job, answerer, answering)))
         except KeyboardInterrupt:
             errors.print("Stopped. The same command goes on from here.")
             raise
-        export(job, kind, out)
-        job.delete()
+        if out and kind:
+            export(job, kind, out)
+        if is_kept:
+            (jobs := settings.home / "jobs").mkdir(exist_ok=True)
+            job.folder.rename(jobs / secrets.token_hex(8))
+        remove_folder(job.folder)
     for caveat in answerer.model.caveats(spec.codebook):
         errors.print(caveat, style="yellow")
     givers = " and ".join(job.progress.answered_by) or "no model: see the column of notes"
-    output.print(f"Wrote {job.progress.rows:,} rows to {out}, answered by {givers}.")
+    done = job.progress
+    if opened:
+        givers = " and ".join(done.answered_by) or "the project"
+        errors.print(
+            f"Without the model: {done.rows_remembered:,} rows remembered, "
+            f"{done.rows_skipped:,} learned."
+        )
+    places = " and ".join([str(out)] * bool(out) + [f"the project {project}"] * bool(is_kept))
+    output.print(f"Wrote {done.rows:,} rows to {places}, answered by {givers}.")
+
+
+@contextmanager
+def _opened(settings: Settings, project: str) -> Iterator[Project]:
+    """An exported one lives only as long as the command. Its owner is then the file's digest."""
+    folder = settings.home / "projects" / project
+    if Path(project).exists():
+        with TemporaryDirectory() as scratch, existing(Path(project)).open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+            yield ProjectData.load(Path(project)).create(Path(scratch) / "project", digest)
+    elif project.isalnum() and folder.exists():
+        yield Project(folder)
+    else:
+        raise InvalidInputError(f"{project} is neither a file nor a project in {settings.home}.")
 
 
 def _scan(table: Table, name: str, said: Reading) -> Sheet:
@@ -206,19 +250,22 @@ def _describe(read_as: Format, layout: Layout) -> str:
 
 
 @contextmanager
-def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:
+def _own_job(
+    settings: Settings, file: Path, spec: Spec, model: ModelInfo, owner: str
+) -> Iterator[Job]:
     """The job that the same command left unfinished, or else a new one."""
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
-    digest.update(json.dumps([asdict(spec), model.identity]).encode())
+    digest.update(json.dumps([asdict(spec), model.identity, owner]).encode())
     folder = settings.home / "runs" / digest.hexdigest()[:24]
     folder.parent.mkdir(exist_ok=True)
     # By what they hold, since another release may have named the folder otherwise.
     same = (
         job.folder
-        for job in open_jobs(folder.parent)
-        if job.spec == spec
+        for job in open_folders(folder.parent, Job)
+        if isinstance(job, Job)
+        and (job.spec, job.progress.owner) == (spec, owner)
         and job.progress.model_identity
         and model.may_continue(job.progress.model_identity)
         and filecmp.cmp(job.table.path, file, shallow=False)
@@ -229,15 +276,14 @@ def _own_job(settings: Settings, file: Path, spec: Spec, model: ModelInfo) -> It
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ConflictError("The same command is already running on this file.") from None
-        job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner="")
+        job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner)
         if job.progress.rows_done:
             errors.print(f"Going on after {job.progress.rows_done:,} rows.")
         yield job
         lock_path.unlink()
 
 
-async def _finish(job: Job, answerer: Answerer) -> None:
-    runner = Runner(job, answerer)
+async def _finish(job: Job, runner: Runner) -> None:
     with progress_line() as progress:
         while job.progress.state == "running":
             runner.store(*await runner.compute())

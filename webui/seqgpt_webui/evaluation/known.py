@@ -1,7 +1,7 @@
 """Known answers, as a file's cells give them, and how right the given ones are against them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,13 +62,13 @@ def gain(first: Sequence[Case], second: Sequence[Case]) -> Estimate:
     return measure([c.known for c in first], [c.given for c in first], [c.given for c in second])
 
 
-def answered_by(cell: str, codebook: Codebook) -> Choice | Values | None:
-    """The question that a known answer belongs to."""
+def answered_by(cell: str, codebook: Codebook, column: str) -> Choice | Values | None:
+    """The question that a known answer belongs to: the column's namesake, or the first to suit."""
     choices, values = codebook.of_kind(Choice), codebook.of_kind(Values)
     ranked: list[Choice | Values] = (
         [*values, *choices] if is_span_list(cell) else [*choices, *values]
     )
-    return next(iter(ranked), None)
+    return min(ranked, key=lambda question: fold(question.name) != fold(column), default=None)
 
 
 def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> Plain:
@@ -81,6 +81,17 @@ def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> P
     return _joined([x if x in question.outcomes else meant.get(fold(x), x) for x in typed])
 
 
+def as_known(text: str, labels: Sequence[str], values: Mapping[str, Sequence[str]]) -> Plain:
+    return _places_of(text, values) if values else _joined(labels)
+
+
+def _places_of(text: str, values: Mapping[str, Sequence[str]]) -> frozenset[Place]:
+    """A value that is not in the text can never be found, and must still count as missed."""
+    found = spans_of(text, values)
+    missing = {f: set(own) - {s.text for s in found if s.field == f} for f, own in values.items()}
+    return places(found) | {(f, -1, n) for f, own in missing.items() for n in range(len(own))}
+
+
 def is_span_list(cell: str) -> bool:
     return cell.strip() == "[]" or cell.replace(" ", "").startswith("[{")
 
@@ -89,10 +100,7 @@ def known_places(cell: str, text: str, fields: Sequence[str], row: int) -> froze
     """A JSON list of spans. For a single field, its values with semicolons between will do too."""
     if not is_span_list(cell) and len(fields) == 1:
         values = [value for part in cell.replace("；", ";").split(";") if (value := part.strip())]
-        found = spans_of(text, {fields[0]: values})
-        # A value that is not in the text can never be found, and must still count as missed.
-        missing = set(values).difference(span.text for span in found)
-        return places(found) | {(fields[0], -1, n) for n in range(len(missing))}
+        return _places_of(text, {fields[0]: values})
     try:
         known = {(str(s["field"]), int(s["start"]), int(s["end"])) for s in json.loads(cell)}
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):

@@ -18,13 +18,15 @@ NOTHING_FOUND = Phrase("No value was found for any field.", "所有字段都没�
 DRAWN = Phrase("Drawn at random, to measure accuracy.", "随机抽取，用于估计准确率。")
 
 NOT_FINISHED = Phrase("Review begins when the job has ended.", "任务结束后才能复核。")
-NOTHING_TO_REVIEW = Phrase("Only labels and fields can be reviewed.", "只有标签和字段可以复核。")
+NOTHING_TO_REVIEW = Phrase("A translation cannot be reviewed.", "译文无法复核。")
 UNKNOWN_NAME = Phrase(
-    "“{name}” is no label or field of this job.", "“{name}”不是此任务的标签或字段。"
+    "“{name}” is no label or field of the question.", "“{name}”不是该问题的标签或字段。"
 )
-ONE_LABEL_ONLY = Phrase("This job takes one label a row.", "此任务每行只能有一个标签。")
-NEEDS_SINGLE_LABEL = Phrase(
-    "Learning needs a job that gives each row one label.", "只有单标签分类任务才能从复核中学习。"
+ONE_LABEL_ONLY = Phrase("This question takes one label a text.", "此问题每条文本只能有一个标签。")
+NOTHING_TO_LEARN = Phrase("Only labels and values can be learnt.", "只有标签和字段值可以学习。")
+VALUES_LEARNED = Phrase(
+    "The values that were added or rejected changed {changed} other rows.",
+    "根据新增和删去的值，另有 {changed} 行的结果改变。",
 )
 TOO_FEW_CORRECTIONS = Phrase(
     "Check at least {count} rows first, so that there is something to learn from.",

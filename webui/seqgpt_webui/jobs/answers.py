@@ -6,10 +6,20 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction, Source
+from seqgpt.codebook.answers import (
+    Answer,
+    Classification,
+    Extraction,
+    RecordList,
+    Source,
+    Translation,
+)
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Question, Values
+from seqgpt.codebook.questions import Choice, Question, Records, Values
 from seqgpt.wording.phrase import WITH_CODES
+
+# A question that a person can answer.
+Checked = Choice | Values | Records
 
 
 @dataclass(frozen=True)
@@ -18,11 +28,16 @@ class Correction:
 
     labels: list[str] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
+    records: list[dict[str, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Answers:
-    """Each by the question's name, and stored in a table of its own."""
+    """Each by the question's name, and stored in a table of its own.
+
+    `learned` also has what a project remembered, with the source `person`. The model was not asked
+    about that, nor where the learned answer was sure enough alone.
+    """
 
     model: dict[str, Answer] = field(default_factory=dict)
     learned: dict[str, Answer] = field(default_factory=dict)
@@ -55,31 +70,59 @@ class Answers:
             return correction.values.get(name, [])
         return list(self.suggestion(question).values(name))
 
+    def records(self, question: Records) -> list[dict[str, str]]:
+        """A field that the text does not give is left out."""
+        if correction := self.person.get(question.name):
+            return correction.records
+        found = self.suggestion(question).records
+        return [{name: span.text for name, span in own.items() if span} for own in found]
+
+    def as_correction(self, question: Checked) -> Correction:
+        """The best answer, in the form of a person's."""
+        if isinstance(question, Choice):
+            return Correction(self.labels(question))
+        if isinstance(question, Records):
+            return Correction(records=self.records(question))
+        return Correction(
+            values={f: own for f in question.fields if (own := self.values(question, f))}
+        )
+
     def findings(self, codebook: Codebook) -> set[tuple[str, str | None, str]]:
         """The best answers as question, field and value. A label has no field; "" is no label."""
         labels = {
             (q.name, None, x) for q in codebook.of_kind(Choice) for x in self.labels(q) or [""]
         }
         fields = ((q, name) for q in codebook.of_kind(Values) for name in q.fields)
-        return labels | {(q.name, name, v) for q, name in fields for v in self.values(q, name)}
+        values = {(q.name, name, v) for q, name in fields for v in self.values(q, name)}
+        records = ((q, own) for q in codebook.of_kind(Records) for own in self.records(q))
+        return labels | values | {(q.name, "", repr(sorted(own.items()))) for q, own in records}
 
     @property
     def answered_by(self) -> str:
         """The encoder's name, where it answered in the model's place."""
-        return next((answer.model for answer in self.model.values()), "")
+        return next((answer.model for answer in (self.learned | self.model).values()), "")
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """For each question that a person can answer."""
+        machines = (self.model | self.learned).items()
+        own = {name: a.source for name, a in machines if not isinstance(a, Translation)}
+        return own | dict.fromkeys(self.person, "person")
 
     @property
     def source(self) -> Source:
-        return "person" if self.person else "learned" if self.learned else "model"
+        """A row is a person's only when all of it is."""
+        sources = set(self.sources.values())
+        return "person" if sources == {"person"} else "learned" if "learned" in sources else "model"
 
     @property
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(w for answer in self.model.values() for w in answer.warnings))
 
     @property
-    def least_sure(self) -> Classification | Extraction | None:
+    def least_sure(self) -> Classification | Extraction | RecordList | None:
         machines = (self.model | self.learned).values()
-        scored = (a for a in machines if isinstance(a, Classification | Extraction))
+        scored = (a for a in machines if isinstance(a, Classification | Extraction | RecordList))
         return min(scored, key=_rank, default=None)
 
     @property
@@ -91,6 +134,10 @@ class Answers:
     def stamp(self) -> str:
         """It changes when what a reviewer would see does."""
         return hashlib.sha256(repr((self.learned, self.person)).encode()).hexdigest()[:12]
+
+
+def checked_questions(codebook: Codebook) -> list[Checked]:
+    return [question for question in codebook.questions if isinstance(question, Checked)]
 
 
 def with_note(codebook: Codebook, answers: Answers | None, note: str) -> Answers | None:
@@ -118,6 +165,8 @@ def to_stored(answers: dict[str, Answer] | dict[str, Correction]) -> str:
 
 def _rank(answer: Answer) -> float:
     """Finding no value at all counts as a toss-up."""
+    if answer.source == "person":
+        return 1.0
     return 0.5 * answer.answered if answer.confidence is None else answer.confidence
 
 

@@ -13,7 +13,7 @@ from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answers import Answers, as_shown
+from seqgpt_webui.jobs.answers import Answers, as_shown, checked_questions
 from seqgpt_webui.jobs.spec import Spec
 
 BETWEEN_VALUES = "; "
@@ -28,8 +28,8 @@ class Columns:
 
     def names(self, *more: str) -> list[str]:
         """Never the name of a column that is there."""
-        wanted = [*(name for name, _, _ in self._columns(None)), "note", *more]
-        is_field = [*(flag for _, flag, _ in self._columns(None)), *[False] * (1 + len(more))]
+        own = [*self._columns(None), *((name, False, None) for name in ("note", *more))]
+        wanted, is_field, _ = zip(*own, strict=True)
         # Our own names are settled first, so that a field called "note" cannot take that name.
         order, columns = (
             sorted(range(len(wanted)), key=is_field.__getitem__),
@@ -54,13 +54,13 @@ class Columns:
                 column for q in codebook.of_kind(Values) for column in page_columns(q, known, text)
             )
         if self.is_revised:
-            columns.append(("source", False, known.source if answers else ""))
+            is_checked = known.source == "person"
+            is_begun = "person" in known.sources.values() and not is_checked
+            columns.append(("source", False, "person; " * is_begun + known.source * bool(answers)))
             if needs_certainty(codebook):  # what a threshold applies to, if not the label's own
-                certainty = as_shown(
-                    answers.confidence if answers else None, is_checked=bool(known.person)
-                )
+                certainty = as_shown(answers.confidence if answers else None, is_checked=is_checked)
                 columns.append(("certainty", False, certainty))
-            checked = (q for q in codebook.questions if isinstance(q, Choice | Values))
+            checked = checked_questions(codebook)
             models = (column for q in checked for column in columns_of(q, Answers(known.model)))
             columns += [(f"model_{name}", False, cell) for name, _, cell in models]
         return columns
@@ -68,9 +68,7 @@ class Columns:
 
 def needs_certainty(codebook: Codebook) -> bool:
     """Whether a row's confidence is other than the column `confidence`."""
-    return any(q.name != Choice.name for q in codebook.of_kind(Choice)) or bool(
-        codebook.of_kind(Values)
-    )
+    return any(q.name != Choice.name or q.task != Choice.task for q in checked_questions(codebook))
 
 
 def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
@@ -81,7 +79,8 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
         return [(question.name, False, listed * answers.suggestion(question).answered)]
     if not isinstance(question, Choice):
         return [(question.name, False, answers.suggestion(question).text)]
-    confidence = as_shown(answers.suggestion(question).confidence, is_checked=bool(answers.person))
+    is_checked = answers.sources.get(question.name) == "person"
+    confidence = as_shown(answers.suggestion(question).confidence, is_checked=is_checked)
     prefix = "" if question.name == Choice.name else f"{question.name}_"
     return [
         (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
@@ -91,8 +90,8 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
 
 def record_cells(question: Records, answers: Answers) -> list[dict[str, Cell]]:
     return [
-        {name: span and _cell(question, name, [span.text]) for name, span in record.items()}
-        for record in answers.suggestion(question).records
+        {f: _cell(question, f, [record[f]]) if f in record else None for f in question.fields}
+        for record in answers.records(question)
     ]
 
 

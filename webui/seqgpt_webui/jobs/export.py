@@ -46,11 +46,11 @@ def natural_output(job: Job) -> Output:
     return "jsonl" if job.spec.format.kind == "jsonl" else "csv"
 
 
-def export(job: Job, output: Output, target: Path) -> None:
-    """`target` is replaced only by a whole file."""
+def export(job: Job, output: Output, target: Path, tables: Sequence[Sequence[Cell]] = ()) -> None:
+    """`target` is replaced only by a whole file. `tables` go into a workbook's summary."""
     columns = Columns(job.spec, job.is_revised())
     writers: dict[Output, Callable[[Path], None]] = {
-        "xlsx": lambda path: _write_xlsx(job, columns, path),
+        "xlsx": lambda path: _write_xlsx(job, columns, path, tables),
         "csv": lambda path: write_csv(path, _csv_rows(job, columns)),
         "tsv": lambda path: write_csv(path, _csv_rows(job, columns), "\t"),
         "jsonl": lambda path: _write_jsonl(job, columns, path),
@@ -59,6 +59,28 @@ def export(job: Job, output: Output, target: Path) -> None:
     with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
         writers[output](Path(scratch) / "out")
         (Path(scratch) / "out").replace(target)
+
+
+def export_rows(chosen: Sequence[tuple[Job, Sequence[int]]], target: Path) -> None:
+    """Some rows of some jobs, as one CSV with the columns of them all."""
+    added = [Columns(job.spec, job.is_revised()) for job, _ in chosen]
+    headers = [
+        unique_names(["file", "row", *_header(job), *columns.names()])
+        for (job, _), columns in zip(chosen, added, strict=True)
+    ]
+    names = list(dict.fromkeys(chain(*headers)))
+
+    def rows() -> Iterator[Sequence[Cell]]:
+        for (job, numbers), columns, header in zip(chosen, added, headers, strict=True):
+            wanted = set(numbers)
+            for number, cells, answers in _rows(job):
+                if number in wanted:
+                    results = columns.cells(answers, cells[job.spec.column])
+                    own: list[Cell] = [job.spec.file_name, number, *cells, *results]
+                    yield list(map(dict(zip(header, own, strict=True)).get, names))
+
+    with writing():
+        write_csv(target, chain([names], rows()))
 
 
 def _rows(job: Job) -> Rows:
@@ -125,7 +147,7 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
             file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
 
 
-def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
+def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequence[Cell]]) -> None:
     spec, layout = job.spec, job.spec.layout
     source, header_row = job.table.path, layout.header_row
     shift = 0
@@ -150,7 +172,9 @@ def _write_xlsx(job: Job, columns: Columns, path: Path) -> None:
     def worded(cell: Cell) -> Cell:
         return in_words(cell, spec.language) if isinstance(cell, str) else cell
 
-    rows: list[Sequence[Cell]] = [list(map(worded, row)) for row in _summary(job, columns)]
+    rows: list[Sequence[Cell]] = [
+        list(map(worded, row)) for row in (*_summary(job, columns), *tables)
+    ]
     summary = (in_words(messages.SUMMARY(), spec.language), rows)
     addition = Addition(layout.sheet, len(layout.columns), header_row, columns.names(), added())
     records_sheets = [(q.name, _records(job, q, shift)) for q in spec.codebook.of_kind(Records)]

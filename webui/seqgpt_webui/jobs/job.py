@@ -5,10 +5,10 @@ texts and in one transaction with the progress, so a kill at any moment loses an
 """
 
 import hashlib
-import logging
 import shutil
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -18,8 +18,6 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from seqgpt.codebook.answers import Answer
-from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import WITH_CODES, Said
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.layout import is_blank
@@ -27,13 +25,11 @@ from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs import messages, schema
 from seqgpt_webui.jobs.answers import Answers, to_stored
 from seqgpt_webui.jobs.database import migrate, transaction, writing
+from seqgpt_webui.jobs.folders import UNFINISHED_SUFFIX, write_card
 from seqgpt_webui.jobs.spec import Spec
-
-logger = logging.getLogger(__name__)
 
 JobState = Literal["running", "paused", "done", "cancelled"]
 
-UNFINISHED_SUFFIX = ".new"
 _DATABASE, _SOURCE = "job.sqlite3", "source"
 _BATCH_ROWS = 2_000
 # The columns and joins that `Answers.from_stored` reads. A query names `text_id` before them.
@@ -61,6 +57,9 @@ class Progress:
     model_identity: str | None = None
     # Whoever really gave answers. The encoder does for texts that the model cannot read.
     answered_by: tuple[str, ...] = ()
+    # Rows that the model was not asked about: a person had answered them, or learning was enough.
+    rows_remembered: int = 0
+    rows_skipped: int = 0
 
 
 _SPEC, _PROGRESS = TypeAdapter(Spec), TypeAdapter(Progress)
@@ -77,6 +76,11 @@ class Job:
         self.spec = _SPEC.validate_json(spec)
         self.progress = _PROGRESS.validate_json(progress)
         self.table = Table(folder / _SOURCE, self.spec.format)
+        # With the labels that a review has added. The model is asked by the spec's.
+        self.codebook = self.spec.codebook
+        for question, label in self.select("SELECT * FROM added_labels ORDER BY rowid"):
+            self.codebook = self.codebook.with_label(question, label)
+        write_card(folder, self.progress.owner, self.spec.file_name)
         # Counts the changes to answers that were already there, so that a summary knows it is old.
         self.revision = 0
 
@@ -89,7 +93,7 @@ class Job:
                 unfinished.mkdir(0o700, parents=True, exist_ok=True)
                 (unfinished / _DATABASE).unlink(missing_ok=True)
                 copy = shutil.copyfile(source, unfinished / _SOURCE)
-            migrate(unfinished / _DATABASE, schema.STEPS, schema.FUNCTIONS)
+            migrate(unfinished / _DATABASE, schema.STEPS, schema.FUNCTIONS, is_new=True)
             with transaction(unfinished / _DATABASE) as database:
                 rows, texts = _store_rows(database, Table(copy, spec.format), spec)
                 progress = Progress(owner, time.time(), rows, texts)
@@ -115,22 +119,30 @@ class Job:
         query = "SELECT text FROM texts WHERE id > ? ORDER BY id LIMIT ?"
         return [text for (text,) in self.select(query, self.progress.texts_done, count)]
 
-    def add_answers(
-        self, answers: Sequence[dict[str, Answer]], model: str, model_identity: str
-    ) -> None:
+    def add_answers(self, answers: Sequence[Answers], model: str, model_identity: str) -> None:
         """For the texts that `next_texts` gave, in their order."""
-        givers = {answer.model for own in answers for answer in own.values() if answer.answered}
+        givers = {a.model for own in answers for a in own.model.values() if a.answered}
         answered_by = tuple(sorted(givers.union(self.progress.answered_by)))
         progress = replace(
             self.progress, model=model, model_identity=model_identity, answered_by=answered_by
         )
-        rows_done = progress.rows_done
+        rows_done, unasked = progress.rows_done, Counter[str]()
         with self.connect() as database:
             for text_id, own in enumerate(answers, progress.texts_done + 1):
-                database.execute("INSERT INTO answers VALUES (?, ?)", (text_id, to_stored(own)))
-                rows_done += self.tally(database, text_id, Answers(own))
+                database.execute(
+                    "INSERT INTO answers VALUES (?, ?)", (text_id, to_stored(own.model))
+                )
+                if own.learned:
+                    stored = (text_id, to_stored(own.learned))
+                    database.execute("INSERT INTO learned VALUES (?, ?)", stored)
+                rows_done += (copies := self.tally(database, text_id, own))
+                unasked[own.source] += copies * (not own.model)
             progress = replace(
-                progress, rows_done=rows_done, texts_done=progress.texts_done + len(answers)
+                progress,
+                rows_done=rows_done,
+                texts_done=progress.texts_done + len(answers),
+                rows_remembered=progress.rows_remembered + unasked["person"],
+                rows_skipped=progress.rows_skipped + unasked["learned"],
             )
             if progress.texts_done == progress.texts:
                 progress = replace(progress, state="done", message="", ended_at=time.time())
@@ -143,6 +155,17 @@ class Job:
         self.progress = replace(self.progress, state=state, message=message, ended_at=ended_at)
         with self.connect() as database:
             _store_progress(database, self.progress)
+
+    def join(self, project: str) -> None:
+        spec = replace(self.spec, project=project)
+        self.select("UPDATE job SET spec = ?", _SPEC.dump_json(spec).decode())
+        self.spec = spec
+
+    def add_label(self, question: str, label: str) -> None:
+        codebook = self.codebook.with_label(question, label)
+        self.select("INSERT OR IGNORE INTO added_labels VALUES (?, ?)", question, label)
+        self.codebook = codebook
+        self.revision += 1
 
     def answers(self) -> Iterator[Answers | None]:
         """One for each row that is not blank, in order. Read in pages, so the job can go on."""
@@ -165,7 +188,8 @@ class Job:
             [(text_id, *found, copies) for found in answers.findings(self.spec.codebook)],
         )
         database.execute(
-            "INSERT OR REPLACE INTO certainties VALUES (?, ?)", (text_id, answers.confidence)
+            "INSERT OR REPLACE INTO certainties VALUES (?, ?, ?)",
+            (text_id, answers.confidence, answers.source),
         )
         return copies
 
@@ -182,18 +206,6 @@ class Job:
             "GROUP BY value ORDER BY n DESC, value LIMIT ?"
         )
         return self.select(query, question, field, count)
-
-    def delete(self) -> None:
-        # Renamed first, so that a kill halfway leaves no half of a job.
-        shutil.rmtree(self.folder.rename(self.folder.with_suffix(UNFINISHED_SUFFIX)))
-
-
-def open_jobs(parent: Path) -> Iterator[Job]:
-    for folder in (path for path in parent.glob("*") if not path.suffix):
-        try:
-            yield Job(folder)
-        except (SeqGPTError, sqlite3.Error, OSError, ValueError) as error:
-            logger.error("The job in %s is left as it is: %s", folder, type(error).__name__)
 
 
 def text_digest(text: str) -> bytes:

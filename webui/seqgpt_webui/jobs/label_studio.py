@@ -7,9 +7,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction, Translation
+from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Translation
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Translate, Values
+from seqgpt.codebook.questions import Choice, Records, Translate, Values
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.jobs.answers import Answers, Correction
 from seqgpt_webui.jobs.job import Job
@@ -24,7 +24,7 @@ def write_label_studio(
     # Label Studio fills in the predictions of one version only, so the whole file has one.
     version = " + ".join(job.progress.answered_by) or job.progress.model
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("config.xml", _config(job.spec.codebook))
+        archive.writestr("config.xml", _config(job.codebook))
         with archive.open("tasks.json", "w", force_zip64=True) as file:
             file.write(b"[")
             for count, (number, cells, answer) in enumerate(rows):
@@ -42,7 +42,8 @@ def write_label_studio(
 
 def _config(codebook: Codebook) -> str:
     view = Element("View")
-    for values in codebook.of_kind(Values):
+    with_fields = [q for q in codebook.questions if isinstance(q, Values | Records)]
+    for values in with_fields:
         fields = SubElement(view, "Labels", name=values.name, toName="text")
         fields.extend(Element("Label", _named(field)) for field in values.fields)
     SubElement(view, "Text", name="text", value="$text")
@@ -50,7 +51,7 @@ def _config(codebook: Codebook) -> str:
         count = "multiple" if choice.multi_label else "single"
         labels = SubElement(view, "Choices", name=choice.name, toName="text", choice=count)
         labels.extend(Element("Choice", _named(label)) for label in choice.outcomes)
-    for values in codebook.of_kind(Values):
+    for values in with_fields:
         SubElement(view, "TextArea", name=values.name + _ELSEWHERE, toName="text", editable="true")
     for translate in codebook.of_kind(Translate):
         SubElement(view, "TextArea", name=translate.name, toName="text", editable="true")
@@ -77,9 +78,12 @@ def _annotation(corrections: dict[str, Correction], text: str) -> list[dict[str,
     results: list[dict[str, Any]] = []
     for name, given in corrections.items():
         results += _results(name, Classification(labels=given.labels))
-        results += _results(name, found := Extraction(spans=spans_of(text, given.values)))
+        values = {field: list(own) for field, own in given.values.items()}
+        for field, value in (pair for record in given.records for pair in record.items()):
+            values.setdefault(field, []).append(value)
+        results += _results(name, found := Extraction(spans=spans_of(text, values)))
         if absent := [
-            f"{f}: {v}" for f, own in given.values.items() for v in own if v not in found.values(f)
+            f"{f}: {v}" for f, own in values.items() for v in own if v not in found.values(f)
         ]:
             results.append(
                 {
@@ -98,7 +102,9 @@ def _results(name: str, answer: Answer) -> Iterator[dict[str, Any]]:
         yield names | {"type": "choices", "value": {"choices": answer.labels}}
     if isinstance(answer, Translation) and answer.text:
         yield names | {"type": "textarea", "value": {"text": [answer.text]}}
-    for number, span in enumerate(answer.spans if isinstance(answer, Extraction) else ()):
+    for number, span in enumerate(
+        answer.spans if isinstance(answer, Extraction | RecordList) else ()
+    ):
         region = {"start": span.start, "end": span.end, "text": span.text, "labels": [span.field]}
         yield names | {
             "id": f"span{number}" if name == Values.name else f"{name}{number}",

@@ -11,24 +11,32 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Protocol
 
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError, first_line
+from seqgpt_webui import work
+from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.database import DiskFullError
-from seqgpt_webui.jobs.job import UNFINISHED_SUFFIX, Job, JobState, open_jobs
-from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.database import DamagedError, DiskFullError
+from seqgpt_webui.jobs.folders import (
+    UNFINISHED_SUFFIX,
+    Damaged,
+    open_folders,
+    remove_folder,
+    remove_unfinished,
+)
+from seqgpt_webui.jobs.job import Job, JobState
+from seqgpt_webui.jobs.runner import Answerer, Answering, Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.jobs.uploads import Uploads
+from seqgpt_webui.messages import READING
 
 logger = logging.getLogger(__name__)
 
 _SWEEP_EVERY_S = 3600.0
-# Reading a workbook takes memory, so only so many files are read or written at once.
-_FILES_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -42,12 +50,22 @@ class Visitor:
     def owner(self) -> str:
         return hashlib.sha256(self.key.encode(errors="replace")).hexdigest()
 
+    def may_see(self, owner: str) -> bool:
+        return self.is_admin or owner == self.owner
+
+
+class Projects(Protocol):
+    """What jobs need of the projects that they may belong to. None is for one that is not there."""
+
+    def admits(self, visitor: Visitor, project_id: str) -> bool | None: ...
+    def answering(self, project_id: str) -> Answering | None: ...
+
 
 @dataclass(frozen=True)
 class JobStatus:
     id: str
     file_name: str
-    state: JobState
+    state: JobState | Literal["damaged"]
     message: str
     rows: int
     rows_done: int
@@ -61,16 +79,27 @@ class JobStatus:
     labels: tuple[str, ...]
     fields: tuple[str, ...]
     created_at: float
+    project: str | None = None
+    # Rows that the model was not asked about: a person had answered them, or learning was enough.
+    rows_remembered: int = 0
+    rows_skipped: int = 0
+
+    @classmethod
+    def of_damaged(cls, job: Damaged) -> "JobStatus":
+        unknown: Any = (0, 0, None, None, None, (), "", None, "", (), (), 0.0)
+        return cls(job.id, job.name, "damaged", job.message, *unknown)
 
 
 class Jobs:
     def __init__(self, folder: Path, answerer: Answerer, retention_days: float | None) -> None:
         self.answerer = answerer
-        self.file_work = asyncio.Semaphore(_FILES_AT_ONCE)
+        self.projects: Projects | None = None
         self.uploads = Uploads(folder.with_name("uploads"))
         self._folder = folder
         self._retention_days = retention_days
         self._jobs: dict[str, Job] = {}
+        self._damaged: dict[str, Damaged] = {}
+        self._coming: set[str] = set()
         self._running: dict[str, tuple[Runner, asyncio.Task[None]]] = {}
         # Held while a job's answers or its state are written.
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -78,7 +107,8 @@ class Jobs:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Resumes what was running when this process last ended, however it ended."""
-        await asyncio.to_thread(self._load)
+        await asyncio.to_thread(remove_unfinished, self._folder)
+        await asyncio.to_thread(self._open_new)
         for job in self._jobs.values():
             if job.progress.state == "running":
                 self._start(job)
@@ -92,30 +122,56 @@ class Jobs:
     async def create(
         self, visitor: Visitor, path: Path, file_name: str, form: Mapping[str, Any]
     ) -> Job:
-        async with self.file_work:
-            spec = await asyncio.to_thread(Spec.resolve, path, file_name, form)
-            with suppress(NotReadyError, QueueFullError):  # a job can wait for the model
-                await check_job(self.answerer, path, spec)
-            folder = self._folder / secrets.token_hex(8)
-            job = await asyncio.to_thread(Job.create, folder, path, spec, visitor.owner)
+        said = {key: value for key, value in form.items() if key != "file"}
+        spec = await apart(READING(), Spec.resolve, path, file_name, said)
+        return await self.create_as(visitor, path, spec)
+
+    async def create_as(self, visitor: Visitor, path: Path, spec: Spec) -> Job:
+        with suppress(NotReadyError, QueueFullError):  # a job can wait for the model
+            await check_job(self.answerer, path, spec)
+        folder = self._folder / secrets.token_hex(8)
+        self._coming.add(folder.name)
+        try:
+            job = await apart(READING(), Job.create, folder, path, spec, visitor.owner)
+        except BaseException:
+            for left in (folder, folder.with_suffix(UNFINISHED_SUFFIX)):
+                shutil.rmtree(left, ignore_errors=True)
+            raise
+        finally:
+            self._coming.remove(folder.name)
         self._jobs[job.id] = job
         self._start(job)
         return job
 
     def of(self, visitor: Visitor) -> list[Job]:
-        """The newest first."""
-        own = (
-            j for j in self._jobs.values() if visitor.is_admin or j.progress.owner == visitor.owner
-        )
-        return sorted(own, key=lambda job: -job.progress.created_at)
+        """The newest first. A project's jobs are those of whoever may work in it."""
+        self._open_new()
 
-    def get(self, visitor: Visitor, job_id: str | None) -> Job:
+        def may_see(job: Job) -> bool:
+            shared = self.projects.admits(visitor, job.spec.project) if self.projects else None
+            return visitor.is_admin or (job.progress.owner == owner if shared is None else shared)
+
+        owner = visitor.owner
+        return sorted(filter(may_see, [*self._jobs.values()]), key=lambda j: -j.progress.created_at)
+
+    def damaged(self, visitor: Visitor) -> list[Damaged]:
+        return [job for job in self._damaged.values() if visitor.may_see(job.owner)]
+
+    def find(self, visitor: Visitor, job_id: str | None) -> Job | Damaged:
         """Another visitor's job is as unknown as one that does not exist."""
-        if job := next((job for job in self.of(visitor) if job.id == job_id), None):
+        every: list[Job | Damaged] = [*self.of(visitor), *self.damaged(visitor)]
+        if job := next((job for job in every if job.id == job_id), None):
             return job
         raise NotFoundError(messages.NO_SUCH_JOB())
 
-    def status(self, job: Job) -> JobStatus:
+    def get(self, visitor: Visitor, job_id: str | None) -> Job:
+        if isinstance(job := self.find(visitor, job_id), Damaged):
+            raise DamagedError(job.message)
+        return job
+
+    def status(self, job: Job | Damaged) -> JobStatus:
+        if isinstance(job, Damaged):
+            return JobStatus.of_damaged(job)
         progress, spec = job.progress, job.spec
         runner = self._running[job.id][0] if job.id in self._running else None
         return JobStatus(
@@ -135,6 +191,9 @@ class Jobs:
             labels=tuple(x for q in spec.codebook.of_kind(Choice) for x in q.labels),
             fields=tuple(x for q in spec.codebook.of_kind(Values) for x in q.fields),
             created_at=progress.created_at,
+            project=spec.project or None,
+            rows_remembered=progress.rows_remembered,
+            rows_skipped=progress.rows_skipped,
         )
 
     async def change(self, job: Job, state: JobState) -> None:
@@ -145,16 +204,19 @@ class Jobs:
             if job.progress.state in ("done", "cancelled"):
                 raise ConflictError(messages.CANNOT_CHANGE())
             self._stop(job)
-            with suppress(DiskFullError):  # a resumed job finds out for itself, and says so
+            with suppress(
+                DiskFullError, DamagedError
+            ):  # a resumed job finds out for itself, and says so
                 await asyncio.to_thread(job.set_state, state)
             if state == "running":
                 self._start(job)
 
-    async def delete(self, job: Job) -> None:
+    async def delete(self, job: Job | Damaged) -> None:
         async with self._locks[job.id]:
             self._stop(job)
-            if self._jobs.pop(job.id, None):
-                await asyncio.to_thread(job.delete)
+            await asyncio.to_thread(remove_folder, job.folder)
+            for kept in (self._jobs, self._damaged):
+                kept.pop(job.id, None)
         self._locks.pop(job.id, None)
 
     async def delete_expired(self) -> None:
@@ -164,22 +226,28 @@ class Jobs:
                 if job.progress.ended_at and job.progress.ended_at < oldest_at:
                     await self.delete(job)
 
-    def _load(self) -> None:
-        for unfinished in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
-            shutil.rmtree(unfinished, ignore_errors=True)
-        self._jobs = {job.id: job for job in open_jobs(self._folder)}
+    def _open_new(self) -> None:
+        """`seqgpt run --project` leaves its finished jobs here too."""
+        known = {*self._coming, *self._jobs, *self._damaged}
+        for found in open_folders(self._folder, Job, known):
+            if isinstance(found, Damaged):
+                self._damaged[found.id] = found
+            else:
+                self._jobs[found.id] = found
 
     def _start(self, job: Job) -> None:
-        runner = Runner(job, self.answerer)
+        answering = self.projects.answering(job.spec.project) if self.projects else None
+        runner = Runner(job, self.answerer, answering)
         self._running[job.id] = (runner, asyncio.create_task(self._run(job, runner)))
 
-    def _stop(self, job: Job) -> None:
+    def _stop(self, job: Job | Damaged) -> None:
         """With the job's lock held, so its task is not in the middle of a write."""
         if running := self._running.pop(job.id, None):
             running[1].cancel()
 
     async def _run(self, job: Job, runner: Runner) -> None:
         message = ""
+        work.caller.set(job.progress.owner)
         try:
             while job.progress.state == "running":
                 computed = await runner.compute()
@@ -193,7 +261,7 @@ class Jobs:
         async with self._locks[job.id]:
             del self._running[job.id]
             if message:
-                with suppress(DiskFullError):
+                with suppress(DiskFullError, DamagedError):
                     await asyncio.to_thread(job.set_state, "paused", message)
 
     async def _sweep(self) -> None:

@@ -29,11 +29,15 @@ KILLS_THE_WORKER = Phrase(
     "The model's process died {count} times on this text.",
     "模型进程在处理这条文本时崩溃了 {count} 次。",
 )
-NEWER_FORMAT = Phrase("{path} is from a newer release.", "{path} 来自更新的版本。")
-NAME_THE_SET = Phrase(
-    "Give the set a name of up to {limit} characters.",
-    "请为这组标签起个名字，最多 {limit} 个字符。",
+DAMAGED = Phrase(
+    "What is stored in {name} is damaged ({cause}). It is kept as it is, and can be deleted.",
+    "{name} 中保存的数据已损坏（{cause}）。已原样保留，也可以删除。",
 )
+DAY_OR_MONTH = Phrase(
+    "These dates can be read with the day or with the month first. Say which (day_first).",
+    "这些日期既可按“日/月”也可按“月/日”理解，请指明是哪一种（day_first）。",
+)
+NEWER_FORMAT = Phrase("{path} is from a newer release.", "{path} 来自更新的版本。")
 WRONG_FORMAT = Phrase("The output can be: {names}", "可导出的格式：{names}")
 
 NOT_PROCESSED = Phrase("Not processed yet.", "尚未处理。")

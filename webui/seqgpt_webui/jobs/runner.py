@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from seqgpt.codebook import limits
@@ -35,9 +35,14 @@ class Answerer(Protocol):
     async def ask(self, request: Request) -> Reply: ...
 
 
+# How a job's texts are answered where the model alone does not do it.
+Answering = Callable[[Request], Awaitable[list[Answers]]]
+
+
 class Runner:
-    def __init__(self, job: Job, answerer: Answerer) -> None:
+    def __init__(self, job: Job, answerer: Answerer, answering: Answering | None = None) -> None:
         self._job = job
+        self._answering = answering or by_the_model(answerer)
         self._answerer = answerer
         self._chunk_texts = _FIRST_CHUNK_TEXTS
         self._deaths = 0
@@ -58,7 +63,7 @@ class Runner:
         seconds = sum(chunk[0] for chunk in self._recent)
         return (progress.texts - progress.texts_done) * seconds / texts if texts else None
 
-    async def compute(self) -> tuple[list[dict[str, Answer]], ModelInfo]:
+    async def compute(self) -> tuple[list[Answers], ModelInfo]:
         """The next chunk's answers. Waits out a restart, and may be cancelled at any moment."""
         codebook = self._job.spec.codebook
         while True:
@@ -69,9 +74,10 @@ class Runner:
                 self.waiting_for, started_s = "", time.monotonic()
                 if self._deaths >= _MAX_DEATHS_ON_ONE_TEXT:
                     why = messages.KILLS_THE_WORKER(count=self._deaths)
-                    answers = [Answers.failed(codebook, why).model]
+                    answers = [Answers.failed(codebook, why)]
                 else:
-                    answers = await answer_texts(self._answerer, codebook, texts)
+                    requests = Request.split(codebook, texts, origin="job")
+                    answers = [own for r in requests for own in await self._answering(r)]
                 # The service may have been started anew between the check and the answer.
                 if (await self._answerer.ready_model()).identity == model.identity:
                     break
@@ -90,7 +96,7 @@ class Runner:
         self._deaths = 0
         return answers, model
 
-    def store(self, answers: list[dict[str, Answer]], model: ModelInfo) -> None:
+    def store(self, answers: list[Answers], model: ModelInfo) -> None:
         before = self._job.progress.rows_done
         self._job.add_answers(answers, model.name, model.identity)
         self._recent.append((self._elapsed_s, len(answers), self._job.progress.rows_done - before))
@@ -100,6 +106,13 @@ class Runner:
         if not model.may_continue(began_with):
             raise ConflictError(messages.OTHER_MODEL(model=began_with, current=model.identity))
         return model
+
+
+def by_the_model(answerer: Answerer) -> Answering:
+    async def answer(request: Request) -> list[Answers]:
+        return list(map(Answers, (await answerer.ask(request)).results))
+
+    return answer
 
 
 async def answer_texts(

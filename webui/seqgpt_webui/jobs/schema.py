@@ -37,6 +37,19 @@ STEPS = [
     ALTER TABLE findings ADD question TEXT;
     UPDATE findings SET question = iif(field IS NULL, 'label', 'fields')
     """,
+    # Browsing, splitting by a column, and labels that a review added.
+    """
+    ALTER TABLE certainties ADD source TEXT NOT NULL DEFAULT 'model';
+    UPDATE certainties SET source = 'learned' WHERE text_id IN (SELECT text_id FROM learned);
+    UPDATE certainties SET source = 'person' WHERE text_id IN (SELECT text_id FROM corrections);
+    CREATE INDEX IF NOT EXISTS by_certainty ON certainties (certainty);
+    CREATE INDEX by_source ON certainties (source);
+    CREATE INDEX by_answer ON findings (question, field, value, text_id);
+    CREATE TABLE splits (key TEXT PRIMARY KEY);
+    CREATE TABLE groups (split, number, name, PRIMARY KEY (split, number)) WITHOUT ROWID;
+    CREATE INDEX by_group ON groups (split, name);
+    CREATE TABLE added_labels (question TEXT, label TEXT, UNIQUE (question, label))
+    """,
 ]
 
 # The key in a spec and in an answer of version 1, and the question's name and kind.

@@ -22,21 +22,29 @@ class Spec:
     language: Language
     # The column of right answers, if there is one.
     known_column: int | None = None
+    # The id of the project that it belongs to, if any.
+    project: str = ""
 
     @classmethod
     def resolve(cls, path: Path, file_name: str, form: Mapping[str, Any]) -> "Spec":
-        """`form` has the keys of a `Reading`, those of a codebook's short form, `known_column`
-        and `language`."""
+        """`form` has the keys of a `Reading`, those of a codebook's short form, `known_column`,
+        `language` and `project`."""
         codebook = Codebook.from_form(form)
         table = Table.open(path, file_name, said := Reading.from_form(form))
         sheet = table.sheet(said)
         columns = sheet.layout.columns
         column = find_column(columns, said.column) if said.column else sheet.text_column
         known = find_column(columns, form["known_column"]) if form.get("known_column") else None
-        name = Path(file_name.replace("\\", "/")).name[-200:].encode(errors="replace").decode()
-        language = form.get("language", "en")
-        return cls(name, table.format, sheet.layout, column, codebook, language, known)
+        name = plain_name(file_name)
+        language, project = form.get("language", "en"), form.get("project") or ""
+        return cls(name, table.format, sheet.layout, column, codebook, language, known, project)
 
     @property
     def column_name(self) -> str:
         return unique_names(self.layout.columns)[self.column]
+
+
+def plain_name(file_name: str) -> str:
+    """Without its folders, and fit to name a file here."""
+    name = Path(file_name.replace("\\", "/").replace("\0", "")).name
+    return name.encode(errors="replace")[-240:].decode(errors="ignore").lstrip(".") or "upload"

@@ -19,12 +19,12 @@ class Summary:
 
 def summarize(job: Job, values_a_field: int) -> Summary:
     summary = Summary(job.revision, job.progress.rows_done, {}, {})
-    for choice in job.spec.codebook.of_kind(Choice):
+    for choice in job.codebook.of_kind(Choice):
         counts = dict(job.commonest(choice.name, None, len(choice.outcomes) + 1))
         summary.labels[choice] = [
             (x, counts.get(x, 0)) for x in dict.fromkeys([*counts, *choice.outcomes])
         ]
-    for values in job.spec.codebook.of_kind(Values):
+    for values in job.codebook.of_kind(Values):
         for field in values.fields:
             summary.fields[field] = job.commonest(values.name, field, values_a_field)
     return summary

@@ -1,20 +1,22 @@
 """Try a few rows, to see the answers and to measure how long the whole file will take."""
 
-import asyncio
 import random
 import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError
+from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import text_digest
-from seqgpt_webui.jobs.runner import Answerer, answer_texts
+from seqgpt_webui.jobs.runner import Answerer, Answering
 from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.messages import READING
 
 TRIAL_ROWS = 20
 _CHECKED_CHARS = 2_000
@@ -33,20 +35,20 @@ class Trial:
         return self.seconds / len(self.rows) * self.distinct_texts
 
 
-async def try_rows(answerer: Answerer, path: Path, spec: Spec) -> Trial:
-    sample, rows, distinct = await asyncio.to_thread(_sample, path, spec)
+async def try_rows(answering: Answering, path: Path, spec: Spec) -> Trial:
+    sample, rows, distinct = await apart(READING(), sample_texts, path, spec)
     started_s = time.monotonic()
-    answers = await answer_texts(
-        answerer, spec.codebook, [text for _, text in sample], use_cache=False
-    )
-    answered = [(*row, Answers(own)) for row, own in zip(sample, answers, strict=True)]
+    texts = (text for _, text in sample)
+    requests = Request.split(spec.codebook, texts, origin="job", use_cache=False)
+    answers = [own for request in requests for own in await answering(request)]
+    answered = [(*row, own) for row, own in zip(sample, answers, strict=True)]
     return Trial(answered, rows, distinct, time.monotonic() - started_s)
 
 
 async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
     """Refuse now what the model would refuse at the first row, or at every row of a trial."""
     await answerer.ready_model()
-    sample, _, _ = await asyncio.to_thread(_sample, path, spec)
+    sample, _, _ = await apart(READING(), sample_texts, path, spec)
     texts = [text[:_CHECKED_CHARS] for _, text in sample]
     reply = await answerer.ask(Request.of(spec.codebook, texts, origin="probe", only_checks=True))
     tried = [answers for text, answers in zip(texts, reply.results, strict=True) if text.strip()]
@@ -55,8 +57,13 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
             raise InvalidInputError(Counter(a[name].warnings[0] for a in tried).most_common()[0][0])
 
 
-def _sample(path: Path, spec: Spec) -> tuple[list[tuple[int, str]], int, int]:
-    """Distinct texts from all over the file, whose first rows may be unlike the rest."""
+def sample_texts(
+    path: Path, spec: Spec, count: int = TRIAL_ROWS, max_chars: int = MAX_TEXT_CHARS + 1
+) -> tuple[list[tuple[int, str]], int, int]:
+    """Distinct texts from all over the file, whose first rows may be unlike the rest.
+
+    Then the numbers of its rows and of its distinct texts.
+    """
     rng = random.Random(0)
     sample: list[tuple[int, str]] = []
     seen: set[bytes] = set()
@@ -66,8 +73,8 @@ def _sample(path: Path, spec: Spec) -> tuple[list[tuple[int, str]], int, int]:
         if is_blank(row) or (digest := text_digest(row[spec.column])) in seen:
             continue
         seen.add(digest)
-        if len(sample) < TRIAL_ROWS:
-            sample.append((number, row[spec.column]))
-        elif (place := rng.randrange(len(seen))) < TRIAL_ROWS:
-            sample[place] = (number, row[spec.column])
+        if len(sample) < count:
+            sample.append((number, row[spec.column][:max_chars]))
+        elif (place := rng.randrange(len(seen))) < count:
+            sample[place] = (number, row[spec.column][:max_chars])
     return sorted(sample), rows, len(seen)

@@ -6,26 +6,32 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import NotFoundError
-from seqgpt_webui.files.documents import as_table
+from seqgpt_webui.files.documents import Named, as_table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import writing
+from seqgpt_webui.jobs.spec import plain_name
+from seqgpt_webui.messages import READING
 
 _KEPT_S = 24 * 3600
 
 
 class Uploads:
-    """Methods block."""
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def add(self, owner: str, files: Sequence[Path]) -> str:
-        """Documents are kept as their table."""
+    async def add(self, owner: str, files: Sequence[Named]) -> str:
+        """Documents are kept as their table. The files are moved or read, and then removed."""
         folder = self._folder / f"{owner}-{(key := secrets.token_hex(8))}"
-        with writing(), as_table([(file, file.name) for file in files]) as (table, name):
-            folder.mkdir(parents=True)
-            shutil.copyfile(table, folder / name)
+        try:
+            await apart(READING(), _keep, files, folder)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        finally:
+            for path, _ in files:
+                path.unlink(missing_ok=True)
         return key
 
     def get(self, owner: str, key: str) -> Path:
@@ -39,3 +45,9 @@ class Uploads:
         for folder in self._folder.glob(f"{owner or '*'}-*"):
             if owner or folder.stat().st_mtime < time.time() - _KEPT_S:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _keep(files: Sequence[Named], folder: Path) -> None:
+    with writing(), as_table(files) as (table, name):
+        folder.mkdir(parents=True)
+        shutil.move(table, folder / plain_name(name))

@@ -1,6 +1,5 @@
 """Classify, Extract and Free prompt: one text at a time."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,10 +15,12 @@ from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
 from seqgpt.wording.phrase import in_words
+from seqgpt_webui.apart import apart
 from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.columns import columns_of, page_columns
+from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import examples, words
 from seqgpt_webui.pages.drafts import with_typed_read
 from seqgpt_webui.pages.editors import (
@@ -112,8 +113,8 @@ def build_text_page(
         )
 
     async def open_document(path: str) -> tuple[Any, str]:
-        async with page.services.jobs.file_work:
-            found, problem = await asyncio.to_thread(read_document, Path(path), Path(path).name)
+        found, problem = await apart(READING(), read_document, Path(path), Path(path).name)
+        Path(path).unlink(missing_ok=True)
         return found or gr.skip(), problem and page.notice("warn" if found else "bad", problem)
 
     page.on(

@@ -26,18 +26,6 @@ PREVIEW = Phrase("{rows} rows. The first of them:", "共 {rows} 行，前几行�
 ROW = Phrase("Row", "行")
 LABELS_OPTIONAL = Phrase("Labels, to classify", "标签（用于分类）")
 FIELDS_OPTIONAL = Phrase("Fields, to extract", "字段（用于抽取）")
-SAVED_SETS = Phrase("Saved labels and fields", "已保存的标签和字段")
-USE_SET = Phrase("Use a saved set", "使用已保存的一组")
-SET_NAME = Phrase("Save these as", "保存为")
-SAVE = Phrase("Save", "保存")
-FORGET = Phrase("Forget the chosen set", "删除所选的一组")
-SAVED = Phrase("Saved as “{name}”.", "已保存为“{name}”。")
-NAME_TAKEN = Phrase(
-    "There is already a set called “{name}”. Replace it, or choose another name.",
-    "已有名为“{name}”的一组。可以替换它，或换一个名字。",
-)
-REPLACE = Phrase("Replace it", "替换")
-CONFIRM_FORGET = Phrase("Forget this saved set?", "确定删除这一组？")
 TRANSLATION = Phrase("Translation", "翻译")
 JOB_STARTED = Phrase("The job has started.", "任务已开始。")
 ALREADY_STARTED = Phrase(

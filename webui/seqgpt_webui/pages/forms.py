@@ -16,7 +16,7 @@ from gradio.context import get_blocks_context
 from pydantic import ValidationError, create_model
 from starlette.requests import Request as HttpRequest
 
-from seqgpt.errors import InvalidInputError, SeqGPTError
+from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui.pages import words
 from seqgpt_webui.pages.page import Page
@@ -57,10 +57,7 @@ class Form:
 
     def read(self, sent: object) -> dict[str, Any]:
         """A slider at zero says that its setting is not used."""
-        try:
-            values = vars(self._model.model_validate(sent))
-        except ValidationError:
-            raise InvalidInputError(words.UNREADABLE_FORM()) from None
+        values = vars(self._model.model_validate(sent))
         return {
             k: (v or None) if isinstance(self.widgets[k], gr.Slider) else v
             for k, v in values.items()
@@ -92,8 +89,11 @@ class Panel:
                 return HTMLResponse(await action(sent | form.read(sent), request))
             except SeqGPTError as error:
                 return HTMLResponse(self._page.notice("bad", error.message))
+            except ValidationError:
+                return HTMLResponse(self._page.notice("bad", words.UNREADABLE_FORM()))
 
         self._page.routes[self.name] = respond
+        self._page.forms[self.name] = form.name
         asking = ", ".join(map(json.dumps, (self.name, form.name, more, is_kept)))
         return form.on(triggers, f"await seqgpt.ask({asking})")
 

@@ -1,6 +1,7 @@
 """A visitor's jobs: progress, the distribution of labels, downloads, and the buttons."""
 
 import asyncio
+import secrets
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +10,7 @@ import gradio as gr
 
 from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import Phrase
+from seqgpt_webui.jobs.database import DamagedError
 from seqgpt_webui.jobs.export import natural_output
 from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.summary import Summaries
@@ -49,6 +51,8 @@ class JobPanel:
         timer = gr.Timer(_REFRESH_S, active=False)
         page.on(opened, lambda: gr.Timer(active=True), [], [timer])
         page.on(left, lambda: gr.Timer(active=False), [], [timer])
+        told = carrier("job-news")
+        page.on([told.change], self._relist, [told], [self.chosen], js="seqgpt.showJob")
         Form(page, "jobs", {"job": self.chosen})
         page.on(replaced, None, [], [self.chosen], js="() => ''")
         listed = page.on([*opened, *deleted], self._relist, [self.chosen], [self.chosen])
@@ -60,17 +64,15 @@ class JobPanel:
             trigger_mode="always_last",
         )
 
-    def show_started_on(self, triggers: list[Any]) -> None:
-        self._page.on(triggers, self._relist, [self.chosen], [self.chosen], js="seqgpt.startedJob")
-
     async def _relist(self, job_id: str | None, call: gr.Request) -> Any:
         """The visitor's jobs, with the given one chosen, or else the newest. "" chooses none."""
-        jobs = self._jobs.of(self._page.visitor(call))
-        names = {job.id: _title(job, call) for job in jobs}
+        visitor = self._page.visitor(call)
+        names = {job.id: _title(job, call) for job in self._jobs.of(visitor)}
+        names |= {job.id: f"⚠ {job.name}" for job in self._jobs.damaged(visitor)}
         return gr.update(
             choices=[(name, key) for key, name in names.items()],
             value=job_id if job_id in (*names, "") else next(iter(names), None),
-            visible=bool(jobs),
+            visible=bool(names),
         )
 
     async def _show(self, job_id: str | None, call: gr.Request) -> tuple[Any, ...]:
@@ -78,6 +80,9 @@ class JobPanel:
         try:
             job = self._jobs.get(page.visitor(call), job_id)
             summary = await asyncio.to_thread(self._summaries.of, job)
+        except DamagedError as error:
+            only_delete = (gr.update(visible=is_shown) for is_shown in (False, False, False, True))
+            return page.notice("bad", error.message), "", *only_delete
         except SeqGPTError:
             empty = page.render("empty", message=page.say(words.NO_JOBS))
             return empty, "", *[gr.update(visible=False)] * 4
@@ -105,11 +110,19 @@ class JobPanel:
 
         async def act(job_id: str | None, call: gr.Request) -> None:
             with suppress(SeqGPTError):  # it has ended or gone meanwhile, as the card will show
-                job = self._jobs.get(self._page.visitor(call), job_id)
-                await (self._jobs.change(job, state) if state else self._jobs.delete(job))
+                jobs, visitor = self._jobs, self._page.visitor(call)
+                if state:
+                    await jobs.change(jobs.get(visitor, job_id), state)
+                else:
+                    await jobs.delete(jobs.find(visitor, job_id))
 
         ask = self._page.confirming(question) if question else None
         return self._page.on([button.click], act, [self.chosen], [], js=ask)
+
+
+def job_news(page: Page, job_id: str) -> str:
+    """Markup that has the page list the jobs again, and show this one."""
+    return page.render("fill", box="job-news", value=f"{job_id} {secrets.token_hex(4)}")
 
 
 def _title(job: Job, call: gr.Request) -> str:

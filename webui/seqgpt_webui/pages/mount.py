@@ -1,5 +1,6 @@
 """Builds the page once for each language: English at `/`, Chinese at `/zh/`."""
 
+import json
 from importlib import resources
 from typing import Any
 
@@ -8,12 +9,14 @@ from fastapi import FastAPI
 from gradio.routes import templates
 from jinja2 import ChoiceLoader, DictLoader
 from starlette.requests import Request
-from starlette.responses import RedirectResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seqgpt.codebook.questions import Translate
 from seqgpt.engine.status import ModelInfo
-from seqgpt.wording.phrase import Language
+from seqgpt.errors import SeqGPTError
+from seqgpt.wording.phrase import Language, in_words
+from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
 from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
@@ -48,13 +51,28 @@ def mount_pages(app: FastAPI, services: Services) -> None:
     static = resources.files(__package__) / "static"
     scripts = "".join(
         (static / name).read_text("utf-8")
-        for name in ("page.js", "forms.js", "review.js", "questions.js")
+        for name in ("page.js", "forms.js", "panels.js", "review.js", "questions.js")
     )
     pages = {language: Page(language, services) for language in _PATHS}
 
     @app.post("/page/{language}/clear", status_code=204, include_in_schema=False)
     def clear(request: Request) -> None:
         services.jobs.uploads.remove(services.visitor(request).owner)
+
+    @app.post("/page/{language}/join", include_in_schema=False)
+    def join(language: Language, link: dict[str, str], request: Request) -> HTMLResponse:
+        try:
+            services.projects.join(
+                services.visitor(request), link.get("project", ""), link.get("secret", "")
+            )
+        except SeqGPTError as error:
+            return HTMLResponse(pages[language].notice("bad", error.message))
+        return HTMLResponse("")
+
+    @app.post("/page/{language}/progress", include_in_schema=False)
+    async def progress(language: Language) -> str:
+        own = (w.title for w in reversed(work.under_way()) if w.owner == work.caller.get())
+        return in_words(next(own, ""), language)
 
     @app.post("/page/{language}/{panel}", include_in_schema=False)
     async def answer_panel(
@@ -75,7 +93,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
             path,
             theme=THEME,
             css=(static / "style.css").read_text("utf-8"),
-            head=f"<script>{scripts}</script>",
+            head=f"<script>{scripts}seqgpt.formOf = {json.dumps(pages[language].forms)};</script>",
             favicon_path=str(static / "icon.svg") if path == "/" else None,
             max_file_size=MAX_FILE_BYTES,
             show_error=False,

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len, set_cell_size
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.book import Codebook
@@ -18,12 +19,19 @@ from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.jobs.manager import Visitor
-from seqgpt_webui.pages import admin_words, file_words, question_words, review_words, words
+from seqgpt_webui.pages import (
+    admin_words,
+    file_words,
+    project_words,
+    question_words,
+    review_words,
+    words,
+)
 from seqgpt_webui.services import Services
 
 # Two fit beside each other on a tablet, and one on a phone of 360 pixels.
 COLUMN_WIDTH = 300
-WORDINGS = (words, admin_words, file_words, question_words, review_words)
+WORDINGS = (words, admin_words, file_words, project_words, question_words, review_words)
 PHRASES: dict[str, Phrase] = {
     name: phrase for module in WORDINGS for name, phrase in vars(module).items() if name.isupper()
 }
@@ -44,6 +52,10 @@ _TEMPLATES.filters.update(
     size=units.size,
     number=units.number,
     separated=separated,
+    paired=lambda names: [(name, name) for name in names],
+    fitted=lambda text, width: (
+        set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text
+    ),
 )
 
 
@@ -53,6 +65,8 @@ class Page:
     services: Services
     # What answers each panel, by its name.
     routes: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    # The name of each panel's form.
+    forms: dict[str, str] = field(default_factory=dict)
 
     def say(self, phrase: Phrase, **values: object) -> str:
         return in_words(phrase(**values), self.language)

@@ -15,6 +15,9 @@ KIND_TRANSLATION = Phrase("Translation", "翻译")
 ASK = Phrase("Question", "问题")
 ASK_OPTIONAL = Phrase("The question that the labels answer", "标签所回答的问题")
 NONE_LABEL = Phrase("Label for texts that none fits", "没有标签适用时使用的标签")
+LOCALE = Phrase(
+    "Locale, which settles 03/04/2021 and 1.250", "地区，用于确定 03/04/2021 和 1.250 的含义"
+)
 NAMES_TYPED = Phrase("Labels or fields, or the language", "标签、字段或目标语言")
 NAMES_TYPED_HINT = Phrase(
     "PAY = a charge or an invoice\npaid = the amount paid [number]",

@@ -44,13 +44,15 @@ class Questions:
         async def start_from(name: str, drafts: str | None) -> Any:
             model = (await page.services.gateway.status()).model
             language = "en" if model and not model.reads_chinese else page.language
-            return gr.skip() if drafts is None else as_drafts(ready_codebook(name, language))
+            return (
+                gr.skip() if drafts is None else as_drafts(ready_codebook(name, language).questions)
+            )
 
         def open_book(path: str) -> tuple[Any, str]:
             try:
                 with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
                     text = file.read(MAX_CODEBOOK_CHARS + 1)
-                return as_drafts(Codebook.from_text(text, Path(path).name)), ""
+                return as_drafts(Codebook.from_text(text, Path(path).name).questions), ""
             except SeqGPTError as error:
                 return gr.skip(), page.notice("bad", error.message)
 

@@ -3,7 +3,7 @@
 from seqgpt.wording.phrase import Phrase
 
 REVIEW = Phrase("Check these rows", "复核")
-DOUBTFUL_FIRST = Phrase("Least sure first", "先看最没把握的")
+DOUBTFUL_FIRST = Phrase("Most useful first", "先看最值得复核的")
 RANDOM_SAMPLE = Phrase("A random sample", "随机抽样")
 TARGET = Phrase("Accuracy needed, %", "所需准确率（%）")
 ROW_NUMBER = Phrase("Row {row}", "第 {row} 行")
@@ -12,6 +12,8 @@ ALL_CHECKED = Phrase("Every row here has been checked.", "这里的行都已复�
 CONFIRM = Phrase("Confirm", "确认")
 GO_BACK = Phrase("Back", "撤回上一条")
 OTHER_LABEL = Phrase("Another label…", "其他标签…")
+NEW_LABEL_HINT = Phrase("+ New label", "+ 新标签")
+RECORDS_HINT = Phrase("one record a line", "每行一条记录")
 VALUES_HINT = Phrase("no value; put ; between several", "无；多个值用分号隔开")
 UP_NEXT = Phrase("Next", "接下来")
 NEED_SAMPLE = Phrase(

@@ -1,6 +1,5 @@
 """The File page's first step: upload a file, and see and change how it is read."""
 
-import asyncio
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Any
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
+from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
-from seqgpt_webui.files.table import Reading, Sheet, Table
+from seqgpt_webui.files.table import ONLY_SHEET, Reading, Sheet, Table
+from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import dropdown
@@ -92,15 +93,9 @@ class Upload:
 
         async def keep(paths: list[str], call: gr.Request) -> tuple[str, None, str]:
             """The box is emptied for the next upload, and the preview names this one."""
-            jobs = page.services.jobs
+            uploads, named = page.services.jobs.uploads, [(Path(p), Path(p).name) for p in paths]
             try:
-                async with jobs.file_work:
-                    owner = page.visitor(call).owner
-                    return (
-                        await asyncio.to_thread(jobs.uploads.add, owner, [*map(Path, paths)]),
-                        None,
-                        "",
-                    )
+                return await uploads.add(page.visitor(call).owner, named), None, ""
             except SeqGPTError as error:
                 return "", None, page.notice("bad", error.message)
 
@@ -137,15 +132,12 @@ class Upload:
         offers: dict[str, dict[str, Any]] = {}
         unfolded: Any = gr.skip()
 
-        def read() -> tuple[Table, Sheet]:
-            path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
-            table = Table.open(path, path.name, reading := Reading.from_form(said))
-            offers["sheet"] = {"choices": table.sheet_names(), "visible": table.is_workbook}
-            return table, table.sheet(replace(reading, column=None))
-
         try:
-            async with page.services.jobs.file_work:
-                table, found = await asyncio.to_thread(read)
+            path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
+            sheets, found = await apart(READING(), _read, path, Reading.from_form(said))
+            offers["sheet"] = {"choices": sheets or [ONLY_SHEET], "visible": bool(sheets)}
+            if isinstance(found, SeqGPTError):
+                raise found
             names = unique_names(found.layout.columns)
             column = said["column"] if said["column"] in names else names[found.text_column]
             said |= {
@@ -158,7 +150,7 @@ class Upload:
             offers["known_column"] = {"choices": [(page.say(words.NO_COLUMN), ""), *names]}
             html = page.render(
                 "preview",
-                name=table.path.name,
+                name=path.name,
                 names=names,
                 chosen=column,
                 sheet=found,
@@ -180,3 +172,13 @@ class Upload:
             self._overruling: unfolded,
             self._preview: html,
         }
+
+
+def _read(path: Path, reading: Reading) -> tuple[list[str], Sheet | SeqGPTError]:
+    """A workbook's sheets are named also when the chosen one cannot be read."""
+    table = Table.open(path, path.name, reading)
+    sheets = table.sheet_names() if table.is_workbook else []
+    try:
+        return sheets, table.sheet(replace(reading, column=None))
+    except SeqGPTError as error:
+        return sheets, error

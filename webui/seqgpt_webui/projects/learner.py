@@ -1,111 +1,223 @@
-"""Combine the model's scores with a small classifier on sentence vectors.
+"""Learning one choice: the model's scores, combined with a small classifier on the examples.
 
-Four opinions are weighed: the model's log-probabilities, how much it favours each label whatever
-the text, each text's likeness to the labels' names, and a kernel ridge regression on the checked
-rows. The four weights are fitted on what the regression says of each row when it has not seen it.
+Four opinions are weighed: the model's scores, how much it favours each label whatever the text,
+each text's likeness to the labels' wording, and a kernel ridge regression on sentence vectors and
+character n-grams. The weights are fitted on what the regression says of each example when it has
+not seen it. No network is changed.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
-from sklearn.metrics.pairwise import rbf_kernel
+from scipy.special import expit, logit, softmax
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import normalize
 
-from seqgpt_webui.evaluation.intervals import Floats, Indexes
+from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.projects.examples import key_of
 
 _FOLDS = 10
 _RIDGE = 0.3
 # Unrelated texts are still a little alike, so the regression can learn how common a label is.
-_KERNEL_GAMMA = 1.0
-# The regression takes time with the cube of its examples.
-_MAX_EXAMPLES = 2_000
+_KERNEL_GAMMA = 2.0
+_GRAM_WEIGHT, _GRAM_WIDTH, _GRAM_CHARS = 0.5, 4096, 1_000
 _LEAST_PROBABILITY = 1e-4
-# With few examples the weights stay close to "trust the model alone".
-_PRIOR_WEIGHTS = np.array([1.0, 0.0, 0.0, 0.0])
-_PRIOR_STRENGTH = np.array([4.0, 4.0, 0.05, 0.05])
+# For the four opinions and a constant. With few examples it stays near "trust the model alone".
+_PRIOR_WEIGHTS = np.array([1.0, 0.0, 0.0, 0.0, 0.0])
+_PRIOR_STRENGTH = np.array([4.0, 4.0, 0.05, 0.05, 0.05])
+# Leaving an example out tilts the regression against its label, which a negative weight would use.
+_BOUNDS = [(0, None), (None, None), (0, None), (0, None), (None, None)]
+# Leaving the model out may cost this share of right answers, shown on at least so many examples.
+_SKIP_COST, _SKIP_EXAMPLES = 0.005, 50
+_HAN = "\u3400-\u9fff"
 
 
 @dataclass(frozen=True)
-class Background:
-    """What is known of a job before any row is checked."""
+class Texts:
+    texts: Sequence[str]
+    vectors: Floats  # [texts, width]
 
-    centre: Floats  # [width]: the mean vector of its texts
-    mean_scores: Floats  # [labels]: the mean of the model's scores
+
+@dataclass(frozen=True)
+class Regression:
+    centre: Floats  # [width]
     names: Floats  # [labels, width]
+    examples: Floats  # [examples and labels, width]
+    of_examples: Floats  # [examples and labels, labels]
+    rarity: Floats  # [grams]
+    of_grams: Floats  # [grams, labels]
+    # For each example's key, what it says without that example.
+    unseen: dict[bytes, Floats]
 
     @classmethod
-    def of(cls, vectors: Floats, scores: Floats, names: Floats) -> "Background":
-        return cls(vectors.mean(0), scores.mean(0), normalize(names - names.mean(0)))
+    def fit(cls, known: Texts, truth: Floats, labels: Texts) -> "Regression":
+        """Each label's wording is one more example of it, which covers those that have no other."""
+        centre, count = known.vectors.mean(0), len(labels.texts)
+        names = normalize(labels.vectors - labels.vectors.mean(0))
+        examples = np.vstack([normalize(known.vectors - centre), names]).astype(np.float32)
+        grams = _grams([*known.texts, *labels.texts])
+        rarity = np.log((1 + len(examples)) / (1 + grams.getnnz(0))) + 1
+        weighed = _weighed(grams, rarity)
+        kernel = _alike(examples, examples)
+        kernel += weighed @ weighed.T
+        kernel[np.diag_indices_from(kernel)] += _RIDGE
+        # With the inverse of its Cholesky factor, every left-out prediction comes at once.
+        factor = lapack.spotrf(kernel.T, overwrite_a=True)[0]
+        inverse = lapack.strtri(factor, overwrite_c=True)[0]
+        targets = (np.vstack([truth, np.eye(count)]) - 1 / count).astype(np.float32)
+        solved = inverse @ (inverse.T @ targets)
+        left_out = targets - solved / np.einsum("ij,ij->i", inverse, inverse)[:, None]
+        unseen = dict(zip(map(key_of, known.texts), left_out, strict=False))
+        return cls(centre, names, examples, solved, rarity, weighed.T @ solved, unseen)
 
-    def centred(self, vectors: Floats) -> Floats:
-        return np.asarray(normalize(vectors - self.centre))
-
-    def opinions(self, texts: Floats, scores: Floats, regressed: Floats) -> Floats:
-        """[rows, labels, 4]"""
-        logs = (np.log(each + _LEAST_PROBABILITY) for each in (scores, self.mean_scores))
-        return np.stack(np.broadcast_arrays(*logs, texts @ self.names.T, regressed), axis=-1)
+    def opinions(self, asked: Texts) -> Floats:
+        """[texts, labels, 2]. An example is judged as if unseen, so a test on it is fair."""
+        vectors = normalize(asked.vectors - self.centre).astype(np.float32)
+        regressed = _alike(vectors, self.examples) @ self.of_examples
+        regressed += _weighed(_grams(asked.texts), self.rarity) @ self.of_grams
+        fair = [
+            self.unseen.get(key_of(t), own) for t, own in zip(asked.texts, regressed, strict=True)
+        ]
+        return np.stack([vectors @ self.names.T, np.array(fair)], axis=-1)
 
 
 @dataclass(frozen=True)
 class Learner:
-    background: Background
-    examples: Floats  # [examples, width]
-    regression: Floats  # [examples, labels]
-    weights: Floats  # [4]
+    regression: Regression
+    is_multi: bool
+    mean_scores: Floats  # [labels]
+    weights: Floats
+    weights_alone: Floats
+    # The shares of the tested examples that the model and the learner get right.
+    before: float = 0.0
+    after: float = 0.0
+    # Whether it is clearly better than the model.
+    helps: bool = False
+    # From this confidence on it does as well without the model, which was so for this share.
+    alone_from: float = np.inf
+    alone_share: float = 0.0
 
     @classmethod
     def fit(
-        cls, background: Background, vectors: Floats, scores: Floats, truth: Indexes
+        cls, known: Texts, truth: Floats, labels: Texts, scores: Floats, *, is_multi: bool
     ) -> "Learner":
-        used = np.random.default_rng(0).permutation(len(truth))[:_MAX_EXAMPLES]
-        texts, count = background.centred(vectors[used]), len(background.names)
-        # Each name is one more example of its label, which covers labels that no checked row has.
-        examples = np.vstack([texts, background.names])
-        targets = np.eye(count)[[*truth[used], *range(count)]] - 1 / count
-        # The inverse gives every left-out prediction at once, which KernelRidge does not.
-        inverse = np.linalg.inv(
-            rbf_kernel(examples, gamma=_KERNEL_GAMMA) + _RIDGE * np.eye(len(examples))
+        """`truth` is [examples, labels]. The first examples have `scores`, and are the test."""
+        regression, tested = Regression.fit(known, truth, labels), len(scores)
+        blank = cls(regression, is_multi, scores.mean(0), _PRIOR_WEIGHTS, _PRIOR_WEIGHTS)
+        first, truth = Texts(known.texts[:tested], known.vectors[:tested]), truth[:tested]
+        (weights, together), (weights_alone, alone) = (
+            blank._fit_weights(blank._opinions(first, own), truth) for own in (scores, None)
         )
-        regression = inverse @ targets
-        held_out = targets - regression / np.diag(inverse)[:, None]
-        opinions = background.opinions(texts, scores[used], held_out[: len(texts)])
-        return cls(background, examples, regression, _fit_weights(opinions, truth[used]))
-
-    def predict(self, vectors: Floats, scores: Floats) -> Floats:
-        """[rows, labels]: probabilities."""
-        texts = self.background.centred(vectors)
-        regressed = rbf_kernel(texts, self.examples, _KERNEL_GAMMA) @ self.regression
-        return np.asarray(
-            softmax(self.background.opinions(texts, scores, regressed) @ self.weights, 1)
+        was_right, is_right = (blank._is_right(own, truth) for own in (scores, together))
+        gained, lost = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
+        helps = gained - lost > max(1, (gained + lost) ** 0.5)  # by more than chance would have it
+        costs = (is_right if helps else was_right).astype(float) - blank._is_right(alone, truth)
+        alone_from = blank._sure_enough(alone, together, costs)
+        return replace(
+            blank,
+            weights=weights,
+            weights_alone=weights_alone,
+            before=float(was_right.mean()),
+            after=float(is_right.mean()),
+            helps=helps,
+            alone_from=alone_from,
+            alone_share=float((blank.confidence(alone) >= alone_from).mean()),
         )
 
+    def predict(self, asked: Texts, scores: Floats | None) -> Floats:
+        """[texts, labels]: probabilities, with the model's scores or without the model."""
+        weights = self.weights_alone if scores is None else self.weights
+        return self._probabilities(self._opinions(asked, scores) @ weights)
 
-def cross_validate(
-    background: Background, vectors: Floats, scores: Floats, truth: Indexes
-) -> Floats:
-    """Each checked row's probabilities from a learner that has not seen it."""
-    probabilities = np.zeros_like(scores)
-    for seen, held in KFold(_FOLDS, shuffle=True, random_state=0).split(truth):
-        learner = Learner.fit(background, vectors[seen], scores[seen], truth[seen])
-        probabilities[held] = learner.predict(vectors[held], scores[held])
-    return probabilities
+    def confidence(self, probabilities: Floats) -> Floats:
+        sure = np.maximum(probabilities, 1 - probabilities)
+        return np.asarray(sure.min(1) if self.is_multi else probabilities.max(1))
+
+    def _opinions(self, asked: Texts, scores: Floats | None) -> Floats:
+        """[texts, labels, 5]"""
+        own = self.regression.opinions(asked)
+        models = np.zeros_like(own)
+        for at, shares in enumerate(() if scores is None else (scores, self.mean_scores)):
+            bounded = np.clip(shares, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+            models[..., at] = logit(bounded) if self.is_multi else np.log(bounded)
+        return np.concatenate([models, own, np.ones_like(own[..., :1])], axis=-1, dtype=float)
+
+    def _probabilities(self, logits: Floats) -> Floats:
+        return np.asarray(expit(logits) if self.is_multi else softmax(logits, 1))
+
+    def _fit_weights(self, opinions: Floats, truth: Floats) -> tuple[Floats, Floats]:
+        """The likeliest under a prior, and each example's probabilities by cross-validation."""
+
+        def fitted(seen: Floats, due: Floats) -> Floats:
+            def loss(weights: Floats) -> tuple[float, Floats]:
+                given, pull = self._probabilities(seen @ weights), weights - _PRIOR_WEIGHTS
+                chances = np.where(due, given, 1 - given if self.is_multi else 1)
+                value = _PRIOR_STRENGTH @ pull**2 / 2 - np.log(chances + 1e-300).sum()
+                return float(value), _PRIOR_STRENGTH * pull + np.tensordot(given - due, seen, 2)
+
+            return np.asarray(minimize(loss, _PRIOR_WEIGHTS, jac=True, bounds=_BOUNDS).x)
+
+        held_out = np.zeros(truth.shape)
+        for seen, held in KFold(_FOLDS, shuffle=True, random_state=0).split(truth):
+            held_out[held] = self._probabilities(
+                opinions[held] @ fitted(opinions[seen], truth[seen])
+            )
+        return fitted(opinions, truth), held_out
+
+    def _chosen(self, probabilities: Floats) -> NDArray[np.bool_]:
+        best = np.eye(probabilities.shape[1], dtype=bool)[probabilities.argmax(1)]
+        return np.asarray(best | (probabilities >= 0.5) if self.is_multi else best)
+
+    def _is_right(self, probabilities: Floats, truth: Floats) -> NDArray[np.bool_]:
+        return np.asarray((self._chosen(probabilities) == truth).all(1))
+
+    def _sure_enough(self, alone: Floats, together: Floats, costs: Floats) -> float:
+        """The lowest confidence down to which both the seen and the expected cost stay small.
+
+        A few hundred examples show a loss of a point only by luck. What the fuller opinion expects
+        of the same answers varies far less.
+        """
+        switched = self._chosen(together).astype(float) - self._chosen(alone)
+        expected = (switched * (2 * together - 1 if self.is_multi else together)).sum(1)
+        order = np.argsort(-(confidence := self.confidence(alone)))
+        spent = np.maximum(np.cumsum(costs[order]), np.cumsum(expected[order])) / len(order)
+        (cheap,) = np.nonzero(spent <= _SKIP_COST)
+        if len(order) < _SKIP_EXAMPLES or not len(cheap) or cheap[-1] < _SKIP_EXAMPLES / 5:
+            return np.inf
+        return float(confidence[order[cheap[-1]]])
 
 
-def helps(before: Floats, after: Floats, truth: Indexes) -> bool:
-    """Whether the rows put right outnumber those put wrong by more than chance would have it."""
-    was_right, is_right = before.argmax(1) == truth, after.argmax(1) == truth
-    gained, lost = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
-    return gained - lost > max(1, (gained + lost) ** 0.5)
+def _pieces(text: str) -> list[str]:
+    """Chinese by one and two characters, and other words by three to five."""
+    text = text[:_GRAM_CHARS].casefold()
+    runs = [(run, (1, 2)) for run in re.findall(f"[{_HAN}]+", text)]
+    words = [(f" {word} ", (3, 4, 5)) for word in re.findall(rf"[^\W{_HAN}]+", text)]
+    return [
+        w[at : at + n]
+        for w, sizes in (*runs, *words)
+        for n in sizes
+        for at in range(len(w) - n + 1)
+    ]
 
 
-def _fit_weights(opinions: Floats, truth: Indexes) -> Floats:
-    """The likeliest, under a prior."""
+_grams = HashingVectorizer(analyzer=_pieces, n_features=_GRAM_WIDTH, norm=None).transform
 
-    def loss(weights: Floats) -> float:
-        prior = _PRIOR_STRENGTH @ (weights - _PRIOR_WEIGHTS) ** 2 / 2
-        return float(prior - log_softmax(opinions @ weights, 1)[range(len(truth)), truth].sum())
 
-    return np.asarray(minimize(loss, _PRIOR_WEIGHTS, method="L-BFGS-B").x)
+def _weighed(grams: Any, rarity: Floats) -> Floats:
+    damped = grams.sign().multiply(abs(grams).log1p()).multiply(rarity).tocsr()
+    return np.asarray((normalize(damped) * _GRAM_WEIGHT**0.5).astype(np.float32).toarray())
+
+
+def _alike(these: Floats, those: Floats) -> Floats:
+    """The Gaussian kernel of unit vectors, made in place."""
+    kernel = these @ those.T
+    kernel -= 1
+    kernel *= _KERNEL_GAMMA
+    return np.asarray(np.exp(kernel, out=kernel))

@@ -28,6 +28,7 @@
       const content = element.querySelector("[data-content]");
       if ((painted.get(content) ?? "") !== (html ?? "")) content.innerHTML = html ?? "";
       painted.set(content, html);
+      for (const link of content.querySelectorAll("[data-address]:empty")) link.textContent = seqgpt.root + link.dataset.address;
       element.classList.toggle("busy", Boolean(stop));
       element.classList.toggle("stale", Boolean(html) && form in forms && plain(forms[form]) !== asked);
     }
@@ -65,6 +66,7 @@
     if (!stop.signal.aborted) {
       Object.assign(panel, { html, form, asked });
       if (isKept) save(`${language}:${name}`, { html, form, asked });
+      seqgpt.obey(html);
     }
     paint();
     if (isKept && !stop.signal.aborted) reveal(element);
@@ -100,6 +102,7 @@
       return panel.answered;
     },
 
+    askAgain: (name, more) => seqgpt.ask(name, seqgpt.formOf[name], more),
     clear(name) {
       panelOf(name).stop?.abort();
       panels[name] = {};
@@ -107,12 +110,10 @@
       paint();
     },
 
-    startedJob(chosen) {
-      const started = document.querySelector("#file-outcome [data-job]")?.dataset.job;
-      if (!started) return chosen;
+    showJob(news) {
       document.activeElement.blur();
       reveal(document.querySelector("#job"));
-      return started;
+      return news.split(" ")[0];
     },
   });
 
@@ -137,6 +138,32 @@
       location.reload();
     }
   });
+  // How far this visitor's long work has come.
+  let wasBusy = false;
+  setInterval(async () => {
+    const lines = [...document.querySelectorAll(".panel.busy [data-progress]")];
+    const isLong = wasBusy && lines.length;
+    wasBusy = lines.length > 0;
+    const said = isLong ? await post("progress", {}, AbortSignal.timeout(900)).then((reply) => reply.json()).catch(() => null) : "";
+    for (const line of isLong ? lines : document.querySelectorAll("[data-progress]")) line.textContent = typeof said === "string" && said ? said : isLong ? line.textContent : "";
+  }, 1000);
+
+  // A project's link has its secret after the #, which a browser sends to no server or proxy.
+  async function join() {
+    const [, project, secret] = location.hash.match(/^#join=(\w+)\.([\w-]+)$/) ?? [];
+    if (!project) return;
+    history.replaceState(null, "", location.pathname);
+    const html = await post("join", { project, secret }).then((reply) => reply.text());
+    if (html) return document.body.insertAdjacentHTML("afterbegin", `<div class="html-container" id="bad-link">${html}</div>`);
+    save("file", { ...load("file"), project });
+    save("main-tabs", "analyze");
+    save("task-tabs", "file");
+    isCleared = true; // nothing more is saved over these
+    location.reload();
+  }
+  join();
+  addEventListener("hashchange", join);
+
   // Clear in one tab holds for all of them.
   addEventListener("storage", ({ key, newValue }) => key?.startsWith(PREFIX) && newValue === null && !isCleared && (forget(), location.reload()));
 

@@ -2,6 +2,7 @@
 (() => {
   const box = () => document.querySelector("#drafts :is(textarea, input)");
   const read = () => JSON.parse(box()?.value || "[]");
+  const slot = (own) => (own.type === "checkbox" ? "checked" : "value");
   const drawn = new WeakMap();
 
   function write(drafts) {
@@ -20,7 +21,7 @@
     while (list.children.length < drafts.length) list.append(document.querySelector("#question-row").content.cloneNode(true));
     drafts.forEach((draft, at) => {
       const row = list.children[at];
-      for (const own of row.querySelectorAll("[data-key]")) if (own.value !== (draft[own.dataset.key] ?? "")) own.value = draft[own.dataset.key] ?? "";
+      for (const own of row.querySelectorAll("[data-key]")) if (own[slot(own)] !== (draft[own.dataset.key] ?? "")) own[slot(own)] = draft[own.dataset.key] ?? "";
       for (const own of row.querySelectorAll("[data-for]")) own.hidden = !own.dataset.for.split(" ").includes(draft.kind);
     });
   }
@@ -30,7 +31,7 @@
   document.addEventListener("input", ({ target }) => {
     if (!target.matches?.(".question [data-key]")) return;
     const drafts = read();
-    drafts[placeOf(target)][target.dataset.key] = target.value;
+    drafts[placeOf(target)][target.dataset.key] = target[slot(target)];
     write(drafts);
   });
   document.addEventListener("click", ({ target, detail }) => {

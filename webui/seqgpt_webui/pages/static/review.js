@@ -21,6 +21,11 @@
       const values = box.value === box.defaultValue ? JSON.parse(box.dataset.given) : box.value.split(/[;；]/);
       answer.set(box.dataset.of, { values: { ...answer.get(box.dataset.of)?.values, [box.dataset.field]: values } });
     }
+    for (const box of card.querySelectorAll("[data-records]")) {
+      const fields = JSON.parse(box.dataset.fields);
+      const typed = () => box.value.split("\n").map((line) => Object.fromEntries(line.split(/[|｜\t]/).slice(0, fields.length).map((value, at) => [fields[at], value])));
+      answer.set(box.dataset.records, { records: box.value === box.defaultValue ? JSON.parse(box.dataset.given) : typed() });
+    }
     send(card.dataset.shown, Object.fromEntries(answer));
   }
 
@@ -30,24 +35,24 @@
     if (box.type !== "radio") return;
     const other = box.closest("[data-question]").querySelector("select");
     if (other) other.value = "";
-    if (card.querySelectorAll("[data-field], [data-question]").length === 1) confirmRow(card);
+    if (card.querySelectorAll("[data-field], [data-question], [data-records]").length === 1) confirmRow(card);
   }
 
   async function learn(undo) {
     await seqgpt.ask("lesson", "ended", { undo });
-    seqgpt.ask("review", "review");
-    seqgpt.ask("accuracy", "ended");
+    seqgpt.obey('<i data-refresh="review accuracy chart rows project"></i>');
   }
 
   document.addEventListener("submit", (event) => {
     if (!event.target.matches("form.review")) return;
     event.preventDefault();
+    if (document.activeElement.matches("[data-do]")) return; // Enter in the box for a new label
     if (openCard() && isOnScreen(event.target)) confirmRow(event.target);
   });
 
   document.addEventListener("click", (event) => {
     const control = event.target.closest?.("form.review :is(button, .options label)");
-    if (!control || event.target.matches("input")) return;
+    if (!control || event.target.matches("input") || control.matches("[data-do]")) return;
     event.preventDefault();
     const card = openCard();
     // The second half of a double click would land on the next row.

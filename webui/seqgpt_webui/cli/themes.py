@@ -1,0 +1,59 @@
+"""`seqgpt themes`: what a file of texts is about."""
+
+import asyncio
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.cli.answerer import open_answerer
+from seqgpt_webui.cli.console import errors, output, print_json, printable, showing_work
+from seqgpt_webui.cli.files import Column, Encoding, File, HeaderRow, Separator, SheetName, existing
+from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
+from seqgpt_webui.files.documents import as_table
+from seqgpt_webui.files.layout import find_column, is_blank
+from seqgpt_webui.files.table import Reading, Table
+from seqgpt_webui.projects.learning import Send
+from seqgpt_webui.projects.themes import MAX_THEMES, Pile, as_read
+
+
+@with_settings(*MODEL_FLAGS)
+def themes(
+    settings: Settings,
+    file: File,
+    column: Column = None,
+    count: Annotated[int | None, typer.Option(min=2, max=MAX_THEMES, help="Of themes.")] = None,
+    sheet: SheetName = None,
+    header_row: HeaderRow = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    as_json: Json = False,
+) -> None:
+    """Suggest themes for a file's texts. A large file is sampled."""
+    said = Reading(encoding, separator, sheet=sheet, header_row=header_row, column=column)
+    with as_table([(existing(file), file.name)]) as named:
+        found = (table := Table.open(*named, said)).sheet(said)
+        at = find_column(found.layout.columns, column) if column else found.text_column
+        texts = [as_read(row[at]) for _, row in table.records(found.layout) if not is_blank(row)]
+
+    async def suggest(send: Send) -> Pile:
+        return await (await Pile.of(send, texts)).divided(send, count)
+
+    with open_answerer(settings) as answerer:
+        pile = asyncio.run(showing_work(suggest(answerer.ask)))
+    theme_of = {pile.texts[at]: n for n, theme in enumerate(pile.themes) for at in theme.members}
+    sizes = Counter(rows := list(map(theme_of.get, texts)))
+    if pile.note:
+        errors.print(f"{pile.note} The other rows have no theme.")
+    if as_json:
+        listed = [
+            {"name": t.name, "keywords": t.keywords, "size": sizes[n], "examples": pile.examples(t)}
+            for n, t in enumerate(pile.themes)
+        ]
+        print_json({"themes": listed, "rows": rows})
+        return
+    for number, theme in enumerate(pile.themes):
+        output.print(printable(f"{theme.name} ({sizes[number]:,})"), style="bold")
+        lines = [", ".join(theme.keywords), *(f"“{text[:100]}”" for text in pile.examples(theme))]
+        output.print(printable("".join(f"  {line}\n" for line in lines)))

@@ -1,0 +1,92 @@
+"""A job's rows in groups, by a column of its file or by the weeks or months of one."""
+
+import datetime
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from seqgpt_webui.files.layout import find_column, is_blank
+from seqgpt_webui.jobs.dates import date_reader
+from seqgpt_webui.jobs.job import Job
+
+Period = Literal["week", "month"]
+
+_MAX_NAME_CHARS = 80
+
+
+@dataclass(frozen=True)
+class Split:
+    """With no column, all rows are one group. An empty cell or unreadable date is in group ""."""
+
+    column: str = ""
+    period: Period | None = None
+
+    @property
+    def key(self) -> str:
+        return json.dumps([self.column, self.period])
+
+
+def make_split(job: Job, split: Split, *, day_first: bool | None = None) -> None:
+    """Reads the file the first time, and again when the order of day and month is given."""
+    if not split.column or (split in splits_of(job) and day_first is None):
+        return
+    at = find_column(job.spec.layout.columns, split.column)
+    records = (r for r in job.table.records(job.spec.layout) if not is_blank(r[1]))
+    cells = {number: " ".join(row[at].split())[:_MAX_NAME_CHARS] for number, row in records}
+    # Spellings that differ only in case are one group, under the commonest.
+    usual = {cell.casefold(): cell for cell, _ in Counter(cells.values()).most_common()[::-1]}
+    names = {cell: usual[cell.casefold()] for cell in set(cells.values())}
+    if split.period:
+        read = date_reader(names, day_first=day_first)
+        names = {cell: _period_of(read(cell), split.period) for cell in names}
+    key = split.key
+    with job.connect() as database:
+        rows = ((key, number, names[cell]) for number, cell in cells.items())
+        database.executemany("INSERT OR REPLACE INTO groups VALUES (?, ?, ?)", rows)
+        database.execute("INSERT OR REPLACE INTO splits VALUES (?)", (key,))
+
+
+def has_dates(job: Job, column: str) -> bool:
+    """Whether most of its first cells are."""
+    at = find_column(job.spec.layout.columns, column)
+    cells = list(
+        islice(filter(str.strip, (r[at] for _, r in job.table.records(job.spec.layout))), 100)
+    )
+    return 2 * sum(map(bool, map(date_reader(cells, day_first=True), cells))) > len(cells)
+
+
+def splits_of(job: Job) -> list[Split]:
+    """Those that somebody has looked at."""
+    return [Split(*json.loads(key)) for (key,) in job.select("SELECT key FROM splits")]
+
+
+def groups_of(job: Job, split: Split, numbers: Sequence[int]) -> dict[int, str]:
+    query = (
+        "SELECT number, name FROM groups "
+        "WHERE split = ? AND number IN (SELECT value FROM json_each(?))"
+    )
+    return dict.fromkeys(numbers, "") | dict(job.select(query, split.key, json.dumps(numbers)))
+
+
+def count_answers(job: Job, split: Split) -> tuple[dict[str, int], list[tuple[str, str, str, int]]]:
+    """Each group's answered rows, and for each group, question and label the rows that have it."""
+    name, joined = "''", "rows"
+    if split.column:
+        name, joined = "name", "rows JOIN groups ON groups.number = rows.number AND split = ?"
+    values = [split.key] * bool(split.column)
+    sizes = f"SELECT {name}, count(*) FROM {joined} JOIN certainties USING (text_id) GROUP BY 1"
+    counts = (
+        f"SELECT {name}, question, value, count(*) FROM {joined} JOIN findings USING (text_id) "
+        "WHERE field IS NULL GROUP BY 1, 2, 3"
+    )
+    return dict(job.select(sizes, *values)), job.select(counts, *values)
+
+
+def _period_of(date: datetime.date | None, period: Period) -> str:
+    """A week is named for its Monday."""
+    if date is None:
+        return ""
+    return f"{date:%Y-%m}" if period == "month" else str(date - datetime.timedelta(date.weekday()))
