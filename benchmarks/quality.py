@@ -6,10 +6,6 @@ It uses the running service if there is one, and loads the default model otherwi
 """
 
 import argparse
-import asyncio
-import json
-import random
-import tempfile
 import time
 from itertools import groupby
 from pathlib import Path
@@ -27,20 +23,12 @@ from seqgpt.tasks.reference import parse_labels
 from seqgpt.tasks.shortlist import is_shortlisted
 from seqgpt.text.spans import spans_of
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.evaluate import run_examples
 from seqgpt_webui.cli.sidecars import read_sidecars
 from seqgpt_webui.evaluation.dataset import read_examples
 from seqgpt_webui.evaluation.known import Case, judge, places
-from seqgpt_webui.jobs.answers import Correction
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.runner import Runner
-from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.projects.learning import learn
-from seqgpt_webui.projects.review import Review
 
 PIPELINE = "facebook/bart-large-mnli"
-CORRECTIONS, DRAWS = 100, 5
 
 
 def main():
@@ -78,9 +66,6 @@ def _measure(path, arguments):
             seconds = f"{(time.monotonic() - started_s) / len(cases):.2f}"
             rows.append((f"{title}, {len(cases)} rows", _score(cases), seconds))
     table(f"{path.stem}, {len(examples)} rows", ("Answered by", "Score", "Seconds a row"), rows)
-    if is_choice and len(examples) > CORRECTIONS:
-        with tempfile.TemporaryDirectory() as folder, open_answerer(settings) as answerer:
-            asyncio.run(_learning(path.stem, examples, Path(folder), answerer))
 
 
 def _score(cases):
@@ -143,55 +128,6 @@ def _pipeline(examples):
         Case(e.known, classify(e.text, list(e.question.labels), batch_size=16)["labels"][0])
         for e in examples
     ]
-
-
-async def _learning(name, examples, folder, answerer):
-    """A real job is reviewed with the known answers. Accuracy is of the unchecked rows."""
-    source = folder / "rows.jsonl"
-    source.write_text("\n".join(json.dumps({"text": example.text}) for example in examples))
-    job = Job.create(
-        folder / "job", source, Spec.resolve(source, source.name, vars(examples[0].question)), ""
-    )
-    runner = Runner(job, answerer)
-    while job.progress.state == "running":
-        runner.store(*await runner.compute())
-    review, known = Review(job), [example.known for example in examples]
-    doubtful = [item.row for item in review.waiting("doubtful", CORRECTIONS)]
-    drawn = [
-        random.Random(seed).sample(range(1, len(known) + 1), CORRECTIONS) for seed in range(DRAWS)
-    ]
-
-    def errors():
-        pairs = zip(job.answers(), known, strict=True)
-        return [
-            own.labels(examples[0].question) != [label] for own, label in pairs if not own.person
-        ]
-
-    rows = []
-    for title, choices in (
-        (f"random rows, {DRAWS} draws", drawn),
-        ("the least sure rows", [doubtful]),
-    ):
-        before, after, applied = [], [], 0
-        for chosen in choices:
-            for row in chosen:
-                review.record(row, {"label": Correction([known[row - 1]])})
-            before += errors()
-            started_s = time.monotonic()
-            applied += (await learn(job, answerer)).helped
-            seconds = time.monotonic() - started_s
-            after += errors()
-            review.revisions.relearn(None)
-            for row in chosen:
-                review.revisions.correct(row, {})
-        accuracies = " → ".join(f"{1 - sum(wrong) / len(wrong):.1%}" for wrong in (before, after))
-        removed = f"{1 - sum(after) / sum(before):.0%}" if any(before) else "no errors"
-        rows.append((title, accuracies, removed, f"{applied} of {len(choices)}", f"{seconds:.1f}"))
-    table(
-        f"{name}: learning from {CORRECTIONS}",
-        ("Checked", "The rest", "Errors removed", "Applied", "Seconds"),
-        rows,
-    )
 
 
 if __name__ == "__main__":

@@ -36,24 +36,32 @@ _DRAIN_S = 5.0
 _PROBE_S = 120.0
 
 
-def start(settings: Settings, *, foreground: bool = False) -> subprocess.Popen[bytes] | None:
+def start(
+    settings: Settings, tell: Progress = print, *, foreground: bool = False, keep: bool = False
+) -> subprocess.Popen[bytes] | None:
     """Start supervisord. Returns None when it already runs with every setting that was given.
 
     A service that runs with other settings, or whose model failed to load, is replaced.
     """
     home = Home(settings.home)
+    before = Settings.stored(home) if keep and home.settings.exists() else _stored_or_none(home)
+    if before is None and home.settings.exists():
+        tell(f"{home.settings} cannot be read, so only the settings given now hold.")
+    settings = settings.after(before, keep=keep) if before else settings
     _check(settings)
     home.create()
     with _one_at_a_time(home):
         if Supervisor(home).pid():
-            running = Settings.stored(home)
-            if not foreground and _already_serves(running, settings):
+            running = before or _stored_or_none(home)  # another `up` may just have started it
+            if running and not foreground and _already_serves(running, settings):
                 point_supervisorctl_at(home)
                 return None
-            if settings.port != running.port:  # find out before stopping what works
+            if running and settings.port != running.port:  # find out before stopping what works
                 _check_port(settings)
         stop(home)
         _check_port(settings)
+        for change in settings.changes_from(before) if before else ():
+            tell(change)
         settings.store()
         write_config(home, settings.open_files)
         process = _spawn(home, foreground=foreground)
@@ -156,6 +164,12 @@ def is_alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def _stored_or_none(home: Home) -> Settings | None:
+    with suppress(ServiceError):
+        return Settings.stored(home)
+    return None
 
 
 def _check(settings: Settings) -> None:

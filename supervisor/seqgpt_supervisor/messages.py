@@ -3,6 +3,7 @@
 from seqgpt.wording.phrase import Phrase, give_codes
 
 ADMIN_AT = Phrase("admin at {address}", "管理员（{address}）")
+AN_ADMIN = Phrase("admin", "管理员")
 COMMAND_LINE = Phrase("command line", "命令行")
 WATCHDOG = Phrase("watchdog", "看门狗")
 
@@ -12,6 +13,12 @@ RESTART = Phrase("restart {program}", "重启 {program}")
 CLEAR_STRAYS = Phrase("clear strays", "清理残留进程")
 DOWNLOAD_REPORT = Phrase("download report", "下载报告")
 
+CHANGE_JOB = Phrase("change job {job}", "更改任务 {job}")
+JOB_STATES = {
+    "paused": Phrase("paused", "已暂停"),
+    "running": Phrase("resumed", "已继续"),
+    "cancelled": Phrase("cancelled", "已取消"),
+}
 BEGUN = Phrase("begun", "已开始")
 DONE = Phrase("done", "已完成")
 NO_PROGRESS = Phrase("no progress for {seconds} s", "{seconds} 秒没有进展")

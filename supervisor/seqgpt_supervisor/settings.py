@@ -3,9 +3,12 @@
 import dataclasses
 import ipaddress
 import json
+import logging
 import os
 import re
 import socket
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +23,16 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
 
 FORMAT_VERSION = 1
+
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+
+logger = logging.getLogger(__name__)
+
+
+def _copy_of(home: Home) -> Path:
+    """A running service must be able to restart when the first has been damaged."""
+    return home.path / "settings.copy.json"
 
 
 def _default_home() -> Path:
@@ -114,6 +127,8 @@ class Settings(BaseSettings):
         None, gt=0, description="Days after which a finished job is deleted. Default: never."
     )
 
+    disk_quota_gb: float = Field(50, gt=0, description="For all uploads, jobs and projects.")
+    visitor_quota_gb: float = Field(2, gt=0, description="The same, for each visitor.")
     slow_s: float = Field(5, gt=0, description="Seconds above which a request counts as slow.")
     memory_alarm_share: float = Field(
         0.8, gt=0, le=1, description="Share of memory in use above which it counts as short."
@@ -164,18 +179,45 @@ class Settings(BaseSettings):
     @classmethod
     def stored(cls, home: Home) -> Self:
         """What the service was last started with."""
-        try:
-            saved = json.loads(home.settings.read_bytes())
-        except FileNotFoundError:
-            raise ServiceError("The service has never been started. Run: seqgpt up") from None
-        if saved["version"] > FORMAT_VERSION:
-            raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
-        # With its Nones, which this process's variables must not fill in.
-        return cls(**{"public_url": None} | saved["settings"] | {"home": home.path})
+        if not home.settings.exists():
+            raise ServiceError("The service has never been started. Run: seqgpt up")
+        for path in (home.settings, _copy_of(home)):
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                saved = json.loads(path.read_bytes())
+                if saved["version"] > FORMAT_VERSION:
+                    raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
+                # With its Nones, which this process's variables must not fill in.
+                return cls(**{"public_url": None} | saved["settings"] | {"home": home.path})
+            logger.warning("%s is damaged. The next `seqgpt up --keep` writes it anew.", path)
+        raise ServiceError(f"{home.settings} is damaged. Run `seqgpt up` with all your settings.")
 
     def store(self) -> None:
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
-        write_private(Home(self.home).settings, json.dumps(saved, indent=2))
+        for path in (_copy_of(home := Home(self.home)), home.settings):
+            write_private(path, json.dumps(saved, indent=2))
+
+    def after(self, before: Self, *, keep: bool) -> Self:
+        """With what it takes over: all that was not given, or else only the access key."""
+        given = self.model_fields_set
+        kept = [name for name in type(self).model_fields if keep or name == "access_key"]
+        values = {name: getattr(before, name) for name in kept if name not in given}
+        if "open_access" in given and self.open_access and "access_key" not in given:
+            values["access_key"] = None
+        return self.model_copy(update=values)
+
+    def changes_from(self, before: Self) -> Iterator[str]:
+        for name in type(self).model_fields:
+            old, new = getattr(before, name), getattr(self, name)
+            if old != new:
+                shown = [
+                    "none"
+                    if own in (None, "")
+                    else "(hidden)"
+                    if name.endswith("_key")
+                    else _CREDENTIALS.sub("", str(own))
+                    for own in (old, new)
+                ]
+                yield f"--{name.replace('_', '-')} was {shown[0]}, and is now {shown[1]}."
 
     def engine_options(self) -> Options:
         """Also points this process at the mirror, which the hub's client reads at import."""

@@ -13,6 +13,7 @@ from seqgpt.backends.device import inference, trace
 from seqgpt.codebook.questions import Choice, Generate, Values
 from seqgpt.decoding import label_trie
 from seqgpt.engine.request import STAGES, Request
+from seqgpt.engine.turns import Turns
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
 from seqgpt.loading.loader import load_engine, load_format
 from seqgpt.loading.options import Options
@@ -248,3 +249,34 @@ def test_a_closed_engine_refuses(passes):
     passes.engine.close()
     with pytest.raises(NotReadyError):
         passes.engine.submit(click("I love it"))
+
+
+def test_a_polite_caller_is_admitted_to_a_full_queue_and_goes_before_a_greedy_one(passes):
+    def send(caller, text):
+        return passes.engine.submit(Request.of(MOOD, text, caller=caller))
+
+    greedy = [passes.hold(Request.of(MOOD, "I love it", caller="greedy"))]
+    greedy += [send("greedy", f"{n} I love it. " * 8) for n in range(39)]
+    with pytest.raises(QueueFullError):
+        send("greedy", "one more")
+    order = finishing_order([*greedy, polite := send("polite", "Never again")])
+    passes.release_when_queued(40)
+    wait_for(lambda: len(order) == 41)
+    assert order.index(polite) < 4
+
+
+def test_callers_take_turns_at_tokenizing():
+    turns, gate, done = Turns("test"), threading.Event(), []
+
+    def steps(name):
+        for _ in range(2):
+            gate.wait(60)
+            done.append(name)
+            yield
+
+    for caller, name in ("aa", "aA", "bb"):
+        turns.add(caller, steps(name))
+    gate.set()
+    wait_for(lambda: len(done) == 6)
+    turns.close()
+    assert "".join(done) == "ababAA"

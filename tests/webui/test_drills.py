@@ -6,7 +6,6 @@ import socket
 import time
 from contextlib import ExitStack
 
-import psutil
 import pytest
 
 from seqgpt.system.cgroup import allowed_cpus
@@ -201,7 +200,7 @@ def test_gpu_faults(own_service, nvml):
     nvml.set(hang=1)
     assert "has taken" in own_service.wait_for_verdict("gpu_driver")["evidence"]
     assert click(own_service).status_code == 200
-    assert len(psutil.Process(own_service.process(WEB).pid).children()) == 1
+    assert len(own_service.process(WEB).children()) == 1
     nvml.set(crash=1)
     wait_for(lambda: "fail" in own_service.findings()["gpu_driver"]["evidence"])
 

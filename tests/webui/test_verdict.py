@@ -9,7 +9,7 @@ from seqgpt.engine.status import Baseline, Load, ModelInfo
 from seqgpt.serving.protocol import Record, Status
 from seqgpt.wording import messages
 from seqgpt_supervisor.rpc import WORKER, Program
-from seqgpt_webui.diagnostics.facts import Facts, Sample
+from seqgpt_webui.diagnostics.facts import Facts, Running, Sample
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuReport
 from seqgpt_webui.diagnostics.host import Cpu, Host, Memory
 from seqgpt_webui.diagnostics.latency import Percentiles
@@ -106,3 +106,14 @@ def test_one_sample_raises_no_alarm():
 def test_percentiles():
     assert Percentiles.of(range(100, 0, -1)) == Percentiles(50, 90, 99)
     assert Percentiles.of([]) == Percentiles(None, None, None)
+
+
+def test_a_file_job_that_slows_clicks_is_named_and_one_that_does_not_is_left_alone():
+    job = Running("A file job", "abc", 50, model_share=0.8, job="1234", rows=9, rows_done=1)
+    samples = [sample(NOW - ago, load={"jobs": 1}) for ago in (4, 2, 0)]
+    (slow,), (fine,) = (diagnose(Facts(samples, took(ms, 200), work=[job])) for ms in (200, 20))
+    assert ("job 1234" in slow.evidence, "Pause" in slow.action, fine.cause) == (
+        True,
+        True,
+        "healthy",
+    )

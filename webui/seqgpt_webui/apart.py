@@ -1,14 +1,17 @@
 """Heavy work on what users gave, in a child process: under a cap on memory, and stoppable.
 
-Functions, arguments and results are pickled, between our own two processes only.
+Functions, arguments and results are pickled, between our own two processes only. The child imports
+the function's module, so that must be none of the pages, which would bring Gradio with them.
 """
 
 import asyncio
 import os
 import pickle
 import resource
+import shutil
 import subprocess
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -37,23 +40,31 @@ _turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
 
 async def apart(title: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Cancelling it kills the child at once, so the caller owns any folder that it writes to."""
+    """Cancelling it kills the child at once, which may leave its output half written."""
     turn = _turns.setdefault(work.caller.get(), asyncio.Semaphore(_AT_ONCE_A_CALLER))
     async with turn, _places.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_AT_ONCE)):
         with work.running(title):
             is_kept, child = False, _take_idle() or _starter.submit(_start).result()
+            scratch = tempfile.mkdtemp()
             try:
-                call = partial(function, *args, **kwargs)
+                call = partial(_inside, scratch, partial(function, *args, **kwargs))
                 result, error, is_kept = await asyncio.to_thread(_exchange, child, call)
             finally:
-                if is_kept and not _idle:
+                if is_kept and len(_idle) < _AT_ONCE_A_CALLER:
                     _idle.append(child)
                 else:
                     child.kill()
                     child.wait()
+                shutil.rmtree(scratch, ignore_errors=True)
     if error:
         raise error
     return result  # type: ignore[no-any-return]
+
+
+def _inside(scratch: str, call: Callable[[], T]) -> T:
+    """The child's temporary files go where they are removed, even if it is killed."""
+    tempfile.tempdir = scratch
+    return call()
 
 
 def _take_idle() -> "subprocess.Popen[bytes] | None":

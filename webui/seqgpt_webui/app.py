@@ -14,6 +14,7 @@ from seqgpt_webui.api.jobs import job_routes
 from seqgpt_webui.api.monitoring import monitoring_routes
 from seqgpt_webui.api.projects import project_routes
 from seqgpt_webui.api.review import review_routes
+from seqgpt_webui.api.room import Room
 from seqgpt_webui.api.visitors import VisitorKeys
 from seqgpt_webui.pages.mount import mount_pages
 from seqgpt_webui.services import Services
@@ -39,6 +40,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(finding_routes(services))
     refuse_unknown_routes(app)
     mount_pages(app, services)
+    app.add_middleware(Room, quota=services.jobs.quota)
     app.add_middleware(VisitorKeys)
     app.add_middleware(Guard, settings=settings)
     return app

@@ -1,28 +1,41 @@
-"""The web process's way to the worker. The page, the API and file jobs all pass here."""
+"""The web process's way to the worker. The page, the API and file jobs all pass here.
+
+While the model is on its way back, requests wait here.
+"""
 
 import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
-from seqgpt.engine.request import Reply, Request
+from seqgpt.engine.request import Reply, Request, new_request_id
 from seqgpt.engine.status import ModelInfo
-from seqgpt.errors import NotReadyError
+from seqgpt.engine.turns import check_room
+from seqgpt.errors import DeadlineError, InvalidInputError, NotReadyError, QueueFullError
 from seqgpt.serving.client import WorkerClient
-from seqgpt.serving.protocol import Status
+from seqgpt.serving.protocol import Record, Status
 from seqgpt.wording import messages
 from seqgpt_supervisor.home import Home
+from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_webui import work
 
 T = TypeVar("T")
 
 _STATUS_TIMEOUT_S = 0.3
 # A worker may miss one question while it loads or tokenizes. After this long it counts as down.
 _SILENT_AFTER_S = 5.0
+_POLL_S = 0.25
+# A restart by supervisorctl passes through the state STOPPED.
+_STOPPED_AFTER_S = 2.0
+# A process that is dying may still take a call, which would count as a second death.
+_DYING_S = 1.0
+_MAX_DEATHS, _BLAMED_FOR_S = 2, 600.0
 
 
 class Gateway:
@@ -30,9 +43,20 @@ class Gateway:
         self.worker = WorkerClient(Home(settings.home).worker_socket)
         # When each request ended, and the milliseconds that it spent outside the worker.
         self.web_times: deque[tuple[float, float]] = deque(maxlen=20_000)
-        self._timeout_s = settings.timeout_s
+        # Requests that failed here, of which the worker has no record.
+        self.failed: deque[Record] = deque(maxlen=20_000)
+        # A first start may be a download of hours, for which nobody is kept waiting.
+        self.was_ready = False
+        self._settings = settings
+        self._supervisor = Supervisor(Home(settings.home))
         self._status = Status("loading", messages.STARTING())
         self._silent_since_s: float | None = None
+        self._stopped_since_s: float | None = None
+        self._waiting: list[str] = []
+        self._watching, self._alone = asyncio.Lock(), asyncio.Lock()
+        self._watched_s = 0.0
+        # When the worker died with these texts, by their hash.
+        self._deaths: dict[int, list[float]] = {}
 
     async def answer(self, request: Request, http: HttpRequest) -> Reply:
         """Answer a caller who is connected, and withdraw the request if they leave."""
@@ -42,22 +66,45 @@ class Gateway:
         return reply
 
     async def infer(self, request: Request) -> Reply:
-        """Within the deadline."""
-        return await self.worker.infer(request, self._timeout_s)
+        """Within the deadline. It is sent again if the worker dies, unless it seems to be why."""
+        deadline_s, texts = time.monotonic() + self._settings.timeout_s, hash(request.texts)
+        try:
+            while True:
+                try:
+                    if not (deaths := self._deaths_with(texts)):
+                        return await self._send(request, deadline_s)
+                    if len(deaths) >= _MAX_DEATHS:
+                        raise InvalidInputError(messages.KEEPS_KILLING(count=len(deaths)))
+                    async with self._alone:  # so that only the one at fault meets a second death
+                        return await self._send(request, deadline_s)
+                except NotReadyError as error:
+                    if not messages.WORKER_DIED.matches(error.message):
+                        raise
+                    self._deaths.setdefault(texts, []).append(time.monotonic())
+                    await asyncio.sleep(_DYING_S)
+        except NotReadyError:
+            self._note_failure(request, NotReadyError.type)
+            raise
+
+    async def ask(self, request: Request) -> Reply:
+        """For file jobs and learning, which have no deadline and see to a death themselves."""
+        return await self._send(request, None)
 
     async def ready_model(self) -> ModelInfo:
-        status = await self.status()
+        status = await self._when_back()
         if status.state != "ready" or status.model is None:
             raise NotReadyError(status.detail)
         return status.model
 
-    async def ask(self, request: Request) -> Reply:
-        """For file jobs, which have no deadline and no connected caller."""
-        return await self.worker.infer(request, None)
-
     async def status(self) -> Status:
         """Never waits long, whatever state the worker is in."""
         if status := await self.worker.status(_STATUS_TIMEOUT_S):
+            self.was_ready |= status.state == "ready"
+            if status.state != "stopped":
+                self._stopped_since_s = None
+            elif await self._is_starting():
+                detail = messages.RESTARTING if self.was_ready else messages.STARTING
+                status = Status("loading", detail())
             self._status, self._silent_since_s = status, None
         elif self._silent_since_s is None:
             self._silent_since_s = time.monotonic()
@@ -65,13 +112,85 @@ class Gateway:
             return Status("failed", messages.WORKER_SILENT(), model=self._status.model)
         return self._status
 
+    async def _send(self, request: Request, deadline_s: float | None) -> Reply:
+        request = replace(request, caller=work.caller.get())
+        while True:
+            try:
+                left_s = deadline_s and max(0.001, round(deadline_s - time.monotonic(), 1))
+                reply = await self.worker.infer(request, left_s)
+            except NotReadyError as error:
+                passing = (messages.WORKER_DOWN, messages.RESTARTING, messages.STILL_LOADING)
+                if not (self.was_ready and any(own.matches(error.message) for own in passing)):
+                    raise
+                await self._wait(request, deadline_s)
+            else:
+                self.was_ready = True
+                work.charge((reply.timing_ms.generate + reply.timing_ms.decode) / 1000)
+                return reply
 
-async def while_connected(http: HttpRequest, work: Awaitable[T]) -> T:
+    async def _wait(self, request: Request, deadline_s: float | None) -> None:
+        """Within the queue's bound and the request's deadline."""
+        try:
+            check_room(self._waiting, request.caller, self._settings.max_queue)
+        except QueueFullError:
+            self._note_failure(request, QueueFullError.type)
+            raise
+        self._waiting.append(request.caller)
+        try:
+            async with asyncio.timeout(deadline_s and deadline_s - time.monotonic()):
+                await asyncio.sleep(_POLL_S)
+                await self.ready_model()
+        except TimeoutError:
+            self._note_failure(request, DeadlineError.type)
+            raise DeadlineError(
+                messages.DEADLINE(seconds=f"{self._settings.timeout_s:g}")
+            ) from None
+        finally:
+            self._waiting.remove(request.caller)
+
+    async def _when_back(self) -> Status:
+        """The first state that is no step of a restart. One caller at a time asks for them all."""
+        began_s = time.monotonic()
+        async with self._watching:
+            if self._watched_s > began_s:
+                return self._status
+            while self._is_passing(status := await self.status()):
+                await asyncio.sleep(_POLL_S)
+            self._watched_s = time.monotonic()
+            return status
+
+    def _is_passing(self, status: Status) -> bool:
+        if status.state == "stopped" and self._stopped_since_s:
+            return self.was_ready and time.monotonic() - self._stopped_since_s < _STOPPED_AFTER_S
+        # A worker that is importing torch may be silent for a while.
+        is_busy_loading = self._status.state == "loading"
+        return self.was_ready and (status.state == "loading" or is_busy_loading)
+
+    async def _is_starting(self) -> bool:
+        program = (await asyncio.to_thread(self._supervisor.programs)).get(WORKER)
+        is_starting = bool(
+            program and program.state in ("STARTING", "RUNNING", "BACKOFF", "EXITED")
+        )
+        self._stopped_since_s = None if is_starting else self._stopped_since_s or time.monotonic()
+        return is_starting
+
+    def _deaths_with(self, texts: int) -> list[float]:
+        since_s = time.monotonic() - _BLAMED_FOR_S
+        self._deaths = {key: own for key, own in self._deaths.items() if own[-1] > since_s}
+        return self._deaths.get(texts, [])
+
+    def _note_failure(self, request: Request, outcome: str) -> None:
+        sizes = (len(request.texts), request.chars)
+        about = (new_request_id(), time.time(), request.task, request.origin)
+        self.failed.append(Record(*about, *sizes, outcome))
+
+
+async def while_connected(http: HttpRequest, doing: Awaitable[T]) -> T:
     async def until_disconnected() -> None:
         while (await http.receive())["type"] != "http.disconnect":
             pass
 
-    working, watching = asyncio.ensure_future(work), asyncio.ensure_future(until_disconnected())
+    working, watching = asyncio.ensure_future(doing), asyncio.ensure_future(until_disconnected())
     try:
         await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
         if not working.done():

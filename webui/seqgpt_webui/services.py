@@ -16,7 +16,9 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.admin import Admin
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.manager import Jobs, Visitor
+from seqgpt_webui.jobs.messages import PAUSED_BY_ADMIN
 from seqgpt_webui.projects.manager import Projects
 
 
@@ -24,9 +26,9 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.gateway = Gateway(settings)
-        self.monitor = Monitor(settings, self.gateway)
+        self.jobs = Jobs(settings, self.gateway)
+        self.monitor = Monitor(settings, self.gateway, self.jobs)
         self.admin = Admin(settings, self.monitor)
-        self.jobs = Jobs(settings.home / "jobs", self.gateway, settings.retention_days)
         self.projects = Projects(settings.home / "projects", self.jobs)
 
     @asynccontextmanager
@@ -37,6 +39,16 @@ class Services:
 
     def visitor(self, request: Request) -> Visitor:
         return Visitor(request.state.visitor_key, self.admin.is_admin(request))
+
+    async def change_job(self, request: Request, job: Job, state: JobState) -> None:
+        """When an admin stops somebody else's job, the owner is told and it is audited."""
+        visitor = self.visitor(request)
+        is_own = job in self.jobs.of(replace(visitor, is_admin=False))
+        await self.jobs.change(
+            job, state, PAUSED_BY_ADMIN() if state == "paused" and not is_own else ""
+        )
+        if not is_own:
+            self.admin.authorize(request).changed_job(job.id, state)
 
     async def answer(self, visitor: Visitor, project_id: str, texts: Any, **options: Any) -> Reply:
         """As the project would: from memory, or by the model with what was learnt."""

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from tokenizers import Encoding, Tokenizer
 
@@ -14,6 +14,8 @@ Tokens = tuple[int, ...]
 END = b"\xff"
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
+# It ends where the text does, or else between a word and a space if there is such a place.
+_PIECE = re.compile(r"(?s).{1,4000}\Z|.{2000,4000}(?<=\S)(?= \S)|.{1,4000}")
 
 
 class Vocabulary:
@@ -53,17 +55,20 @@ class Vocabulary:
 
     def token_starts(self, text: str) -> list[int]:
         """The offset in `text` of each token that `encode` gives."""
-        encoding = self._encode(text)
-        pairs = zip(encoding.ids, encoding.offsets, strict=True)
-        return [start for token, (start, _) in pairs for _ in self._as_text(token)]
+        return [start for token, start, _ in self._placed(text) for _ in self._as_text(token)]
 
     def unknown_characters(self, text: str) -> str:
         """The characters of `text` that the model would see as `<unk>`."""
         if self.is_byte_level:
             return ""
-        encoding = self._encode(text)
-        pairs = zip(encoding.ids, encoding.offsets, strict=True)
-        return "".join(text[start:end] for token, (start, end) in pairs if token == self.unknown)
+        return "".join(text[a:b] for token, a, b in self._placed(text) if token == self.unknown)
+
+    def _placed(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Each token with its offsets. In pieces, since no other thread runs during one."""
+        for piece in _PIECE.finditer(text):
+            encoding, at = self._encode(piece[0]), piece.start()
+            for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+                yield token, at + start, at + end
 
     def special(self, content: str) -> int | None:
         """The id of an added token such as `[GEN]`."""

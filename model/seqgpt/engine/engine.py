@@ -3,7 +3,8 @@
 import queue
 import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Future
 from itertools import takewhile
 from typing import Any
 
@@ -15,12 +16,13 @@ from seqgpt.engine.probes import tiny_probe, usual_probe
 from seqgpt.engine.request import Request, check_text, new_request_id
 from seqgpt.engine.scheduler import Scheduler, as_reportable
 from seqgpt.engine.status import Baseline, Load, ModelInfo
-from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.engine.turns import Turns, check_room
+from seqgpt.errors import InvalidInputError, NotReadyError
 from seqgpt.tasks.planner import Planner
 from seqgpt.wording import messages
 
-# More than one, so that a click is not tokenized behind a very long text.
-_TOKENIZER_THREADS = 3
+# A request up to this size is tokenized at once, and not behind long ones.
+_SHORT_CHARS = 20_000
 
 
 class Engine:
@@ -46,9 +48,10 @@ class Engine:
         self._is_closed = False
         self._progress_s = time.monotonic()
         self._planned: queue.SimpleQueue[Pending | None] = queue.SimpleQueue()
-        self._tokenizers = ThreadPoolExecutor(_TOKENIZER_THREADS, "seqgpt-tokenize")
-        # For requests that may wait for the encoder to download, so that no others wait too.
-        self._patient = ThreadPoolExecutor(1, "seqgpt-encoder")
+        # The last is for requests that may wait for the encoder to download.
+        self._short, self._long, self._patient = (
+            Turns(f"seqgpt-tokenize-{name}") for name in ("short", "long", "encoder")
+        )
         self._thread = threading.Thread(target=self._serve, name="seqgpt-model", daemon=True)
         self._thread.start()
 
@@ -70,15 +73,15 @@ class Engine:
                 same.callers.append(caller)
                 return caller.future
             # Each origin has the whole bound, so clicks shut out neither jobs nor probes.
-            count = sum(pending.request.origin == request.origin for pending in live)
-            if count >= self._max_queue:
-                raise QueueFullError(messages.QUEUE_FULL(count=count))
+            holders = (own.request.caller for own in live if own.request.origin == request.origin)
+            check_room(holders, request.caller, self._max_queue)
             pending = Pending(request, self.info.name, self._cache)
             pending.callers.append(caller)
             self._pendings.add(pending)
             questions = request.codebook.questions
             may_wait = any(self._planner.may_load_encoder(q, request.texts) for q in questions)
-            (self._patient if may_wait else self._tokenizers).submit(self._tokenize, pending)
+            turns = self._short if request.chars * len(questions) <= _SHORT_CHARS else self._long
+            (self._patient if may_wait else turns).add(request.caller, self._tokenize(pending))
         return caller.future
 
     def load(self) -> Load:
@@ -116,8 +119,8 @@ class Engine:
             if self._is_closed:
                 return
             self._is_closed = True
-        for pool in (self._tokenizers, self._patient):
-            pool.shutdown(cancel_futures=True)
+        for turns in (self._short, self._long, self._patient):
+            turns.close()
         self._planned.put(None)
         self._thread.join()
         for pending in list(self._pendings):
@@ -125,22 +128,27 @@ class Engine:
             self._release(pending)
         self.backend.close()
 
-    def _tokenize(self, pending: Pending) -> None:
-        started_s = time.perf_counter()
-        with self.backend.stage("tokenize"):
-            try:
-                for question in pending.request.codebook.questions:
-                    self._plan(pending, question)
-                pending.share_texts()
-            except Exception as error:
-                pending.fail(as_reportable(error))
-        pending.tokenize_s = time.perf_counter() - started_s
+    def _tokenize(self, pending: Pending) -> Iterator[None]:
+        """It gives way between texts."""
+        questions = pending.request.codebook.questions
+        steps, is_done = (step for own in questions for step in self._plan(pending, own)), False
+        while not is_done:
+            started_s = time.perf_counter()
+            with self.backend.stage("tokenize"):
+                try:
+                    if is_done := bool(next(steps, True)):
+                        pending.share_texts()
+                except Exception as error:
+                    pending.fail(as_reportable(error))
+                    is_done = True
+            pending.tokenize_s += time.perf_counter() - started_s
+            yield from [None] * (not is_done)
         if pending.is_finished:
             self._release(pending)
         else:
             self._planned.put(pending)
 
-    def _plan(self, pending: Pending, question: Question) -> None:
+    def _plan(self, pending: Pending, question: Question) -> Iterator[None]:
         fresh = []
         for text in dict.fromkeys(pending.request.texts):
             try:
@@ -156,6 +164,7 @@ class Engine:
                 pending.add_plan((question, text), plan(text))
             except Exception as error:
                 pending.fail_one((question, text), as_reportable(error))
+            yield
 
     def _serve(self) -> None:
         while True:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from seqgpt.codebook import limits
@@ -30,6 +30,8 @@ class Request:
     use_cache: bool = True
     # Find out what would be refused, and run nothing. The other answers are empty.
     only_checks: bool = False
+    # Who sent it. Callers take turns.
+    caller: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         if not self.texts:

@@ -59,9 +59,16 @@ class Scheduler:
         if work := self._choose(self._lanes[lane]):
             self._run(work)
             self._record(work)
-        if lane != _SHORT:  # long requests take turns, short ones are served in order
-            self._lanes[lane].append(self._lanes[lane].pop(0))
+        self._take_turns(lane)
         return self._remove_finished()
+
+    def _take_turns(self, lane: int) -> None:
+        """The first caller goes last. Their long requests take turns, and short ones keep order."""
+        pendings = self._lanes[lane]
+        caller = pendings[0].request.caller
+        if lane != _SHORT:
+            pendings.append(pendings.pop(0))
+        pendings.sort(key=lambda pending: pending.request.caller == caller)
 
     def _next_lane(self) -> int:
         busy = [lane for lane, pendings in enumerate(self._lanes) if pendings]

@@ -64,10 +64,12 @@ class WorkerClient:
 
     async def _call(self, call: Call, timeout_s: float | None) -> Response:
         async with asyncio.timeout(timeout_s):
+            why = messages.WORKER_DOWN
             try:
                 reader, writer = await asyncio.open_unix_connection(self._socket)
+                why = messages.WORKER_DIED if isinstance(call, Infer) else why
                 with closing(writer):
                     writer.write(encode(call))
                     return await read_response(reader)
             except (OSError, asyncio.IncompleteReadError):
-                raise NotReadyError(messages.WORKER_DOWN()) from None
+                raise NotReadyError(why()) from None

@@ -51,12 +51,20 @@ class Worker:
         self._detail: str = messages.STARTING()
         self._draining_until_s = 0.0
         self._in_flight: dict[str, tuple[Record, float]] = {}  # with the time that each arrived
+        self._answering: set[asyncio.StreamWriter] = set()
         self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
 
     async def serve(self, socket: Path) -> None:
         server = await asyncio.start_unix_server(self._converse, socket, backlog=_BACKLOG)
         threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
         await server.serve_forever()
+
+    def take_leave(self) -> None:
+        """Tell those who wait that this end is meant, so that no text is blamed for it."""
+        for writer in list(self._answering):
+            writer.write(
+                encode(Response(failure=Failure(NotReadyError.type, messages.RESTARTING())))
+            )
 
     def _load_model(self) -> None:
         def report(detail: str) -> None:
@@ -94,7 +102,11 @@ class Worker:
             elif isinstance(call, GetStatus):
                 answer = Response(status=self._status(call.records_after))
             else:
-                answer = await self._infer(call, reader)
+                self._answering.add(writer)
+                try:
+                    answer = await self._infer(call, reader)
+                finally:
+                    self._answering.discard(writer)
             writer.write(encode(answer))
             await writer.drain()
 
@@ -135,8 +147,9 @@ class Worker:
         finally:
             hung_up.cancel()
             del self._in_flight[call.id]
-            self._records.append(replace(record, ended_at=time.time()))
-            if request.origin == "click":
+            is_final = record.outcome != NotReadyError.type  # the web process may send it again
+            self._records += [replace(record, ended_at=time.time())] * is_final
+            if request.origin == "click" and is_final:
                 logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
 
     def _ready_engine(self) -> Engine | ClusterEngine:

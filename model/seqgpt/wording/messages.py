@@ -184,6 +184,14 @@ STILL_LOADING = Phrase(
     "模型尚未就绪，请稍后重试。当前：{detail}",
 )
 RESTARTING = Phrase("The model is restarting. Try again shortly.", "模型正在重启，请稍后重试。")
+WORKER_DIED = Phrase(
+    "The model's process died during this request. Try again shortly.",
+    "模型进程在处理此请求时退出，请稍后重试。",
+)
+KEEPS_KILLING = Phrase(
+    "The model's process died {count} times on this request's text, so it is not tried again.",
+    "模型进程在处理此请求的文本时崩溃了 {count} 次，因此不再重试。",
+)
 WORKER_DOWN = Phrase(
     "The model worker is not running. If it does not come back, run: seqgpt restart",
     "模型进程未在运行。如果没有自动恢复，请运行：seqgpt restart",

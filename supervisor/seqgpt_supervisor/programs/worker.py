@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -40,15 +41,19 @@ def main() -> None:
 
     def leave(*_: object) -> None:
         deaths.unlink(missing_ok=True)
+        worker.take_leave()
         os._exit(0)  # at once: a pass or a download cannot be interrupted
 
-    signal.signal(signal.SIGTERM, leave)
     options = settings.engine_options()
     if cluster := settings.cluster_options():
         note_deployment(home, cluster)
         worker = Worker(partial(ClusterEngine, cluster, options))
     else:
         worker = Worker(partial(load_unless_it_kills, deaths, options))
+    signal.signal(signal.SIGTERM, leave)
+    # The model's thread needs the interpreter after every operation, and so waits this long for a
+    # thread that is planning a long text. Python's own 5 ms would add up to seconds.
+    sys.setswitchinterval(0.0002)
     asyncio.run(worker.serve(home.worker_socket))
 
 

@@ -11,8 +11,9 @@ from seqgpt.engine.probes import tiny_probe
 from seqgpt.engine.request import Timing
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import Body
-from seqgpt_webui.diagnostics.admin import SESSION_S, Actions
+from seqgpt_webui.diagnostics.admin import Actions
 from seqgpt_webui.diagnostics.check import Check
+from seqgpt_webui.diagnostics.sessions import SESSION_S
 from seqgpt_webui.diagnostics.strays import Cleared, Stray, Target
 from seqgpt_webui.services import Services
 
@@ -26,6 +27,7 @@ class RestartBody(Body):
 class Preview(Body):
     host: str = Field(description="The one machine that is covered.")
     processes: list[Stray]
+    doubt: str = Field(description="Why there may be others. Empty when there cannot.")
 
 
 class ClearBody(Body):
@@ -58,7 +60,8 @@ def admin_routes(services: Services) -> APIRouter:
     @router.get("/strays")
     async def strays(actions: Allowed) -> Preview:
         """Preview the processes that hold a GPU or that this service left behind."""
-        return Preview(host=socket.gethostname(), processes=await actions.strays())
+        found, doubt = await actions.strays()
+        return Preview(host=socket.gethostname(), processes=found, doubt=doubt)
 
     @router.post("/strays/clear")
     async def clear_strays(actions: Allowed, body: ClearBody) -> Cleared:
@@ -90,7 +93,8 @@ def admin_routes(services: Services) -> APIRouter:
         )
 
     @router.delete("/session", status_code=204, include_in_schema=False)
-    async def sign_out(response: Response) -> None:
+    async def sign_out(request: Request, response: Response) -> None:
+        admin.sign_out(request)
         response.delete_cookie(admin.cookie_name)
 
     return router

@@ -21,7 +21,7 @@ from seqgpt_webui.projects.exchange import MAX_PROJECT_BYTES
 
 # Gradio would serve uploads back to anyone, and relay outside URLs. The pages need none of this.
 _UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link)")
-_UPLOAD_ROUTES = re.compile(r"/v1/jobs|/v1/projects/\w+/examples/file|(/zh)?/gradio_api/upload")
+UPLOAD_ROUTES = re.compile(r"/v1/jobs|/v1/projects/\w+/examples/file|(/zh)?/gradio_api/upload")
 _FORM_BYTES = 2**19  # beside the file
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -52,7 +52,7 @@ class Guard:
             if _UNUSED_GRADIO_ROUTES.search(path):
                 raise NotFoundError("There is nothing at this address.")
             limit_bytes = MAX_PROJECT_BYTES if path == "/v1/projects" else MAX_BODY_BYTES
-            if _UPLOAD_ROUTES.fullmatch(path):
+            if UPLOAD_ROUTES.fullmatch(path):
                 limit_bytes = MAX_FILE_BYTES + _FORM_BYTES
             receive = _limited(receive, headers, limit_bytes)
         except SeqGPTError as error:

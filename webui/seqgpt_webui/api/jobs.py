@@ -122,8 +122,8 @@ def job_routes(services: Services) -> APIRouter:
 
     def add_change(verb: str, state: JobState) -> None:
         @router.post(f"/{{job_id}}/{verb}", name=verb)
-        async def change(job: OwnJob) -> JobStatus:
-            await jobs.change(job, state)
+        async def change(job: OwnJob, http: Request) -> JobStatus:
+            await services.change_job(http, job, state)
             return jobs.status(job)
 
     for verb, state in _CHANGES.items():

@@ -42,10 +42,11 @@ def up(
     foreground: Annotated[
         bool, typer.Option("--foreground", help="Stay attached, for containers and systemd.")
     ] = False,
+    keep: Annotated[bool, typer.Option("--keep", help="Change only the settings given.")] = False,
 ) -> None:
     """Start the service, and return once the model has answered."""
     home = Home(settings.home)
-    daemon = lifecycle.start(settings, foreground=foreground)
+    daemon = lifecycle.start(settings, errors.print, foreground=foreground, keep=keep)
     if daemon is None:
         errors.print("The service is already running.")
     if daemon and foreground:
@@ -67,19 +68,16 @@ def restart(
     web: Annotated[bool, typer.Option("--web", help="Restart the web process instead.")] = False,
 ) -> None:
     """Restart the model, and return once it has answered. The page stays up."""
-    home = Home(settings.home)
+    home, action = Home(settings.home), messages.RESTART(program=WEB if web else WORKER)
+    Settings.stored(home)  # which the new process must be able to read
+    audit.record(home, messages.COMMAND_LINE(), action, messages.BEGUN())
     with progress_line() as progress:
         if web:
             Supervisor(home).restart(WEB)
             _wait_for_page(home)
         else:
             asyncio.run(lifecycle.restart_worker(home, progress))
-    audit.record(
-        home,
-        messages.COMMAND_LINE(),
-        messages.RESTART(program=WEB if web else WORKER),
-        messages.DONE(),
-    )
+    audit.record(home, messages.COMMAND_LINE(), action, messages.DONE())
     output.print("Restarted.")
 
 
@@ -90,9 +88,11 @@ def status(settings: Settings, as_json: Json = False) -> None:
     programs = Supervisor(home).programs()
     worker = asyncio.run(WorkerClient(home.worker_socket).status(timeout_s=5))
     url = Settings.stored(home).url if programs else None
+    has_page = bool(url and _answers(url, timeout_s=5))
     if as_json:
         states = {name: program.state for name, program in programs.items()}
-        print_json({"url": url, "programs": states, "worker": asdict(worker) if worker else None})
+        about = asdict(worker) if worker else None
+        print_json({"url": url, "page_answers": has_page, "programs": states, "worker": about})
     elif not programs:
         output.print("The service is not running. Start it with: seqgpt up")
     else:
@@ -101,9 +101,10 @@ def status(settings: Settings, as_json: Json = False) -> None:
         for replica in worker.replicas.members if worker and worker.replicas else ():
             place = f"{replica.pid} on {replica.host}, {replica.device}" if replica.pid else ""
             output.print(f"replica {replica.id:<9}{replica.state:<10}{place}")
-        output.print(f"{_describe(worker)}\nPage: {url}")
+        silent = f"The page at {url} does not answer. See: seqgpt logs {WEB}"
+        output.print(f"{_describe(worker)}\nPage: {url}" if has_page else silent)
     is_running = programs and all(program.pid for program in programs.values())
-    if not (is_running and worker and worker.state == "ready"):
+    if not (is_running and has_page and worker and worker.state == "ready"):
         raise typer.Exit(_NOT_RUNNING)
 
 
@@ -158,14 +159,20 @@ def _wait_for_page(home: Home) -> None:
     url = Settings.stored(home).url
     deadline_s = time.monotonic() + _WEB_START_S
     pids: set[int | None] = set()
-    with httpx.Client(trust_env=False, timeout=2) as client:
-        while time.monotonic() < deadline_s and len(pids - {None}) <= _WEB_TRIES:
-            pids.add(lifecycle.check_program(home, WEB).pid)
-            with suppress(httpx.TransportError):
-                client.get(f"{url}/health")
-                return
-            time.sleep(0.2)
+    while time.monotonic() < deadline_s and len(pids - {None}) <= _WEB_TRIES:
+        pids.add(lifecycle.check_program(home, WEB).pid)
+        if _answers(url, timeout_s=2):
+            return
+        time.sleep(0.2)
     raise ServiceError(f"The page did not come up. See {home.log(WEB)}")
+
+
+def _answers(url: str, timeout_s: float) -> bool:
+    try:
+        httpx.get(f"{url}/health", timeout=timeout_s, trust_env=False)
+    except httpx.TransportError:
+        return False
+    return True
 
 
 def _describe(worker: Status | None) -> str:

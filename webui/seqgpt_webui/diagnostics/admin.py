@@ -1,9 +1,9 @@
 """Admin actions. The only way to one is `Admin.authorize`, so no handler can forget the check."""
 
 import asyncio
-import hmac
 import os
 import signal
+import socket
 import threading
 import time
 from collections.abc import Sequence
@@ -27,10 +27,10 @@ from seqgpt_webui.diagnostics.facts import Facts
 from seqgpt_webui.diagnostics.gpu import GpuReport
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.diagnostics.report import build_report
-from seqgpt_webui.diagnostics.strays import Cleared, Stray, Strays, Target
+from seqgpt_webui.diagnostics.sessions import Sessions
+from seqgpt_webui.diagnostics.strays import Cleared, Stray, Strays, Target, doubt
 from seqgpt_webui.errors import ConflictError, UnauthorizedError
 
-SESSION_S = 30 * 24 * 3600
 _REPLY_FIRST_S = 0.5
 _FORCE_EXIT_S = 8.0
 _GPU_READING_S = 4.0
@@ -48,6 +48,7 @@ class Admin:
         self.monitor = monitor
         # Read once: the admin must get in when no more files can be opened, too.
         self._token = self.home.admin_token()
+        self._sessions = Sessions(self.home, self._token)
         # Cookies are shared between ports, so each instance has a name of its own.
         self.cookie_name = f"seqgpt_admin_{self.home.id}"
         self.restarting: asyncio.Task[Restarted] | None = None
@@ -56,9 +57,7 @@ class Admin:
     def is_admin(self, request: Request) -> bool:
         if is_same_secret(offered_secret(request.headers), self._token):
             return True
-        cookie = request.cookies.get(self.cookie_name, "")
-        expires = cookie.partition(".")[0]
-        return is_same_secret(cookie, self._signed(expires)) and int(expires) > time.time()
+        return self._sessions.holds(request.cookies.get(self.cookie_name, ""))
 
     def authorize(self, request: Request) -> "Actions":
         if not self.is_admin(request):
@@ -66,15 +65,18 @@ class Admin:
         return Actions(self, _actor(request))
 
     def sign_in(self, token: str, request: Request) -> str:
-        """A cookie signed with the token, which therefore survives a restart and dies with it."""
+        """Returns the cookie."""
         if not is_same_secret(token.strip(), self._token):
-            raise UnauthorizedError(say.NEEDS_ADMIN())
+            raise UnauthorizedError(self.wrong_token)
         audit.record(self.home, _actor(request), did.SIGN_IN(), did.DONE())
-        return self._signed(str(int(time.time()) + SESSION_S))
+        return self._sessions.begin()
 
-    def _signed(self, expires: str) -> str:
-        key = self._token.encode()
-        return f"{expires}.{hmac.new(key, expires.encode(errors='replace'), 'sha256').hexdigest()}"
+    def sign_out(self, request: Request) -> None:
+        self._sessions.end(request.cookies.get(self.cookie_name, ""))
+
+    @property
+    def wrong_token(self) -> str:
+        return say.WRONG_TOKEN(path=self.home.token_file, host=socket.gethostname())
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,14 @@ class Actions:
             timer.daemon = True
             timer.start()
 
-    async def strays(self) -> list[Stray]:
+    def changed_job(self, job_id: str, state: str) -> None:
+        self._record(did.CHANGE_JOB(job=job_id), did.JOB_STATES[state]())
+
+    async def strays(self) -> tuple[list[Stray], str]:
+        """With why the list may not be whole, if it may not."""
         facts = await self._admin.monitor.facts()
-        return await asyncio.to_thread(self._strays(facts).preview, facts.now.gpu)
+        found = await asyncio.to_thread(self._strays(facts).preview, facts.now.gpu)
+        return found, doubt(facts.now.gpu)
 
     async def clear_strays(self, targets: Sequence[Target]) -> Cleared:
         monitor = self._admin.monitor
@@ -165,6 +172,8 @@ class Actions:
 
 
 def describe_cleared(cleared: Cleared) -> str:
+    if not (cleared.ended or cleared.survived or cleared.refused):
+        return say.NONE_TICKED()
     lists = {"ended": cleared.ended, "survived": cleared.survived, "refused": cleared.refused}
     pids = {name: ", ".join(map(str, listed)) or units.MISSING for name, listed in lists.items()}
     return say.STRAYS_CLEARED(**pids, freed=units.size(cleared.freed_bytes))

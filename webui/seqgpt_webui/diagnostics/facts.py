@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from seqgpt.engine.status import Load, ModelInfo, Replicas
 from seqgpt.serving.protocol import Record, Status
@@ -28,6 +28,7 @@ Cause = Literal[
     "long_inputs",
     "web_layer",
     "network",
+    "watchdog_down",
     "healthy",
 ]
 
@@ -52,6 +53,51 @@ class Sample:
     is_out_of_files: bool = False
 
 
+class Minute(NamedTuple):
+    """Its peaks. None is no reading."""
+
+    at: float
+    latency_ms: float | None
+    waiting: float | None
+    cpu: float | None
+    memory: float | None
+
+
+@dataclass(frozen=True)
+class Incident:
+    """The end of one of our processes, other than with the whole service."""
+
+    at: float
+    program: str
+    exit_code: int | None
+    signal: str | None
+    # Until it worked again. None while it does not.
+    seconds: float | None = None
+    # The last before it ended.
+    verdict: str | None = None
+    # Who ended it. None for a crash.
+    actor: str | None = None
+    # The end of its log, for admins only.
+    log: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Running:
+    """A job, or other long work."""
+
+    title: str
+    # The start of a digest of its visitor's key.
+    owner: str
+    seconds: float
+    state: str = "running"
+    model_share: float | None = None
+    job: str | None = None
+    rows: int | None = None
+    rows_done: int | None = None
+    # For admins only.
+    file_name: str | None = None
+
+
 @dataclass(frozen=True)
 class Thresholds:
     slow_ms: float = 5_000
@@ -70,6 +116,10 @@ class Facts:
     # What the model took for a tiny probe, which is sent only while requests are slow.
     probe_ms: float | None = None
     thresholds: Thresholds = field(default_factory=Thresholds)
+    work: Sequence[Running] = ()
+    # Up to a week of these.
+    minutes: Sequence[Minute] = ()
+    incidents: Sequence[Incident] = ()
 
     @property
     def now(self) -> Sample:

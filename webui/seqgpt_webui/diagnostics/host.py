@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import psutil
 
 from seqgpt.system.cgroup import Cgroup, allowed_cpus, usable_cores
+from seqgpt_supervisor.rpc import WEB
 
 # Walking every process is the costly part, so it is done only when somebody must be named.
 _NAME_CPU_USERS_ABOVE = 0.8
@@ -121,12 +122,17 @@ class HostReader:
     def _our_process(self, name: str, pid: int) -> ProcessUse | None:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            times = process.cpu_times()
+            # The web process's heavy work is in its children, those that have ended too.
+            children = process.children() if name == WEB else []
+            times = [process.cpu_times()]
+            for child in children:
+                with suppress(psutil.Error):
+                    times.append(child.cpu_times())
             has_limits = hasattr(process, "rlimit")
             return ProcessUse(
                 name,
                 pid,
-                self._rate(pid, times.user + times.system),
+                self._rate(pid, sum(sum(own[:4]) for own in times)),
                 process.memory_info().rss,
                 process.num_fds(),
                 process.rlimit(resource.RLIMIT_NOFILE)[0] if has_limits else None,

@@ -165,7 +165,24 @@ QUEUE_DEEP = Phrase(
     "A burst has {waiting} requests waiting, and {refused} were refused in the last minute.",
     "突发流量导致 {waiting} 个请求在排队，最近一分钟拒绝了 {refused} 个。",
 )
-PAUSE_JOB = Phrase("Pause the file job that is running.", "暂停正在运行的文件任务。")
+JOB_SLOWS = Phrase(
+    "The file job {job} ({done} of {rows} rows) has {share} of the model's time. Other requests "
+    "spend {queued} of theirs waiting, and P90 is {time}.",
+    "文件任务 {job}（{done} / {rows} 行）占用了模型 {share} 的时间。"
+    "其他请求有 {queued} 的时间在排队，P90 为 {time}。",
+)
+JOB_IS = Phrase("It is {name}, of visitor {owner}.", "该任务是访客 {owner} 的 {name}。")
+PAUSE_JOB = Phrase(
+    "Pause that job under Running work, or let it finish.",
+    "在“进行中的工作”里暂停该任务，或等它完成。",
+)
+WATCHDOG_STATE = Phrase(
+    "The watchdog is {state}, so nothing would restart a model that hangs.",
+    "看门狗状态为 {state}，模型卡住时不会被自动重启。",
+)
+START_WATCHDOG = Phrase(
+    "Start it: supervisorctl start seqgpt-watchdog", "启动它：supervisorctl start seqgpt-watchdog"
+)
 SLOW_THE_BURST = Phrase(
     "Have the caller send fewer requests at once, or send them as a file job.",
     "请调用方减少并发请求，或改用文件任务。",
@@ -220,6 +237,22 @@ CHECK_FAILS = Phrase("This step fails: {step}", "这一步失败了：{step}")
 NEEDS_ADMIN = Phrase(
     "This needs the admin token, from the file admin.token in SEQGPT_HOME.",
     "此操作需要管理员令牌，见 SEQGPT_HOME 中的 admin.token 文件。",
+)
+WRONG_TOKEN = Phrase(
+    "That is not the admin token. It is the content of {path} on {host}.",
+    "这不是管理员令牌。正确的令牌在 {host} 的 {path} 文件中。",
+)
+STRAYS_UNKNOWN = Phrase(
+    "The GPU driver does not say which processes hold memory, so there may be others.",
+    "GPU 驱动未能提供占用显存的进程，因此可能还有其他进程。",
+)
+STRAYS_UNACCOUNTED = Phrase(
+    "{size} on GPU {index} belongs to no process that can be seen here. Look on the host, or in "
+    "other containers.",
+    "GPU {index} 上有 {size} 不属于这里可见的任何进程。请在宿主机或其他容器中查找。",
+)
+NONE_TICKED = Phrase(
+    "No process was ticked, so nothing was ended.", "没有勾选进程，因此没有结束任何进程。"
 )
 ALREADY_RESTARTING = Phrase("A restart is already under way.", "重启已在进行中。")
 NOT_SUPERVISED = Phrase(

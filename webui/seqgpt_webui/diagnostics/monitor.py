@@ -1,23 +1,34 @@
 """Diagnostics inside the web process: runs the sampler, and hands out what it knows."""
 
 import asyncio
+import hashlib
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from seqgpt.errors import NotReadyError
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.diagnostics.facts import Facts
+from seqgpt_webui import work
+from seqgpt_webui.diagnostics.facts import Facts, Running
 from seqgpt_webui.diagnostics.metrics import Metrics
 from seqgpt_webui.diagnostics.overview import Overview, overview
-from seqgpt_webui.diagnostics.sampler import Sampler
+from seqgpt_webui.diagnostics.sampler import Sampler, Web
 from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.jobs.manager import Jobs
 
 
 class Monitor:
-    def __init__(self, settings: Settings, gateway: Gateway) -> None:
+    def __init__(self, settings: Settings, gateway: Gateway, jobs: Jobs) -> None:
         self.metrics = Metrics()
-        self.sampler = Sampler(settings, gateway.web_times, self.metrics.count)
+        on_ready = partial(setattr, gateway, "was_ready", True)
+        web = Web(
+            gateway.web_times, gateway.failed, partial(_running, jobs), self.metrics.count, on_ready
+        )
+        self.sampler = Sampler(settings, web)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -39,3 +50,24 @@ class Monitor:
 
     async def overview(self, *, is_admin: bool) -> Overview:
         return overview(await self.facts(), is_admin=is_admin)
+
+
+def _running(jobs: Jobs) -> list[Running]:
+    """The heaviest first. All who share a pass are charged for it, so shares are scaled."""
+    shares = {own: own.model_share for own in work.under_way()}
+    scale, found = max(1.0, sum(filter(None, shares.values()))), []
+    for own, share in shares.items():
+        # A caller with no key is known by an address, which is not for other visitors to see.
+        owner = (
+            own.owner if len(own.owner) == 64 else hashlib.sha256(own.owner.encode()).hexdigest()
+        )
+        listed = Running(
+            own.title, owner[:6], time.time() - own.began_at, model_share=share and share / scale
+        )
+        if job := jobs.known(own.job):
+            sizes: Any = {"rows": job.progress.rows, "rows_done": job.progress.rows_done}
+            listed = replace(
+                listed, job=job.id, state=job.progress.state, file_name=job.spec.file_name, **sizes
+            )
+        found.append(listed)
+    return sorted(found, key=lambda own: -(own.model_share or 0))

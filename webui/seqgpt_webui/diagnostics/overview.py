@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from seqgpt.engine.status import ModelInfo, Replicas
 from seqgpt.serving.protocol import Record
+from seqgpt_supervisor.messages import ADMIN_AT, AN_ADMIN
 from seqgpt_supervisor.rpc import Program
-from seqgpt_webui.diagnostics.facts import Facts, Finding
+from seqgpt_webui.diagnostics.facts import Facts, Finding, Incident, Running
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuState
 from seqgpt_webui.diagnostics.host import Cpu, Memory, ProcessUse
 from seqgpt_webui.diagnostics.latency import Percentiles, by_stage, shares
@@ -56,6 +57,9 @@ class Overview:
     replicas: Replicas | None
     gpu_state: GpuState | None
     gpus: list[GpuOverview]
+    work: list[Running]
+    # The newest first.
+    incidents: list[Incident]
 
 
 def overview(facts: Facts, *, is_admin: bool) -> Overview:
@@ -96,7 +100,14 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         replicas=facts.replicas and replace(facts.replicas, problem=""),
         gpu_state=now.gpu.state if now.gpu else None,
         gpus=gpus,
+        work=[own if is_admin else replace(own, file_name=None) for own in facts.work],
+        incidents=[own if is_admin else _anonymous(own) for own in reversed(facts.incidents)],
     )
+
+
+def _anonymous(incident: Incident) -> Incident:
+    is_admins = ADMIN_AT.matches(incident.actor or "")
+    return replace(incident, log=[], actor=AN_ADMIN() if is_admins else incident.actor)
 
 
 def _queue(facts: Facts) -> Queue:

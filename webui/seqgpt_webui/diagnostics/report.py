@@ -3,7 +3,7 @@
 import json
 import platform
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -11,6 +11,7 @@ from seqgpt_supervisor import audit
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER
 from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.messages import JOB_IS
 from seqgpt_webui.diagnostics.overview import Overview
 
 FORMAT_VERSION = 1
@@ -26,6 +27,18 @@ _URL_SECRETS = re.compile(r"(?<=://)[^/\s\"]+@|\?[\w-]+=[^\s\"\\]+")
 
 def build_report(settings: Settings, current: Overview) -> str:
     home = Home(settings.home)
+    incidents = [
+        replace(own, log=_safe(own.log), actor=own.actor and own.actor.split(" at ")[0])
+        for own in current.incidents
+    ]
+    findings = [
+        f if not JOB_IS.matches(f.detail) else replace(f, detail="")
+        for f in (current.verdict, *current.findings)
+    ]
+    unnamed = [replace(own, file_name=None) for own in current.work]
+    current = replace(
+        current, verdict=findings[0], findings=findings[1:], incidents=incidents, work=unnamed
+    )
     report = {
         "version": FORMAT_VERSION,
         "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -37,9 +50,10 @@ def build_report(settings: Settings, current: Overview) -> str:
             asdict(entry) | {"actor": entry.actor.split(" at ")[0]}
             for entry in audit.recent(home, 20)
         ],
-        "logs": {
-            name: [safe[0] for line in home.log_tail(name, 200) if (safe := _SAFE_PART.match(line))]
-            for name in (WORKER, WEB, WATCHDOG)
-        },
+        "logs": {name: _safe(home.log_tail(name, 200)) for name in (WORKER, WEB, WATCHDOG)},
     }
     return _URL_SECRETS.sub("", json.dumps(report, indent=2))
+
+
+def _safe(lines: list[str]) -> list[str]:
+    return [safe[0] for line in lines if (safe := _SAFE_PART.match(line))]

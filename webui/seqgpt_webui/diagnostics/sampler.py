@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from seqgpt.engine.probes import tiny_probe
@@ -19,10 +19,11 @@ from seqgpt.serving.protocol import Record
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import Supervisor
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.diagnostics.facts import Facts, Sample, Thresholds, Timed
+from seqgpt_webui.diagnostics.facts import Facts, Running, Sample, Thresholds, Timed
 from seqgpt_webui.diagnostics.gpu_watch import GpuWatch
+from seqgpt_webui.diagnostics.history import History
 from seqgpt_webui.diagnostics.host import HostReader
-from seqgpt_webui.diagnostics.verdict import slowest_click
+from seqgpt_webui.diagnostics.verdict import diagnose, slowest_click
 
 logger = logging.getLogger(__name__)
 
@@ -34,19 +35,27 @@ _PROBE_EVERY_S = 30.0
 _LAG_TICK_S = 0.2
 
 
+@dataclass(frozen=True)
+class Web:
+    """What only the web process knows. `seqgpt doctor` samples without it."""
+
+    times: Sequence[Timed] = ()
+    # Requests that failed at the door. The sampler takes them out.
+    failed: deque[Record] = field(default_factory=deque)
+    work: Callable[[], list[Running]] = list
+    on_records: Callable[[list[Record]], None] = lambda _: None
+    on_ready: Callable[[], None] = lambda: None
+
+
 class Sampler:
-    def __init__(
-        self,
-        settings: Settings,
-        web_times: Sequence[Timed] = (),
-        on_records: Callable[[list[Record]], None] = lambda _: None,
-    ) -> None:
+    def __init__(self, settings: Settings, web: Web | None = None) -> None:
         # Replaced whole and never changed, so any thread may read it. None before the first sample.
         self.facts: Facts | None = None
         self.gpus = GpuWatch()
         self.round_trips: deque[Timed] = deque(maxlen=2_000)
-        self._web_times = web_times
-        self._on_records = on_records
+        self._web = web or Web()
+        self._history = History(Home(settings.home))
+        self._keeps_history = web is not None
         self._address = urlsplit(settings.url).netloc
         self._home = Home(settings.home)
         self._thresholds = Thresholds(
@@ -96,11 +105,15 @@ class Sampler:
         facts = Facts(
             tuple(self._samples),
             tuple(self._records),
-            tuple(self._web_times),
+            tuple(self._web.times),
             tuple(self.round_trips),
             self._probe_ms,
             self._thresholds,
+            self._web.work(),
         )
+        if self._keeps_history:
+            self._history.note(facts, diagnose(facts)[0].cause)
+        facts = replace(facts, minutes=self._history.minutes, incidents=self._history.incidents)
         if slowest_click(facts) and time.monotonic() - self._probed_s > _PROBE_EVERY_S:
             await self._probe(facts)
         self.facts = replace(facts, probe_ms=self._probe_ms)
@@ -109,11 +122,15 @@ class Sampler:
     async def _read(self) -> Sample:
         programs = Supervisor(self._home).programs()
         worker = await WorkerClient(self._home.worker_socket).status(_ANSWER_S, self._records_after)
+        records = [self._web.failed.popleft() for _ in range(len(self._web.failed))]
         if worker and worker.records:
-            self._records += worker.records
+            records += worker.records
             self._records_after = worker.records[-1].ended_at
-            self._on_records(worker.records)
             worker = replace(worker, records=[])
+        self._records += sorted(records, key=lambda record: record.ended_at)
+        self._web.on_records(records)
+        if worker and worker.state == "ready":
+            self._web.on_ready()
         pids = {name: program.pid for name, program in programs.items() if program.pid}
         host = self._host.read(
             pids | (worker.replicas.pids_here() if worker and worker.replicas else {})

@@ -18,6 +18,8 @@ import psutil
 from seqgpt_supervisor.home import MARKER, Home
 from seqgpt_supervisor.lifecycle import is_alive
 from seqgpt_supervisor.rpc import Supervisor
+from seqgpt_webui import units
+from seqgpt_webui.diagnostics import messages
 from seqgpt_webui.diagnostics.gpu import GpuReport
 
 Kind = Literal["orphan", "other", "live", "unidentifiable"]
@@ -28,6 +30,7 @@ _PROTECTED_NAME = re.compile(
     r"|nvidia-.*|nv-.*|dcgm.*|supervisord|systemd.*|sshd"
 )
 _TERM_S, _KILL_S = 3.0, 2.0
+_DRIVERS_OWN_BYTES = 2**30
 _ORDER: list[Kind] = ["orphan", "other", "live", "unidentifiable"]
 
 
@@ -80,6 +83,19 @@ def sort_process(found: Evidence) -> tuple[Kind, bool]:
         return "other", not is_protected
     is_hidden = found.holds_device is None and not found.is_same_user
     return ("other" if is_hidden else "unidentifiable"), False
+
+
+def doubt(report: GpuReport | None) -> str:
+    """Why processes may hold a GPU although none is listed. Empty when that cannot be."""
+    if report is None or report.state not in ("ok", "no_gpu", "no_driver"):
+        return messages.STRAYS_UNKNOWN()
+    for gpu in report.gpus:
+        unaccounted = gpu.memory_split(set())["unaccounted"]
+        if gpu.is_lost or gpu.processes is None or unaccounted is None:
+            return messages.STRAYS_UNKNOWN()
+        if unaccounted > _DRIVERS_OWN_BYTES:
+            return messages.STRAYS_UNACCOUNTED(index=gpu.index, size=units.size(unaccounted))
+    return ""
 
 
 class Strays:

@@ -5,7 +5,7 @@ from statistics import fmean, median
 
 from seqgpt.serving.protocol import Record, Status
 from seqgpt.wording.messages import STARTING
-from seqgpt_supervisor.rpc import WORKER
+from seqgpt_supervisor.rpc import WATCHDOG, WORKER
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import gpu_rules
 from seqgpt_webui.diagnostics import messages as say
@@ -22,6 +22,7 @@ _THROTTLED_SHARE = 0.25
 _SWAPPING_BYTES_PER_S = 2 * 2**20
 _FILES_SHARE = 0.8
 _BURST_REQUESTS = 8
+_JOBS_SHARE, _QUEUED_SHARE = 0.2, 0.25
 _LONG_CHARS = 2_000
 _NOTICEABLE_MS = 250
 _NETWORK_SHARE = 0.8
@@ -72,7 +73,7 @@ def _service_down(facts: Facts) -> Finding | None:
         return Finding("service_down", say.ALL_FAIL(count=_FAILURES_IN_A_ROW), say.READ_LOG())
     if not worker or worker.state != "stopped":
         return None
-    if program and program.state == "STARTING":
+    if program and program.state in ("STARTING", "EXITED"):
         return Finding("loading", STARTING(), say.WAIT())
     if program is None:
         return Finding("service_down", say.NOT_STARTED(), say.START_IT())
@@ -185,6 +186,40 @@ def _open_files(facts: Facts) -> Finding | None:
     return None
 
 
+def _file_job(facts: Facts) -> Finding | None:
+    """A job yields to clicks, but each still waits for the end of the job's pass."""
+    jobs = [own for own in facts.work if own.job and own.state == "running" and own.model_share]
+    if not jobs or facts.least_waiting >= _BURST_REQUESTS:
+        return None
+    job = max(jobs, key=lambda own: own.model_share or 0)
+    since = (r for r in facts.recent_clicks if r.ended_at > facts.now.at - job.seconds)
+    timings = [record.timing_ms for record in since if record.timing_ms]
+    queued = shares(timings).get("queue", 0.0)
+    p90 = Percentiles.of(timing.total for timing in timings).p90 or 0
+    is_heavy = sum(own.model_share or 0 for own in jobs) > _JOBS_SHARE
+    if not (is_heavy and queued > _QUEUED_SHARE and p90 > facts.thresholds.slow_ms / 20):
+        return None
+    evidence = say.JOB_SLOWS(
+        job=job.job,
+        done=units.number(job.rows_done),
+        rows=units.number(job.rows),
+        share=units.percent(job.model_share),
+        queued=units.percent(queued),
+        time=units.duration(p90),
+    )
+    detail = say.JOB_IS(name=job.file_name, owner=job.owner)
+    return Finding("queue_backlog", evidence, say.PAUSE_JOB(), detail)
+
+
+def _watchdog_down(facts: Facts) -> Finding | None:
+    programs = [sample.programs.get(WATCHDOG) for sample in facts.moment[-2:]]
+    if programs[-1] and not any(program and program.pid for program in programs):
+        return Finding(
+            "watchdog_down", say.WATCHDOG_STATE(state=programs[-1].state), say.START_WATCHDOG()
+        )
+    return None
+
+
 def _queue_backlog(facts: Facts) -> Finding | None:
     timings = [record.timing_ms for record in facts.recent_clicks if record.timing_ms]
     share = shares(timings).get("queue", 0.0)
@@ -193,10 +228,7 @@ def _queue_backlog(facts: Facts) -> Finding | None:
         evidence = say.QUEUE_TIME(
             share=units.percent(share), time=units.duration(p90), waiting=facts.waiting
         )
-        is_jobs_doing = facts.load and facts.load.jobs and facts.waiting < _BURST_REQUESTS
-        return Finding(
-            "queue_backlog", evidence, say.PAUSE_JOB() if is_jobs_doing else say.SLOW_THE_BURST()
-        )
+        return Finding("queue_backlog", evidence, say.SLOW_THE_BURST())
     is_refusing = any(record.outcome == "queue_full" for record in facts.recent_clicks)
     if is_refusing or facts.least_waiting >= _BURST_REQUESTS:
         minute = (record for record in facts.records if record.ended_at > facts.now.at - 60)
@@ -283,9 +315,11 @@ _RULES: list[Callable[[Facts], Finding | None]] = [
     _open_files,
     _cpu_taken,
     _memory_pressure,
+    _file_job,
     _queue_backlog,
     _long_inputs,
     _too_little_power,
     _web_layer,
     _network,
+    _watchdog_down,
 ]

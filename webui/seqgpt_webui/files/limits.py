@@ -9,6 +9,8 @@ MAX_LINE_CHARS = 4_000_000
 MAX_UNPACKED_BYTES = 2**30
 # A workbook's sheet is held in memory as a rectangle, empty cells included.
 MAX_SHEET_CELLS = 20_000_000
+# Its cells can share one text, so a small workbook can stand for a great deal of it.
+MAX_SHEET_CHARS = 400_000_000
 
 MAX_DOCUMENTS = 5_000
 MAX_DOCUMENT_BYTES = 50 * 2**20

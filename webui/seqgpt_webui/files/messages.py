@@ -8,6 +8,10 @@ FILE_TOO_LARGE = Phrase(
 TOO_MANY_ROWS = Phrase(
     "The file has more than {limit} rows. Split it up.", "文件超过 {limit} 行，请拆分。"
 )
+TOO_MUCH_TEXT = Phrase(
+    "The cells hold more than the limit of {limit} characters. Split the file.",
+    "单元格中的文字超过了 {limit} 个字符的上限，请拆分文件。",
+)
 TOO_MANY_COLUMNS = Phrase("The file has more than {limit} columns.", "文件超过 {limit} 列。")
 LINE_TOO_LONG = Phrase(
     "Line {line} is longer than {limit} characters.", "第 {line} 行超过 {limit} 个字符。"

@@ -14,7 +14,14 @@ from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import documents, layout, messages, textfile, workbook
 from seqgpt_webui.files.dialect import guess_dialect
 from seqgpt_webui.files.encoding import encoding_of
-from seqgpt_webui.files.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS
+from seqgpt_webui.files.limits import (
+    MAX_COLUMNS,
+    MAX_FILE_BYTES,
+    MAX_LINE_CHARS,
+    MAX_LINES,
+    MAX_ROWS,
+    MAX_SHEET_CHARS,
+)
 from seqgpt_webui.files.parser_process import Parser
 from seqgpt_webui.files.textfile import Dialect
 
@@ -24,7 +31,7 @@ Kind = Literal["csv", "lines", "jsonl", "documents", "xlsx", "xls"]
 # Files of text have one sheet, with this name.
 ONLY_SHEET = "Sheet1"
 _HEAD_ROWS = 200
-_PREVIEW_ROWS = 20
+_PREVIEW_ROWS, _PREVIEW_CHARS = 20, 500
 _OPENING_CHARS = 1_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -170,7 +177,7 @@ class Table:
                 if (count := count + 1) > MAX_ROWS:
                     raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
                 if count <= _PREVIEW_ROWS:
-                    preview.append((number, row))
+                    preview.append((number, [cell[:_PREVIEW_CHARS] for cell in row]))
         return Sheet(found, count, preview)
 
     def records(self, found: Layout) -> Iterator[tuple[int, list[str]]]:
@@ -199,7 +206,10 @@ class Table:
             rows = ([textfile.json_cell(found.get(key)) for key in keys] for found in objects)
         else:
             rows = textfile.separated_rows(self.lines(), self.format.dialect)
+        chars, is_workbook = 0, self.is_workbook
         for number, row in enumerate(rows, 1):
+            if is_workbook and (chars := chars + sum(map(len, row))) > MAX_SHEET_CHARS:
+                raise TooLargeError(messages.TOO_MUCH_TEXT(limit=f"{MAX_SHEET_CHARS:,}"))
             if number > MAX_LINES:
                 raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
             if len(row) > MAX_COLUMNS:
@@ -223,6 +233,8 @@ class Table:
             raise NoSuchRowError(messages.NO_SUCH_HEADER(row=header_row, limit=len(head)))
         widths = Counter(len(row) for row in head[first:] if not layout.is_blank(row))
         header, taken = layout.join_header(head[first:]) if has_header else ([], 0)
+        if sum(map(len, header)) > MAX_LINE_CHARS:
+            raise TooLargeError(messages.TOO_MUCH_TEXT(limit=f"{MAX_LINE_CHARS:,}"))
         if said.first_row and said.first_row != first + 1 + taken:
             if said.first_row <= first + has_header:
                 raise NoSuchRowError(messages.BAD_FIRST_ROW(row=said.first_row))

@@ -45,6 +45,14 @@ def write_card(folder: Path, owner: str, name: str) -> None:
             path.write_text(card)
 
 
+def card_of(folder: Path) -> tuple[str, str]:
+    """The owner and the name."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        card = json.loads((folder / _CARD).read_bytes())
+        return card["owner"], card["name"]
+    return "", folder.name
+
+
 def open_folders(
     parent: Path, open_one: Callable[[Path], T], known: Container[str] = ()
 ) -> Iterator[T | Damaged]:
@@ -56,10 +64,7 @@ def open_folders(
             logger.error("%s is left as it is: %s", folder, type(error).__name__)
             unnamed = messages.DAMAGED(name=folder.name, cause=type(error).__name__)
             message = error.message if isinstance(error, SeqGPTError) else unnamed
-            card = {}
-            with suppress(OSError, ValueError):
-                card = dict(json.loads((folder / _CARD).read_bytes()))
-            yield Damaged(folder, message, card.get("owner", ""), card.get("name", folder.name))
+            yield Damaged(folder, message, *card_of(folder))
 
 
 def remove_folder(folder: Path) -> None:

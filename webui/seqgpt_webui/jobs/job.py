@@ -18,6 +18,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from seqgpt.codebook.limits import MAX_REQUEST_CHARS, MAX_TEXT_CHARS
 from seqgpt.wording.phrase import WITH_CODES, Said
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.layout import is_blank
@@ -34,6 +35,8 @@ _DATABASE, _SOURCE = "job.sqlite3", "source"
 _BATCH_ROWS = 2_000
 # The columns and joins that `Answers.from_stored` reads. A query names `text_id` before them.
 ANSWER_COLUMNS = "answers.answer, learned.result, corrections.correction"
+# A text that is too long for the model is never brought whole into the web process.
+SHOWN_TEXT = f"substr(text, 1, {MAX_TEXT_CHARS})"
 ANSWER_JOINS = (
     "LEFT JOIN answers USING (text_id) LEFT JOIN learned USING (text_id) "
     "LEFT JOIN corrections USING (text_id)"
@@ -116,8 +119,15 @@ class Job:
             return database.execute(query, values).fetchall()
 
     def next_texts(self, count: int) -> list[str]:
+        """Fewer where they are long."""
         query = "SELECT text FROM texts WHERE id > ? ORDER BY id LIMIT ?"
-        return [text for (text,) in self.select(query, self.progress.texts_done, count)]
+        texts, chars = [], 0
+        with self.connect() as database:
+            for (text,) in database.execute(query, (self.progress.texts_done, count)):
+                texts.append(text)
+                if (chars := chars + len(text)) > MAX_REQUEST_CHARS:
+                    break
+        return texts
 
     def add_answers(self, answers: Sequence[Answers], model: str, model_identity: str) -> None:
         """For the texts that `next_texts` gave, in their order."""

@@ -15,6 +15,7 @@ from typing import Any, Literal, Protocol
 
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError, first_line
+from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import work
 from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError, NotFoundError
@@ -28,15 +29,16 @@ from seqgpt_webui.jobs.folders import (
     remove_unfinished,
 )
 from seqgpt_webui.jobs.job import Job, JobState
+from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering, Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.jobs.uploads import Uploads
-from seqgpt_webui.messages import READING
+from seqgpt_webui.messages import JOB, READING
 
 logger = logging.getLogger(__name__)
 
-_SWEEP_EVERY_S = 3600.0
+_SWEEP_EVERY_S = 30.0
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,14 @@ class JobStatus:
 
 
 class Jobs:
-    def __init__(self, folder: Path, answerer: Answerer, retention_days: float | None) -> None:
+    def __init__(self, settings: Settings, answerer: Answerer) -> None:
+        folder = settings.home / "jobs"
+        self.quota = Quota(settings)
         self.answerer = answerer
         self.projects: Projects | None = None
         self.uploads = Uploads(folder.with_name("uploads"))
         self._folder = folder
-        self._retention_days = retention_days
+        self._retention_days = settings.retention_days
         self._jobs: dict[str, Job] = {}
         self._damaged: dict[str, Damaged] = {}
         self._coming: set[str] = set()
@@ -154,6 +158,10 @@ class Jobs:
         owner = visitor.owner
         return sorted(filter(may_see, [*self._jobs.values()]), key=lambda j: -j.progress.created_at)
 
+    def known(self, job_id: str) -> Job | None:
+        """Whoever's it is. Any thread may call this."""
+        return self._jobs.get(job_id)
+
     def damaged(self, visitor: Visitor) -> list[Damaged]:
         return [job for job in self._damaged.values() if visitor.may_see(job.owner)]
 
@@ -196,7 +204,7 @@ class Jobs:
             rows_skipped=progress.rows_skipped,
         )
 
-    async def change(self, job: Job, state: JobState) -> None:
+    async def change(self, job: Job, state: JobState, why: str = "") -> None:
         """Pause, resume or cancel. A cancelled job keeps the answers that it has."""
         async with self._locks[job.id]:
             if job.progress.state == state:
@@ -207,7 +215,7 @@ class Jobs:
             with suppress(
                 DiskFullError, DamagedError
             ):  # a resumed job finds out for itself, and says so
-                await asyncio.to_thread(job.set_state, state)
+                await asyncio.to_thread(job.set_state, state, why)
             if state == "running":
                 self._start(job)
 
@@ -249,10 +257,11 @@ class Jobs:
         message = ""
         work.caller.set(job.progress.owner)
         try:
-            while job.progress.state == "running":
-                computed = await runner.compute()
-                async with self._locks[job.id]:
-                    await asyncio.to_thread(runner.store, *computed)
+            with work.running(JOB(), job.id):
+                while job.progress.state == "running":
+                    computed = await runner.compute()
+                    async with self._locks[job.id]:
+                        await asyncio.to_thread(runner.store, *computed)
         except SeqGPTError as error:
             message = error.message
         except Exception as error:
@@ -268,4 +277,5 @@ class Jobs:
         while True:
             await self.delete_expired()
             await asyncio.to_thread(self.uploads.remove)
+            await asyncio.to_thread(self.quota.sweep)
             await asyncio.sleep(_SWEEP_EVERY_S)

@@ -20,6 +20,21 @@ DISK_FULL = Phrase(
     "The disk is full or cannot be written to ({cause}). Nothing is lost: make room and go on.",
     "磁盘已满或无法写入（{cause}）。数据没有丢失，腾出空间后即可继续。",
 )
+SERVICE_FULL = Phrase(
+    "With this the service would pass its quota of {limit} ({used} in use). Delete some jobs, or "
+    "ask the admin to raise --disk-quota-gb.",
+    "这会超出服务的 {limit} 磁盘配额（已用 {used}）。"
+    "请删除一些任务，或请管理员调高 --disk-quota-gb。",
+)
+VISITOR_FULL = Phrase(
+    "With this you would pass your quota of {limit} ({used} in use). Delete some of your jobs, or "
+    "ask the admin to raise --visitor-quota-gb.",
+    "这会超出你的 {limit} 配额（已用 {used}）。请删除一些任务，或请管理员调高 --visitor-quota-gb。",
+)
+PAUSED_BY_ADMIN = Phrase(
+    "An admin has paused this job. Nothing is lost, and it can be resumed.",
+    "管理员暂停了此任务。数据没有丢失，可以继续。",
+)
 OTHER_MODEL = Phrase(
     "This job began with {model}, and the service now runs {current}. Start the service with the "
     "first and resume, or start a new job.",

@@ -12,7 +12,7 @@ from seqgpt.codebook.answers import Answer
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, Correction, to_stored
-from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, Job
+from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
 
 _MAX_SAMPLE = 5_000
 _PAGE_TEXTS = 2_000
@@ -180,8 +180,8 @@ class Revisions:
 
     def _rows(self, number: str, source: str, where: str, order: str, count: int) -> list[Row]:
         query = (
-            f"SELECT {number}, text, {ANSWER_COLUMNS} FROM {source} {_WITH_TEXTS} {ANSWER_JOINS} "
-            f"WHERE {where} ORDER BY {order} LIMIT ?"
+            f"SELECT {number}, {SHOWN_TEXT}, {ANSWER_COLUMNS} FROM {source} {_WITH_TEXTS} "
+            f"{ANSWER_JOINS} WHERE {where} ORDER BY {order} LIMIT ?"
         )
         found = self._job.select(query, count)
         return [Row(n, text, Answers.from_stored(*stored)) for n, text, *stored in found]

@@ -8,7 +8,7 @@ from typing import Literal
 from seqgpt.codebook.answers import Source
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, Job
+from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
 from seqgpt_webui.jobs.splits import Period, Split
 
 
@@ -77,7 +77,7 @@ def matching(job: Job, view: View, count: int) -> list[tuple[int, float]]:
 def read_rows(job: Job, numbers: Sequence[int]) -> dict[int, tuple[str, Answers]]:
     """The texts and answers of those that have been answered."""
     query = (
-        f"SELECT number, text, {ANSWER_COLUMNS} FROM rows JOIN texts ON texts.id = text_id "
+        f"SELECT number, {SHOWN_TEXT}, {ANSWER_COLUMNS} FROM rows JOIN texts ON texts.id = text_id "
         f"{ANSWER_JOINS} WHERE number IN (SELECT value FROM json_each(?)) AND answer IS NOT NULL"
     )
     found = job.select(query, json.dumps(numbers))

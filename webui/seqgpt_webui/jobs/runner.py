@@ -12,7 +12,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.engine.request import Reply, Request
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import NotReadyError, QueueFullError
-from seqgpt.wording.messages import REPLICA_DIED, WORKER_DOWN
+from seqgpt.wording.messages import REPLICA_DIED, WORKER_DIED
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers
@@ -83,7 +83,7 @@ class Runner:
                     break
             except (NotReadyError, QueueFullError) as error:
                 self.waiting_for = error.message
-                has_died = WORKER_DOWN.matches(error.message) or REPLICA_DIED.matches(error.message)
+                has_died = WORKER_DIED.matches(error.message) or REPLICA_DIED.matches(error.message)
                 if model and has_died:  # is a text to blame?
                     self._deaths += len(texts) == 1
                     self._chunk_texts = 1

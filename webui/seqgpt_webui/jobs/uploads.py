@@ -4,11 +4,16 @@ import secrets
 import shutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from seqgpt.errors import SeqGPTError
 from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.documents import Named, as_table
+from seqgpt_webui.files.table import Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.spec import plain_name
@@ -22,16 +27,20 @@ class Uploads:
         self._folder = folder
 
     async def add(self, owner: str, files: Sequence[Named]) -> str:
-        """Documents are kept as their table. The files are moved or read, and then removed."""
+        """It takes the files away. Documents are kept as their table."""
         folder = self._folder / f"{owner}-{(key := secrets.token_hex(8))}"
         try:
-            await apart(READING(), _keep, files, folder)
+            with writing(), TemporaryDirectory() as scratch:
+                taken = [
+                    (Path(shutil.move(p, f"{scratch}/{n}")), name)
+                    for n, (p, name) in enumerate(files)
+                ]
+                await apart(READING(), _keep, taken, folder)
+        except FileNotFoundError:
+            raise NotFoundError(messages.UPLOAD_GONE()) from None
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        finally:
-            for path, _ in files:
-                path.unlink(missing_ok=True)
         return key
 
     def get(self, owner: str, key: str) -> Path:
@@ -40,11 +49,25 @@ class Uploads:
             return found
         raise NotFoundError(messages.UPLOAD_GONE() if key else messages.UPLOAD_FIRST())
 
-    def remove(self, owner: str | None = None) -> None:
+    def remove(self, owner: str | None = None, *, but_newest: int = 0) -> None:
         """One visitor's, or else all that are old."""
+        ages = {}
         for folder in self._folder.glob(f"{owner or '*'}-*"):
-            if owner or folder.stat().st_mtime < time.time() - _KEPT_S:
+            with suppress(FileNotFoundError):
+                ages[folder] = time.time() - folder.stat().st_mtime
+        for folder in sorted(ages, key=ages.__getitem__)[but_newest:]:
+            if owner or ages[folder] > _KEPT_S:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def preview(path: Path, reading: Reading) -> tuple[list[str], Sheet | SeqGPTError]:
+    """A workbook's sheets are named also when the chosen one cannot be read."""
+    table = Table.open(path, path.name, reading)
+    sheets = table.sheet_names() if table.is_workbook else []
+    try:
+        return sheets, table.sheet(replace(reading, column=None))
+    except SeqGPTError as error:
+        return sheets, error
 
 
 def _keep(files: Sequence[Named], folder: Path) -> None:

@@ -83,7 +83,7 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
 
     @guarded(strays.click, [])
     async def preview_strays(actions: Actions) -> tuple[Any, ...]:
-        found = await actions.strays()
+        found, doubt = await actions.strays()
         keys = {
             s: json.dumps({"pid": s.pid, "started_at": s.started_at}) for s in found if s.may_end
         }
@@ -94,7 +94,7 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
             value=[key for stray, key in keys.items() if stray.kind == "orphan"],
         )
         return show(
-            page.render("strays", strays=found, host=socket.gethostname()),
+            page.render("strays", strays=found, doubt=doubt, host=socket.gethostname()),
             picks=picks if keys else None,
         )
 
@@ -103,7 +103,7 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
         cleared = await actions.clear_strays(
             _parse(_TARGETS, f"[{','.join(map(str, keys or []))}]")
         )
-        is_clean = not cleared.survived and not cleared.refused
+        is_clean = cleared.ended and not cleared.survived and not cleared.refused
         return show(page.notice("good" if is_clean else "warn", describe_cleared(cleared)))
 
     page.on([keep_running.click, keep_all.click], lambda: show(""), [], panels)

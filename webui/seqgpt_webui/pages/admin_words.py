@@ -19,6 +19,7 @@ QUEUE_BACKLOG = Phrase("Requests are piling up", "请求正在积压")
 LONG_INPUTS = Phrase("The inputs are long", "输入过长")
 WEB_LAYER = Phrase("The web process is slow", "网页进程响应慢")
 NETWORK = Phrase("The network is slow", "网络较慢")
+WATCHDOG_DOWN = Phrase("The watchdog is not running", "看门狗未在运行")
 HEALTHY = Phrase("All is well", "一切正常")
 ALSO = Phrase("Also", "另外")
 AGE = Phrase("Measured {age} s ago", "{age} 秒前测得")
@@ -77,8 +78,22 @@ CPU_NOTE = Phrase("ours {ours} · {cores} usable cores", "本服务 {ours} · �
 MEMORY_NOTE = Phrase(
     "ours {ours} of {limit} · swap {swap}", "本服务 {ours} / {limit} · 交换区 {swap}"
 )
-SPAN = Phrase("last {minutes} min", "最近 {minutes} 分钟")
-RESTART_MARK = Phrase("The model restarted", "模型重启")
+SPAN = Phrase("last {time}", "最近 {time}")
+CHARTS_SPAN = Phrase("Charts go back", "图表范围")
+AN_HOUR, A_DAY, A_WEEK = (
+    Phrase("An hour", "一小时"),
+    Phrase("A day", "一天"),
+    Phrase("A week", "一周"),
+)
+RUNNING_WORK = Phrase("Running work", "进行中的工作")
+MODEL_TIME = Phrase("Of the model's time", "占模型时间")
+INCIDENTS = Phrase("Incidents of the last week", "最近一周的事件")
+ENDED_BY = Phrase("Ended by", "结束原因")
+CRASH = Phrase("A crash", "崩溃")
+EXIT_CODE = Phrase("exit code {code}", "退出码 {code}")
+NOT_BACK = Phrase("not back yet", "尚未恢复")
+VERDICT_BEFORE = Phrase("Verdict before", "此前的诊断")
+RESTART_MARK = Phrase("A process ended", "有进程退出")
 WHERE_TIME_GOES = Phrase("Where the time goes", "时间花在哪里")
 OVER_REQUESTS = Phrase("recent requests: {count}", "最近 {count} 个请求")
 NO_REQUESTS = Phrase("No request has been answered in the last hour.", "最近一小时没有处理过请求。")

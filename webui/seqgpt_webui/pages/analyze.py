@@ -163,12 +163,11 @@ def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list
 
 def build_client_api(page: Page) -> None:
     """Endpoints for gradio_client, which return the HTTP API's body and no markup."""
-    timeout_s = page.services.settings.timeout_s
 
     async def ask(kind: type[Question], text: str, **form: object) -> dict[str, Any]:
         try:
             request = Request.of(kind.from_form(form), text)
-            return (await page.services.gateway.worker.infer(request, timeout_s)).flattened()
+            return (await page.services.gateway.infer(request)).flattened()
         except SeqGPTError as error:
             raise gr.Error(str(error), print_exception=False) from None
 

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
-from seqgpt_supervisor.rpc import WORKER
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics.facts import Facts, Sample
 from seqgpt_webui.diagnostics.gpu import Gpu
-from seqgpt_webui.diagnostics.sampler import HISTORY_S
 
 WIDTH, HEIGHT = 240, 48
 _BUCKETS = 60
@@ -24,15 +23,17 @@ class Chart:
     bar_width: int
     top: str
     restarts: list[float]
-    minutes: int
+    span_s: float
 
 
-def history_charts(facts: Facts) -> dict[str, Chart]:
-    """Each bar is the peak of its slice of time. The span grows from five minutes to an hour."""
-    first_at = min([facts.samples[0].at, *(record.ended_at for record in facts.records[:1])])
-    span_s = min(HISTORY_S, max(_MIN_SPAN_S, facts.now.at - first_at))
+def history_charts(facts: Facts, most_s: float) -> dict[str, Chart]:
+    """Each bar is the peak of its slice of time. The span grows from five minutes to `most_s`."""
+    firsts = (*(own.at for own in facts.minutes[:1]), *(r.ended_at for r in facts.records[:1]))
+    first_at = min([facts.samples[0].at, *firsts, *(own.at for own in facts.incidents[:1])])
+    span_s = min(most_s, max(_MIN_SPAN_S, facts.now.at - first_at))
     start = facts.now.at - span_s
-    restarts = [round((at - start) / span_s * WIDTH, 1) for at in facts.restarts(WORKER, span_s)]
+    ends = [incident.at for incident in facts.incidents]
+    restarts = [round((at - start) / span_s * WIDTH, 1) for at in ends if at >= start]
 
     def chart(points: Points, label: Callable[[float], str], least_top: float) -> Chart:
         peaks: dict[int, float] = defaultdict(float)
@@ -42,7 +43,7 @@ def history_charts(facts: Facts) -> dict[str, Chart]:
                 peaks[bucket] = max(peaks[bucket], value)
         top, width = max([least_top, *peaks.values()]), WIDTH // _BUCKETS
         bars = [(n * width, round(max(1, peak / top * HEIGHT), 1)) for n, peak in peaks.items()]
-        return Chart(bars, width - 1, label(top), restarts, round(span_s / 60))
+        return Chart(bars, width - 1, label(top), restarts, span_s)
 
     def sampled(read: Callable[[Sample], float | None]) -> Points:
         return ((sample.at, read(sample)) for sample in facts.samples)
@@ -52,6 +53,9 @@ def history_charts(facts: Facts) -> dict[str, Chart]:
             (s.at, s.gpu.gpus[index]) for s in facts.samples if s.gpu and index < len(s.gpu.gpus)
         ]
 
+    def kept(name: str, fresh: Points) -> Points:
+        return chain(((minute.at, getattr(minute, name)) for minute in facts.minutes), fresh)
+
     clicks = (
         (r.ended_at, r.timing_ms.total)
         for r in facts.records
@@ -59,10 +63,10 @@ def history_charts(facts: Facts) -> dict[str, Chart]:
     )
     waiting = sampled(lambda s: s.worker.load.waiting if s.worker and s.worker.load else None)
     charts = {
-        "latency": chart(clicks, units.duration, 100),
-        "queue": chart(waiting, "{:.0f}".format, 5),
-        "cpu": chart(sampled(lambda sample: sample.host.cpu.busy_share), units.percent, 1),
-        "memory": chart(sampled(lambda sample: sample.host.memory.share), units.percent, 1),
+        "latency": chart(kept("latency_ms", clicks), units.duration, 100),
+        "queue": chart(kept("waiting", waiting), "{:.0f}".format, 5),
+        "cpu": chart(kept("cpu", sampled(lambda s: s.host.cpu.busy_share)), units.percent, 1),
+        "memory": chart(kept("memory", sampled(lambda s: s.host.memory.share)), units.percent, 1),
     }
     for gpu in facts.now.gpu.gpus if facts.now.gpu else []:
         series = of_gpu(gpu.index)

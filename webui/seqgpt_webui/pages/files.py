@@ -85,8 +85,10 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
     scoped = Form(
         page, "scope", {"job": panel.ended, "project": project.chosen}, unkept=["job", "project"]
     )
-    chart.answers(scoped, [panel.ended.change, *chosen], partial(show_chart, page))
-    rows.answers(scoped, [panel.ended.change, *chosen], Rows(page).act_and_show)
+    chart.answers(scoped, [panel.ended.change], partial(show_chart, page))
+    rows.answers(scoped, [panel.ended.change], Rows(page).act_and_show)
+    for below in (chart, rows):
+        below.refresh_on(scoped, chosen)
     outcome.clear_on([trial.click, *upload.replaced])
     for of_the_upload in (tried, advice, themes):
         of_the_upload.clear_on(upload.replaced)

@@ -97,6 +97,10 @@ class Panel:
         asking = ", ".join(map(json.dumps, (self.name, form.name, more, is_kept)))
         return form.on(triggers, f"await seqgpt.ask({asking})")
 
+    def refresh_on(self, form: Form, triggers: Sequence[Any]) -> None:
+        """Ask again, with what its own controls hold."""
+        form.on(triggers, f"seqgpt.refresh({json.dumps(self.name)})")
+
     def clear_on(self, triggers: Sequence[Any]) -> None:
         self._page.on(triggers, None, [], [], js=f"() => seqgpt.clear({json.dumps(self.name)})")
 

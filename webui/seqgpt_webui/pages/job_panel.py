@@ -16,7 +16,7 @@ from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.forms import Form, dropdown
-from seqgpt_webui.pages.page import Page, carrier, local_time
+from seqgpt_webui.pages.page import Page, carrier, http_request, local_time
 
 _REFRESH_S = 1.5
 
@@ -112,7 +112,9 @@ class JobPanel:
             with suppress(SeqGPTError):  # it has ended or gone meanwhile, as the card will show
                 jobs, visitor = self._jobs, self._page.visitor(call)
                 if state:
-                    await jobs.change(jobs.get(visitor, job_id), state)
+                    await self._page.services.change_job(
+                        http_request(call), jobs.get(visitor, job_id), state
+                    )
                 else:
                     await jobs.delete(jobs.find(visitor, job_id))
 

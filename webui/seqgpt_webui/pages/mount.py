@@ -125,7 +125,12 @@ def _build(page: Page) -> gr.Blocks:
     async def status_bar() -> tuple[str, Any]:
         status = await page.services.status()
         served = f"{status.model.identity} {status.model.tasks}" if status.model else gr.skip()
-        return page.render("status", status=status, tabs=_offered(status.model)), served
+        return page.render(
+            "status",
+            status=status,
+            was_ready=page.services.gateway.was_ready,
+            tabs=_offered(status.model),
+        ), served
 
     blocks = gr.Blocks(
         title="SeqGPT",

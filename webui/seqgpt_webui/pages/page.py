@@ -110,7 +110,13 @@ class Page:
         defaults: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
         # Gradio would check a dropdown's value against choices that a restart makes it forget.
         defaults["preprocess"] = False
-        events = [t(handler, inputs, outputs, queue=False, **defaults | options) for t in triggers]
+        # The browser's time goes with the number of events, so one serves all that it can.
+        plain = [t for t in triggers if hasattr(t, "__self__")]
+        groups = [t for t in triggers if t not in plain] + plain[: len(plain) == 1]
+        if len(plain) > 1:
+            groups.append(partial(gr.on, plain))
+            defaults["trigger_mode"] = "always_last"
+        events = [t(handler, inputs, outputs, queue=False, **defaults | options) for t in groups]
         return [event.then for event in events]
 
 

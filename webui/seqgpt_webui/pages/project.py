@@ -91,10 +91,17 @@ class ProjectChoice:
             values = {boxes[key]: value for key, value in as_form(project.about.codebook).items()}
             return values | {self._filled: filled_from(project), self.name: project.about.name}
 
-        listed = [
-            *page.on([*opened, *form.recalled], self._relist, [self.chosen], [self.chosen]),
-            *page.on([self._news.change], self._relist, [self._news], [self.chosen]),
-        ]
+        # News names the project to choose, and is used once.
+        wanted = (
+            "(chosen, news) => [news !== seqgpt.news && (seqgpt.news = news) ? news : chosen, news]"
+        )
+        listed = page.on(
+            [*opened, self._news.change],
+            self._relist,
+            [self.chosen, self._news],
+            [self.chosen],
+            js=wanted,
+        )
         inputs, outputs = [self.chosen, self._filled], [*boxes.values(), self._filled, self.name]
         chosen = page.on(
             [*listed, self.chosen.change], fill, inputs, outputs, trigger_mode="always_last"
@@ -111,10 +118,11 @@ class ProjectChoice:
         )
         self._outcome.answers(saving, [self._save.click, self.name.submit], self._save_form)
         self._outcome.answers(saving, [self._replace.click], self._save_form, replaces=True)
-        self._panel.answers(form, chosen, self._act_and_show)
+        self._panel.answers(form, [], self._act_and_show)
+        self._panel.refresh_on(form, chosen)
         return chosen
 
-    def _relist(self, wanted: str | None, call: gr.Request) -> Any:
+    def _relist(self, wanted: str | None, _: object, call: gr.Request) -> Any:
         visitor, page = self._page.visitor(call), self._page
         names = {project.id: project.about.name for project in self._projects.of(visitor)}
         names |= {own.id: f"⚠ {own.name}" for own in self._projects.damaged(visitor)}

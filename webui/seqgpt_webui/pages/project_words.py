@@ -56,7 +56,7 @@ TRY_A_TEXT = Phrase("Paste a text to try", "粘贴一段文本试试")
 ADD_KNOWN = Phrase("Add the uploaded file's known answers", "导入已上传文件中的已知答案")
 ADDED_KNOWN = Phrase("Known answers added: {count}.", "已导入 {count} 条已知答案。")
 LABEL_TO_CHANGE = Phrase("Label", "标签")
-NEW_NAME = Phrase("New name, or another label to merge into", "新名称，或要并入的标签")
+NEW_NAME = Phrase("New name, or one to merge into", "新名称，或要并入的标签")
 RENAME = Phrase("Rename", "改名")
 MAKE_LINK = Phrase("Share by a link", "生成共享链接")
 LINK_MADE = Phrase(
@@ -94,6 +94,7 @@ THEMES_USED = Phrase(
 )
 
 # Charts
+TO_CHART = Phrase("Chart and rows", "图表和明细")
 SPLIT_BY = Phrase("Split by", "分组依据")
 NOTHING_SPLIT = Phrase("Nothing", "不分组")
 BY_JOB = Phrase("Job", "任务")

@@ -87,6 +87,7 @@ class Starting:
             job, said = self._started.get(key), words.ALREADY_STARTED()
             if not job or job not in self._jobs.of(visitor) or job.progress.state == "cancelled":
                 path, asked = self._read(form, request)
+                await asyncio.to_thread(self._jobs.quota.check, visitor.owner, path.stat().st_size)
                 job = await while_connected(
                     request, self._jobs.create(visitor, path, path.name, asked)
                 )

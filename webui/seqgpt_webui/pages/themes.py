@@ -1,6 +1,5 @@
 """Suggested themes, for an upload or for some of a job's rows."""
 
-import asyncio
 import secrets
 from dataclasses import replace
 from typing import Any, Literal
@@ -70,8 +69,8 @@ class Themes:
     async def _suggest(self, visitor: Visitor, action: _Action, form: dict[str, Any]) -> Pile:
         services, total = self._page.services, 0
         if shown := action.rows:
-            texts = await asyncio.to_thread(
-                matching_texts, shown.scope_in(services, visitor), shown.view
+            texts = await apart(
+                READING(), matching_texts, shown.scope_in(services, visitor), shown.view
             )
         else:
             path = services.jobs.uploads.get(visitor.owner, form["upload"] or "")

@@ -17,7 +17,6 @@ from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.rows import Blank, Scoped
-from seqgpt_webui.projects.scope import Scope
 from seqgpt_webui.projects.trends import Group, Share, trends
 
 # As in style.css, but dark enough for white figures. A saved picture has no style sheet.
@@ -85,7 +84,9 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
             settings.period = ""
         elif settings.period == "auto":
             settings.period = (
-                "month" if await apart(COUNTING(), _has_dates, scope, settings.by) else ""
+                "month"
+                if await apart(COUNTING(), has_dates, scope.having(settings.by)[-1], settings.by)
+                else ""
             )
         split = Split(
             settings.by,
@@ -122,7 +123,3 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
         problem=problem,
         asks_order=DAY_OR_MONTH.matches(problem),
     )
-
-
-def _has_dates(scope: Scope, column: str) -> bool:
-    return has_dates(scope.having(column)[-1], column)

@@ -1,7 +1,6 @@
 """The File page's first step: upload a file, and see and change how it is read."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from seqgpt.errors import SeqGPTError
 from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
-from seqgpt_webui.files.table import ONLY_SHEET, Reading, Sheet, Table
+from seqgpt_webui.files.table import ONLY_SHEET, Reading
+from seqgpt_webui.jobs.uploads import preview
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
@@ -29,6 +29,8 @@ _ENCODINGS = {
 }
 _QUOTES = {"standard": words.STANDARD, "backslash": words.BACKSLASH, "none": words.NO_QUOTES}
 _PREVIEW_ROWS = 5
+# For the same visitor's other tabs.
+_OLDER_KEPT = 2
 _OF_THE_TEXT = ("encoding", "separator", "quotes")
 # A change to one of these has those after it guessed again.
 _IN_TURN = ("upload", *_OF_THE_TEXT, "sheet", "header_row", "first_row", "column")
@@ -94,8 +96,10 @@ class Upload:
         async def keep(paths: list[str], call: gr.Request) -> tuple[str, None, str]:
             """The box is emptied for the next upload, and the preview names this one."""
             uploads, named = page.services.jobs.uploads, [(Path(p), Path(p).name) for p in paths]
+            page.services.jobs.quota.claimed(owner := page.visitor(call).owner)
             try:
-                return await uploads.add(page.visitor(call).owner, named), None, ""
+                uploads.remove(owner, but_newest=_OLDER_KEPT)
+                return await uploads.add(owner, named), None, ""
             except SeqGPTError as error:
                 return "", None, page.notice("bad", error.message)
 
@@ -134,7 +138,7 @@ class Upload:
 
         try:
             path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
-            sheets, found = await apart(READING(), _read, path, Reading.from_form(said))
+            sheets, found = await apart(READING(), preview, path, Reading.from_form(said))
             offers["sheet"] = {"choices": sheets or [ONLY_SHEET], "visible": bool(sheets)}
             if isinstance(found, SeqGPTError):
                 raise found
@@ -172,13 +176,3 @@ class Upload:
             self._overruling: unfolded,
             self._preview: html,
         }
-
-
-def _read(path: Path, reading: Reading) -> tuple[list[str], Sheet | SeqGPTError]:
-    """A workbook's sheets are named also when the chosen one cannot be read."""
-    table = Table.open(path, path.name, reading)
-    sheets = table.sheet_names() if table.is_workbook else []
-    try:
-        return sheets, table.sheet(replace(reading, column=None))
-    except SeqGPTError as error:
-        return sheets, error

@@ -15,6 +15,7 @@ from seqgpt_webui.jobs.rows import View, matching, read_rows
 from seqgpt_webui.projects.examples import Example
 from seqgpt_webui.projects.project import Project
 from seqgpt_webui.projects.scope import Scope
+from seqgpt_webui.projects.themes import READ_CHARS
 
 # Counting every match of a million rows would take longer than finding the page.
 MAX_COUNTED = 10_000
@@ -49,7 +50,7 @@ def write_matches(scope: Scope, view: View, target: Path) -> None:
 def matching_texts(scope: Scope, view: View) -> list[str]:
     """The distinct ones among the first that are counted."""
     found = browse(scope, view, 0, MAX_COUNTED)
-    return list(dict.fromkeys(row.text for _, row in found.rows))
+    return list(dict.fromkeys(row.text[:READ_CHARS] for _, row in found.rows))
 
 
 def matching_examples(project: Project, view: View) -> dict[int, Example]:

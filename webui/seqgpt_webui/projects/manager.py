@@ -150,6 +150,9 @@ class Projects:
         """A new job on the same file, with the project's codebook and all that it has learnt."""
         if not (project := self.holding(job)):
             raise ConflictError(messages.NOT_IN_A_PROJECT())
+        await asyncio.to_thread(
+            self._jobs.quota.check, visitor.owner, job.table.path.stat().st_size
+        )
         spec = replace(job.spec, codebook=project.about.codebook)
         return await self._jobs.create_as(visitor, job.table.path, spec)
 

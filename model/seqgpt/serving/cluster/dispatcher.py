@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -11,8 +11,7 @@ from dataclasses import replace
 from seqgpt.codebook.answers import Answer
 from seqgpt.engine.pending import Served
 from seqgpt.engine.request import Origin, Reply, Request, Timing
-from seqgpt.errors import QueueFullError
-from seqgpt.wording import messages
+from seqgpt.engine.turns import check_room
 
 # With a second batch in hand, a replica does not idle while its answer to the first one travels.
 BATCHES_A_REPLICA = 2
@@ -26,21 +25,24 @@ class Dispatcher:
     def __init__(
         self, ask: Callable[[Request], Awaitable[Served]], model: str, replicas: int, max_queue: int
     ) -> None:
-        self.held: Counter[Origin] = Counter()
+        self._callers: dict[Origin, list[str]] = defaultdict(list)
         self._ask = ask
         self._model = model
         self._senders = BATCHES_A_REPLICA * replicas
         self._max_queue = max_queue
 
+    @property
+    def held(self) -> Counter[Origin]:
+        return Counter({origin: len(own) for origin, own in list(self._callers.items())})
+
     def submit(self, request: Request, request_id: str) -> Future[Served]:
         """Like `Engine.submit`, but only from inside an event loop."""
-        if (count := self.held[request.origin]) >= self._max_queue:
-            raise QueueFullError(messages.QUEUE_FULL(count=count))
-        self.held[request.origin] += 1
+        check_room(callers := self._callers[request.origin], request.caller, self._max_queue)
+        callers.append(request.caller)
         future = asyncio.run_coroutine_threadsafe(
             self._answer(request, request_id), asyncio.get_running_loop()
         )
-        future.add_done_callback(lambda _: self.held.subtract([request.origin]))
+        future.add_done_callback(lambda _: callers.remove(request.caller))
         return future
 
     async def _answer(self, request: Request, request_id: str) -> Served:

@@ -64,6 +64,9 @@ window.seqgpt = (() => {
     for (;;) {
       while (isDown) await pause(200).then(() => options?.signal?.throwIfAborted());
       const sending = plainFetch(address, options);
+      // Gradio shows the body of a refused upload, so it gets the sentence alone.
+      const isFull = (await sending.catch(() => null))?.status === 507 && String(address).includes("/upload");
+      if (isFull) return new Response((await (await sending).json()).error.message, { status: 507 });
       const hasFailed = await sending.then((response) => response.status >= 500, () => !options?.signal?.aborted);
       if (hasFailed) await ping();
       if (!hasFailed || !isDown) return sending;
@@ -76,6 +79,22 @@ window.seqgpt = (() => {
     const language = event.target.closest?.("[data-language]")?.dataset.language;
     if (language) remember("language", language);
   });
+  // The tab is redrawn every other second, which could fall between a press and its release.
+  document.addEventListener("pointerdown", ({ target }) => target.matches?.("[data-pause]") && target.click());
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches?.("[data-pause]:enabled")) return;
+    target.disabled = true;
+    call(`v1/jobs/${target.dataset.pause}/pause`, { method: "POST" });
+  });
+
+  // Word of a success goes when a new fault shows, beside which it would mislead.
+  let lastCause;
+  setInterval(() => {
+    const cause = document.querySelector("#diagnostics .verdict")?.dataset.cause;
+    const isFault = cause !== lastCause && !["healthy", "loading"].includes(cause);
+    if (isFault) document.querySelector("#action-outcome .notice.good")?.remove();
+    lastCause = cause;
+  }, 500);
 
   return {
     root,

@@ -2,7 +2,7 @@
 // the panel's named boxes, that JSON, and the box's own `value`. With `data-to` the JSON alone goes
 // to another panel. An answer can `data-fill` a box of the page, and `data-refresh` other panels.
 (() => {
-  const REFRESH_AFTER_MS = 700;
+  const REFRESH_AFTER_MS = 500;
   const elementOf = (name) => document.querySelector(`[data-panel="${name}"]`);
 
   function named(element) {
@@ -38,6 +38,7 @@
     }, REFRESH_AFTER_MS);
   }
 
+  seqgpt.refresh = refresh;
   seqgpt.obey = (html) => {
     const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
     for (const { dataset } of content.querySelectorAll("[data-fill]")) {
@@ -65,6 +66,7 @@
     const control = target.closest?.(":is(button, g)[data-do]");
     // The second half of a double click would land on whatever has taken the button's place.
     if (control && detail < 2) act(control);
+    if (target.matches?.("[data-show]")) elementOf(target.dataset.show).scrollIntoView({ behavior: "smooth" });
     if (target.matches?.("[data-picture]")) savePicture(target.closest(".chart").querySelector("svg"));
   });
   document.addEventListener("keydown", ({ target, key }) => key === "Enter" && target.matches?.("g[data-do]") && act(target));

@@ -1,0 +1,228 @@
+"""Learning, choosing rows, leaving the model out, and themes.
+
+python -m benchmarks.projects sets FOLDER CACHE    # with the served model's scores, kept in CACHE
+python -m benchmarks.projects themes FOLDER        # beside k-means, and BERTopic if it is there
+python -m benchmarks.projects speed                # the full-size network, and made-up texts
+"""
+
+import asyncio
+import json
+import random
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import hstack
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import normalized_mutual_info_score as nmi
+from sklearn.model_selection import StratifiedKFold
+
+from benchmarks import dev_set
+from benchmarks.full_size import model_folder
+from benchmarks.report import table
+from seqgpt import Codebook
+from seqgpt.codebook.questions import Choice
+from seqgpt.engine.request import Request
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.cli.answerer import open_answerer
+from seqgpt_webui.jobs.runner import answer_texts, by_the_model
+from seqgpt_webui.projects import grouping
+from seqgpt_webui.projects.examples import Example, Given
+from seqgpt_webui.projects.learner import Learner, Texts
+from seqgpt_webui.projects.learning import Teacher, encode, unpacked
+from seqgpt_webui.projects.lesson import MAX_TESTED, scores_of
+from seqgpt_webui.projects.picking import pick
+from seqgpt_webui.projects.project import About, Project
+from seqgpt_webui.projects.themes import Pile, as_read
+
+SETS = ("thucnews", "chnsenticorp", "banking77", "ag_news", "sst2")
+PICKED = 40
+
+
+def read(folder, name):
+    rows = [json.loads(line) for line in (folder / f"{name}.jsonl").open()]
+    labels = json.loads((folder / f"{name}.labels.json").read_text())
+    return [row["text"] for row in rows], labels, np.array([labels.index(r["label"]) for r in rows])
+
+
+async def computed(answerer, texts, labels):
+    async def vectors(own):
+        return np.array(list(map(unpacked, await encode(answerer.ask, own))))
+
+    found = await answer_texts(answerer, Codebook((question := Choice(tuple(labels)),)), texts)
+    scores = np.array([scores_of(question, own["label"]) for own in found])
+    return {"vectors": await vectors(texts), "names": await vectors(labels), "scores": scores}
+
+
+class Set:
+    def __init__(self, folder, name, cache):
+        self.texts, self.labels, self.truth = read(folder, name)
+        if not (path := cache / f"{name}.npz").exists():
+            with open_answerer(Settings.read()) as answerer:
+                np.savez(path, **asyncio.run(computed(answerer, self.texts, self.labels)))
+        vars(self).update(np.load(path))
+
+    def of(self, rows):
+        return Texts([self.texts[n] for n in rows], self.vectors[rows])
+
+    def taught(self, seen, unseen):
+        """The unseen rows' scores as a click gets them, and which a job gets without the model."""
+        truth = np.eye(len(self.labels), dtype=bool)[self.truth[seen]]
+        names, scores = Texts(self.labels, self.names), self.scores[unseen]
+        learner = Learner.fit(self.of(seen), truth, names, self.scores[seen], is_multi=False)
+        alone = learner.predict(self.of(unseen), None)
+        given = learner.predict(self.of(unseen), scores) if learner.helps else scores
+        return given, alone, learner.confidence(alone) >= learner.alone_from
+
+    def right(self, scores, rows):
+        return (scores.argmax(1) == self.truth[rows]).mean()
+
+    def regressed(self, seen, unseen):
+        grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 3), sublinear_tf=True)
+        features = hstack(
+            [self.vectors, grams.fit(self.of(seen).texts).transform(self.texts)]
+        ).tocsr()
+        fitted = LogisticRegression(C=20).fit(features[seen], self.truth[seen])
+        return fitted.score(features[unseen], self.truth[unseen])
+
+    def folds(self, count, repeats):
+        for seed in range(repeats):
+            yield from StratifiedKFold(count, shuffle=True, random_state=seed).split(
+                self.truth, self.truth
+            )
+
+    def picked(self, pool, order):
+        """As in a review, where the confidences are the model's until Learn is clicked."""
+        confidences, count = self.scores[pool].max(1), max(PICKED, len(self.labels))
+        if order == "teaching":
+            return pool[pick(self.vectors[pool], confidences, np.zeros(len(pool), bool), count)]
+        keys = confidences if order == "doubtful" else np.random.default_rng(pool).random(len(pool))
+        return pool[np.argsort(keys)[:count]]
+
+
+def sets(folder, cache):
+    learning, picking = [], []
+    for name in SETS:
+        own, figures = Set(folder, name, cache), []
+        for seen, unseen in own.folds(4, 3):
+            given, alone, skipped = own.taught(seen, unseen)
+            in_a_job = np.where(skipped[:, None], alone, given)
+            accuracies = [own.right(s, unseen) for s in (own.scores[unseen], given, in_a_job)]
+            figures.append([*accuracies, skipped.mean(), own.regressed(seen, unseen)])
+        learning.append((name, *(f"{share:.1%}" for share in np.mean(figures, 0))))
+        orders = [
+            [
+                own.right(own.taught(own.picked(pool, o), rest)[0], rest)
+                for pool, rest in own.folds(4, 5)
+            ]
+            for o in ("doubtful", "random", "teaching")
+        ]
+        picking.append((name, *(f"{share:.1%}" for share in np.mean(orders, 1))))
+    heads = ("Model", "Learned", "In a job", "Model left out", "Logistic regression")
+    table("Learning from three quarters of a set, on the rest", ("Set", *heads), learning)
+    table(f"Learning from {PICKED} rows", ("Set", "Least sure", "Random", "Picked"), picking)
+
+
+async def themes(folder, answerer):
+    rows = []
+    for name in ("ag_news", "thucnews", "banking77"):
+        texts, labels, truth = read(folder, name)
+        pile = await Pile.of(answerer.ask, texts)
+        truth = list(map(dict(zip(map(as_read, texts), truth, strict=True)).get, pile.texts))
+        told, own = [await pile.divided(answerer.ask, count) for count in (len(labels), None)]
+
+        def places(divided):
+            found = {at: n for n, theme in enumerate(divided.themes) for at in theme.members}
+            return [found[at] for at in sorted(found)]
+
+        points = grouping.centred(pile.vectors)
+        plain = [
+            nmi(truth, KMeans(len(labels), n_init=10, random_state=n).fit_predict(points))
+            for n in range(5)
+        ]
+        peer = "not installed"
+        with suppress(ImportError):
+            from bertopic import BERTopic
+
+            topics, _ = BERTopic().fit_transform(pile.texts, pile.vectors)
+            peer = f"{nmi(truth, topics):.2f} ({max(topics) + 1}; {topics.count(-1) / len(topics):.0%} unplaced)"
+        some = range(0, len(truth), 2)
+        answers = await answer_texts(
+            answerer, Codebook((own.question(),)), [pile.texts[n] for n in some]
+        )
+        due = [own.themes[places(own)[n]].name for n in some]
+        back = np.mean([a["label"].label == x for a, x in zip(answers, due, strict=True)])
+        chosen = f"{nmi(truth, places(own)):.2f} ({len(own.themes)})"
+        rows.append(
+            (
+                name,
+                f"{np.mean(plain):.2f}",
+                f"{nmi(truth, places(told)):.2f}",
+                chosen,
+                peer,
+                f"{back:.0%}",
+            )
+        )
+        print(name, [theme.definition for theme in own.themes], file=sys.stderr)
+    heads = ("k-means", "Ours, told the number", "Ours (its number)", "BERTopic", "Sorted back")
+    table(f"Themes: NMI, with {answerer.model.name}", ("Set", *heads), rows)
+
+
+async def speed(answerer):
+    rng, topics = random.Random(0), dev_set.TOPICS[1]
+
+    def made_up(count):
+        drawn = [rng.choice(list(topics)) for _ in range(count)]
+        return {f"{rng.choice(topics[x])} Order {rng.randrange(10**6)}.": x for x in drawn}
+
+    async def seconds(doing):
+        started_s = time.perf_counter()
+        await doing
+        return time.perf_counter() - started_s
+
+    async def suggest():
+        await (await Pile.of(answerer.ask, list(made_up(3000)))).divided(answerer.ask, None)
+
+    book = Codebook((Choice(tuple(topics)),))
+    examples = [Example(text, {"label": Given([x])}) for text, x in made_up(100).items()]
+    with tempfile.TemporaryDirectory() as folder:
+        teacher = Teacher(
+            Project.create(Path(folder, "p"), About("p", book, ""), examples), answerer
+        )
+        await teacher.lesson()
+        ways = (by_the_model(answerer), teacher.answering(answerer.ask, is_job=True))
+        rates = [
+            n / await seconds(way(Request.of(book, list(made_up(n)), origin="job")))
+            for way, n in zip(ways, (100, 500), strict=True)
+        ]
+    texts, draw = list(made_up(5000)), np.random.default_rng(0)
+    known, names = (Texts(own, draw.normal(size=(len(own), 384))) for own in (texts, texts[:77]))
+    truth, scores = (
+        np.eye(77, dtype=bool)[draw.integers(77, size=len(texts))],
+        draw.dirichlet([1] * 77, MAX_TESTED),
+    )
+    fitting = await seconds(
+        asyncio.to_thread(Learner.fit, known, truth, names, scores, is_multi=False)
+    )
+    rows = [
+        ("Rows a second, by the model and in a project", f"{rates[0]:.1f} and {rates[1]:.1f}"),
+        ("Learning from 5,000 encoded examples of 77 labels, s", f"{fitting:.1f}"),
+        ("Themes of 3,000 rows, s", f"{await seconds(suggest()):.0f}"),
+    ]
+    table("Speed", ("", ""), rows)
+
+
+if __name__ == "__main__":
+    what, *paths = sys.argv[1], *map(Path, sys.argv[2:])
+    if what == "sets":
+        sets(*paths)
+    else:
+        with open_answerer(
+            Settings.read(model=None if paths else str(model_folder()[0]))
+        ) as served:
+            asyncio.run(themes(*paths, served) if paths else speed(served))
