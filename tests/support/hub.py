@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
 
-COMMIT = "a" * 40
+# A mirror's listing may be of another commit than its files.
+COMMIT, STALE = "a" * 40, "b" * 40
 
 
 @contextmanager
@@ -30,15 +31,12 @@ def mirror(models):
             if asked or not route[1]:
                 name = asked[0] if asked else route[3].rpartition("/")[2]
                 return self._send(200, files[name], cut=server.is_cutting and name.endswith(".bin"))
-            body = {"id": route[2], "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
+            body = {"id": route[2], "sha": STALE, "siblings": [{"rfilename": n} for n in files]}
             if "v1" in route[1]:
                 listed = [{"Path": name, "Size": len(data)} for name, data in files.items()]
                 body = {"Code": 200, "Data": {"Files": listed}}
             elif route[3].startswith("tree"):
-                body = [
-                    {"type": "file", "path": name, "size": len(data), "oid": _digest(data)}
-                    for name, data in files.items()
-                ]
+                return self._send(404, b"")
             return self._send(200, json.dumps(body).encode())
 
         do_HEAD = do_GET  # noqa: N815

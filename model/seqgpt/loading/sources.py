@@ -21,7 +21,10 @@ Progress = Callable[[str], None]
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODELSCOPE_IDS = {DEFAULT_MODEL: "iic/nlp_seqgpt-560m"}
 _TOKENIZERS = ("tokenizer.json", "spiece.model", "tokenizer.model", "vocab.json", "vocab.txt")
-_SMALL_FILES = ["*.json", "*.model", "*.jinja", "merges.txt", "vocab.txt"]
+_SMALL_FILES = [
+    *("*config*.json", "modules.json", "*.index.json"),
+    *("*token*.json", "*.model", "chat_template.*", "merges.txt", "vocab.*"),
+]
 _SAFETENSORS, _PICKLES = "model*.safetensors", "pytorch_model*.bin"
 _HUB_TIMEOUT_S = 15
 
@@ -110,7 +113,7 @@ def _encoder_steps(folder: Path) -> list[str]:
 
 
 def _from_hugging_face(model: str, progress: Progress) -> Path:
-    from huggingface_hub import constants, model_info, snapshot_download
+    from huggingface_hub import constants, hf_hub_download, model_info
     from tqdm import tqdm
 
     if os.environ.get("HF_ENDPOINT"):  # Xet would pass the mirror by, for the hub's own servers
@@ -128,12 +131,13 @@ def _from_hugging_face(model: str, progress: Progress) -> Path:
     names = [file.rfilename for file in model_info(model, timeout=_HUB_TIMEOUT_S).siblings or []]
     weights = _SAFETENSORS if fnmatch.filter(names, _SAFETENSORS) else _PICKLES
     # Weights come last, so a folder that has them is whole even after an interrupted download.
-    for patterns in ([*_SMALL_FILES, f"[0-9]_*/{weights}"], [weights]):
-        # The only folders that are wanted are a sentence encoder's, such as 1_Pooling.
-        folder = snapshot_download(
-            model, allow_patterns=patterns, ignore_patterns="[!0-9]*/*", tqdm_class=Reporter
-        )
-    return Path(folder)
+    patterns = [*_SMALL_FILES, f"[0-9]_*/{weights}", weights]
+    wanted = dict.fromkeys(name for own in patterns for name in fnmatch.filter(names, own))
+    # The only folders that are wanted are a sentence encoder's, such as 1_Pooling.
+    for name in (name for name in wanted if not fnmatch.fnmatch(name, "[!0-9]*/*")):
+        # File by file, since a mirror's listing may name a commit that it does not hold.
+        hf_hub_download(model, name, tqdm_class=Reporter)
+    return Path(hf_hub_download(model, "config.json", local_files_only=True)).parent
 
 
 def _from_modelscope(model: str, progress: Progress) -> Path:
