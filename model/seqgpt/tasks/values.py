@@ -1,6 +1,7 @@
 """Extraction: every value is a piece of the text, because no other token is ever offered."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ Fields = tuple[str, ...]
 WINDOW_TOKENS = 384
 _MAX_FIXED_DRAFT_TOKENS = 24
 _MAX_ROUNDS = 8
+# A text without any of these is one clause, and has no list.
+_JOINS = re.compile(r"[,;&/\n]|[.!?] \S|\b(?:and|or|but)\b")
 # A further value that is less sure than this ends the search. Chosen on benchmarks/dev_set.py.
 _FURTHER_SCORE = 0.15
 
@@ -47,9 +50,11 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
     if threshold is None:
         threshold = reader.format.absent_needs
 
+    may_list = bool(_JOINS.search(text))
+
     def asks_again(field: str) -> bool:
         is_name = types[field] == "text" and not is_question(field)
-        return reader.format.asks_fields_apart and (has_several or is_name)
+        return reader.format.asks_fields_apart and (has_several or (is_name and may_list))
 
     def read_window(window: Window) -> Steps[list[Findings]]:
         places = {kind: _places(text, window, kind) for kind in set(types.values())}
