@@ -40,7 +40,8 @@ def test_chinese_csv_in_and_out(make, answerer):
 
 def test_both_tasks_with_repeats_blanks_and_names_that_are_taken(make, answerer):
     content = "Label,text,city\nx,Ship it to Oslo,?\ny,,?\n\nz,Ship it to Oslo,?\n"
-    job = advance(make(content, column="TEXT", labels=MOODS, fields=("city", "note")), answerer)
+    fields = {"city": "city", "note": "time"}
+    job = advance(make(content, column="TEXT", labels=MOODS, fields=fields), answerer)
     header, first, blank, gap, last = csv_rows(job)
     assert header == ["Label", "text", "city", "label_2", "confidence", "city_2", "note_2", "note"]
     assert (first[:3], first[5], first[3:], gap) == (
@@ -274,7 +275,7 @@ def test_a_job_never_mixes_two_models(make, answerer):
 def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
     async def ask(request, ask=answerer.ask):
         if "poison" in request.texts:
-            raise NotReadyError(messages.WORKER_DOWN())
+            raise NotReadyError(messages.WORKER_DIED())
         return await ask(request)
 
     answerer.ask = ask
@@ -287,7 +288,7 @@ def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
 def test_a_job_from_a_newer_release_is_left_alone(make):
     job = make("text\na\n", labels=MOODS)
     with sqlite3.connect(job.folder / "job.sqlite3") as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(SeqGPTError, match="newer release"):
         Job(job.folder)

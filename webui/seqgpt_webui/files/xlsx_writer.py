@@ -62,7 +62,7 @@ def write_plain(path: Path, sheets: Mapping[str, Iterable[Sequence[Any]]]) -> No
 
 @dataclass(frozen=True)
 class Addition:
-    """Columns for one sheet. They go to the right of all that is there."""
+    """Columns for one sheet. They go to the right of all that is there, or fill an empty one."""
 
     sheet: str
     width: int
@@ -125,6 +125,9 @@ def add_to_workbook(
                     writing.write(
                         _append(_without_macros(reading.read().decode()), *entry).encode()
                     )
+                elif part_key(member) == part_key(sheet) and not addition.width:
+                    whole = chain([(1, addition.names)], addition.rows)
+                    writing.writelines(map(str.encode, writer.sheet(sheet_namespace, whole)))
                 elif part_key(member) == part_key(sheet):
                     _add_cells(reading, writing, first_column, addition, writer)
                 elif part_key(member) == styles:
@@ -135,7 +138,9 @@ def add_to_workbook(
                     shutil.copyfileobj(reading, writing)
         for part, (_, rows) in zip(added, sheets, strict=True):
             with new.open(part, "w") as writing:
-                writing.writelines(map(str.encode, writer.sheet(sheet_namespace, rows)))
+                writing.writelines(
+                    map(str.encode, writer.sheet(sheet_namespace, enumerate(rows, 1)))
+                )
 
 
 def _without_macros(xml: str) -> str:

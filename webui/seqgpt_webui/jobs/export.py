@@ -149,25 +149,19 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
 
 def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequence[Cell]]) -> None:
     spec, layout = job.spec, job.spec.layout
-    source, header_row = job.table.path, layout.header_row
-    shift = 0
-    if spec.format.kind != "xlsx":  # first make a workbook of it
-        source = path.with_name("plain")
-        if job.table.is_workbook:
-            names = job.table.sheet_names()
-            write_plain(source, {name: workbook.value_rows(job.table.path, name) for name in names})
-        else:
-            records = (cells for _, cells in job.table.records(layout))
-            write_plain(source, {layout.sheet: chain([_header(job)], records)})
-            header_row, shift = 1, 2 - layout.first_row
+    source, is_text = job.table.path, not job.table.is_workbook
+    shift = 2 - layout.first_row if is_text else 0
+    if is_text:
+        write_plain(source := path.with_name("plain"), {layout.sheet: []})
+    elif spec.format.kind != "xlsx":
+        sheets = {name: workbook.value_rows(source, name) for name in job.table.sheet_names()}
+        write_plain(source := path.with_name("plain"), sheets)
 
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
         for number, cells, answer in _rows(job):
-            is_cut = max(map(len, cells)) > MAX_CELL_CHARS
-            yield (
-                number + shift,
-                columns.cells(answer, cells[spec.column], *([messages.CELL_CUT()] * is_cut)),
-            )
+            notes = [messages.CELL_CUT()] if max(map(len, cells)) > MAX_CELL_CHARS else []
+            results = columns.cells(answer, cells[spec.column], *notes)
+            yield number + shift, [*cells, *results] if is_text else results
 
     def worded(cell: Cell) -> Cell:
         return in_words(cell, spec.language) if isinstance(cell, str) else cell
@@ -176,7 +170,11 @@ def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequenc
         list(map(worded, row)) for row in (*_summary(job, columns), *tables)
     ]
     summary = (in_words(messages.SUMMARY(), spec.language), rows)
-    addition = Addition(layout.sheet, len(layout.columns), header_row, columns.names(), added())
+    addition = Addition(
+        layout.sheet, len(layout.columns), layout.header_row, columns.names(), added()
+    )
+    if is_text:
+        addition = Addition(layout.sheet, 0, 1, [*_header(job), *addition.names], addition.rows)
     records_sheets = [(q.name, _records(job, q, shift)) for q in spec.codebook.of_kind(Records)]
     add_to_workbook(source, path, addition, [*records_sheets, summary])
 
