@@ -8,11 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 
+import seqgpt
 from seqgpt.backends import linear
+from seqgpt.backends.bloom import Bloom
 from seqgpt.backends.plain import PlainBackend
+from seqgpt.backends.tuned import TunedBackend
 from seqgpt.decoding.steps import Ask
+from seqgpt.errors import LoadError
 from seqgpt.loading.options import Options
 from seqgpt.loading.ways import Ways
+from seqgpt.system import cpu
 from tests.support.families import FAMILIES, random_decoder
 from tests.support.networks import random_bloom
 from tests.support.oracle import Oracle, answer_all
@@ -199,3 +204,17 @@ def test_tied_weights_may_be_stored_under_either_name(tmp_path):
     }
     save_file(weights, path)
     assert gap(tuned(tmp_path), tmp_path) < 1e-4
+
+
+def test_bf16_is_refused_on_a_cpu_that_would_emulate_it(random_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(cpu, "_CPU_INFO", info := tmp_path / "cpuinfo")
+    info.write_text("flags : avx2 avx512f")
+    with pytest.raises(LoadError, match="would be slower"):
+        seqgpt.load(random_folder, device="cpu", precision="bf16")
+    info.write_text("flags : avx2 avx512f avx512_bf16")
+    if not linear._works(linear.pack_in_bf16, tolerance=0.1):
+        pytest.skip("this CPU cannot even emulate it")
+    backend = TunedBackend(
+        Bloom(random_folder, json.loads((random_folder / "config.json").read_text()), CPU, "bf16")
+    )
+    assert 1e-4 < gap(backend, random_folder) < 0.2

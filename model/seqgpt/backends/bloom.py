@@ -33,7 +33,7 @@ class Layer:
 
 class Bloom(Network):
     def __init__(
-        self, folder: Path, config: dict[str, Any], device: torch.device, *, int8: bool = False
+        self, folder: Path, config: dict[str, Any], device: torch.device, precision: str = "full"
     ) -> None:
         self.device = device
         # Older checkpoints name these differently.
@@ -46,7 +46,7 @@ class Bloom(Network):
         stored = outer["word_embeddings.weight"]
         self.width = stored.shape[1]
         self.cache_width = 2 * self.width
-        self.dtype, self.precision, self._pack = choose_packer(stored.dtype, device, int8=int8)
+        self.dtype, self.precision, self._pack = choose_packer(stored.dtype, device, precision)
         table_dtype = self.dtype if device.type == "cuda" else stored.dtype
         self._embeddings = self.head = stored.to(device, table_dtype, copy=True)
         if not config.get("tie_word_embeddings", True):

@@ -30,15 +30,19 @@ class Products(NamedTuple):
     pack: Packer
 
 
-def choose_packer(stored: torch.dtype, device: torch.device, *, int8: bool = False) -> Products:
+def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "full") -> Products:
     """How to multiply with weights of the `stored` type."""
     if device.type == "cuda":
-        if int8:
-            raise LoadError("--precision int8 is for the CPU. On a GPU leave it out.")
+        if precision != "full":
+            raise LoadError(f"--precision {precision} is for the CPU. On a GPU leave it out.")
         is_bf16 = stored == torch.bfloat16  # a model that was trained so may overflow in fp16
         dtype, name = (torch.bfloat16, "bf16") if is_bf16 else (torch.half, "fp16")
         return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
-    if int8:
+    if precision == "bf16":
+        if not _works(pack_in_bf16, tolerance=0.1):
+            raise LoadError("This build of torch has no bf16 product. Leave out --precision bf16.")
+        return Products(torch.float, "bf16 products", pack_in_bf16)
+    if precision == "int8":
         if not _works(pack_int8, tolerance=0.1):
             raise LoadError("This build of torch has no int8 product. Leave out --precision int8.")
         return Products(torch.float, "int8", pack_int8)
@@ -113,6 +117,14 @@ def pack_fp32(weight: Tensor, bias: Tensor | None) -> Linear:
 def pack_onednn(weight: Tensor, bias: Tensor | None) -> Linear:
     packed, bias = torch.ops.mkldnn._reorder_linear_weight(weight.float(), 48), _own_fp32(bias)
     return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+
+
+def pack_in_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
+    """Weights and inputs are rounded to bf16. All between the products stays in fp32."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), 48)
+    shift = None if bias is None else bias.to(torch.bfloat16, copy=True)
+    product = torch.ops.mkldnn._linear_pointwise.default
+    return lambda x: product(x.bfloat16(), packed, shift, "none", [], "").float()
 
 
 def pack_int8(weight: Tensor, bias: Tensor | None) -> Linear:

@@ -32,10 +32,10 @@ def unproven_setting(folder: Path) -> str | None:
 
 
 class Llama(Network):
-    def __init__(self, folder: Path, device: torch.device, *, int8: bool = False) -> None:
+    def __init__(self, folder: Path, device: torch.device, precision: str = "full") -> None:
         stored = max(read_tensors(folder, "").values(), key=Tensor.numel).dtype
         self.device = device
-        self.dtype, self.precision, pack = choose_packer(stored, device, int8=int8)
+        self.dtype, self.precision, pack = choose_packer(stored, device, precision)
         network = load_pretrained(
             transformers.AutoModelForCausalLM, folder, stored, attn_implementation=_ATTENTION
         )

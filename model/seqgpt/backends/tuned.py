@@ -26,7 +26,10 @@ class TunedBackend(Backend[TokenTree]):
 
     def __init__(self, model: Network) -> None:
         self.precision = model.precision
-        self.is_exact = model.dtype == torch.float and model.precision != "int8"
+        self.is_exact = model.dtype == torch.float and model.precision not in (
+            "int8",
+            "bf16 products",
+        )
         self.slots = Slots()
         self._model = model
         if model.device.type == "cuda":

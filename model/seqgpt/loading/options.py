@@ -13,7 +13,7 @@ NO_ENCODER = "none"
 
 Hub = Literal["huggingface", "modelscope"]
 Device = Literal["auto", "cpu", "cuda"]
-Precision = Literal["full", "int8"]
+Precision = Literal["full", "bf16", "int8"]
 Decoding = Literal["fast", "reference"]
 BackendName = Literal["auto", "plain"]
 

@@ -23,6 +23,7 @@ from seqgpt.backends.tuned import TunedBackend
 from seqgpt.errors import LoadError
 from seqgpt.loading.options import Options
 from seqgpt.system.cgroup import Cgroup
+from seqgpt.system.cpu import multiplies_bf16
 from seqgpt.wording import messages
 
 T = TypeVar("T")
@@ -51,14 +52,16 @@ class Ways:
         self.device, self._cpu_reason = choose_device(options.device, options.gpu_memory_share)
         self.may_use_cpu = options.device != "cuda"
         self._folder, self._config = folder, config
-        self._int8 = options.precision == "int8"
+        self._precision = options.precision
         self._is_plain_wanted = options.backend == "plain" or options.decoding == "reference"
         # Says why the tuned backend cannot run this model; empty when it can, or was not wanted.
         self.plain_reason = "" if self._is_plain_wanted else self._obstacle()
-        if self._int8 and (self._is_plain_wanted or self.plain_reason):
+        if self._precision != "full" and (self._is_plain_wanted or self.plain_reason):
             raise LoadError(
-                f"--precision int8 needs the tuned backend. {self.plain_reason}".strip()
+                f"--precision {self._precision} needs the tuned backend. {self.plain_reason}"
             )
+        if self._precision == "bf16" and self.device == CPU and not multiplies_bf16():
+            raise LoadError(messages.NO_BF16())
 
     def fastest(self, first_use: Callable[[Backend[Any]], T]) -> tuple[Placed, T]:
         """A GPU may have room for the weights and none for a pass, so a first use is tried too."""
@@ -112,7 +115,7 @@ class Ways:
 
             return PlainBackend(self._folder, device, packed=not self._is_plain_wanted)
         if self._config["model_type"] == "bloom":
-            return TunedBackend(Bloom(self._folder, self._config, device, int8=self._int8))
+            return TunedBackend(Bloom(self._folder, self._config, device, self._precision))
         from seqgpt.backends.llama import Llama
 
-        return TunedBackend(Llama(self._folder, device, int8=self._int8))
+        return TunedBackend(Llama(self._folder, device, self._precision))

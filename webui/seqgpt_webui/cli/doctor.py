@@ -11,6 +11,7 @@ import httpx
 import typer
 
 from seqgpt.engine.status import SelfTest
+from seqgpt.system.cpu import multiplies_bf16
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
@@ -43,12 +44,27 @@ def doctor(
         if not settings.engine_url:
             body["check"]["self_test"] = asdict(test := _self_test(settings, body["model"]["name"]))
             body["check"]["passed"] &= test.outcome == "passed"
+    body["advice"] = _faster_mode(settings, body["model"])
     if as_json:
         print_json(body)
     else:
         _describe(body, home)
     if body["verdict"]["cause"] != "healthy" or not body.get("check", {"passed": True})["passed"]:
         raise typer.Exit(1)
+
+
+def _faster_mode(settings: Settings, model: dict[str, Any] | None) -> str:
+    if not model or (model["backend"], model["device"], settings.precision) != (
+        "tuned",
+        "cpu",
+        "full",
+    ):
+        return ""
+    mode = "bf16" if multiplies_bf16() else "int8"
+    return (
+        f"This CPU has a faster mode, --precision {mode}, which can change answers. "
+        f"Check it on your own rows: seqgpt eval FILE --compare {mode}"
+    )
 
 
 def _self_test(settings: Settings, model: str) -> SelfTest:
@@ -90,6 +106,8 @@ def _describe(body: dict[str, Any], home: Home) -> None:
         output.print(
             printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
         )
+    if body["advice"]:
+        output.print(body["advice"])
     if body["timed_requests"]:
         print_latencies(body["latency_ms"])
     if check := body.get("check"):

@@ -36,6 +36,7 @@ _MAX_PICTURED_LABELS = 12
 
 class Other(StrEnum):
     reference = "reference"
+    bf16 = "bf16"
     int8 = "int8"
     all_labels = "all-labels"
 
@@ -80,12 +81,13 @@ def eval_(
     names, examples = read_examples(existing(file), form, *read_sidecars(file))
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")
-    if compare in (Other.reference, Other.int8):
+    if compare in (Other.reference, Other.bf16, Other.int8):
         settings = settings.model_copy(update={"decoding": "fast", "precision": "full"})
 
     first = run_examples(settings, examples[:limit])
     runs = {"as it is": first}
-    changes = {Other.reference: {"decoding": "reference"}, Other.int8: {"precision": "int8"}}
+    changes = {own: {"precision": own.value} for own in (Other.bf16, Other.int8)}
+    changes[Other.reference] = {"decoding": "reference"}
     if compare in changes:  # on the very model that has just answered
         settings = settings.model_copy(update=changes[compare] | {"model": first.served})
     if compare == Other.all_labels:
