@@ -1,6 +1,7 @@
 """The library's methods over HTTP. It never imports torch."""
 
 import json
+import secrets
 import time
 from bisect import bisect_right
 from itertools import accumulate
@@ -128,7 +129,8 @@ def connect(
     `visitor_key` opens its holder's projects. A call waits up to `wait_s` for a service that is
     busy or restarting.
     """
-    headers = {"Authorization": access_key and f"Bearer {access_key}", "X-Visitor-Key": visitor_key}
+    key = visitor_key or secrets.token_urlsafe(24)  # by which it gets a turn of its own
+    headers = {"Authorization": access_key and f"Bearer {access_key}", "X-Visitor-Key": key}
     return Client(url, {name: value for name, value in headers.items() if value}, wait_s, progress)
 
 

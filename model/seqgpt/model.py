@@ -48,7 +48,9 @@ class Model:
         """Each text's answers, by the questions' names. A service also takes a project's id."""
         if isinstance(text, str):
             return self._results(codebook, text)[0]
-        return Results(self._results(codebook, strings(text, "text")), _index_of(text))
+        values = codebook.of_kind(Values) if isinstance(codebook, Codebook) else ()
+        fields = (name for question in values for name in question.fields)
+        return Results(self._results(codebook, strings(text, "text")), _index_of(text), fields)
 
     @overload
     def classify(
@@ -130,9 +132,7 @@ class Model:
 
     def _answer(self, question: Question, text: str | Texts) -> Any:
         found = self.analyze(text, Codebook((question,)))
-        if isinstance(found, list):
-            return Results((own[question.name] for own in found), _index_of(text))
-        return found[question.name]
+        return found.of_one(question.name) if isinstance(found, Results) else found[question.name]
 
     def _results(self, asked: Codebook | str, texts: str | list[str]) -> list[dict[str, Answer]]:
         if not isinstance(asked, Codebook):

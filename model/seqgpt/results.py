@@ -1,6 +1,7 @@
 """The answers to a list of texts."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any, TypeVar
 
 from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span
@@ -11,9 +12,16 @@ T = TypeVar("T")
 class Results(list[T]):
     """A list with one entry for each text."""
 
-    def __init__(self, results: Iterable[T] = (), index: Any = None) -> None:
+    def __init__(
+        self, results: Iterable[T] = (), index: Any = None, fields: Iterable[str] = ()
+    ) -> None:
         super().__init__(results)
-        self._index = index
+        self._index, self._fields = index, list(fields)
+
+    def of_one(self, name: str) -> "Results[Any]":
+        """The answers to one question."""
+        answers: Any = self
+        return Results((own[name] for own in answers), self._index, self._fields)
 
     def to_frame(self) -> Any:
         """A pandas DataFrame, with the index of the column that the texts came from.
@@ -22,13 +30,16 @@ class Results(list[T]):
         """
         import pandas
 
-        return pandas.DataFrame(list(map(_row, self)), self._index)
+        rows = [{name: list[Any]() for name in self._fields} | _row(result) for result in self]
+        frame = pandas.DataFrame(rows, self._index)
+        name = next(n for n in (f"note{'_' * more}" for more in count()) if n not in frame)
+        frame[name] = list(map(_note, self))
+        return frame
 
 
 def _row(result: Any) -> dict[str, Any]:
-    answers: dict[str, Answer] = result if isinstance(result, dict) else {"": result}
     row: dict[str, Any] = {}
-    for name, answer in answers.items():
+    for name, answer in _by_name(result).items():
         if isinstance(answer, Classification):
             row[name or "label"] = "; ".join(answer.labels) or None
             row["confidence" if name in ("", "label") else f"{name}_confidence"] = answer.confidence
@@ -39,8 +50,17 @@ def _row(result: Any) -> dict[str, Any]:
             row[name] = [{f: s and _value(s) for f, s in own.items()} for own in answer.records]
         else:
             row[name or "text"] = getattr(answer, "text", None)
-    notes = dict.fromkeys(warning for answer in answers.values() for warning in answer.warnings)
-    return row | {"note": " ".join(notes)}
+    return row
+
+
+def _note(result: Any) -> str:
+    return " ".join(
+        dict.fromkeys(w for answer in _by_name(result).values() for w in answer.warnings)
+    )
+
+
+def _by_name(result: Any) -> dict[str, Answer]:
+    return result if isinstance(result, dict) else {"": result}
 
 
 def _value(span: Span) -> object:

@@ -44,9 +44,10 @@ def start(
     A service that runs with other settings, or whose model failed to load, is replaced.
     """
     home = Home(settings.home)
-    before = Settings.stored(home) if keep and home.settings.exists() else _stored_or_none(home)
-    if before is None and home.settings.exists():
-        tell(f"{home.settings} cannot be read, so only the settings given now hold.")
+    # What cannot be read may have had an access key, so it is replaced only knowingly.
+    may_replace = not keep and (settings.access_key or settings.open_access)
+    is_first = not any(home.path.glob("settings*.json"))
+    before = _stored_or_none(home) if may_replace or is_first else Settings.stored(home)
     settings = settings.after(before, keep=keep) if before else settings
     _check(settings)
     home.create()
@@ -54,6 +55,7 @@ def start(
         if Supervisor(home).pid():
             running = before or _stored_or_none(home)  # another `up` may just have started it
             if running and not foreground and _already_serves(running, settings):
+                running.store()  # which mends a damaged file from its copy
                 point_supervisorctl_at(home)
                 return None
             if running and settings.port != running.port:  # find out before stopping what works

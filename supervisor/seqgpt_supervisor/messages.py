@@ -16,6 +16,7 @@ DOWNLOAD_REPORT = Phrase("download report", "下载报告")
 CHANGE_JOB = Phrase("change job {job}", "更改任务 {job}")
 JOB_STATES = {
     "paused": Phrase("paused", "已暂停"),
+    "deleted": Phrase("deleted", "已删除"),
     "running": Phrase("resumed", "已继续"),
     "cancelled": Phrase("cancelled", "已取消"),
 }

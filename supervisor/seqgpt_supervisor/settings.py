@@ -25,6 +25,7 @@ from seqgpt_supervisor.home import Home, write_private
 FORMAT_VERSION = 1
 
 
+_START_ANEW = "Run `seqgpt up` with all your settings, and an access key or --open-access."
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
 
 logger = logging.getLogger(__name__)
@@ -77,7 +78,7 @@ class Settings(BaseSettings):
     )
     device: Device = Field(Options.device, description="Where the model runs.")
     precision: Precision = Field(
-        Options.precision, description="int8 is faster on a CPU and may cost accuracy."
+        Options.precision, description="bf16 and int8 are faster on a CPU and may cost accuracy."
     )
     decoding: Decoding = Field(
         Options.decoding, description="reference is the makers' slow recipe, for comparison."
@@ -179,17 +180,17 @@ class Settings(BaseSettings):
     @classmethod
     def stored(cls, home: Home) -> Self:
         """What the service was last started with."""
-        if not home.settings.exists():
+        if not (home.settings.exists() or _copy_of(home).exists()):
             raise ServiceError("The service has never been started. Run: seqgpt up")
         for path in (home.settings, _copy_of(home)):
             with suppress(OSError, ValueError, LookupError, TypeError):
                 saved = json.loads(path.read_bytes())
                 if saved["version"] > FORMAT_VERSION:
-                    raise ServiceError(f"{home.settings} is from a newer release. Run: seqgpt up")
+                    raise ServiceError(f"{home.settings} is from a newer release. {_START_ANEW}")
                 # With its Nones, which this process's variables must not fill in.
                 return cls(**{"public_url": None} | saved["settings"] | {"home": home.path})
             logger.warning("%s is damaged. The next `seqgpt up --keep` writes it anew.", path)
-        raise ServiceError(f"{home.settings} is damaged. Run `seqgpt up` with all your settings.")
+        raise ServiceError(f"{home.settings} is damaged. {_START_ANEW}")
 
     def store(self) -> None:
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}

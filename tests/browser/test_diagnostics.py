@@ -28,7 +28,7 @@ def test_a_visitor_sees_figures_only_and_polling_stops_with_the_tab(service, vis
     expect(page.locator("#restart, .log")).to_have_count(0)
     page.locator("#admin-token input").fill("wrong")
     page.locator("#sign-in").click()
-    expect(page.locator("#sign-in-outcome")).to_contain_text("needs the admin token")
+    expect(page.locator("#sign-in-outcome")).to_contain_text("admin.token on")
 
     page.get_by_role("tab", name="Analyze").click()
     page.wait_for_timeout(2500)

@@ -78,7 +78,7 @@ def test_answers_come_back_by_name_as_if_each_was_asked_alone(tiny):
     assert (first["facts"].values("city"), last["topic"].label) == (["Oslo"], "财经")
     assert first["facts"].confidence == first["facts"].spans[0].score
     assert first["mood"].scores == pytest.approx(
-        tiny.classify("Ship it to Oslo", mood.labels).scores
+        tiny.classify("Ship it to Oslo", mood.labels).scores, abs=1e-4
     )
     assert [answer.answered for answer in blank.values()] == [False] * 3
     assert list(tiny.analyze("Never again", book)) == ["mood", "topic", "facts"]

@@ -38,7 +38,7 @@ def test_plain_supervisorctl_restarts_the_model_and_the_page_stays(service):
 def test_it_listens_on_loopback_only_with_private_files_and_a_raised_limit(service):
     programs = [service.process(name) for name in (WORKER, WEB)]
     sockets = [c for program in programs for c in program.net_connections("inet")]
-    assert {connection.laddr.ip for connection in sockets} == {"127.0.0.1"}
+    assert {own.laddr.ip for own in sockets if not own.raddr} == {"127.0.0.1"}
     assert stat.S_IMODE(service.home.token_file.stat().st_mode) == 0o600
     assert stat.S_IMODE(service.home.run.stat().st_mode) == 0o700
     soft, hard = programs[1].rlimit(resource.RLIMIT_NOFILE)

@@ -34,7 +34,7 @@ TEXTS = [["text"], ["Ship it to 03/04/2021"], ["Anna met Tom in Paris at noon."]
 )
 def test_a_codebook_survives_its_file_and_the_editor(book):
     assert Codebook.from_text(json.dumps(book.to_data()), "a.json") == book
-    assert with_typed_read({"questions": as_drafts(book)})["codebook"] == book
+    assert with_typed_read({"questions": as_drafts(book.questions)})["codebook"] == book
 
 
 def test_columns_pasted_from_a_spreadsheet_are_definitions():
@@ -68,7 +68,7 @@ def test_typed_cells_records_and_corrections_reach_the_exports(make, answerer):
     assert [row[:2] for row in book["who where"].values if row[0] == 3] == [(3, "Anna"), (3, "Tom")]
     assert json.loads(download(job, "jsonl").read_text().splitlines()[2])["spans"][0]["value"] == 12
 
-    given = {"mood": Correction(["other"]), "sent": Correction(["no"])}
+    given = {"mood": Correction(["other"]), "sent": Correction(["no"]), "who/where": Correction()}
     with pytest.raises(InvalidInputError, match="facts"):
         Review(job).record(2, given)
     Review(job).record(2, given | {"facts": Correction(values={"paid": ["1.250,50 €"]})})
@@ -90,7 +90,7 @@ def test_each_door_takes_a_codebook(service, tmp_path):
     address = f"/v1/jobs/{job['id']}/review"
     assert service.http.get(address).json()["rows"][0]["answers"]["mood"]["label"] == "P"
     assert service.http.put(f"{address}/2", json={"labels": [], "values": {}}).status_code == 422
-    answers = {"mood": {"labels": ["N"]}, "sent": {"labels": ["no"]}, "facts": {}}
+    answers = {"mood": {"labels": ["N"]}, "sent": {"labels": ["no"]}, "facts": {}, "who/where": {}}
     assert service.http.put(f"{address}/2", json={"answers": answers}).status_code == 204
     assert downloaded(service, job)[0]["mood"] == "N"
 

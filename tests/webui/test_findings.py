@@ -14,6 +14,7 @@ from seqgpt_webui.jobs.dates import date_reader
 from seqgpt_webui.jobs.rows import View
 from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.projects.browse import browse, write_matches
+from seqgpt_webui.projects.project import About, Project
 from seqgpt_webui.projects.review import Review
 from seqgpt_webui.projects.scope import Scope
 from seqgpt_webui.projects.trends import export_with_trends, trends
@@ -157,3 +158,58 @@ def test_chance_is_seldom_named_and_a_real_change_is(in_order):
     found = sum(bool(own) and own[:2] == (4, 11) for own in (named(changed) for _ in range(100)))
     print(f"false in {false} of 200, found in {found} of 100")
     assert (false <= 10, found >= 70) == (True, True)
+
+
+def test_blank_texts_do_not_bend_a_corrected_share(make):
+    job = make(
+        "\n".join(["id,text", *(f"{n},{f'text {n}' * (n < 40)}" for n in range(100))]),
+        labels="a,b",
+        column="text",
+    )
+    said = Answers({"label": Classification(label="a", labels=["a"], scores={"a": 0.9, "b": 0.1})})
+    job.add_answers([said] * 40 + [Answers.failed(job.codebook, "blank")], "model", "model")
+    review = Review(job)
+    for number, item in enumerate(review.waiting("random", 30)):
+        review.record(item.row, {"label": Correction(["ab"[number % 2]])})
+    shares = trends(Scope([job]), Split()).groups[0].shares["label"]
+    assert [own.corrected.value for own in shares] == pytest.approx([0.2, 0.2, 0.6])
+
+
+def test_jobs_with_other_labels_are_not_compared_and_merged_labels_count_once(make, tmp_path):
+    def answered(labels, given, count):
+        job = make(
+            "\n".join(["text", *map("text {}".format, range(count))]),
+            labels=labels,
+            multi_label=True,
+        )
+        job.add_answers(
+            [Answers({"label": Classification(label=given[0], labels=given)})] * count, "m", "m"
+        )
+        return job
+
+    jobs = [answered("a,b,c", ["a", "b"], 50), answered("a,b,c,d", ["d"], 60)]
+    project = Project.create(tmp_path / "p", About("p", jobs[1].codebook, ""))
+    project.set_label("label", "a", in_place_of="b")
+    found = trends(Scope.of_project(project, jobs), Split(), by_job=True)
+    assert (found.groups[0].shares["label"][0].share, found.change) == (1, "")
+
+
+def test_taking_back_undoes_only_ones_own_answer(make, tmp_path):
+    jobs = [make("text\nA dog\n", labels="a,b") for _ in range(2)]
+    project = Project.create(tmp_path / "p", About("p", jobs[0].codebook, ""))
+    for job in jobs:
+        job.add_answers(
+            [Answers({"label": Classification(label="a", labels=["a"], scores={"a": 1})})], "m", "m"
+        )
+    first, second = (Review(job, project, who) for job, who in zip(jobs, "AB", strict=True))
+    first.record(2, {"label": Correction(["b"])})
+    project.set_label("label", "bee", in_place_of="b")
+    (item,) = second.waiting("doubtful", 1)
+    assert (item.answers.person["label"].labels, "has got this answer" in item.reason) == (
+        ["b"],
+        True,
+    )
+    second.record(2, {"label": Correction(["a"])}, item.stamp)
+    assert Review(jobs[1], project, "A").last_checked() is None
+    second.record(2, None)
+    assert [own.answers["label"].labels for own in project.examples().values()] == [["bee"]]

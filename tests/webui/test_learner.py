@@ -109,6 +109,8 @@ def test_values_that_people_added_or_rejected_are_suggested():
         "learned",
     )
     assert same == {}
+    seen = [examples[0].text], np.zeros((1, 0)), [{"fields": Extraction()}]
+    assert lesson.improve(*seen) == [{}]  # or a random sample would be judged by its own answers
 
 
 def clusters(rng, count, size):

@@ -15,7 +15,7 @@ import tempfile
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -28,29 +28,36 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MEMORY_BYTES = 2 * 2**30
-_AT_ONCE, _AT_ONCE_A_CALLER = 4, 2
+_AT_ONCE, _MAX_IDLE = 4, 2
 # A child that has grown past this is not used again, which gives its memory back.
 _KEPT_BYTES = 300 * 2**20
 
 # Linux ends a child with the thread that started it, so one lasting thread starts them all.
 _starter = ThreadPoolExecutor(1, "seqgpt-apart")
 _idle: list["subprocess.Popen[bytes]"] = []
-_places: WeakKeyDictionary[object, asyncio.Semaphore] = WeakKeyDictionary()
+_places: WeakKeyDictionary[object, tuple[asyncio.Semaphore, asyncio.Semaphore]] = (
+    WeakKeyDictionary()
+)
 _turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
 
 async def apart(title: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Cancelling it kills the child at once, which may leave its output half written."""
-    turn = _turns.setdefault(work.caller.get(), asyncio.Semaphore(_AT_ONCE_A_CALLER))
-    async with turn, _places.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_AT_ONCE)):
-        with work.running(title):
+    turn = _turns.setdefault(work.caller.get(), asyncio.Semaphore())
+    shared, spare = _places.setdefault(
+        asyncio.get_running_loop(), (asyncio.Semaphore(_AT_ONCE), asyncio.Semaphore())
+    )
+    # Each caller has one place at a time, and one spare is for whoever has a second thing to do.
+    is_second = turn.locked() and not spare.locked()
+    with work.running(title):
+        async with spare if is_second else turn, nullcontext() if is_second else shared:
             is_kept, child = False, _take_idle() or _starter.submit(_start).result()
             scratch = tempfile.mkdtemp()
             try:
                 call = partial(_inside, scratch, partial(function, *args, **kwargs))
                 result, error, is_kept = await asyncio.to_thread(_exchange, child, call)
             finally:
-                if is_kept and len(_idle) < _AT_ONCE_A_CALLER:
+                if is_kept and len(_idle) < _MAX_IDLE:
                     _idle.append(child)
                 else:
                     child.kill()

@@ -6,17 +6,25 @@ While the model is on its way back, requests wait here.
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable
-from dataclasses import replace
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
+from seqgpt.codebook.limits import MAX_REQUEST_CHARS
 from seqgpt.engine.request import Reply, Request, new_request_id
 from seqgpt.engine.status import ModelInfo
 from seqgpt.engine.turns import check_room
-from seqgpt.errors import DeadlineError, InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.errors import (
+    DeadlineError,
+    InvalidInputError,
+    NotReadyError,
+    QueueFullError,
+    SeqGPTError,
+)
 from seqgpt.serving.client import WorkerClient
 from seqgpt.serving.protocol import Record, Status
 from seqgpt.wording import messages
@@ -35,7 +43,7 @@ _POLL_S = 0.25
 _STOPPED_AFTER_S = 2.0
 # A process that is dying may still take a call, which would count as a second death.
 _DYING_S = 1.0
-_MAX_DEATHS, _BLAMED_FOR_S = 2, 600.0
+_BLAMED_FOR_S = 600.0
 
 
 class Gateway:
@@ -53,10 +61,11 @@ class Gateway:
         self._silent_since_s: float | None = None
         self._stopped_since_s: float | None = None
         self._waiting: list[str] = []
-        self._watching, self._alone = asyncio.Lock(), asyncio.Lock()
+        self._watching, self._retrying = asyncio.Lock(), asyncio.Lock()
         self._watched_s = 0.0
-        # When the worker died with these texts, by their hash.
-        self._deaths: dict[int, list[float]] = {}
+        # When the worker died a second time on these texts, by their hash.
+        self._blamed: dict[int, float] = {}
+        self.for_runners = _ForRunners(self)
 
     async def answer(self, request: Request, http: HttpRequest) -> Reply:
         """Answer a caller who is connected, and withdraw the request if they leave."""
@@ -66,35 +75,16 @@ class Gateway:
         return reply
 
     async def infer(self, request: Request) -> Reply:
-        """Within the deadline. It is sent again if the worker dies, unless it seems to be why."""
-        deadline_s, texts = time.monotonic() + self._settings.timeout_s, hash(request.texts)
-        try:
-            while True:
-                try:
-                    if not (deaths := self._deaths_with(texts)):
-                        return await self._send(request, deadline_s)
-                    if len(deaths) >= _MAX_DEATHS:
-                        raise InvalidInputError(messages.KEEPS_KILLING(count=len(deaths)))
-                    async with self._alone:  # so that only the one at fault meets a second death
-                        return await self._send(request, deadline_s)
-                except NotReadyError as error:
-                    if not messages.WORKER_DIED.matches(error.message):
-                        raise
-                    self._deaths.setdefault(texts, []).append(time.monotonic())
-                    await asyncio.sleep(_DYING_S)
-        except NotReadyError:
-            self._note_failure(request, NotReadyError.type)
-            raise
+        """Within the deadline."""
+        return await self._retried(request, time.monotonic() + self._settings.timeout_s)
 
     async def ask(self, request: Request) -> Reply:
-        """For file jobs and learning, which have no deadline and see to a death themselves."""
-        return await self._send(request, None)
+        """A step of long work, which has no deadline."""
+        return await self._retried(request, None)
 
     async def ready_model(self) -> ModelInfo:
-        status = await self._when_back()
-        if status.state != "ready" or status.model is None:
-            raise NotReadyError(status.detail)
-        return status.model
+        async with self._holding(time.monotonic() + self._settings.timeout_s):
+            return await self.for_runners.ready_model()
 
     async def status(self) -> Status:
         """Never waits long, whatever state the worker is in."""
@@ -112,6 +102,36 @@ class Gateway:
             return Status("failed", messages.WORKER_SILENT(), model=self._status.model)
         return self._status
 
+    async def _retried(self, request: Request, deadline_s: float | None) -> Reply:
+        """It is sent again if the worker dies. If that kills it too, its text is to blame."""
+        now_s, texts = time.monotonic(), hash(request.texts)
+        self._blamed = {key: at for key, at in self._blamed.items() if at > now_s - _BLAMED_FOR_S}
+        try:
+            for is_retry in () if texts in self._blamed else (False, True):
+                try:
+                    async with self._alone(request, deadline_s) if is_retry else nullcontext():
+                        return await self._send(request, deadline_s)
+                except NotReadyError as error:
+                    if not messages.WORKER_DIED.matches(error.message):
+                        raise
+            self._blamed.setdefault(texts, time.monotonic())
+            self._note_failure(request, SeqGPTError.type)
+            raise InvalidInputError(messages.KEEPS_KILLING(count=2))
+        except NotReadyError:
+            self._note_failure(request, NotReadyError.type)
+            raise
+
+    @asynccontextmanager
+    async def _alone(self, request: Request, deadline_s: float | None) -> AsyncIterator[None]:
+        """One retry at a time, the short ones first, so that only the one at fault dies again."""
+        async with self._holding(deadline_s, request):
+            await asyncio.sleep(_DYING_S * (1 + min(1, request.chars / MAX_REQUEST_CHARS)))
+            await self._retrying.acquire()
+        try:
+            yield
+        finally:
+            self._retrying.release()
+
     async def _send(self, request: Request, deadline_s: float | None) -> Reply:
         request = replace(request, caller=work.caller.get())
         while True:
@@ -122,31 +142,35 @@ class Gateway:
                 passing = (messages.WORKER_DOWN, messages.RESTARTING, messages.STILL_LOADING)
                 if not (self.was_ready and any(own.matches(error.message) for own in passing)):
                     raise
-                await self._wait(request, deadline_s)
+                async with self._holding(deadline_s, request):
+                    await asyncio.sleep(_POLL_S)
+                    await self.for_runners.ready_model()
             else:
                 self.was_ready = True
                 work.charge((reply.timing_ms.generate + reply.timing_ms.decode) / 1000)
                 return reply
 
-    async def _wait(self, request: Request, deadline_s: float | None) -> None:
-        """Within the queue's bound and the request's deadline."""
+    @asynccontextmanager
+    async def _holding(
+        self, deadline_s: float | None, request: Request | None = None
+    ) -> AsyncIterator[None]:
+        """A wait here has the queue's bound and the request's deadline."""
         try:
-            check_room(self._waiting, request.caller, self._settings.max_queue)
+            check_room(self._waiting, caller := work.caller.get(), self._settings.max_queue)
         except QueueFullError:
             self._note_failure(request, QueueFullError.type)
             raise
-        self._waiting.append(request.caller)
+        self._waiting.append(caller)
         try:
             async with asyncio.timeout(deadline_s and deadline_s - time.monotonic()):
-                await asyncio.sleep(_POLL_S)
-                await self.ready_model()
+                yield
         except TimeoutError:
             self._note_failure(request, DeadlineError.type)
             raise DeadlineError(
                 messages.DEADLINE(seconds=f"{self._settings.timeout_s:g}")
             ) from None
         finally:
-            self._waiting.remove(request.caller)
+            self._waiting.remove(caller)
 
     async def _when_back(self) -> Status:
         """The first state that is no step of a restart. One caller at a time asks for them all."""
@@ -174,15 +198,29 @@ class Gateway:
         self._stopped_since_s = None if is_starting else self._stopped_since_s or time.monotonic()
         return is_starting
 
-    def _deaths_with(self, texts: int) -> list[float]:
-        since_s = time.monotonic() - _BLAMED_FOR_S
-        self._deaths = {key: own for key, own in self._deaths.items() if own[-1] > since_s}
-        return self._deaths.get(texts, [])
+    def _note_failure(self, request: Request | None, outcome: str) -> None:
+        about = (
+            (request.task, request.origin, len(request.texts), request.chars)
+            if request
+            else ("analyze", "click", 0, 0)
+        )
+        self.failed.append(Record(new_request_id(), time.time(), *about, outcome))
 
-    def _note_failure(self, request: Request, outcome: str) -> None:
-        sizes = (len(request.texts), request.chars)
-        about = (new_request_id(), time.time(), request.task, request.origin)
-        self.failed.append(Record(*about, *sizes, outcome))
+
+@dataclass(frozen=True)
+class _ForRunners:
+    """A job waits for as long as it takes, and finds out for itself which text kills the worker."""
+
+    _gateway: Gateway
+
+    async def ready_model(self) -> ModelInfo:
+        status = await self._gateway._when_back()
+        if status.state != "ready" or status.model is None:
+            raise NotReadyError(status.detail)
+        return status.model
+
+    async def ask(self, request: Request) -> Reply:
+        return await self._gateway._send(request, None)
 
 
 async def while_connected(http: HttpRequest, doing: Awaitable[T]) -> T:

@@ -3,6 +3,7 @@
 from seqgpt.wording.phrase import Phrase, give_codes
 
 JOB = Phrase("A file job", "文件任务")
+PREPARING = Phrase("Preparing texts", "正在准备文本")
 READING = Phrase("Reading a file", "正在读取文件")
 WRITING = Phrase("Writing a download", "正在生成下载文件")
 WRITING_ANSWERS = Phrase("Scoring the rows again", "正在重新计算各行的结果")

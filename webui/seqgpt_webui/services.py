@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from starlette.requests import Request
 
@@ -16,9 +16,10 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.admin import Admin
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.jobs.folders import Damaged
 from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.manager import Jobs, Visitor
-from seqgpt_webui.jobs.messages import PAUSED_BY_ADMIN
+from seqgpt_webui.jobs.messages import CANCELLED_BY_ADMIN, PAUSED_BY_ADMIN
 from seqgpt_webui.projects.manager import Projects
 
 
@@ -26,7 +27,7 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.gateway = Gateway(settings)
-        self.jobs = Jobs(settings, self.gateway)
+        self.jobs = Jobs(settings, self.gateway, self.gateway.for_runners)
         self.monitor = Monitor(settings, self.gateway, self.jobs)
         self.admin = Admin(settings, self.monitor)
         self.projects = Projects(settings.home / "projects", self.jobs)
@@ -40,13 +41,17 @@ class Services:
     def visitor(self, request: Request) -> Visitor:
         return Visitor(request.state.visitor_key, self.admin.is_admin(request))
 
-    async def change_job(self, request: Request, job: Job, state: JobState) -> None:
-        """When an admin stops somebody else's job, the owner is told and it is audited."""
-        visitor = self.visitor(request)
-        is_own = job in self.jobs.of(replace(visitor, is_admin=False))
-        await self.jobs.change(
-            job, state, PAUSED_BY_ADMIN() if state == "paused" and not is_own else ""
-        )
+    async def change_job(
+        self, request: Request, job: Job | Damaged, state: JobState | Literal["deleted"]
+    ) -> None:
+        """What an admin does to somebody else's job is audited, and the job says so."""
+        visitor = replace(self.visitor(request), is_admin=False)
+        is_own = job in (*self.jobs.of(visitor), *self.jobs.damaged(visitor))
+        if state == "deleted":
+            await self.jobs.delete(job)
+        elif isinstance(job, Job):
+            say = {"paused": PAUSED_BY_ADMIN, "cancelled": CANCELLED_BY_ADMIN}.get(state)
+            await self.jobs.change(job, state, say() if say and not is_own else "")
         if not is_own:
             self.admin.authorize(request).changed_job(job.id, state)
 

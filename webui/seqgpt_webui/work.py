@@ -2,15 +2,20 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
+
+F = TypeVar("F")
 
 # Set at the door for each request, and by a job for its own task. Turns are taken by it.
 caller: ContextVar[str] = ContextVar("caller", default="")
 
 _SHARE_OVER_S = 20.0
+_MAX_ADDRESSES = 10_000
 
 
 @dataclass(eq=False)
@@ -35,8 +40,20 @@ class Work:
         return min(1.0, spent / max(1e-3, charges[-1][0] - start))
 
 
+_addresses: dict[str, str] = {}
 _under_way: list[Work] = []
 _current: ContextVar[Work | None] = ContextVar("work", default=None)
+
+
+def stand_for(owner: str, address: str) -> None:
+    """A script that sends no key gets a new one with every job, and is still one caller."""
+    _addresses[owner] = address
+    if len(_addresses) > _MAX_ADDRESSES:
+        del _addresses[next(iter(_addresses))]
+
+
+def caller_of(owner: str) -> str:
+    return _addresses.get(owner, owner)
 
 
 @contextmanager
@@ -57,6 +74,20 @@ def running(title: str, job: str = "") -> Iterator[Work]:
     finally:
         _current.reset(token)
         _under_way.remove(own)
+
+
+def as_one(title: Callable[[], str]) -> Callable[[F], F]:
+    """For a coroutine function whose steps should be listed as one piece of work."""
+
+    def decorate(function: Any) -> Any:
+        @wraps(function)
+        async def wrapper(*args: Any, **kwargs: Any) -> Any:
+            with running(title()):
+                return await function(*args, **kwargs)
+
+        return wrapper
+
+    return decorate
 
 
 def charge(seconds: float) -> None:

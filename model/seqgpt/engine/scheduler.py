@@ -99,14 +99,17 @@ class Scheduler:
         yield from running
         count = len(running)
         held = sum(run.context.held_tokens for run in running if run.context)
+        busy = {run.pending.request.caller for run in running}
         for pending in pendings:
             while pending.waiting:
-                # One large part alone must not shut the lane.
-                is_crowded = count > 1 and held >= self._capacity.held_tokens
-                if is_crowded or count >= self._capacity.max_running:
-                    return
+                # Neither one large part nor one caller may shut the lane.
+                room = 1 if pending.request.caller in busy else 2
+                is_crowded = count > 1 and held >= room * self._capacity.held_tokens
+                if is_crowded or count >= room * self._capacity.max_running:
+                    break
                 run = self._start(pending)
                 if run in pending.running:
+                    busy.add(pending.request.caller)
                     count += 1
                     held += run.context.held_tokens if run.context else 0
                     yield run

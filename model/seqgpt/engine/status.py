@@ -67,7 +67,8 @@ class ModelInfo:
     @property
     def identity(self) -> str:
         """Equal for two models that give the same answers, but for rounding."""
-        modes = [mode for mode in (self.precision, self.decoding) if mode in ("int8", "reference")]
+        rounded = ("int8", "bf16 products", "reference")
+        modes = [mode for mode in (self.precision, self.decoding) if mode in rounded]
         helpers = (
             f"{self.context_tokens} tokens, encoder {self.encoder}, translator {self.translator}"
         )

@@ -59,8 +59,10 @@ class Worker:
         threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
         await server.serve_forever()
 
-    def take_leave(self) -> None:
-        """Tell those who wait that this end is meant, so that no text is blamed for it."""
+    def take_leave(self, stuck_after_s: float) -> None:
+        """Tell those who wait that this end is meant, unless a text of theirs may be its cause."""
+        if self._engine and self._engine.load().stalled_s >= stuck_after_s:
+            return
         for writer in list(self._answering):
             writer.write(
                 encode(Response(failure=Failure(NotReadyError.type, messages.RESTARTING())))

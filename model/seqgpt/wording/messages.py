@@ -184,6 +184,12 @@ STILL_LOADING = Phrase(
     "模型尚未就绪，请稍后重试。当前：{detail}",
 )
 RESTARTING = Phrase("The model is restarting. Try again shortly.", "模型正在重启，请稍后重试。")
+NO_BF16 = Phrase(
+    "This CPU has no bf16 instructions (AVX-512 BF16 or AMX), so --precision bf16 would be slower "
+    "than full. Leave it out, or try int8.",
+    "此 CPU 没有 bf16 指令（AVX-512 BF16 或 AMX），--precision bf16 会比 full 更慢。"
+    "请去掉该选项，或改用 int8。",
+)
 WORKER_DIED = Phrase(
     "The model's process died during this request. Try again shortly.",
     "模型进程在处理此请求时退出，请稍后重试。",

@@ -39,9 +39,9 @@ def main() -> None:
     home = Home(settings.home)
     deaths = home.run / "loading"
 
-    def leave(*_: object) -> None:
+    def leave() -> None:
         deaths.unlink(missing_ok=True)
-        worker.take_leave()
+        worker.take_leave(settings.hung_after_s / 2)
         os._exit(0)  # at once: a pass or a download cannot be interrupted
 
     options = settings.engine_options()
@@ -50,11 +50,16 @@ def main() -> None:
         worker = Worker(partial(ClusterEngine, cluster, options))
     else:
         worker = Worker(partial(load_unless_it_kills, deaths, options))
-    signal.signal(signal.SIGTERM, leave)
     # The model's thread needs the interpreter after every operation, and so waits this long for a
     # thread that is planning a long text. Python's own 5 ms would add up to seconds.
     sys.setswitchinterval(0.0002)
-    asyncio.run(worker.serve(home.worker_socket))
+
+    async def serve() -> None:
+        # On the loop, and so never in the middle of something that holds the engine's lock.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave)
+        await worker.serve(home.worker_socket)
+
+    asyncio.run(serve())
 
 
 if __name__ == "__main__":

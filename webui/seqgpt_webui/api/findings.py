@@ -72,7 +72,9 @@ def finding_routes(services: Services) -> APIRouter:
         ) -> Any:
             """The answered rows that match."""
             if view.by:
-                await apart(COUNTING(), scope.prepare, Split(view.by, view.period))
+                await while_connected(
+                    http, apart(COUNTING(), scope.prepare, Split(view.by, view.period))
+                )
             if paging.format == "csv":
                 return await as_download(http, "seqgpt-rows.csv", write_matches, scope, view)
             found = await asyncio.to_thread(browse, scope, view, paging.offset, paging.limit)

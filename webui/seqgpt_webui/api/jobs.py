@@ -105,7 +105,7 @@ def job_routes(services: Services) -> APIRouter:
             )
         if form.project:
             said = services.projects.get(caller, form.project).in_form(said)
-        async with uploaded(services, caller, form.file) as path:
+        async with uploaded(services, http, form.file) as path:
             job = await while_connected(http, jobs.create(caller, path, path.name, said))
         return CreatedJob(**vars(jobs.status(job)), visitor_key=caller.key)
 
@@ -139,16 +139,16 @@ def job_routes(services: Services) -> APIRouter:
         return await as_download(http, name, export_with_trends, job, output)
 
     @router.delete("/{job_id}", status_code=204)
-    async def delete(job_id: str, caller: Caller) -> None:
+    async def delete(job_id: str, caller: Caller, http: Request) -> None:
         """Remove the job, its answers and its copy of the file."""
-        await jobs.delete(jobs.find(caller, job_id))
+        await services.change_job(http, jobs.find(caller, job_id), "deleted")
 
     return router
 
 
 @asynccontextmanager
 async def uploaded(
-    services: Services, caller: Visitor, files: list[UploadFile]
+    services: Services, http: Request, files: list[UploadFile]
 ) -> AsyncIterator[Path]:
     """As one table, for the length of the request."""
 
@@ -159,9 +159,10 @@ async def uploaded(
                 shutil.copyfileobj(upload.file, copy)
         return named
 
-    uploads = services.jobs.uploads
+    uploads, caller = services.jobs.uploads, services.visitor(http)
     with writing(), TemporaryDirectory() as folder:
-        key = await uploads.add(caller.owner, await asyncio.to_thread(save, folder))
+        named = await asyncio.to_thread(save, folder)
+        key = await while_connected(http, uploads.add(caller.owner, named))
     path = uploads.get(caller.owner, key)
     try:
         yield path

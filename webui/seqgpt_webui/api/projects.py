@@ -1,6 +1,8 @@
 """Routes for projects."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -11,6 +13,7 @@ from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import CreatedJob, FileForm, calling, own_job, uploaded
 from seqgpt_webui.api.schemas import Body
 from seqgpt_webui.gateway import while_connected
+from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.jobs.rows import View
@@ -20,6 +23,9 @@ from seqgpt_webui.projects.exchange import ProjectData, checked_examples, export
 from seqgpt_webui.projects.lesson import Gain
 from seqgpt_webui.projects.project import Project
 from seqgpt_webui.services import Services
+
+_SCHEMA = {"schema": {"$ref": "#/components/schemas/ProjectData"}}
+_TAKES_A_PROJECT = {"requestBody": {"required": True, "content": {"application/json": _SCHEMA}}}
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class ProjectStatus:
     learns: bool
     skips: bool
     has_link: bool
+    # Those who have come in by a link.
+    members: int
     # Of the last lesson.
     gains: list[Gain]
 
@@ -103,16 +111,22 @@ def project_routes(services: Services) -> APIRouter:  # noqa: C901
             learns=about.learns,
             skips=about.skips,
             has_link=bool(about.link),
+            members=len(about.members),
             gains=[Gain(**gain) for gain in project.gains()[0]],
         )
 
     def with_key(project: Project, caller: Visitor) -> CreatedProject:
         return CreatedProject(**vars(status(project)), visitor_key=caller.key)
 
-    @router.post("/projects", status_code=201)
-    async def create(body: ProjectData, caller: Caller) -> CreatedProject:
+    @router.post("/projects", status_code=201, openapi_extra=_TAKES_A_PROJECT)
+    async def create(caller: Caller, http: Request) -> CreatedProject:
         """A new project, or one that was exported."""
-        return with_key(await projects.create(caller, body.create), caller)
+        with writing(), NamedTemporaryFile() as body:
+            async for piece in http.stream():
+                body.write(piece)
+            body.flush()
+            project = await while_connected(http, projects.create_from(caller, Path(body.name)))
+        return with_key(project, caller)
 
     @router.get("/projects")
     def list_projects(caller: Caller) -> dict[str, Any]:
@@ -176,10 +190,11 @@ def project_routes(services: Services) -> APIRouter:  # noqa: C901
         project: Own,
         form: Annotated[FileForm, Form(media_type="multipart/form-data")],
         caller: Caller,
+        http: Request,
     ) -> ProjectStatus:
         """From the columns that are named for the questions and fields, or from `known_column`."""
-        async with uploaded(services, caller, form.file) as path:
-            await projects.import_known(caller, project, path, vars(form))
+        async with uploaded(services, http, form.file) as path:
+            await while_connected(http, projects.import_known(caller, project, path, vars(form)))
         return status(project)
 
     @router.put("/projects/{project_id}/examples/{number}", status_code=204)

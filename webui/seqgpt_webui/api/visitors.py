@@ -32,7 +32,9 @@ class VisitorKeys:
             ("/", "/v1/jobs", "/v1/projects", "/members")
         )
         address = request.client.host if request.client else "?"
-        work.caller.set(Visitor(given).owner if given else address)
+        work.caller.set(work.caller_of(Visitor(given).owner) if given else address)
+        if gives_key and scope["method"] == "POST":
+            work.stand_for(Visitor(key).owner, address)
 
         async def sending(message: Message) -> None:
             if gives_key and message["type"] == "http.response.start":

@@ -40,7 +40,7 @@ from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.runner import Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
-from seqgpt_webui.projects.exchange import ProjectData
+from seqgpt_webui.projects.exchange import import_project
 from seqgpt_webui.projects.learning import Teacher
 from seqgpt_webui.projects.project import Project
 
@@ -189,7 +189,7 @@ def _opened(settings: Settings, project: str) -> Iterator[Project]:
     if Path(project).exists():
         with TemporaryDirectory() as scratch, existing(Path(project)).open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
-            yield ProjectData.load(Path(project)).create(Path(scratch) / "project", digest)
+            yield import_project(Path(project), Path(scratch) / "project", digest)
     elif project.isalnum() and folder.exists():
         yield Project(folder)
     else:

@@ -86,7 +86,7 @@ class Running:
     """A job, or other long work."""
 
     title: str
-    # The start of a digest of its visitor's key.
+    # The start of a digest of its visitor's key, or an address. For admins only.
     owner: str
     seconds: float
     state: str = "running"

@@ -11,7 +11,7 @@ from seqgpt.wording.phrase import from_data, to_data
 from seqgpt_supervisor import audit
 from seqgpt_supervisor import messages as did
 from seqgpt_supervisor.home import Home, write_private
-from seqgpt_supervisor.rpc import WORKER
+from seqgpt_supervisor.rpc import WEB, WORKER
 from seqgpt_webui.diagnostics.facts import Facts, Incident, Minute, Sample
 
 logger = logging.getLogger(__name__)
@@ -96,7 +96,9 @@ class History:
         if incident.seconds is not None:
             return incident
         # The web process restarts by a signal to itself. Any other end that was meant is a stop.
-        may_be_meant = incident.actor or incident.signal in (None, "SIGTERM")
+        may_be_meant = incident.actor or (
+            incident.program == WEB and not incident.exit_code and incident.signal != "SIGKILL"
+        )
         for entry in reversed(audit.recent(self._home, 10)) if may_be_meant else ():
             late_s = datetime.fromisoformat(entry.at).timestamp() - incident.at
             if (

@@ -171,6 +171,13 @@ JOB_SLOWS = Phrase(
     "文件任务 {job}（{done} / {rows} 行）占用了模型 {share} 的时间。"
     "其他请求有 {queued} 的时间在排队，P90 为 {time}。",
 )
+WORK_SLOWS = Phrase(
+    "A visitor's work ({title}) has {share} of the model's time, and P90 is {time}.",
+    "一位访客的工作（{title}）占用了模型 {share} 的时间，P90 为 {time}。",
+)
+LET_IT_END = Phrase(
+    "Let it finish. It stops if its visitor leaves.", "请等它完成。访客离开后它会自动停止。"
+)
 JOB_IS = Phrase("It is {name}, of visitor {owner}.", "该任务是访客 {owner} 的 {name}。")
 PAUSE_JOB = Phrase(
     "Pause that job under Running work, or let it finish.",

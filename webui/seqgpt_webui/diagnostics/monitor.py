@@ -1,7 +1,6 @@
 """Diagnostics inside the web process: runs the sampler, and hands out what it knows."""
 
 import asyncio
-import hashlib
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -19,6 +18,8 @@ from seqgpt_webui.diagnostics.overview import Overview, overview
 from seqgpt_webui.diagnostics.sampler import Sampler, Web
 from seqgpt_webui.gateway import Gateway
 from seqgpt_webui.jobs.manager import Jobs
+
+_DIGEST_CHARS = 64
 
 
 class Monitor:
@@ -57,12 +58,9 @@ def _running(jobs: Jobs) -> list[Running]:
     shares = {own: own.model_share for own in work.under_way()}
     scale, found = max(1.0, sum(filter(None, shares.values()))), []
     for own, share in shares.items():
-        # A caller with no key is known by an address, which is not for other visitors to see.
-        owner = (
-            own.owner if len(own.owner) == 64 else hashlib.sha256(own.owner.encode()).hexdigest()
-        )
+        owner = own.owner[:6] if len(own.owner) == _DIGEST_CHARS else own.owner
         listed = Running(
-            own.title, owner[:6], time.time() - own.began_at, model_share=share and share / scale
+            own.title, owner, time.time() - own.began_at, model_share=share and share / scale
         )
         if job := jobs.known(own.job):
             sizes: Any = {"rows": job.progress.rows, "rows_done": job.progress.rows_done}

@@ -100,7 +100,7 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         replicas=facts.replicas and replace(facts.replicas, problem=""),
         gpu_state=now.gpu.state if now.gpu else None,
         gpus=gpus,
-        work=[own if is_admin else replace(own, file_name=None) for own in facts.work],
+        work=[own if is_admin else replace(own, owner="", file_name=None) for own in facts.work],
         incidents=[own if is_admin else _anonymous(own) for own in reversed(facts.incidents)],
     )
 

@@ -35,7 +35,7 @@ def build_report(settings: Settings, current: Overview) -> str:
         f if not JOB_IS.matches(f.detail) else replace(f, detail="")
         for f in (current.verdict, *current.findings)
     ]
-    unnamed = [replace(own, file_name=None) for own in current.work]
+    unnamed = [replace(own, owner="", file_name=None) for own in current.work]
     current = replace(
         current, verdict=findings[0], findings=findings[1:], incidents=incidents, work=unnamed
     )

@@ -188,7 +188,7 @@ def _open_files(facts: Facts) -> Finding | None:
 
 def _file_job(facts: Facts) -> Finding | None:
     """A job yields to clicks, but each still waits for the end of the job's pass."""
-    jobs = [own for own in facts.work if own.job and own.state == "running" and own.model_share]
+    jobs = [own for own in facts.work if own.state == "running" and own.model_share]
     if not jobs or facts.least_waiting >= _BURST_REQUESTS:
         return None
     job = max(jobs, key=lambda own: own.model_share or 0)
@@ -199,6 +199,11 @@ def _file_job(facts: Facts) -> Finding | None:
     is_heavy = sum(own.model_share or 0 for own in jobs) > _JOBS_SHARE
     if not (is_heavy and queued > _QUEUED_SHARE and p90 > facts.thresholds.slow_ms / 20):
         return None
+    if not job.job:
+        evidence = say.WORK_SLOWS(
+            title=job.title, share=units.percent(job.model_share), time=units.duration(p90)
+        )
+        return Finding("queue_backlog", evidence, say.LET_IT_END())
     evidence = say.JOB_SLOWS(
         job=job.job,
         done=units.number(job.rows_done),

@@ -51,11 +51,13 @@ def corrected_share(strata: Sequence[Stratum]) -> Estimate | None:
     return Estimate(*(min(1.0, max(0.0, bound)) for bound in bounds))
 
 
-def clearest_difference(counts: Indexes, sizes: Indexes, *, in_order: bool) -> Difference | None:
+def clearest_difference(
+    counts: Indexes, sizes: Indexes, *, in_order: bool, tables: int = 1
+) -> Difference | None:
     """`counts` is [series, groups]. With no real difference it is None 95 times in 100.
 
     Groups in order are cut in two at every place, and others are each set against the rest. Every
-    one of those exact tests gets an equal part of the 5%.
+    one of those exact tests gets an equal part of the 5%, which so many `tables` share.
     """
     from scipy.stats import hypergeom
 
@@ -71,7 +73,7 @@ def clearest_difference(counts: Indexes, sizes: Indexes, *, in_order: bool) -> D
     )
     chances = 2 * np.minimum(high, low)
     after, before = inside / rows, (have - inside) / np.maximum(total - rows, 1)
-    if not (is_real := chances * chances.size <= _FALSE_ALARM).any():
+    if not (is_real := chances * chances.size * tables <= _FALSE_ALARM).any():
         return None
     # By the size of the gap against its noise, since the smallest chances all round to zero.
     spread = np.sqrt(

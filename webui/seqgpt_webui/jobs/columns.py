@@ -40,8 +40,8 @@ class Columns:
 
     def cells(self, answers: Answers | None, text: str, *notes: str) -> list[Cell]:
         said = [*(answers.warnings if answers else [messages.NOT_PROCESSED()]), *notes]
-        note = " ".join(in_words(sentence, self.spec.language) for sentence in said)
-        return [*(cell for _, _, cell in self._columns(answers, text)), note]
+        note = " ".join([in_words(sentence, self.spec.language) for sentence in said])
+        return [cell for _, _, cell in self._columns(answers, text)] + [note]
 
     def _columns(self, answers: Answers | None, text: str = "") -> list[tuple[str, bool, Cell]]:
         """Each one's name, whether a user chose that, and its cell."""
@@ -79,8 +79,9 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
         return [(question.name, False, listed * answers.suggestion(question).answered)]
     if not isinstance(question, Choice):
         return [(question.name, False, answers.suggestion(question).text)]
-    is_checked = answers.sources.get(question.name) == "person"
-    confidence = as_shown(answers.suggestion(question).confidence, is_checked=is_checked)
+    given = answers.suggestion(question)
+    is_checked = question.name in answers.person or given.source == "person"
+    confidence = as_shown(given.confidence, is_checked=is_checked)
     prefix = "" if question.name == Choice.name else f"{question.name}_"
     return [
         (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),

@@ -36,7 +36,7 @@ def writing() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF not in _FULL_CODES:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _FULL_CODES:
             raise
         raise DiskFullError(messages.DISK_FULL(cause=error)) from None
     except OSError as error:

@@ -60,7 +60,7 @@ def open_folders(
     for folder in (parent / name for name in names if "." not in name and name not in known):
         try:
             yield open_one(folder)
-        except (SeqGPTError, OSError, ValueError) as error:
+        except Exception as error:  # one wrong byte can fail in any way
             logger.error("%s is left as it is: %s", folder, type(error).__name__)
             unnamed = messages.DAMAGED(name=folder.name, cause=type(error).__name__)
             message = error.message if isinstance(error, SeqGPTError) else unnamed

@@ -39,6 +39,7 @@ from seqgpt_webui.messages import JOB, READING
 logger = logging.getLogger(__name__)
 
 _SWEEP_EVERY_S = 30.0
+_MODEL_WAIT_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class JobStatus:
 
 
 class Jobs:
-    def __init__(self, settings: Settings, answerer: Answerer) -> None:
+    def __init__(self, settings: Settings, answerer: Answerer, for_runners: Answerer) -> None:
+        self.for_runners = for_runners
         folder = settings.home / "jobs"
         self.quota = Quota(settings)
         self.answerer = answerer
@@ -131,7 +133,8 @@ class Jobs:
         return await self.create_as(visitor, path, spec)
 
     async def create_as(self, visitor: Visitor, path: Path, spec: Spec) -> Job:
-        with suppress(NotReadyError, QueueFullError):  # a job can wait for the model
+        with suppress(NotReadyError, QueueFullError, TimeoutError):  # a job can wait for the model
+            await asyncio.wait_for(self.for_runners.ready_model(), _MODEL_WAIT_S)
             await check_job(self.answerer, path, spec)
         folder = self._folder / secrets.token_hex(8)
         self._coming.add(folder.name)
@@ -245,7 +248,7 @@ class Jobs:
 
     def _start(self, job: Job) -> None:
         answering = self.projects.answering(job.spec.project) if self.projects else None
-        runner = Runner(job, self.answerer, answering)
+        runner = Runner(job, self.for_runners, answering)
         self._running[job.id] = (runner, asyncio.create_task(self._run(job, runner)))
 
     def _stop(self, job: Job | Damaged) -> None:
@@ -255,7 +258,7 @@ class Jobs:
 
     async def _run(self, job: Job, runner: Runner) -> None:
         message = ""
-        work.caller.set(job.progress.owner)
+        work.caller.set(work.caller_of(job.progress.owner))
         try:
             with work.running(JOB(), job.id):
                 while job.progress.state == "running":

@@ -31,6 +31,7 @@ VISITOR_FULL = Phrase(
     "ask the admin to raise --visitor-quota-gb.",
     "这会超出你的 {limit} 配额（已用 {used}）。请删除一些任务，或请管理员调高 --visitor-quota-gb。",
 )
+CANCELLED_BY_ADMIN = Phrase("An admin has cancelled this job.", "管理员取消了此任务。")
 PAUSED_BY_ADMIN = Phrase(
     "An admin has paused this job. Nothing is lost, and it can be resumed.",
     "管理员暂停了此任务。数据没有丢失，可以继续。",
@@ -48,6 +49,7 @@ DAMAGED = Phrase(
     "What is stored in {name} is damaged ({cause}). It is kept as it is, and can be deleted.",
     "{name} 中保存的数据已损坏（{cause}）。已原样保留，也可以删除。",
 )
+SEARCH_TOO_LONG = Phrase("A search has up to {limit} characters.", "搜索内容最多 {limit} 个字符。")
 DAY_OR_MONTH = Phrase(
     "These dates can be read with the day or with the month first. Say which (day_first).",
     "这些日期既可按“日/月”也可按“月/日”理解，请指明是哪一种（day_first）。",

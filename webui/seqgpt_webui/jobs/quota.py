@@ -13,6 +13,7 @@ from seqgpt_webui import units
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import DiskFullError
 from seqgpt_webui.jobs.folders import card_of
+from seqgpt_webui.work import caller_of
 
 # An upload that has got no further for this long was broken off, or never taken up by the page.
 _LEFT_AFTER_S = 120.0
@@ -27,16 +28,17 @@ class Quota:
             int(gb * 2**30) for gb in (settings.disk_quota_gb, settings.visitor_quota_gb)
         ]
         self._arriving = Counter[str]()
+        self._began_at: list[float] = []
         # What the page's own uploads have left in Gradio's folder: when, whose, and its bytes.
         self._unclaimed: list[tuple[float, str, int]] = []
 
     def check(self, owner: str, more_bytes: int) -> None:
         """It blocks."""
-        sizes = Counter[str](self._arriving)
+        sizes, owner = Counter[str](self._arriving), caller_of(owner)
         for folder in self._home.glob("uploads/*"):
-            sizes[folder.name.partition("-")[0]] += _size([folder])
+            sizes[caller_of(folder.name.partition("-")[0])] += _size([folder])
         for folder in (*self._home.glob("jobs/*"), *self._home.glob("projects/*")):
-            sizes[card_of(folder)[0]] += _size([folder])
+            sizes[caller_of(card_of(folder)[0])] += _size([folder])
         unclaimed = sum(size for _, whose, size in self._unclaimed if whose == owner)
         used = (sizes.total() + _size([self._home / "tmp"]), sizes[owner] + unclaimed)
         for say, taken, limit in zip(
@@ -49,11 +51,13 @@ class Quota:
     def arriving(self, owner: str, size: int, *, stays: bool) -> Iterator[None]:
         """It counts from before its first byte, so that uploads at the same time see each other."""
         self._arriving[owner] += size
+        self._began_at.append(began_at := time.time())
         try:
             yield
             self._unclaimed += [(time.time(), owner, size)] * stays
         finally:
             self._arriving -= {owner: size}
+            self._began_at.remove(began_at)
 
     def claimed(self, owner: str) -> None:
         self._unclaimed = [own for own in self._unclaimed if own[1] != owner]
@@ -62,6 +66,7 @@ class Quota:
         """It blocks. Our own scratch folders lie beside these, and are removed by their users."""
         oldest_at, scratch = time.time() - _LEFT_AFTER_S, self._home / "tmp"
         self._unclaimed = [own for own in self._unclaimed if own[0] > oldest_at]
+        oldest_at = min([oldest_at, *self._began_at])  # the first files of one that is arriving
         for path in (*filter(Path.is_file, scratch.glob("*")), *scratch.glob("gradio/*")):
             with suppress(OSError):
                 if path.stat().st_mtime < oldest_at:

@@ -16,11 +16,13 @@ from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
 
 _MAX_SAMPLE = 5_000
 _PAGE_TEXTS = 2_000
-_HAS_TEXT = "trim(text, ' ' || char(9, 10, 13, 160, 12288)) != ''"
+HAS_TEXT = "trim(text, ' ' || char(9, 10, 13, 160, 12288)) != ''"
 _WITH_TEXTS = "JOIN texts ON texts.id = text_id"
 _FIRST_ROW = "(SELECT min(number) FROM rows WHERE rows.text_id = texts.id)"
-_LAST = "SELECT text_id FROM corrections ORDER BY at DESC LIMIT 1"
-_ANSWERED_ROWS = f"rows JOIN certainties USING (text_id) {_WITH_TEXTS} WHERE {_HAS_TEXT}"
+_LAST = (
+    "SELECT text_id FROM corrections WHERE author IS NULL OR author = ? ORDER BY at DESC LIMIT 1"
+)
+_ANSWERED_ROWS = f"rows JOIN certainties USING (text_id) {_WITH_TEXTS} WHERE {HAS_TEXT}"
 _SAMPLE = "sample JOIN rows USING (number) JOIN certainties USING (text_id)"
 
 
@@ -48,7 +50,7 @@ class Revisions:
         row, source, key = _FIRST_ROW, "certainties", "certainty, text_id"
         if at_random:
             row, source, key = "number", _SAMPLE, "position"
-        return self._rows(row, source, f"source != 'person' AND {_HAS_TEXT}", key, count)
+        return self._rows(row, source, f"source != 'person' AND {HAS_TEXT}", key, count)
 
     def corrected(self) -> list[Row]:
         """Every row with a correction."""
@@ -58,6 +60,7 @@ class Revisions:
         self,
         rows: Mapping[int, str | None],
         change: Callable[[Row], dict[str, Correction]],
+        author: str,
         before_storing: Callable[[], None] = lambda: None,
     ) -> None:
         """Store what `change` makes of each row, for all rows or for none.
@@ -78,13 +81,13 @@ class Revisions:
             for text_id, new in changed.items():
                 database.execute("DELETE FROM corrections WHERE text_id = ?", (text_id,))
                 if new.person:
-                    stored = (text_id, to_stored(new.person), time.time())
-                    database.execute("INSERT INTO corrections VALUES (?, ?, ?)", stored)
+                    stored = (text_id, to_stored(new.person), time.time(), author)
+                    database.execute("INSERT INTO corrections VALUES (?, ?, ?, ?)", stored)
                 self._job.tally(database, text_id, new)
         self._job.revision += 1
 
-    def last_checked(self) -> Row | None:
-        return next(iter(self._rows("number", "rows", f"text_id = ({_LAST})", "number", 1)), None)
+    def last_checked(self, author: str) -> Row | None:
+        return next(iter(self.rows_of([n for (n,) in self._job.select(_LAST, author)], 1)), None)
 
     def count_checked(self) -> int:
         return int(self._job.select("SELECT count(*) FROM corrections")[0][0])

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from seqgpt.codebook.answers import Source
+from seqgpt.errors import TooLargeError
 from seqgpt_webui.files.limits import MAX_LINES
+from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
 from seqgpt_webui.jobs.splits import Period, Split
+
+MAX_SEARCH_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class View:
     job: str = ""
     from_row: int = 0
     order: Literal["row", "least_sure", "surest"] = "row"
+
+    def __post_init__(self) -> None:
+        if len(self.search) > MAX_SEARCH_CHARS:
+            raise TooLargeError(messages.SEARCH_TOO_LONG(limit=MAX_SEARCH_CHARS))
 
 
 def matching(job: Job, view: View, count: int) -> list[tuple[int, float]]:

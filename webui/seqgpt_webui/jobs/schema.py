@@ -45,6 +45,7 @@ STEPS = [
     CREATE INDEX IF NOT EXISTS by_certainty ON certainties (certainty);
     CREATE INDEX by_source ON certainties (source);
     CREATE INDEX by_answer ON findings (question, field, value, text_id);
+    ALTER TABLE corrections ADD author TEXT;
     CREATE TABLE splits (key TEXT PRIMARY KEY);
     CREATE TABLE groups (split, number, name, PRIMARY KEY (split, number)) WITHOUT ROWID;
     CREATE INDEX by_group ON groups (split, name);

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from seqgpt_webui.files.layout import find_column, is_blank
 from seqgpt_webui.jobs.dates import date_reader
 from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.revisions import HAS_TEXT
 
 Period = Literal["week", "month"]
 
@@ -71,18 +72,32 @@ def groups_of(job: Job, split: Split, numbers: Sequence[int]) -> dict[int, str]:
     return dict.fromkeys(numbers, "") | dict(job.select(query, split.key, json.dumps(numbers)))
 
 
-def count_answers(job: Job, split: Split) -> tuple[dict[str, int], list[tuple[str, str, str, int]]]:
-    """Each group's answered rows, and for each group, question and label the rows that have it."""
-    name, joined = "''", "rows"
-    if split.column:
-        name, joined = "name", "rows JOIN groups ON groups.number = rows.number AND split = ?"
-    values = [split.key] * bool(split.column)
-    sizes = f"SELECT {name}, count(*) FROM {joined} JOIN certainties USING (text_id) GROUP BY 1"
-    counts = (
-        f"SELECT {name}, question, value, count(*) FROM {joined} JOIN findings USING (text_id) "
-        "WHERE field IS NULL GROUP BY 1, 2, 3"
+def count_rows(job: Job, split: Split) -> list[tuple[str, int, int]]:
+    """Each group's name, its answered rows, and those of them whose text is blank."""
+    is_blank_text = f"iif(certainty, 0, (SELECT NOT {HAS_TEXT} FROM texts WHERE id = rows.text_id))"
+    return _grouped(
+        job, split, f"count(*), sum({is_blank_text})", "certainties USING (text_id) GROUP BY 1"
     )
-    return dict(job.select(sizes, *values)), job.select(counts, *values)
+
+
+def count_labels(
+    job: Job, split: Split, renamed: dict[tuple[str, str], str]
+) -> list[tuple[str, str, str, int]]:
+    """For each group, question and label the rows that have it, by the label's name today."""
+    label, count = "value", "count(*)"
+    if renamed:  # a row may have two labels that are now one
+        cases = " ".join(["WHEN question = ? AND value = ? THEN ?"] * len(renamed))
+        label, count = f"CASE {cases} ELSE value END", "count(DISTINCT rows.number)"
+    names = [own for pair, new in renamed.items() for own in (*pair, new)]
+    rest = "findings USING (text_id) WHERE field IS NULL GROUP BY 1, 2, 3"
+    return _grouped(job, split, f"question, {label}, {count}", rest, *names)
+
+
+def _grouped(job: Job, split: Split, columns: str, rest: str, *values: str) -> list[Any]:
+    if not split.column:
+        return job.select(f"SELECT '', {columns} FROM rows JOIN {rest}", *values)
+    joined = "rows JOIN groups ON groups.number = rows.number AND split = ?"
+    return job.select(f"SELECT name, {columns} FROM {joined} JOIN {rest}", *values, split.key)
 
 
 def _period_of(date: datetime.date | None, period: Period) -> str:

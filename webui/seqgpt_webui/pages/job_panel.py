@@ -110,13 +110,8 @@ class JobPanel:
 
         async def act(job_id: str | None, call: gr.Request) -> None:
             with suppress(SeqGPTError):  # it has ended or gone meanwhile, as the card will show
-                jobs, visitor = self._jobs, self._page.visitor(call)
-                if state:
-                    await self._page.services.change_job(
-                        http_request(call), jobs.get(visitor, job_id), state
-                    )
-                else:
-                    await jobs.delete(jobs.find(visitor, job_id))
+                job = self._jobs.find(self._page.visitor(call), job_id)
+                await self._page.services.change_job(http_request(call), job, state or "deleted")
 
         ask = self._page.confirming(question) if question else None
         return self._page.on([button.click], act, [self.chosen], [], js=ask)

@@ -23,7 +23,6 @@ from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import Form, Panel, dropdown
 from seqgpt_webui.pages.job_panel import job_news
 from seqgpt_webui.pages.page import Page, carrier
-from seqgpt_webui.projects.exchange import ProjectData
 from seqgpt_webui.projects.lesson import MIN_EXAMPLES
 from seqgpt_webui.projects.project import Project
 
@@ -114,7 +113,7 @@ class ProjectChoice:
             preprocess=True,
         )
         saving = Form(
-            page, "set", editor | {"name": self.name, "job": ended}, unkept=[*editor, "job"]
+            page, "set", editor | {"title": self.name, "job": ended}, unkept=[*editor, "job"]
         )
         self._outcome.answers(saving, [self._save.click, self.name.submit], self._save_form)
         self._outcome.answers(saving, [self._replace.click], self._save_form, replaces=True)
@@ -132,15 +131,14 @@ class ProjectChoice:
 
     async def _open(self, path: str, call: gr.Request) -> tuple[Any, str]:
         try:
-            data = await asyncio.to_thread(ProjectData.load, Path(path))
-            return (await self._projects.create(self._page.visitor(call), data.create)).id, ""
+            return (await self._projects.create_from(self._page.visitor(call), Path(path))).id, ""
         except SeqGPTError as error:
             return gr.skip(), self._page.notice("bad", error.message)
 
     async def _save_form(self, form: dict[str, Any], request: HttpRequest) -> str:
         """The job on screen joins a new project that asks the same, with its corrections."""
         page, visitor = self._page, self._page.services.visitor(request)
-        name, codebook = (form["name"] or "").strip(), Codebook.from_form(with_typed_read(form))
+        name, codebook = (form["title"] or "").strip(), Codebook.from_form(with_typed_read(form))
         own = self._projects.of(visitor)
         named = sorted(
             (p for p in own if p.about.name == name), key=lambda p: p.id != form["project"]

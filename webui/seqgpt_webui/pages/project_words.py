@@ -104,8 +104,8 @@ BY_VALUE, BY_MONTH, BY_WEEK = (
     Phrase("Months", "按月"),
     Phrase("Weeks", "按周"),
 )
-DAY_FIRST = Phrase("03/04 is 3 April", "03/04 是 4 月 3 日")
-MONTH_FIRST = Phrase("03/04 is March 4", "03/04 是 3 月 4 日")
+DAY_FIRST = Phrase("3 April", "4 月 3 日")
+MONTH_FIRST = Phrase("March 4", "3 月 4 日")
 SHOWN_ROWS = Phrase("Rows of", "范围")
 OF_JOB = Phrase("This job", "当前任务")
 OF_PROJECT = Phrase("The whole project", "整个项目")

@@ -65,7 +65,10 @@ def build(page: Page, ended: gr.Textbox) -> None:
     async def show_accuracy(form: dict[str, Any], request: HttpRequest) -> str:
         if not form["job"] or (job := job_of(form, request)).spec.known_column is None:
             return ""
-        return page.render("accuracy", accuracy=await apart(COUNTING(), job_accuracy, job))
+        return page.render(
+            "accuracy",
+            accuracy=await while_connected(request, apart(COUNTING(), job_accuracy, job)),
+        )
 
     async def learn_or_undo(form: dict[str, Any], request: HttpRequest) -> str:
         job = job_of(form, request)
@@ -121,15 +124,11 @@ async def _show_review(page: Page, form: dict[str, Any], request: HttpRequest) -
     order: Order = "random" if form["order"] == "random" else "teaching" if teaches else "doubtful"
     share = (form["target"] or 0) / 100
 
-    def last_checked() -> tuple[int, str] | None:
-        last = review.revisions.last_checked()
-        return (last.number, review.items([last])[0].stamp) if last else None
-
     return told + page.render(
         "review",
         questions=review.questions,
         items=await while_connected(request, projects.waiting(review, order, _ROWS_SHOWN)),
-        last=await asyncio.to_thread(last_checked),
+        last=await asyncio.to_thread(review.last_checked),
         evidence=await asyncio.to_thread(review.evidence, share if 0 < share <= 1 else 1.0),
         has_target=0 < share <= 1,
         min_sample=MIN_SAMPLE,

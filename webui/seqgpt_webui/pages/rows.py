@@ -18,13 +18,14 @@ from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.jobs.answers import Answers, Checked, Correction, checked_questions
 from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.jobs.revisions import Row
 from seqgpt_webui.jobs.rows import View, read_rows
 from seqgpt_webui.jobs.splits import Period
 from seqgpt_webui.pages import project_words as words
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.projects.browse import browse, matching_examples
 from seqgpt_webui.projects.examples import Example, Given, checked_example
-from seqgpt_webui.projects.messages import ANSWERED_ELSEWHERE, NO_SUCH_QUESTION
+from seqgpt_webui.projects.messages import ANSWERED_ELSEWHERE, ANSWERED_IN_PROJECT, NO_SUCH_QUESTION
 from seqgpt_webui.projects.review import shown_items
 from seqgpt_webui.projects.scope import Scope
 from seqgpt_webui.services import Services
@@ -58,7 +59,7 @@ class Bar(BaseModel):
 
 
 class Shown(Scoped):
-    search: str = Field("", max_length=200)
+    search: str = ""
     # The question's name and the label.
     answer: Annotated[Json[tuple[str, str]] | None, Blank] = None
     source: Annotated[Source | None, Blank] = None
@@ -94,6 +95,7 @@ class _Line:
     text: str
     answers: Answers
     questions: dict[str, Checked]
+    note: str = ""
 
 
 class Rows:
@@ -144,6 +146,7 @@ class Rows:
                     item.text,
                     item.answers,
                     {q.name: q for q in checked_questions(job.codebook)},
+                    item.reason if ANSWERED_IN_PROJECT.matches(item.reason) else "",
                 )
                 for job, row in found.rows
                 for item in shown_items(job, self._services.projects.holding(job), [row])
@@ -191,7 +194,8 @@ class Rows:
             review = self._services.projects.review(
                 visitor, self._services.jobs.get(visitor, job_id)
             )
-            _, first = next(iter(read_rows(review.job, list(stamps)).values()), ("", Answers()))
+            rows = [Row(n, *own) for n, own in read_rows(review.job, list(stamps)[:1]).items()]
+            first = next((item.answers for item in review.items(rows)), Answers())
             review.record_each(stamps, _edited(review.job.codebook, first, action))
 
 
@@ -205,6 +209,6 @@ def _edited(codebook: Codebook, answers: Answers, action: _Action) -> dict[str, 
         if not isinstance(question, Choice):
             values = answers.as_correction(question).values | {action.field: typed}
             return {question.name: Correction(values=values)}
-        is_one = action.value in question.outcomes
+        is_one = action.value in question.outcomes or (action.value and not question.multi_label)
         return {question.name: Correction([action.value] if is_one else typed)}
     raise InvalidInputError(NO_SUCH_QUESTION(name=action.question[:80]))

@@ -26,7 +26,7 @@ from seqgpt_webui.projects.learning import EMBED
 from seqgpt_webui.projects.messages import THEMES_GONE
 from seqgpt_webui.projects.themes import MAX_TEXTS, READ_CHARS, Pile
 
-_PILES_KEPT = 12
+_KEPT, _KEPT_A_VISITOR = 20, 2
 
 
 class _Action(BaseModel):
@@ -62,8 +62,9 @@ class Themes:
         else:
             raise NotFoundError(THEMES_GONE())
         self._piles[visitor.owner, key := secrets.token_hex(8)] = pile
-        for oldest in list(self._piles)[:-_PILES_KEPT]:
-            del self._piles[oldest]
+        own = [name for name in self._piles if name[0] == visitor.owner]
+        for old in {*own[:-_KEPT_A_VISITOR], *list(self._piles)[:-_KEPT]}:
+            del self._piles[old]
         return page.render("themes", pile=pile, key=key, problem=problem)
 
     async def _suggest(self, visitor: Visitor, action: _Action, form: dict[str, Any]) -> Pile:

@@ -12,7 +12,6 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.apart import apart
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.messages import DAY_OR_MONTH
 from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.pages.page import Page
@@ -121,5 +120,4 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
         bars=[(group, stacked(group.shares[question.name], colours, room)) for group in groups],
         is_corrected=any(own.corrected for group in groups for own in group.shares[question.name]),
         problem=problem,
-        asks_order=DAY_OR_MONTH.matches(problem),
     )

@@ -52,6 +52,10 @@ class ProjectData(BaseModel):
         return Project.create(folder, about, checked_examples(codebook, self.examples))
 
 
+def import_project(path: Path, folder: Path, owner: str) -> Project:
+    return ProjectData.load(path).create(folder, owner)
+
+
 def checked_examples(codebook: Codebook, examples: list[Example]) -> list[Example]:
     done: list[Example] = []
     try:

@@ -35,7 +35,7 @@ _PRIOR_STRENGTH = np.array([4.0, 4.0, 0.05, 0.05, 0.05])
 # Leaving an example out tilts the regression against its label, which a negative weight would use.
 _BOUNDS = [(0, None), (None, None), (0, None), (0, None), (None, None)]
 # Leaving the model out may cost this share of right answers, shown on at least so many examples.
-_SKIP_COST, _SKIP_EXAMPLES = 0.005, 50
+_SKIP_COST, _SKIP_EXAMPLES = 0.01, 50
 _HAN = "\u3400-\u9fff"
 
 
@@ -118,8 +118,7 @@ class Learner:
         was_right, is_right = (blank._is_right(own, truth) for own in (scores, together))
         gained, lost = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
         helps = gained - lost > max(1, (gained + lost) ** 0.5)  # by more than chance would have it
-        costs = (is_right if helps else was_right).astype(float) - blank._is_right(alone, truth)
-        alone_from = blank._sure_enough(alone, together, costs)
+        alone_from = blank._sure_enough(alone, together if helps else scores, truth)
         return replace(
             blank,
             weights=weights,
@@ -178,16 +177,16 @@ class Learner:
     def _is_right(self, probabilities: Floats, truth: Floats) -> NDArray[np.bool_]:
         return np.asarray((self._chosen(probabilities) == truth).all(1))
 
-    def _sure_enough(self, alone: Floats, together: Floats, costs: Floats) -> float:
-        """The lowest confidence down to which both the seen and the expected cost stay small.
+    def _sure_enough(self, alone: Floats, usual: Floats, truth: Floats) -> float:
+        """The lowest confidence down to which the cost, with its noise, stays small.
 
-        A few hundred examples show a loss of a point only by luck. What the fuller opinion expects
-        of the same answers varies far less.
+        A few hundred examples show the loss of a point only by luck, so each answer that differs
+        counts against it, whether or not it happened to be right.
         """
-        switched = self._chosen(together).astype(float) - self._chosen(alone)
-        expected = (switched * (2 * together - 1 if self.is_multi else together)).sum(1)
+        differs = (self._chosen(alone) != self._chosen(usual)).any(1)
+        costs = self._is_right(usual, truth).astype(float) - self._is_right(alone, truth)
         order = np.argsort(-(confidence := self.confidence(alone)))
-        spent = np.maximum(np.cumsum(costs[order]), np.cumsum(expected[order])) / len(order)
+        spent = (np.cumsum(costs[order]).clip(0) + np.cumsum(differs[order]) ** 0.5) / len(order)
         (cheap,) = np.nonzero(spent <= _SKIP_COST)
         if len(order) < _SKIP_EXAMPLES or not len(cheap) or cheap[-1] < _SKIP_EXAMPLES / 5:
             return np.inf

@@ -67,6 +67,7 @@ async def encode(send: Send, texts: Sequence[str]) -> list[bytes]:
     return [packed(own.vector) for request in requests for own in (await send(request)).answers]
 
 
+@work.as_one(messages.PREPARING)
 async def learn(
     answerer: Answerer, codebook: Codebook, examples: Sequence[Example], kept: Kept
 ) -> tuple[Lesson, list[str]]:

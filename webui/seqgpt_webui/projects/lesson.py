@@ -15,7 +15,7 @@ from seqgpt.tasks.wording import with_values
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.jobs.answers import Checked, Correction
-from seqgpt_webui.projects.examples import Example
+from seqgpt_webui.projects.examples import Example, key_of
 
 if TYPE_CHECKING:  # so that the web process starts without scipy and scikit-learn
     from seqgpt_webui.projects.learner import Learner
@@ -54,6 +54,8 @@ class Lesson:
     learners: dict[str, "Learner"] = field(default_factory=dict)
     hints: dict[str, dict[str, Hints]] = field(default_factory=dict)
     gains: list[Gain] = field(default_factory=list)
+    # The keys of the examples behind the hints. They get none, so that a test on them is fair.
+    hinting: set[bytes] = field(default_factory=set)
 
     def alone(self, texts: Sequence[str], vectors: Floats) -> list[dict[str, Answer]]:
         """For each text, the answers that are sure enough without the model."""
@@ -79,7 +81,7 @@ class Lesson:
                     answers[n][name] = _decided(question, row, said[n][name].model)
         for values in self.codebook.of_kind(Values):
             for text, own, models in zip(texts, answers, said, strict=True):
-                found = models.get(values.name)
+                found = key_of(text) not in self.hinting and models.get(values.name)
                 if found and (
                     hinted := _hinted(values, self.hints.get(values.name, {}), text, found)
                 ):
@@ -136,6 +138,7 @@ def teach(
             lesson.learners[name] = own
     for values in lesson.codebook.of_kind(Values):
         lesson.hints[values.name] = {f: _hints(values, f, examples) for f in values.fields}
+        lesson.hinting.update(example.key for example in examples if example.answer(values))
     return lesson
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -11,10 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from seqgpt.codebook.book import Codebook
-from seqgpt.errors import LoadError, NotReadyError, SeqGPTError
+from seqgpt.errors import LoadError, NotReadyError
 from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError, NotFoundError
-from seqgpt_webui.jobs.folders import Damaged, open_folders, remove_folder, remove_unfinished
+from seqgpt_webui.jobs.folders import (
+    UNFINISHED_SUFFIX,
+    Damaged,
+    open_folders,
+    remove_folder,
+    remove_unfinished,
+)
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.manager import Jobs, Visitor
 from seqgpt_webui.jobs.revisions import Revisions
@@ -23,7 +29,7 @@ from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.messages import READING
 from seqgpt_webui.projects import messages
 from seqgpt_webui.projects.examples import read_known
-from seqgpt_webui.projects.exchange import migrate_label_sets
+from seqgpt_webui.projects.exchange import import_project, migrate_label_sets
 from seqgpt_webui.projects.learning import Teacher
 from seqgpt_webui.projects.picking import CANDIDATES
 from seqgpt_webui.projects.project import MAX_EXAMPLES, About, Project
@@ -46,7 +52,7 @@ class Projects:
         remove_unfinished(self._folder)
         try:
             migrate_label_sets(self._folder.with_name("label-sets.sqlite3"), self._folder)
-        except (SeqGPTError, ValueError) as error:
+        except Exception as error:  # one wrong byte can fail in any way
             logger.error("label-sets.sqlite3 is left as it is: %s", type(error).__name__)
         for found in open_folders(self._folder, Project):
             if isinstance(found, Damaged):
@@ -60,7 +66,7 @@ class Projects:
 
     def answering(self, project_id: str) -> Answering | None:
         if project := self._projects.get(project_id):
-            return self.teacher(project).answering(self._jobs.answerer.ask, is_job=True)
+            return self.teacher(project).answering(self._jobs.for_runners.ask, is_job=True)
         return None
 
     def of(self, visitor: Visitor) -> list[Project]:
@@ -99,11 +105,18 @@ class Projects:
     def teacher(self, project: Project) -> Teacher:
         return self._teachers.setdefault(project.id, Teacher(project, self._jobs.answerer))
 
-    async def create(self, visitor: Visitor, make: Callable[[Path, str], Project]) -> Project:
-        """`make` gets the folder and the owner."""
+    async def create_from(self, visitor: Visitor, path: Path) -> Project:
+        """From JSON, which is large in memory."""
         folder = self._folder / secrets.token_hex(8)
-        self._projects[folder.name] = project = await asyncio.to_thread(make, folder, visitor.owner)
-        return project
+        try:
+            self._projects[folder.name] = await apart(
+                READING(), import_project, path, folder, visitor.owner
+            )
+        except BaseException:
+            for left in (folder.with_suffix(UNFINISHED_SUFFIX), folder):
+                shutil.rmtree(left, ignore_errors=True)
+            raise
+        return self._projects[folder.name]
 
     async def start_from(
         self, visitor: Visitor, name: str, codebook: Codebook, job: Job | None
@@ -122,7 +135,9 @@ class Projects:
                 job.join(project.id)
             return project
 
-        return await self.create(visitor, make)
+        project = await asyncio.to_thread(make, self._folder / secrets.token_hex(8), visitor.owner)
+        self._projects[project.id] = project
+        return project
 
     def join(self, visitor: Visitor, project_id: str, secret: str) -> Project:
         if not (project := self._projects.get(project_id)):
@@ -137,7 +152,13 @@ class Projects:
                 await self._jobs.delete(job)
         for kept in (self._projects, self._damaged, self._teachers):
             kept.pop(project_id, None)
-        await asyncio.to_thread(remove_folder, self._folder / project_id)
+        await asyncio.to_thread(self._remove, project_id)
+
+    def _remove(self, project_id: str) -> None:
+        for run in open_folders(self._folder.with_name("runs"), Job):  # that were interrupted
+            if isinstance(run, Job) and run.spec.project == project_id:
+                remove_folder(run.folder)
+        remove_folder(self._folder / project_id)
 
     async def import_known(
         self, visitor: Visitor, project: Project, path: Path, form: dict[str, Any]

@@ -15,7 +15,7 @@ NEWER_PROJECT = Phrase(
     "This project is of version {version}, which only a newer release reads.",
     "此项目的版本为 {version}，需要更新的版本才能读取。",
 )
-NOT_A_PROJECT = Phrase("This is no exported project: {cause}", "这不是导出的项目文件：{cause}")
+NOT_A_PROJECT = Phrase("This cannot be read as a project: {cause}", "无法作为项目读取：{cause}")
 TOO_MANY_EXAMPLES = Phrase(
     "A project holds at most {count} examples and {size} MB of them. Delete some first.",
     "一个项目最多保存 {count} 条示例、共 {size} MB。请先删除一些。",
@@ -50,8 +50,9 @@ RUN_AGAIN = Phrase(
     "项目的标签在此任务之后已有改动。请重新运行，所有复核结果都会保留。",
 )
 ANSWERED_IN_PROJECT = Phrase(
-    "This text has been answered in the project since the job ran.",
-    "任务运行之后，项目中已有人回答了这条文本。",
+    "Since this job ran, the project has got this answer: {answer}. It counts here once it is "
+    "confirmed, or the job is run again.",
+    "任务运行之后，项目中已有此答案：{answer}。确认或重新运行后，才会计入此任务。",
 )
 TEACHES = Phrase(
     "Unsure, and like other rows that nobody has checked.", "把握不大，且与其他未复核的行相似。"

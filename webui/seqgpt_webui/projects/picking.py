@@ -8,7 +8,7 @@ from seqgpt_webui.evaluation.intervals import Floats
 # So many rows of the random order are considered, which the encoder must read first.
 CANDIDATES = 600
 # A sure row still counts for something, since a model can be surely wrong.
-_LEAST_DOUBT = 0.25
+_LEAST_DOUBT = 0.05
 
 
 def pick(

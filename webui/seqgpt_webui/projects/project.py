@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs.database import Database, migrate, transaction, writing
@@ -31,7 +32,9 @@ _STEPS = [
     CREATE TABLE project (about TEXT NOT NULL, revision INTEGER NOT NULL, gains TEXT);
     CREATE TABLE examples (
         id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB UNIQUE NOT NULL, text TEXT NOT NULL,
-        answers TEXT NOT NULL, author TEXT NOT NULL, bytes INTEGER NOT NULL
+        answers TEXT NOT NULL, bytes INTEGER NOT NULL,
+        -- Each answer's author. The job whose review last changed it, and what it was before that.
+        authors TEXT NOT NULL, job TEXT NOT NULL, earlier TEXT NOT NULL
     );
     CREATE INDEX by_size ON examples (bytes);
     -- What the encoder or the model made of an example's text, which can be computed again.
@@ -127,11 +130,12 @@ class Project:
             if in_place_of is not None:
                 rename = Rename(question, in_place_of, label, time.time())
                 about = replace(about, renames=(*about.renames, rename))
-                for key, stored in database.execute("SELECT key, answers FROM examples").fetchall():
-                    answers = _as_text(_renamed(_ANSWERS.validate_json(stored), [rename]))
-                    database.execute(
-                        "UPDATE examples SET answers = ? WHERE key = ?", (answers, key)
-                    )
+                query = "UPDATE examples SET answers = ?, earlier = ? WHERE key = ?"
+                for key, *both in database.execute(
+                    "SELECT key, answers, earlier FROM examples"
+                ).fetchall():
+                    renamed = (_renamed(_ANSWERS.validate_json(own), [rename]) for own in both)
+                    database.execute(query, (*map(_as_text, renamed), key))
             self._store(database, about)
 
     def renamed(self, answers: dict[str, Given], since: float) -> dict[str, Given]:
@@ -140,6 +144,11 @@ class Project:
 
     def label_now(self, question: str, label: str, since: float) -> str:
         return self.renamed({question: Given([label])}, since)[question].labels[0]
+
+    def label_then(self, question: Choice, label: str, since: float) -> str:
+        """Today's label as an older job has it, if it does."""
+        had = (x for x in question.outcomes if self.label_now(question.name, x, since) == label)
+        return next(had, label)
 
     def make_link(self) -> str:
         """A secret, which is not kept. The last one stops working, and those who used it stay."""
@@ -176,7 +185,11 @@ class Project:
             return {text: found[0] for text in texts if (found := _find(database, key_of(text)))}
 
     def remember(
-        self, examples: Sequence[Example], author: str, seen: Mapping[str, str] | None = None
+        self,
+        examples: Sequence[Example],
+        author: str,
+        seen: Mapping[str, str] | None = None,
+        job: str = "",
     ) -> None:
         """Add the answers to those that their texts have, for all examples or for none.
 
@@ -184,18 +197,26 @@ class Project:
         """
         with self._changing() as database:
             for example in examples:
-                old, last_author = _find(database, example.key) or (Example("", {}), author)
-                new = Example(old.text or example.text, old.answers | example.answers)
-                is_replaced = any(new.answers[name] != own for name, own in old.answers.items())
+                old, authors = _find(database, example.key) or (Example(example.text, {}), {})
+                new = Example(old.text, old.answers | example.answers)
+                replaced = {authors[n] for n, own in old.answers.items() if new.answers[n] != own}
                 stamp = (seen or {}).get(example.text)
-                is_known = last_author == author if stamp is None else stamp == old.stamp
-                if is_replaced and not is_known:
+                if replaced and not (replaced == {author} if stamp is None else stamp == old.stamp):
                     raise ConflictError(messages.ANSWERED_ELSEWHERE(text=example.text[:60]))
-                _put(database, new, author)
+                _put(database, new, author, job)
             count, size = database.execute("SELECT count(*), total(bytes) FROM examples").fetchone()
             if count > MAX_EXAMPLES or size > MAX_EXAMPLE_BYTES:
                 limits = {"count": f"{MAX_EXAMPLES:,}", "size": MAX_EXAMPLE_BYTES // 2**20}
                 raise TooLargeError(messages.TOO_MANY_EXAMPLES(**limits))
+            database.execute("UPDATE project SET revision = revision + 1")
+
+    def take_back(self, texts: Iterable[str], job: str, author: str) -> None:
+        """Undo what that job's review did to them, unless they have been changed since."""
+        query = "SELECT text, earlier FROM examples WHERE key = ? AND job = ?"
+        with self._changing() as database:
+            for key in map(key_of, texts):
+                for text, earlier in database.execute(query, (key, job)).fetchall():
+                    _put(database, Example(text, _ANSWERS.validate_json(earlier)), author)
             database.execute("UPDATE project SET revision = revision + 1")
 
     def replace_example(self, example: Example, answers: dict[str, Given], author: str) -> None:
@@ -254,28 +275,32 @@ class Project:
             return database.execute(query, values).fetchall()
 
 
-def _find(database: Database, key: bytes) -> tuple[Example, str] | None:
-    query = "SELECT text, answers, author FROM examples WHERE key = ?"
+def _find(database: Database, key: bytes) -> tuple[Example, dict[str, str]] | None:
+    query = "SELECT text, answers, authors FROM examples WHERE key = ?"
     found = database.execute(query, (key,)).fetchone()
-    return (Example(found[0], _ANSWERS.validate_json(found[1])), found[2]) if found else None
+    return (
+        (Example(found[0], _ANSWERS.validate_json(found[1])), json.loads(found[2]))
+        if found
+        else None
+    )
 
 
-def _put(database: Database, example: Example, author: str) -> None:
+def _put(database: Database, example: Example, author: str, job: str = "") -> None:
     if not example.answers:
         for table in ("examples", "computed"):
             database.execute(f"DELETE FROM {table} WHERE key = ?", (example.key,))
         return
     size = len(json.dumps(example.to_data(), ensure_ascii=False).encode())
+    old, authors = _find(database, example.key) or (Example("", {}), {})
+    authors |= {
+        name: author for name, own in example.answers.items() if old.answers.get(name) != own
+    }
     database.execute(
-        "INSERT INTO examples VALUES (NULL, :key, :text, :answers, :author, :size) "
-        "ON CONFLICT (key) DO UPDATE SET answers = :answers, author = :author, bytes = :size",
-        {
-            "key": example.key,
-            "text": example.text,
-            "answers": _as_text(example.answers),
-            "author": author,
-            "size": size,
-        },
+        "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?, ?, ?, '{}') "
+        "ON CONFLICT (key) DO UPDATE SET "
+        "earlier = iif(job = excluded.job, earlier, answers), answers = excluded.answers, "
+        "bytes = excluded.bytes, authors = excluded.authors, job = excluded.job",
+        (example.key, example.text, _as_text(example.answers), size, json.dumps(authors), job),
     )
 
 

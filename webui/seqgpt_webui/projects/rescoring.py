@@ -18,7 +18,7 @@ from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import Embedded, Revisions
 from seqgpt_webui.jobs.runner import Answerer
-from seqgpt_webui.messages import ENCODING, WRITING_ANSWERS
+from seqgpt_webui.messages import ENCODING, PREPARING, WRITING_ANSWERS
 from seqgpt_webui.projects.learning import ENCODED_AT_ONCE, Teacher, encode, learn, unpacked
 from seqgpt_webui.projects.lesson import MIN_EXAMPLES, Gain, Lesson
 from seqgpt_webui.projects.messages import RUN_AGAIN
@@ -71,6 +71,7 @@ def can_learn(job: Job) -> bool:
     return any(isinstance(question, Choice | Values) for question in job.codebook.questions)
 
 
+@work.as_one(PREPARING)
 async def encode_rows(job: Job, answerer: Answerer, *, of_sample: int = 0) -> None:
     """Vectors are stored with the job, so only the first time waits for the encoder."""
     revisions, encoder = Revisions(job), (await answerer.ready_model()).encoder

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from seqgpt.codebook.answers import Classification, Extraction
+from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.tasks.choice import decisions
@@ -88,6 +89,7 @@ class Review:
         self, rows: Mapping[int, str | None], given: Mapping[str, Correction] | None
     ) -> None:
         """The same answers, to some of the questions, for each of the rows with their stamps."""
+        given = given and {name: self._as_here(name, own) for name, own in given.items()}
         asked = (q for q in self.questions if q.name in (given or ()))
         own = {q.name: checked(q, (given or {})[q.name]) for q in asked}
         if given is not None and not own:
@@ -107,14 +109,14 @@ class Review:
                 stamps = ((row.text, rows[row.number]) for row in before)
                 seen = {text: stamp.partition(".")[2] for text, stamp in stamps if stamp}
                 if own:
-                    project.remember(self._examples(after), self._author, seen)
+                    project.remember(self._examples(after), self._author, seen, self.job.id)
                     for source, scores in scores_in(self.job, after).items():
                         project.add_computed(source, scores)
                 else:
-                    self._take_back(project, before)
+                    project.take_back((row.text for row in before), self.job.id, self._author)
 
         stamps = {row: stamp and stamp.partition(".")[0] for row, stamp in rows.items()}
-        self.revisions.correct(stamps, change, tell_project)
+        self.revisions.correct(stamps, change, self._author, tell_project)
 
     def add_label(self, question: str, label: str) -> None:
         self.job.codebook.with_label(question, label := label.strip())
@@ -169,26 +171,33 @@ class Review:
         )
         return [row for at in chosen for row in self.revisions.rows_of([texts[at].text_id], 1)]
 
+    def _as_here(self, name: str, given: Correction) -> Correction:
+        """A label that the project has renamed or gained since this job ran can be given in it."""
+        project = self._project
+        books = (self.job.codebook, project.about.codebook if project else self.job.codebook)
+        here, there = (
+            next((q for q in book.of_kind(Choice) if q.name == name), None) for book in books
+        )
+        if not (project and here and there):
+            return given
+        since = self.job.progress.created_at
+        labels = [
+            x if x in here.outcomes else project.label_then(here, x, since) for x in given.labels
+        ]
+        for label in set(labels).difference(here.outcomes).intersection(there.outcomes):
+            self.job.add_label(name, label)
+        return replace(given, labels=labels)
+
+    def last_checked(self) -> Item | None:
+        """By this person."""
+        last = self.revisions.last_checked(self._author)
+        return self.items([last])[0] if last else None
+
     def _examples(self, rows: Sequence[Row]) -> list[Example]:
         """In the labels that the project has today."""
         project, since = self._project, self.job.progress.created_at
         found = examples_of(rows)
         return [replace(e, answers=project.renamed(e.answers, since)) for e in found if project]
-
-    def _take_back(self, project: Project, rows: Sequence[Row]) -> None:
-        """An answer that the project had remembered before this job comes back."""
-        recalled = project.recall(row.text for row in rows)
-        for row in (row for row in rows if row.text in recalled and row.answers.person):
-            (ours,), example = self._examples([row]), recalled[row.text]
-            earlier = replace(row.answers, person={})
-            remembered = {
-                q.name: earlier.as_correction(q)
-                for q in self.questions
-                if earlier.sources.get(q.name) == "person"
-            }
-            (old,) = self._examples([row._replace(answers=replace(earlier, person=remembered))])
-            others = {n: a for n, a in example.answers.items() if ours.answers.get(n) != a}
-            project.replace_example(example, old.answers | others, self._author)
 
 
 def shown_items(
@@ -198,11 +207,19 @@ def shown_items(
     recalled, items = project.recall(row.text for row in rows) if project else {}, []
     for number, text, answers in rows:
         example = recalled.get(text, Example(text, {}))
-        theirs = {
-            q.name: _plain(a) for q in checked_questions(job.codebook) if (a := example.answer(q))
-        }
-        is_news = any(answers.sources.get(name) != "person" for name in theirs)
-        why = ANSWERED_IN_PROJECT() if is_news else reason or _reason(answers)
+        theirs, why = {}, reason or _reason(answers)
+        for question in checked_questions(job.codebook):
+            if not (project and (given := example.answers.get(question.name))):
+                continue
+            theirs[question.name] = own = _plain(given)
+            if isinstance(question, Choice):
+                labels = [
+                    project.label_then(question, x, job.progress.created_at) for x in own.labels
+                ]
+                theirs[question.name] = own = Correction(labels)
+            is_here = answers.sources.get(question.name) == "person"
+            if not (is_here and _said(own) == _said(answers.as_correction(question))):
+                why = ANSWERED_IN_PROJECT(answer="; ".join(_said(own))[:200] or "–")
         shown = replace(answers, person=answers.person | theirs)
         items.append(Item(number, text, why, shown, f"{answers.stamp}.{example.stamp}"))
     return items
@@ -211,7 +228,7 @@ def shown_items(
 def examples_of(rows: Sequence[Row]) -> list[Example]:
     """A job's corrections, with the values that each took out of the model's answer."""
     examples = {}
-    for _, text, answers in (row for row in rows if row.text.strip()):
+    for _, text, answers in (r for r in rows if r.text.strip() and len(r.text) < MAX_TEXT_CHARS):
         own = {}
         for name, given in answers.person.items():
             found = answers.model.get(name)
@@ -253,6 +270,11 @@ def job_accuracy(job: Job) -> Accuracy:
     return judge(cases)
 
 
+def _said(given: Correction) -> list[str]:
+    values = (value for own in given.values.values() for value in own)
+    return sorted([*given.labels, *values, *(" | ".join(own.values()) for own in given.records)])
+
+
 def _plain(given: Given) -> Correction:
     return Correction(given.labels, given.values, given.records)
 
@@ -269,7 +291,7 @@ def _reason(answers: Answers) -> str:
         label = min(sureness, key=sureness.__getitem__)
         return messages.MAY_APPLY(label=label, share=units.percent(answer.scores[label]))
     if isinstance(answer, Classification):
-        (first, best), (second, rival), *_ = answer.scores.items()
+        (first, best), (second, rival), *_ = *answer.scores.items(), ("", 0.0)
         if rival < best / 3:
             return messages.LABEL_SHARE(share=units.percent(best))
         shares = {"first_share": units.percent(best), "second_share": units.percent(rival)}

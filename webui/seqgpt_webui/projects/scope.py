@@ -25,8 +25,10 @@ class Scope:
             is_alike = (a.spec.layout, a.spec.column) == (b.spec.layout, b.spec.column)
             return is_alike and filecmp.cmp(a.table.path, b.table.path, shallow=False)
 
-        done = [job for job in jobs if job.progress.rows_done]
-        latest = [a for at, a in enumerate(done, 1) if not any(is_same(a, b) for b in done[at:])]
+        # The newest of those that got furthest comes last, and stays.
+        done = sorted((j for j in jobs if j.progress.rows_done), key=lambda j: j.progress.rows_done)
+        kept = [a for at, a in enumerate(done, 1) if not any(is_same(a, b) for b in done[at:])]
+        latest = [job for job in jobs if job in kept]
         return cls(latest, project)
 
     @property

@@ -14,7 +14,7 @@ from seqgpt.text.words import is_unspaced
 from seqgpt_webui import work
 from seqgpt_webui.apart import apart
 from seqgpt_webui.evaluation.intervals import Floats
-from seqgpt_webui.messages import ENCODING, GROUPING
+from seqgpt_webui.messages import ENCODING, GROUPING, PREPARING
 from seqgpt_webui.projects import messages
 from seqgpt_webui.projects.learning import ENCODED_AT_ONCE, Send, encode, unpacked
 
@@ -50,6 +50,7 @@ class Pile:
     themes: list[Theme] = field(default_factory=list)
 
     @classmethod
+    @work.as_one(PREPARING)
     async def of(cls, send: Send, texts: Sequence[str], total: int = 0) -> "Pile":
         distinct = list(dict.fromkeys(filter(None, map(as_read, texts))))
         if len(distinct) < _MIN_TEXTS:

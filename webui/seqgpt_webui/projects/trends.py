@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from seqgpt_webui.jobs.export import Output, export
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.messages import SUMMARY_LABEL, SUMMARY_NONE, SUMMARY_ROWS
 from seqgpt_webui.jobs.revisions import Revisions
-from seqgpt_webui.jobs.splits import Split, count_answers, groups_of, splits_of
+from seqgpt_webui.jobs.splits import Split, count_labels, count_rows, groups_of, splits_of
 from seqgpt_webui.projects import messages
 from seqgpt_webui.projects.scope import Scope
 
@@ -62,15 +62,26 @@ class Trends:
 class _Tally:
     """Of one job's rows in one group."""
 
-    size: Counter[str]
-    best: Counter[Series]
-    machine: Counter[Series]
-    missed: Counter[Series]
-    false: Counter[Series]
+    rows: int
+    blank: int
+    # The labels that the job had for each question, by their names today.
+    asked: dict[str, set[str]]
+    sampled: list[int] = field(default_factory=list)
+    best: Counter[Series] = field(default_factory=Counter)
+    machine: Counter[Series] = field(default_factory=Counter)
+    missed: Counter[Series] = field(default_factory=Counter)
+    false: Counter[Series] = field(default_factory=Counter)
 
-    def stratum(self, series: Series) -> Stratum:
-        errors = (self.missed[series], self.false[series])
-        return Stratum(self.size["rows"], self.machine[series], self.size["sampled"], *errors)
+    def strata(self, series: Series) -> list[Stratum]:
+        """No sample is drawn from blank texts, which surely have no label."""
+        of_blank, errors = self.blank * (not series[1]), (self.missed[series], self.false[series])
+        both = (
+            Stratum(
+                self.rows - self.blank, self.machine[series] - of_blank, len(self.sampled), *errors
+            ),
+            Stratum(self.blank, of_blank, self.blank, 0, 0),
+        )
+        return [own for own in both if own.rows]
 
 
 def trends(
@@ -85,7 +96,7 @@ def trends(
         titles[job.id] = f"{job.spec.file_name} {day:%m-%d}"
         for name, tally in _tallies(scope, job, split if job in having else Split()).items():
             tallies[job.id if by_job else name].append(tally)
-    sizes = {name: sum(t.size["rows"] for t in own) for name, own in tallies.items()}
+    sizes = {name: sum(t.rows for t in own) for name, own in tallies.items()}
     named = [name for name in tallies if name]
     if in_order := by_job or bool(split.period):
         shown = (named if by_job else sorted(named))[-_MAX_PERIODS:]
@@ -101,7 +112,8 @@ def trends(
         if (own := tallies[name])
     ]
     unreadable = sizes.get("", 0) if split.column else 0
-    return Trends(groups, _change(groups[: len(shown)], in_order), unreadable)
+    compared = [(group.title, tallies[group.name]) for group in groups[: len(shown)]]
+    return Trends(groups, _change(scope, compared, in_order), unreadable)
 
 
 def export_with_trends(job: Job, output: Output, target: Path) -> None:
@@ -140,16 +152,16 @@ def _rounded(own: Share) -> list[float]:
 def _tallies(scope: Scope, job: Job, split: Split) -> dict[str, _Tally]:
     def series(answers: Answers) -> set[Series]:
         found = answers.findings(job.codebook)
-        return {(q, scope.today(job, q, label)) for q, field, label in found if field is None}
+        return {(q, scope.today(job, q, label)) for q, name, label in found if name is None}
 
-    sizes, counts = count_answers(job, split)
-    tallies = {
-        name: _Tally(Counter(rows=size), Counter(), Counter(), Counter(), Counter())
-        for name, size in sizes.items()
-    }
-    for name, question, label, count in counts:
-        for own in (tallies[name].best, tallies[name].machine):
-            own[question, scope.today(job, question, label)] += count
+    choices = job.codebook.of_kind(Choice)
+    today = {(q.name, x): scope.today(job, q.name, x) for q in choices for x in q.outcomes}
+    asked = {q.name: {today[q.name, x] for x in q.outcomes} for q in choices}
+    tallies = {name: _Tally(rows, blank, asked) for name, rows, blank in count_rows(job, split)}
+    renamed = {pair: new for pair, new in today.items() if new != pair[1]}
+    for name, question, label, count in count_labels(job, split, renamed):
+        if name in tallies:  # a running job may just have added it
+            tallies[name].best[question, label] = tallies[name].machine[question, label] = count
     sample = Revisions(job).sample()
     corrected = Revisions(job).corrected() if sample else []
     names = groups_of(job, split, [row.number for row in (*sample, *corrected)])
@@ -162,7 +174,7 @@ def _tallies(scope: Scope, job: Job, split: Split) -> dict[str, _Tally]:
             series(answers),
             series(replace(answers, person={})),
         )
-        tally.size["sampled"] += 1
+        tally.sampled.append(number)
         tally.missed.update(due - given)
         tally.false.update(given - due)
     return tallies
@@ -171,34 +183,44 @@ def _tallies(scope: Scope, job: Job, split: Split) -> dict[str, _Tally]:
 def _group(
     name: str | None, title: str, tallies: list[_Tally], labels: dict[str, dict[str, None]]
 ) -> Group:
-    size = sum((tally.size for tally in tallies), Counter[str]())
+    def share(question: str, label: str) -> Share:
+        """Among the rows that were asked the question."""
+        asked, series = [tally for tally in tallies if question in tally.asked], (question, label)
+        rows, size = sum(t.best[series] for t in asked), sum(t.rows for t in asked)
+        strata = [own for tally in asked for own in tally.strata(series)]
+        is_sampled = any(tally.sampled for tally in asked)
+        return Share(
+            label, rows, rows / max(1, size), corrected_share(strata) if is_sampled else None
+        )
 
-    def share(series: Series) -> Share:
-        rows = sum(tally.best[series] for tally in tallies)
-        corrected = corrected_share([tally.stratum(series) for tally in tallies])
-        return Share(series[1], rows, rows / size["rows"], corrected)
-
-    shares = {question: [share((question, x)) for x in own] for question, own in labels.items()}
-    return Group(name, title, size["rows"], size["sampled"], shares)
-
-
-def _change(groups: Sequence[Group], in_order: bool) -> str:
-    if not groups:
-        return ""
-    series = [
-        (question, own.label) for question, shares in groups[0].shares.items() for own in shares
-    ]
-    counts = np.array([[own.rows for each in g.shares.values() for own in each] for g in groups]).T
-    # No label at all mostly means a blank text, and is no finding.
-    real = [at for at, (_, label) in enumerate(series) if label]
-    sizes = np.array([group.rows for group in groups])
-    if not (found := clearest_difference(counts[real], sizes, in_order=in_order)):
-        return ""
-    question, label = series[real[found.series]]
-    moved = messages.ROSE if found.after > found.before else messages.FELL
-    return (moved if in_order else messages.STANDS_OUT)(
-        label=label if question == Choice.name else f"{question}: {label}",
-        group=groups[found.group].title,
-        before=units.percent(found.before),
-        after=units.percent(found.after),
+    shares = {question: [share(question, x) for x in own] for question, own in labels.items()}
+    return Group(
+        name, title, sum(t.rows for t in tallies), sum(len(t.sampled) for t in tallies), shares
     )
+
+
+def _change(scope: Scope, groups: Sequence[tuple[str, list[_Tally]]], in_order: bool) -> str:
+    """Only jobs with the same labels are compared, since a new label takes rows from the others."""
+    choices, said = scope.codebook.of_kind(Choice), [(0.0, "")]
+    for question in choices:
+        name, labels = question.name, question.outcomes
+        alike = (
+            (title, [t for t in own if t.asked.get(name) == set(labels)]) for title, own in groups
+        )
+        if not (kept := [(title, own) for title, own in alike if own]):
+            continue
+        counts = np.array([[sum(t.best[name, x] for t in own) for _, own in kept] for x in labels])
+        sizes = np.array([sum(t.rows for t in own) for _, own in kept])
+        if found := clearest_difference(counts, sizes, in_order=in_order, tables=len(choices)):
+            moved, label = (
+                messages.ROSE if found.after > found.before else messages.FELL,
+                labels[found.series],
+            )
+            sentence = (moved if in_order else messages.STANDS_OUT)(
+                label=label if name == Choice.name else f"{name}: {label}",
+                group=kept[found.group][0],
+                before=units.percent(found.before),
+                after=units.percent(found.after),
+            )
+            said.append((abs(found.after - found.before), sentence))
+    return max(said)[1]

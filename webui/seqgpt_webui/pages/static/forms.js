@@ -26,6 +26,8 @@
     for (const element of document.querySelectorAll("[data-panel]")) {
       const { html, form, asked, stop } = panelOf(element.dataset.panel);
       const content = element.querySelector("[data-content]");
+      // Somebody who is filling in cells is interrupted only by a refusal.
+      if (content.querySelector("input[data-cell]:focus") && !html?.includes("notice bad")) continue;
       if ((painted.get(content) ?? "") !== (html ?? "")) content.innerHTML = html ?? "";
       painted.set(content, html);
       for (const link of content.querySelectorAll("[data-address]:empty")) link.textContent = seqgpt.root + link.dataset.address;
@@ -102,6 +104,7 @@
       return panel.answered;
     },
 
+    latest: (name) => panelOf(name).html ?? "",
     askAgain: (name, more) => seqgpt.ask(name, seqgpt.formOf[name], more),
     clear(name) {
       panelOf(name).stop?.abort();

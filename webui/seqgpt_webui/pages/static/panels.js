@@ -5,6 +5,8 @@
   const REFRESH_AFTER_MS = 500;
   const elementOf = (name) => document.querySelector(`[data-panel="${name}"]`);
 
+  const parsed = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
+
   function named(element) {
     const values = {};
     for (const box of element?.querySelectorAll("[name]") ?? []) {
@@ -27,6 +29,19 @@
     else if (control.name) element.querySelector(`[name="${control.name}"]`)?.focus({ preventScroll: true });
   }
 
+  // One after the other, each with the state of its row that the last one left.
+  let lastChange = Promise.resolve();
+  function changeCell(box) {
+    const [element, { cell, do: shown }, { value }] = [box.closest("[data-panel]"), box.dataset, box];
+    const [name, controls, before] = [element.dataset.panel, named(element), seqgpt.latest(element.dataset.panel)];
+    lastChange = lastChange.then(() => {
+      const html = seqgpt.latest(name);
+      if (html !== before && html.includes("notice bad")) return;
+      const now = [...parsed(html).querySelectorAll("[data-cell]")].find((own) => own.dataset.cell === cell);
+      return seqgpt.askAgain(name, { ...controls, value, ...JSON.parse(now?.dataset.do ?? shown) });
+    });
+  }
+
   const waiting = {};
   function refresh(name) {
     clearTimeout(waiting[name]);
@@ -40,7 +55,7 @@
 
   seqgpt.refresh = refresh;
   seqgpt.obey = (html) => {
-    const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
+    const content = parsed(html);
     for (const { dataset } of content.querySelectorAll("[data-fill]")) {
       const box = document.querySelector(`#${dataset.fill} :is(textarea, input)`);
       box.value = JSON.parse(dataset.value);
@@ -71,7 +86,8 @@
   });
   document.addEventListener("keydown", ({ target, key }) => key === "Enter" && target.matches?.("g[data-do]") && act(target));
   document.addEventListener("change", ({ target }) => {
-    if (target.matches?.("[data-do]")) act(target);
+    if (target.matches?.("[data-cell]")) changeCell(target);
+    else if (target.matches?.("[data-do]")) act(target);
     if (target.matches?.("[data-tick-all]")) target.closest("table").querySelectorAll("[name='ticked[]']").forEach((box) => (box.checked = target.checked));
   });
 })();
