@@ -14,7 +14,7 @@ from seqgpt.engine.request import Request
 from seqgpt.loading.loader import load_engine, load_format
 from seqgpt.loading.options import Options
 
-CT2_BATCH_ROWS = 16
+BATCH_ROWS = 16
 
 
 class Contender:
@@ -111,7 +111,7 @@ class Recipe(Contender):
 
 
 class CTranslate2(Contender):
-    """Greedy. In a batch it cannot be told what to write, so it writes as many tokens instead."""
+    """A label takes one step, since their first tokens differ. An extraction is greedy."""
 
     def __init__(self, folder, replays, converted, compute_type):
         import ctranslate2
@@ -125,32 +125,19 @@ class CTranslate2(Contender):
 
     def answer(self, cases):
         prompts = [list(map(self.name_of, self.prompt(case))) for case in cases]
-        known = self.known(cases[0])
-        if self.replays and len(cases) == 1:
+        if cases[0].kind == "extract":
             # The static prompt is one pass; the rest is forced a step at a time, scores and all.
-            (result,) = self.generator.generate_batch(
-                [[prompts[0][-1], *map(self.name_of, known)]],
+            known = self.known(cases[0])
+            self.generator.generate_batch(
+                [[prompts[0][-1], *map(self.name_of, known if self.replays else ())]],
                 static_prompt=prompts[0][:-1],
                 cache_static_prompt=False,
-                max_length=len(known),
+                max_length=len(known) if self.replays else 256,
             )
-            return [self.vocabulary.decode(result.sequences_ids[0][1:])]
+            return
         # It feeds what goes beyond a batch's shortest prompt a token at a time, so rows of equal
         # length are its best case.
-        sizes = {"min_length": len(known), "max_length": len(known)} if self.replays else {}
         for _, alike in groupby(sorted(prompts, key=len), key=len):
             self.generator.generate_batch(
-                list(alike), max_batch_size=CT2_BATCH_ROWS, include_prompt_in_result=False, **sizes
+                list(alike), max_batch_size=BATCH_ROWS, include_prompt_in_result=False, max_length=1
             )
-        return None
-
-
-class Products(Ours):
-    """Only the model's matrix products over the prompts' tokens, at large-batch speed."""
-
-    def answer(self, cases):
-        model = self.engine.backend._model
-        for x in torch.randn(sum(len(self.prompt(case)) for case in cases), model.width).split(512):
-            for layer in model.layers:
-                layer.query(x), layer.key_value(x), layer.attention_out(x)
-                layer.mlp_out(layer.mlp_in(x))

@@ -1,4 +1,4 @@
-"""Our engine beside the makers' recipe and CTranslate2, each in a process of its own, in turns."""
+"""Our engine beside the makers' recipe and its peers, each in a process of its own, in turns."""
 
 import multiprocessing
 import time
@@ -9,30 +9,37 @@ from statistics import median
 
 import torch
 
-from benchmarks import contenders
+from benchmarks import contenders, exported
 from benchmarks.report import peak_memory_gb, spread, table
 from benchmarks.workload import cases
 from seqgpt.loading.loader import load_format
+from seqgpt.system.cpu import multiplies_bf16
 from tests.support.networks import CACHE
 
 _contender = None
 
 
 def run(folder, is_real, rows):
-    specs = {"ours": (contenders.Ours,), "recipe": (contenders.Recipe,)}
-    if not torch.cuda.is_available():
-        specs |= {"ours int8": (contenders.Ours, "int8"), "products alone": (contenders.Products,)}
-        if find_spec("ctranslate2"):
-            converted = _convert(folder)
-            for kind in ("float32", "int8"):
-                specs[f"CTranslate2 {kind}"] = (contenders.CTranslate2, converted, kind)
-    singles = [name for name in specs if name != "products alone"]
-    bulk = [name for name in specs if name in ("ours", "products alone", "CTranslate2 float32")]
+    """Full precision and the reduced ones are compared apart, since all would need 30 GB."""
+    full = {"ours": (contenders.Ours,), "recipe": (contenders.Recipe,)}
+    if torch.cuda.is_available():
+        return _run_together(full, folder, is_real, rows)
+    reduced = {"ours bf16": (contenders.Ours, "bf16")} if multiplies_bf16() else {}
+    reduced["ours int8"] = (contenders.Ours, "int8")
+    peers = exported.contenders(folder)
+    if find_spec("ctranslate2"):
+        for name, kind in (("f32", "float32"), ("int8", "int8")):
+            peers[f"CTranslate2 {name}"] = (contenders.CTranslate2, _convert(folder), kind)
+    for name, spec in peers.items():
+        (full if name.endswith("f32") else reduced)[name] = spec
+    _run_together(full, folder, is_real, rows)
+    return _run_together(reduced, folder, is_real, rows)
+
+
+def _run_together(specs, folder, is_real, rows):
+    bulk = [name for name in specs if name != "recipe" or torch.cuda.is_available()]
     distinct = {case.text: case for case in cases("classify", 2 * rows, fillers=(0, 3), seed=1)}
     mixed = list(distinct.values())[:rows]  # a repeated text would cost our engine nothing
-    if torch.cuda.is_available():
-        bulk.append("recipe")
-
     with ExitStack() as stack:
         pools = {}
         for name, (kind, *extra) in specs.items():
@@ -42,9 +49,10 @@ def run(folder, is_real, rows):
             pools[name].submit(_load, kind, folder, not is_real, *extra).result()
         sizer = contenders.Contender(load_format(folder), False)
         for title, names, batches in (
-            ("Classify, 4 labels", singles, [[case] for case in cases("classify", 16)]),
-            ("Extract, 4 fields", singles, [[case] for case in cases("extract", 8)]),
-            (f"{rows} rows of mixed length", bulk, [mixed[: rows // 2], mixed[rows // 2 :]]),
+            ("Classify, 4 labels", specs, [[case] for case in cases("classify", 16)]),
+            ("Extract, 4 fields", specs, [[case] for case in cases("extract", 6)]),
+            ("Extract, 3 of them absent", specs, [[c] for c in cases("extract", 4, absent=3)]),
+            (f"{rows} rows of mixed length", bulk, [mixed]),
         ):
             _compare(title, {name: pools[name] for name in names}, batches, sizer)
         peaks = [
@@ -63,9 +71,9 @@ def _compare(title, pools, batches, sizer):
     prompt, answer = (median(len(f(c)) for c in everything) for f in (sizer.prompt, sizer.known))
     table(
         f"{title}: median {prompt:g} prompt and {answer:g} answer tokens",
-        ("Engine", "ms a text: median (least to most)", "Times ours"),
+        ("Engine", "ms a text: median (least to most)", "Times the first"),
         [
-            (name, spread(ms), f"{median(ms) / median(times['ours']):.2f}")
+            (name, spread(ms), f"{median(ms) / median(next(iter(times.values()))):.2f}")
             for name, ms in times.items()
         ],
     )

@@ -150,7 +150,8 @@ async def themes(folder, answerer):
             from bertopic import BERTopic
 
             topics, _ = BERTopic().fit_transform(pile.texts, pile.vectors)
-            peer = f"{nmi(truth, topics):.2f} ({max(topics) + 1}; {topics.count(-1) / len(topics):.0%} unplaced)"
+            left = topics.count(-1) / len(topics)
+            peer = f"{nmi(truth, topics):.2f} ({max(topics) + 1}; {left:.0%} unplaced)"
         some = range(0, len(truth), 2)
         answers = await answer_texts(
             answerer, Codebook((own.question(),)), [pile.texts[n] for n in some]

@@ -59,8 +59,11 @@ class Case:
     answer: str
 
 
-def cases(kind, count, fillers=(1, 1), seed=0):
-    """Languages alternate. `fillers` is the least and most sentences after the first."""
+def cases(kind, count, fillers=(1, 1), seed=0, absent=0):
+    """Languages alternate. `fillers` is the least and most sentences after the first.
+
+    The last `absent` fields are answered with None.
+    """
     rng = random.Random(seed)
     made = []
     for number in range(count):
@@ -71,7 +74,7 @@ def cases(kind, count, fillers=(1, 1), seed=0):
         if kind == "classify":
             made.append(Case(kind, text, language["labels"], rng.choice(language["labels"]) + "\n"))
         else:
-            lines = zip(language["fields"], values, strict=True)
+            lines = zip(language["fields"], values[: 4 - absent] + ["None"] * absent, strict=True)
             made.append(
                 Case(kind, text, language["fields"], "".join(f"{f}: {v}\n" for f, v in lines))
             )
