@@ -187,13 +187,25 @@ def test_the_plain_product_serves_when_torch_has_no_packed_one(random_folder, mo
     assert gap(backend, random_folder) < 1e-4
 
 
-def test_an_int8_row_does_not_depend_on_its_neighbours():
+def test_one_huge_channel_does_not_drown_the_others_in_int8():
+    torch.manual_seed(0)
+    weight, x = torch.randn(32, 64), torch.randn(16, 64)
+    weight[:, 5], x[:, 5] = 0, 60
+    exact = x @ weight.T
+    assert (linear.pack_int8(weight, None)(x) - exact).norm() < 0.12 * exact.norm()
+
+
+@pytest.mark.parametrize("has_tiles", [False, True])
+def test_an_int8_row_does_not_depend_on_its_neighbours(has_tiles, monkeypatch):
+    monkeypatch.setattr(cpu, "has_int8_tiles", lambda: has_tiles)
     torch.manual_seed(0)
     weight, bias, x = torch.randn(32, 64), torch.randn(32), torch.randn(4, 64)
     x[3] *= 1000
     product = linear.pack_int8(weight, bias)
     assert torch.allclose(product(x)[:1], product(x[:1]), atol=1e-4)
-    assert torch.allclose(product(x)[0], x[0] @ weight.T + bias, atol=0.5)
+    exact = x[0] @ weight.T + bias
+    may_overflow = has_tiles and not cpu.sums_int8_in_32_bits()
+    assert (product(x)[0] - exact).norm() < (0.15 if may_overflow else 0.03) * exact.norm()
 
 
 def test_tied_weights_may_be_stored_under_either_name(tmp_path):

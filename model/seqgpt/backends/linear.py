@@ -5,7 +5,6 @@ case first, and the plain product is always there.
 """
 
 import math
-import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from seqgpt.backends.int8 import pack_int8
 from seqgpt.errors import LoadError
 from seqgpt.wording import messages
 
@@ -125,29 +125,6 @@ def pack_in_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
     shift = None if bias is None else bias.to(torch.bfloat16, copy=True)
     product = torch.ops.mkldnn._linear_pointwise.default
     return lambda x: product(x.bfloat16(), packed, shift, "none", [], "").float()
-
-
-def pack_int8(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Weights are scaled by output row and inputs by token, so no text affects its neighbours."""
-    weight = weight.float()
-    shift = torch.zeros(len(weight)) if bias is None else bias.to(torch.float, copy=True)
-    scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 127
-    zeros = torch.zeros(len(scales), dtype=torch.long)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        quantized = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-    packed = torch.ops.quantized.linear_prepack(quantized, None)
-    product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
-    row_sums = quantized.dequantize().sum(dim=1)
-
-    def linear(x: Tensor) -> Tensor:
-        # Inputs get 7 bits, because AVX2 sums pairs of products in 16 bits.
-        low = x.amin(dim=-1, keepdim=True)
-        raised = x - low
-        span = raised.amax(dim=-1, keepdim=True).clamp_(min=1e-8)
-        y: Tensor = product(raised.div_(span), 1 / 127, 0, packed)
-        return torch.addcmul(shift, y, span, out=y).addcmul_(low, row_sums)
-
-    return linear
 
 
 def _own_fp32(tensor: Tensor | None) -> Tensor | None:
