@@ -43,7 +43,20 @@ def run():
         "Peak MB",
     )
     table("Files in which every text differs", header, rows)
+    wide()
     documents()
+
+
+def wide():
+    rows = []
+    for count, columns in ((500, 2000), (200_000, 3)):
+        with tempfile.TemporaryDirectory() as folder:
+            with (source := Path(folder) / "in.csv").open("w", newline="") as file:
+                writer = csv.writer(file)
+                writer.writerow(["text", *(f"c{n}" for n in range(1, columns))])
+                writer.writerows([f"Comment {n}", *range(n, n + columns - 1)] for n in range(count))
+            rows.append((f"{count:,}", f"{columns:,}", _measure(source, "xlsx")[3]))
+    table("From CSV to xlsx", ("Rows", "Columns", "Export, s"), rows)
 
 
 def documents(count=500):
@@ -82,7 +95,7 @@ def _write(path, count):
     return path
 
 
-def _measure(source):
+def _measure(source, output=None):
     scores = dict.fromkeys(EN["labels"], 0.25)
     answer = {"label": Classification(label="sports", labels=["sports"], scores=scores)}
     marks = [time.perf_counter()]
@@ -93,6 +106,6 @@ def _measure(source):
     while texts := job.next_texts(1000):
         job.add_answers([Answers(answer)] * len(texts), "none", "none")
     marks.append(time.perf_counter())
-    export(job, natural_output(job), source.with_name("out"))
+    export(job, output or natural_output(job), source.with_name("out"))
     marks.append(time.perf_counter())
     return *(f"{b - a:.1f}" for a, b in pairwise(marks)), f"{peak_memory_gb() * 1000:.0f}"

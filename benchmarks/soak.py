@@ -1,4 +1,4 @@
-"""Clicks, file jobs and an open Diagnostics tab, while processes are killed at random.
+"""Clicks, jobs, corrections, a greedy client and a Diagnostics tab, while processes are killed.
 
     python -m benchmarks.soak [--minutes 20]
 
@@ -40,6 +40,9 @@ class Soak:
         # How often the web process has begun or ended being down. Odd while it is.
         self._web_changes = 0
         service.http.headers["X-Visitor-Key"] = "soak"
+        book = {"questions": [{"name": "label", "kind": "choice", "labels": ["a", "b"]}]}
+        made = service.post("/v1/projects", name="Soak", codebook=book)
+        self._project, self._taught = f"/v1/projects/{made.json()['id']}", set()
 
     def click(self):
         rng = self._rng
@@ -63,7 +66,9 @@ class Soak:
         else:
             kind = "an answer" if response.is_success else response.json()["error"]["type"]
             self.counts[f"Requests that got {kind}"] += 1
-            if kind not in ("an answer", "not_ready", "invalid_request"):
+            # A restart of the model alone fails no request.
+            is_excused = kind == "not_ready" and (changes != self._web_changes or changes % 2)
+            if kind not in ("an answer", "invalid_request") and not is_excused:
                 self.broken.append(response.text)
         time.sleep(0.1)
 
@@ -80,6 +85,30 @@ class Soak:
                 self.service.http.delete(f"/v1/jobs/{job['id']}")
                 self.counts[f"Jobs of {JOB_ROWS} rows"] += 1
         time.sleep(1)
+
+    def correct(self):
+        text = f"Correction {self._rng.random()}"
+        example = {"text": text, "answers": {"label": {"labels": ["a"]}}}
+        with suppress(httpx.TransportError):
+            if self.service.post(f"{self._project}/examples", examples=[example]).is_success:
+                self._taught.add(text)
+        time.sleep(1)
+
+    def check_corrections(self):
+        kept = self.service.http.get(f"{self._project}/export").json()["examples"]
+        self.counts["Corrections acknowledged"] = len(self._taught)
+        if lost := self._taught - {example["text"] for example in kept}:
+            self.broken.append(f"corrections were lost: {lost}")
+
+    def grab(self):
+        """Another caller asks for much, and leaves before the answer."""
+        body = {"text": f"{self._rng.random()} " + "slow " * 20_000, "labels": "a,b"}
+        with suppress(httpx.TransportError):
+            self.service.http.post(
+                "/v1/classify", json=body, headers={"X-Visitor-Key": "greedy"}, timeout=0.5
+            )
+        self.counts["Long requests of a greedy client"] += 1
+        time.sleep(2)
 
     def kill(self, victim):
         service = self.service
@@ -129,7 +158,12 @@ def main():
         ).new_page()
         page.goto(service.url)
         page.get_by_role("tab", name="Diagnostics").click()
-        with repeating(soak.click, threads=3, most=10**6), repeating(soak.job):
+        with (
+            repeating(soak.click, threads=3, most=10**6),
+            repeating(soak.job),
+            repeating(soak.correct),
+            repeating(soak.grab, threads=3),
+        ):
             time.sleep(15)
             held, end_s = [("At the start", *soak.held())], time.monotonic() + seconds
             while time.monotonic() < end_s:
@@ -139,6 +173,7 @@ def main():
             held.append(("After the kills", *soak.held()))
             time.sleep(seconds * 3 / 20)
             held.append(("At the end", *soak.held()))
+        soak.check_corrections()
         # Untouched since the start, the tab must still be live.
         before = page.locator("#figures").inner_text()
         expect(page.locator("#figures")).not_to_have_text(

@@ -1,5 +1,6 @@
 """Projects in the real service, with the real encoder. The tiny model only guesses here."""
 
+import asyncio
 import csv
 import json
 import subprocess
@@ -11,7 +12,11 @@ import pandas
 import pytest
 
 import seqgpt
+from seqgpt.codebook.questions import Choice
 from seqgpt_supervisor.rpc import WEB
+from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.gateway import Gateway
+from seqgpt_webui.projects.advice import alike_labels
 from tests.support.jobs import TRUTH, downloaded, wait_for_state
 
 BOOK = {"questions": [{"name": "label", "kind": "choice", "labels": ["x1", "x2"]}]}
@@ -264,3 +269,10 @@ def test_themes_are_suggested_for_a_file(service, tmp_path):
     assert all(theme["name"] in source.read_text() for theme in found["themes"])
     source.write_text("\n".join(f"The parcel has not come{'!' * n}" for n in range(1, 15)))
     assert "too alike" in service.run("themes", source).stderr
+
+
+def test_labels_that_mean_the_same_are_pointed_out_and_opposites_are_not(service):
+    labels = ("positive", "negative", "late delivery", "delayed delivery", "refund", "好评", "差评")
+    gateway = Gateway(Settings.read(home=service.home.path))
+    (said,) = asyncio.run(alike_labels(gateway.ask, seqgpt.Codebook((Choice(labels),))))
+    assert "“late delivery” and “delayed delivery”" in said

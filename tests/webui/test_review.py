@@ -126,6 +126,20 @@ def test_eval_compares_wordings_and_decodings(service, tmp_path):
     assert "agree on 1 of 1 rows" in printed
 
 
+def test_eval_measures_each_question_of_a_codebook(service, tmp_path):
+    (book := tmp_path / "book.yaml").write_text(
+        "questions:\n- {name: mood, kind: choice, labels: [positive, negative]}\n"
+        "- {name: facts, kind: values, fields: [city]}\n"
+    )
+    (path := tmp_path / "known.csv").write_text(
+        "text,Mood,city\nI love it,Positive,\nGreat service,negative,\nShip it to Oslo,,Oslo\n"
+    )
+    done = service.run("eval", path, "--codebook", book, "--json")
+    mood, facts = json.loads(done.stdout)["runs"]
+    assert (mood["name"], mood["accuracy"]["value"]) == ("mood", 0.5)
+    assert (facts["name"], facts["recall"]["value"]) == ("facts", 1)
+
+
 @pytest.mark.parametrize(
     ("row", "names", "says"),
     [
