@@ -25,7 +25,9 @@ def run(folder, is_real):
     texts += [text for own in dev_set.TOPICS for some in own.values() for text in some]
     with ExitStack() as stack:
         if not multiplies_bf16():
-            stack.enter_context(mock.patch("seqgpt.loading.ways.multiplies_bf16", lambda: True))
+            stack.enter_context(
+                mock.patch("seqgpt.loading.ways.multiplies_bf16", return_value=True)
+            )
             stack.enter_context(mock.patch("seqgpt.backends.linear.pack_in_bf16", _rounded_to_bf16))
         for precision in ("full", "bf16", "int8"):
             with seqgpt.load(name, device="cpu", precision=precision) as model:

@@ -155,6 +155,70 @@ TOPICS = [
     },
 ]
 
+# Labels as broad as people's own often are, so that a text touches on more than its own.
+BROAD_TOPICS = {
+    "Society": [
+        "Census shows more people live alone. One home in three now has a single occupant, and "
+        "charities say that the old are the most likely to go a week without a visitor.",
+        "Court upholds ban on protest camp. Judges ruled that the city may clear the square, where "
+        "families have slept since March to demand public housing.",
+        "Teachers walk out over class sizes. Schools stayed shut in four provinces on Monday, and "
+        "parents joined the marches in several towns.",
+        "Prison numbers reach a record. Inspectors found three men to a cell, and called on "
+        "ministers to give fewer short sentences.",
+        "Villages empty as the young leave. The last school in the valley closed this year, and "
+        "the mayor now offers a house to any family that will settle.",
+    ],
+    "Money": [
+        "Lender doubles its profit. The bank credited higher mortgage rates and a new phone app, "
+        "and promised shareholders a larger dividend.",
+        "Drug maker's shares slide after trial. Investors wiped a fifth off the firm's value, "
+        "though it kept its forecast for the year.",
+        "Hotel chain agrees to a takeover. The buyer will pay $2.1 billion in cash and take on "
+        "the debts of 140 resorts.",
+        "Pension funds sell government bonds. Yields rose to a ten-year high on Thursday, and the "
+        "currency fell against the dollar.",
+        "Grocer warns on prices. The chain said that dearer wheat and wages would cut its margins, "
+        "and that it would open fewer shops.",
+    ],
+    "Science": [
+        "Probe finds ice in a lunar crater. The data suggest that water could be mined there, "
+        "according to the space agency, which paid $80 million for the mission.",
+        "Ancient teeth redraw the family tree. Researchers dated the fossils to 300,000 years ago, "
+        "far earlier than others from the region.",
+        "Coral recovers faster than thought. Biologists who surveyed forty reefs say that those "
+        "closed to fishing grew back within a decade.",
+        "Physicists hold a plasma for six minutes. The result brings fusion power a step closer, "
+        "but a working plant is still decades away.",
+        "Gut microbes alter memory in mice. The study, published on Wednesday, has yet to be "
+        "repeated in people.",
+    ],
+    "Culture": [
+        "Lost portrait sells for a fortune. The painting hung in a farmhouse for a century before "
+        "an expert recognised the master's hand.",
+        "First novel takes the book prize. The judges praised its account of three sisters in a "
+        "country at war.",
+        "Opera house reopens after a fire. The season begins with a new production, sung by a "
+        "young cast from twelve nations.",
+        "Museum returns bronze statues. They were taken by soldiers in 1897, and will go on show "
+        "at home next spring.",
+        "Band reunites after twenty years. Tickets for the nine concerts were gone within an hour, "
+        "and a new record is to follow.",
+    ],
+    "Travel": [
+        "Night trains return to the Alps. A bed from the coast costs less than a flight, and you "
+        "wake up a short walk from the ski lifts.",
+        "Island caps its visitors. Tourists must now book a day ahead and pay a small fee to step "
+        "off the ferry.",
+        "A weekend in the old port. Stay near the fish market, skip the queue for the cathedral, "
+        "and take the tram to the beach.",
+        "Airport queues ease for the holidays. Passengers can leave liquids in their bags, and "
+        "are told to arrive two hours early.",
+        "New trail links forty hill towns. Walkers need about three weeks, and find a guest house "
+        "at the end of each stage.",
+    ],
+}
+
 
 def rows():
     for fields, sentences in GROUPS.items():

@@ -29,29 +29,30 @@ def share(hits):
     return f"{proportion(sum(hits), len(hits))}, {len(hits)} rows"
 
 
-def with_one_label_gone(model, groups, labels, **settings):
-    """Rows are asked without one label. Gives whether each had it, its label and its answer."""
+def with_one_label_gone(model, groups, labels):
+    """Rows are asked without one label. Gives whether each had it, is right, and how well it fits."""
     for gone, rows in zip(labels, groups, strict=True):
-        question = Choice(tuple(x for x in labels if x != gone), none="other", **settings)
+        question = Choice(tuple(x for x in labels if x != gone), none="other", none_below=1)
         for (_, label), answer in zip(rows, answers(model, question, rows), strict=True):
-            yield label == gone, label, answer
+            yield label == gone, next(iter(answer.scores)) == label, 1 - answer.confidence
+
+
+def by_cut(model, seen):
+    figures = [
+        (
+            cut,
+            share(fit < cut for is_gone, _, fit in seen if is_gone),
+            share(is_right and fit >= cut for is_gone, is_right, fit in seen if not is_gone),
+        )
+        for cut in (0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+    ]
+    table(f"None, on {model.name}", ("Cut", "Found", "The rest right"), figures)
 
 
 def choose_cut(model):
-    seen = []
-    for topics in dev_set.TOPICS:
+    for topics in (*dev_set.TOPICS, dev_set.BROAD_TOPICS):
         rows = [(text, label) for label, texts in topics.items() for text in texts]
-        seen += with_one_label_gone(model, [rows] * len(topics), list(topics), none_below=1)
-    figures = []
-    for cut in (0.1, 0.2, 0.3, 0.4, 0.5):
-        found = (1 - a.confidence < cut for is_gone, _, a in seen if is_gone)
-        kept = (
-            1 - a.confidence >= cut and next(iter(a.scores)) == label
-            for is_gone, label, a in seen
-            if not is_gone
-        )
-        figures.append((cut, share(found), share(kept)))
-    table(f"None, on {model.name}", ("Cut", "Found", "The rest right"), figures)
+        by_cut(model, list(with_one_label_gone(model, [rows] * len(topics), list(topics))))
 
 
 def measure(model, folder):
@@ -67,7 +68,6 @@ def measure(model, folder):
 
     codes = {f"K{n}": label for n, label in enumerate(labels)}
     liked, sport = YesNo(ask="Did the writer like the film?"), YesNo(ask="Is this about sport?")
-    seen = list(with_one_label_gone(model, [news[n::4] for n in range(4)], labels))
     figures = [
         ("Plain labels", right(Choice(tuple(labels)), news[:60], str)),
         (
@@ -76,10 +76,9 @@ def measure(model, folder):
         ),
         (liked.ask, right(liked, films, lambda x: "yes" if x == "positive" else "no")),
         (sport.ask, right(sport, news, lambda x: "yes" if x == "Sports" else "no")),
-        ("None found", share(a.label == "other" for is_gone, _, a in seen if is_gone)),
-        ("The rest right", share(a.label == label for is_gone, label, a in seen if not is_gone)),
     ]
     table(f"Questions, on {model.name}", ("", "Right"), figures)
+    by_cut(model, list(with_one_label_gone(model, [news[n::4] for n in range(4)], labels)))
 
 
 def shared():

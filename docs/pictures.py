@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 DOCS = Path(__file__).parent
 WORDS = {
-    "": ("en-US", "File", "Use as labels", "Split by", "date"),
-    ".zh": ("zh-CN", "文件", "用作标签", "分组依据", "日期"),
+    "": ("en-US", "File", "Fewer", "Use as labels", "Split by", "date"),
+    ".zh": ("zh-CN", "文件", "更少", "用作标签", "分组依据", "日期"),
 }
 
 
@@ -34,25 +34,30 @@ def first_screen(page):
 
 
 def guide(page, suffix):
-    _, file, use, split, date = WORDS[suffix]
+    _, file, fewer, use, split, date = WORDS[suffix]
     page.get_by_role("tab", name=file).click()
     page.locator("#upload input[type=file]").set_input_files(DOCS / f"comments{suffix}.csv")
     expect(page.locator("#preview")).to_contain_text("120")
     page.locator("#suggest-themes").click()
-    expect(page.locator(".theme").first).to_be_visible()
+    expect((themes := page.locator(".theme")).first).to_be_visible()
+    while (count := themes.count()) > 4:
+        page.get_by_role("button", name=fewer, exact=True).click()
+        expect(
+            page.locator(f"#themes .theme:first-child:nth-last-child(-n+{count - 1})")
+        ).to_be_visible()
     save(page.locator("#themes"), f"themes{suffix}")
     page.get_by_role("button", name=use).click()
     expect(page.locator("#file-labels-understood .name").first).to_be_visible()
     page.locator("#start-job").click()
-    expect(page.locator("#review button").first).to_be_visible()
-    save(page.locator("#review"), f"review{suffix}")
+    expect(card := page.locator("form.review")).to_be_visible()
+    save(card, f"review{suffix}")
     page.get_by_label(split).select_option(date)
     expect(page.locator("#chart svg")).to_contain_text("2026-11")
     save(page.locator("#chart"), f"chart{suffix}")
 
 
 if __name__ == "__main__":
-    expect.set_options(timeout=300_000)
+    expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium-headless-shell")

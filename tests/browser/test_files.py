@@ -1,5 +1,6 @@
 import csv
 import re
+import zipfile
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -8,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults
-from tests.support.documents import write_pdf
+from tests.support.documents import write_docx, write_pdf
+from tests.support.service import wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -302,3 +304,19 @@ def test_several_questions_with_definitions(service, visit, tmp_path):
     expect(page.locator(".question")).to_have_count(3)
     page.locator(".question [data-remove]").first.click()
     expect(page.locator(".question [data-key=name]").first).to_have_value("terms")
+
+
+def test_reading_an_upload_ends_with_its_page(service, visit, tmp_path):
+    document = write_docx(tmp_path / "a.docx", *["Ship it to Oslo"] * 3000)
+    with zipfile.ZipFile(tmp_path / "many.zip", "w") as many:
+        for n in range(1500):  # minutes of reading, which the wait below would not outlast
+            many.write(document, f"{n}.docx")
+
+    def under_way():
+        return service.http.get("/v1/diagnostics").json()["work"]
+
+    page = open_file_page(visit(service.url))
+    page.locator("#upload input[type=file]").set_input_files(tmp_path / "many.zip")
+    wait_for(under_way)
+    page.reload()
+    wait_for(lambda: not under_way())

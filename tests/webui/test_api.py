@@ -8,6 +8,7 @@ import huggingface_hub
 import pytest
 
 from seqgpt.codebook.limits import MAX_BODY_BYTES, MAX_TEXT_CHARS
+from seqgpt_supervisor.rpc import WORKER
 from tests.support.service import wait_for
 
 NEWS = {"text": "苹果公司发布iPhone", "labels": ["财经", "科技"]}
@@ -143,6 +144,13 @@ def test_an_access_key_guards_page_and_api_and_a_deadline_is_a_504(own_service):
     key = {"Authorization": "Bearer correct horse"}
     late = http.post("/v1/classify", json={"texts": texts, "labels": "a,b"}, headers=key)
     assert (late.status_code, late.json()["error"]["type"]) == (504, "deadline_exceeded")
+
+    (worker := own_service.process(WORKER)).suspend()
+    silent = http.post("/v1/extract", json={"text": "Oslo", "fields": "city"}, headers=key)
+    worker.resume()
+    assert silent.status_code == 504
+    counted = 'outcome="deadline_exceeded",task="extract"} 1.0'
+    wait_for(lambda: counted in http.get("/metrics", headers=key).text)
 
 
 def test_a_wrong_route_or_method_has_the_usual_shape(service):

@@ -138,6 +138,10 @@ class Gateway:
             try:
                 left_s = deadline_s and max(0.001, round(deadline_s - time.monotonic(), 1))
                 reply = await self.worker.infer(request, left_s)
+            except DeadlineError as error:
+                if error.__cause__:  # the worker was silent, so it has not counted this
+                    self._note_failure(request, error.type)
+                raise
             except NotReadyError as error:
                 passing = (messages.WORKER_DOWN, messages.RESTARTING, messages.STILL_LOADING)
                 if not (self.was_ready and any(own.matches(error.message) for own in passing)):

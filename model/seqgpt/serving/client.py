@@ -31,8 +31,8 @@ class WorkerClient:
         call = Infer(new_request_id(), request, timeout_s)
         try:
             answer = await self._call(call, timeout_s and timeout_s + _GRACE_S)
-        except TimeoutError:
-            raise DeadlineError(messages.DEADLINE(seconds=f"{timeout_s:g}")) from None
+        except TimeoutError as silence:
+            raise DeadlineError(messages.DEADLINE(seconds=f"{timeout_s:g}")) from silence
         if answer.reply is None:
             raise answer.failure.as_error() if answer.failure else SeqGPTError("Empty answer.")
         return answer.reply

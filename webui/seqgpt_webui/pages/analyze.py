@@ -32,7 +32,7 @@ from seqgpt_webui.pages.editors import (
 )
 from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.highlight import segments
-from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page
+from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page, while_open
 
 
 def build_classify(page: Page) -> None:
@@ -112,9 +112,12 @@ def build_text_page(
             table=_as_table(page, typed, question, given),
         )
 
-    async def open_document(path: str) -> tuple[Any, str]:
-        found, problem = await apart(READING(), read_document, Path(path), Path(path).name)
-        Path(path).unlink(missing_ok=True)
+    async def open_document(path: str, call: gr.Request) -> tuple[Any, str]:
+        reading = apart(READING(), read_document, file := Path(path), file.name)
+        try:
+            found, problem = await while_open(call, reading)
+        finally:
+            file.unlink(missing_ok=True)
         return found or gr.skip(), problem and page.notice("warn" if found else "bad", problem)
 
     page.on(

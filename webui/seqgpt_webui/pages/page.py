@@ -1,16 +1,17 @@
 """What every tab's builder is given: the language, the services, and a way to show things."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len, set_cell_size
+from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.book import Codebook
@@ -18,6 +19,7 @@ from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
+from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.pages import (
     admin_words,
@@ -28,6 +30,8 @@ from seqgpt_webui.pages import (
     words,
 )
 from seqgpt_webui.services import Services
+
+T = TypeVar("T")
 
 # Two fit beside each other on a tablet, and one on a phone of 360 pixels.
 COLUMN_WIDTH = 300
@@ -138,3 +142,11 @@ def http_request(call: gr.Request) -> HttpRequest:
     """The HTTP request behind a handler's call. Outside the queue it is the live one."""
     request: HttpRequest = call.request  # type: ignore[assignment]
     return request
+
+
+async def while_open(call: gr.Request, doing: Awaitable[T]) -> T:
+    """A handler's long work ends with the page that asked for it."""
+    try:
+        return await while_connected(http_request(call), doing)
+    except ClientDisconnect:
+        raise gr.Error(print_exception=False) from None

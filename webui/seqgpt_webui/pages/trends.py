@@ -82,11 +82,8 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
         if settings.by in ("", _BY_JOB):
             settings.period = ""
         elif settings.period == "auto":
-            settings.period = (
-                "month"
-                if await apart(COUNTING(), has_dates, scope.having(settings.by)[-1], settings.by)
-                else ""
-            )
+            looking = apart(COUNTING(), has_dates, scope.having(settings.by)[-1], settings.by)
+            settings.period = "month" if await while_connected(request, looking) else ""
         split = Split(
             settings.by,
             "week" if settings.period == "week" else "month" if settings.period else None,

@@ -16,7 +16,7 @@ from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import dropdown
-from seqgpt_webui.pages.page import Page, carrier
+from seqgpt_webui.pages.page import Page, carrier, while_open
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
@@ -99,7 +99,7 @@ class Upload:
             page.services.jobs.quota.claimed(owner := page.visitor(call).owner)
             try:
                 uploads.remove(owner, but_newest=_OLDER_KEPT)
-                return await uploads.add(owner, named), None, ""
+                return await while_open(call, uploads.add(owner, named)), None, ""
             except SeqGPTError as error:
                 return "", None, page.notice("bad", error.message)
 
@@ -138,7 +138,8 @@ class Upload:
 
         try:
             path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
-            sheets, found = await apart(READING(), preview, path, Reading.from_form(said))
+            reading = apart(READING(), preview, path, Reading.from_form(said))
+            sheets, found = await while_open(call, reading)
             offers["sheet"] = {"choices": sheets or [ONLY_SHEET], "visible": bool(sheets)}
             if isinstance(found, SeqGPTError):
                 raise found
