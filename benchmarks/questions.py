@@ -30,7 +30,7 @@ def share(hits):
 
 
 def with_one_label_gone(model, groups, labels):
-    """Rows are asked without one label. Gives whether each had it, is right, and how well it fits."""
+    """Rows are asked without one label. Gives: had it, is right, how well it fits."""
     for gone, rows in zip(labels, groups, strict=True):
         question = Choice(tuple(x for x in labels if x != gone), none="other", none_below=1)
         for (_, label), answer in zip(rows, answers(model, question, rows), strict=True):

@@ -313,7 +313,7 @@ def test_reading_an_upload_ends_with_its_page(service, visit, tmp_path):
             many.write(document, f"{n}.docx")
 
     def under_way():
-        return service.http.get("/v1/diagnostics").json()["work"]
+        return service.http.get("/v1/diagnostics", headers=service.admin).json()["work"]
 
     page = open_file_page(visit(service.url))
     page.locator("#upload input[type=file]").set_input_files(tmp_path / "many.zip")
