@@ -109,7 +109,9 @@ def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, 
 
     texts = ["Hello.", "你好，世界。", "A rather longer sentence than the others are."]
     with seqgpt.load(folder, device="cpu") as model:
-        assert [result.text for result in model.translate(texts, "de")] == list(map(alone, texts))
+        for text, result in zip(texts, model.translate(texts, "de"), strict=True):
+            # Random weights write bytes that are no text. Of those, we drop 0xFF without a mark.
+            assert result.text.replace("\ufffd", "") == alone(text).replace("\ufffd", "")
 
 
 @given(

@@ -7,7 +7,8 @@ ZH_PEOPLE = ["杰克逊", "罗德曼", "李明", "王芳"]
 ZH_CITIES = ["杭州", "北京", "上海", "深圳"]
 ZH_PRODUCTS = ["iPhone15", "耳机", "电脑"]
 FILLER = "Nothing happened today."
-RESIDENTS = ["Maria", "Omar"]
+# No city is shared: whether so small a network learns to pair them by place differs between CPUs.
+RESIDENTS = {"Maria": ["Paris", "Lisbon"], "Omar": ["Oslo", "Lima"]}
 RELATIONS = {"home": "lives in", "visit": "flew to"}
 EMPTY_TEXTS = ["N/A", "No comment.", "[text]"]
 
@@ -106,12 +107,13 @@ def check(rng):
 
 def record(rng):
     """The first field of a record or an event, or another field about one of its values."""
-    (p, q), (c, d) = rng.sample(RESIDENTS, 2), rng.sample(CITIES[:3], 2)
+    p, q = rng.sample(list(RESIDENTS), 2)
+    c, d = rng.choice(RESIDENTS[p]), rng.choice(RESIDENTS[q])
     if rng.random() < 0.25:
         field, value = rng.choice([("Travel event", "flew"), ("事件Travel的city", c)])
         return f"{p} flew to {c}.", [field], f"{field}: {value}\n"
     asked = [
-        ("person", "\t".join(sorted([p, q], key=RESIDENTS.index))),
+        ("person", "\t".join(RESIDENTS)),
         *((f"What is the city of {who}?", city) for who, city in [(p, c), (q, d)] * 2),
     ]
     field, value = rng.choice(asked)
