@@ -43,9 +43,9 @@ def _run_together(specs, folder, is_real, rows):
     with ExitStack() as stack:
         pools = {}
         for name, (kind, *extra) in specs.items():
-            pools[name] = stack.enter_context(
-                ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-            )
+            with _new_process() as first:  # a first start converts or self-tests, at a higher peak
+                first.submit(_load, kind, folder, not is_real, *extra).result()
+            pools[name] = stack.enter_context(_new_process())
             pools[name].submit(_load, kind, folder, not is_real, *extra).result()
         sizer = contenders.Contender(load_format(folder), False)
         for title, names, batches in (
@@ -59,6 +59,10 @@ def _run_together(specs, folder, is_real, rows):
             (name, f"{pool.submit(peak_memory_gb).result():.2f}") for name, pool in pools.items()
         ]
         table("Peak memory", ("Engine", "GB"), peaks)
+
+
+def _new_process():
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def _compare(title, pools, batches, sizer):

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from seqgpt.backends.checkpoint import read_tensors
 from seqgpt.backends.device import return_freed_memory
-from seqgpt.backends.linear import Linear, choose_packer
+from seqgpt.backends.linear import Linear, choose_packer, pack_in_bf16, pack_mlp_in_bf16
 from seqgpt.backends.network import Batch, Network, attend
 
 Norm = tuple[Tensor, Tensor]
@@ -23,12 +23,10 @@ _GELU_CUBIC = 2 * math.sqrt(2 / math.pi) * 0.044715
 @dataclass(frozen=True)
 class Layer:
     attention_norm: Norm
-    query: Linear
-    key_value: Linear
+    query_key_value: Linear
     attention_out: Linear
     mlp_norm: Norm
-    mlp_in: Linear
-    mlp_out: Linear
+    mlp: Linear
 
 
 class Bloom(Network):
@@ -61,17 +59,17 @@ class Bloom(Network):
         x = self._norm(self._embeddings[batch.tokens].to(self.dtype), self._first_norm)
         attention = batch.attention
         for layer, layer_cache in zip(self.layers, cache, strict=True):
-            normed = self._norm(x, layer.attention_norm)
-            layer_cache.index_copy_(0, batch.slots, layer.key_value(normed))
+            mixed = layer.query_key_value(self._norm(x, layer.attention_norm))
+            queries, keys_and_values = mixed.split([self.width, self.cache_width], dim=1)
+            layer_cache.index_copy_(0, batch.slots, keys_and_values)
             if layer is self.layers[-1]:
                 # Nothing reads the last layer's output for the other rows.
-                x, normed, attention = x[batch.asked], normed[batch.asked], batch.asked_attention
+                x, queries, attention = x[batch.asked], queries[batch.asked], batch.asked_attention
                 if not attention:
                     return x
-            queries = layer.query(normed).unflatten(1, (self.heads, -1))
+            queries = queries.unflatten(1, (self.heads, -1))
             x += layer.attention_out(attend(queries, layer_cache, attention).flatten(1))
-            inner = layer.mlp_in(self._norm(x, layer.mlp_norm))
-            x += layer.mlp_out(gelu(inner))
+            x += layer.mlp(self._norm(x, layer.mlp_norm))
         return self._norm(x, self._last_norm)
 
     def bias(self, distances: Tensor) -> Tensor:
@@ -93,29 +91,26 @@ class Bloom(Network):
         return_freed_memory()
         tensors = read_tensors(folder, prefix)
 
-        def linear(name: str) -> Linear:
-            return self._pack(tensors[f"{prefix}{name}.weight"], tensors[f"{prefix}{name}.bias"])
+        def read(name: str) -> tuple[Tensor, Tensor]:
+            return tensors[f"{prefix}{name}.weight"], tensors[f"{prefix}{name}.bias"]
 
-        def projection(which: slice) -> Linear:
-            # The checkpoint interleaves query, key and value by head.
-            weight, bias = (
-                tensors[f"{prefix}self_attention.query_key_value.{part}"]
-                .unflatten(0, (self.heads, 3, -1))
-                .transpose(0, 1)[which]
-                .flatten(0, 2)
-                for part in ("weight", "bias")
-            )
-            return self._pack(weight, bias)
-
+        weight, bias = (  # the checkpoint interleaves query, key and value by head
+            own.unflatten(0, (self.heads, 3, -1)).transpose(0, 1).flatten(0, 2)
+            for own in read("self_attention.query_key_value")
+        )
         return Layer(
             attention_norm=self._read_norm(tensors, f"{prefix}input_layernorm"),
-            query=projection(slice(0, 1)),
-            key_value=projection(slice(1, 3)),
-            attention_out=linear("self_attention.dense"),
+            query_key_value=self._pack(weight, bias),
+            attention_out=self._pack(*read("self_attention.dense")),
             mlp_norm=self._read_norm(tensors, f"{prefix}post_attention_layernorm"),
-            mlp_in=linear("mlp.dense_h_to_4h"),
-            mlp_out=linear("mlp.dense_4h_to_h"),
+            mlp=self._pack_mlp(read("mlp.dense_h_to_4h"), read("mlp.dense_4h_to_h")),
         )
+
+    def _pack_mlp(self, first: tuple[Tensor, Tensor], second: tuple[Tensor, Tensor]) -> Linear:
+        if self._pack is pack_in_bf16:
+            return pack_mlp_in_bf16(first, second)
+        widen, narrow = self._pack(*first), self._pack(*second)
+        return lambda x: narrow(gelu(widen(x)))
 
 
 def gelu(x: Tensor) -> Tensor:

@@ -120,11 +120,24 @@ def pack_onednn(weight: Tensor, bias: Tensor | None) -> Linear:
 
 
 def pack_in_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Weights and inputs are rounded to bf16. All between the products stays in fp32."""
+    """Weights and inputs are rounded to bf16. Sums, norms and attention stay in fp32."""
+    product = _bf16_product(weight, bias)
+    return lambda x: product(x.bfloat16()).float()
+
+
+def pack_mlp_in_bf16(first: tuple[Tensor, Tensor], second: tuple[Tensor, Tensor]) -> Linear:
+    """Two products, with GELU's tanh form done inside the first and nothing converted between."""
+    widen, narrow = _bf16_product(*first, then=("gelu", "tanh")), _bf16_product(*second)
+    return lambda x: narrow(widen(x.bfloat16())).float()
+
+
+def _bf16_product(
+    weight: Tensor, bias: Tensor | None, then: tuple[str, str] = ("none", "")
+) -> Linear:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), 48)
     shift = None if bias is None else bias.to(torch.bfloat16, copy=True)
     product = torch.ops.mkldnn._linear_pointwise.default
-    return lambda x: product(x.bfloat16(), packed, shift, "none", [], "").float()
+    return lambda x: product(x, packed, shift, then[0], [], then[1])
 
 
 def _own_fp32(tensor: Tensor | None) -> Tensor | None:
