@@ -96,8 +96,8 @@ def rows(folder, count=1_000_000):
         for n in range(count)
     )
     (source := folder / "a.csv").write_text("\n".join(["text", *texts]))
-    job = Job.create(folder / "job", source, Spec.resolve(source, "a.csv", {"labels": "a,b,c"}), "")
-    labels = ["a", "b"] * 500 + ["c"]
+    job = Job.create(folder / "job", source, Spec.resolve(source, "a.csv", {"labels": "a,b,c,d"}), "")
+    labels = (["a", "b"] * 9 + ["a", "d"]) * 50 + ["c"]
     answers = [
         Answers({"label": Classification(label=x, labels=[x], scores={x: n * 7919 % 1000 / 1000})})
         for n, x in enumerate(labels)
@@ -111,6 +111,9 @@ def rows(folder, count=1_000_000):
         "Least sure first": View(order="least_sure"),
         "A common label, least sure first": View(question="label", label="a", order="least_sure"),
         "A rare label, least sure first": View(question="label", label="c", order="least_sure"),
+        "A label of one row in 20, least sure first": View(
+            question="label", label="d", order="least_sure"
+        ),
         "A common word": View(search="parcel"),
         "A rare Chinese word": View(search="退款"),
         "A rare word, least sure first": View(search="退款", order="least_sure"),

@@ -44,6 +44,15 @@ def numbers(job, offset=0, **view):
     return [row.number for _, row in browse(Scope([job]), View(**view), offset, 500).rows]
 
 
+@pytest.mark.parametrize("order", ["least_sure", "surest"])
+@pytest.mark.parametrize("view", [{}, {"search": "迟"}, {"question": "label", "label": "late"}])
+def test_many_matches_come_in_the_same_order_as_few(job, monkeypatch, order, view):
+    few = numbers(job, order=order, **view)
+    monkeypatch.setattr("seqgpt_webui.jobs.rows._FEW", 5)
+    assert numbers(job, order=order, **view) == few
+    assert len(few) >= 60
+
+
 def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):
     late = numbers(job, question="label", label="late")
     assert len(late) == 60
