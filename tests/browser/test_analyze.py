@@ -91,7 +91,7 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     page.get_by_role("tab", name="Extract").click()
     page.get_by_role("button", name="Entities").click()
     expect(page.locator("mark")).to_have_text(["Maria Lopez", "Siemens", "Lisbon", "March"])
-    expect(page.locator("#extract-result")).to_contain_text("at most one value for each field")
+    expect(page.locator("#extract-result")).to_contain_text("often misses some")
     refused = jobs.create(own_service, "文本\n我在杭州\n".encode(), labels="", fields="city")
     assert "cannot read this text" in refused.json()["error"]["message"]
     expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")

@@ -175,7 +175,7 @@ def test_review_by_keyboard(service, visit, tmp_path):
     press("u", 0)
     expect(card.locator(".passage")).to_have_text(first)
     press("2", 1)
-    page.get_by_text("A random sample").click()
+    page.get_by_role("radio", name="A random sample").click()
     expect(card.locator(".reason")).to_contain_text("Drawn at random")
     for checked in range(2, 22):
         press("Enter", checked)

@@ -122,7 +122,7 @@ def test_a_users_ray_that_loses_a_replica_and_then_a_node(own_service):
         service = own_service.up("--ray-address", ray.address, "--replicas", 2)
         assert len({replica["node"] for replica in answering(service, 2)}) == 2
         strays = service.http.get("/v1/admin/strays", headers=service.admin).json()
-        assert strays == {"host": socket.gethostname(), "processes": []}
+        assert strays == {"host": socket.gethostname(), "processes": [], "doubt": ""}
 
         count = 1200
         job = jobs.create(service, jobs.numbered(count), fields="city").json()

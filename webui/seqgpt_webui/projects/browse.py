@@ -31,9 +31,10 @@ class Found:
 
 def browse(scope: Scope, view: View, offset: int, limit: int) -> Found:
     counted = max(MAX_COUNTED, offset + limit)
-    matches = _matches(scope, view, counted + 1)
+    matches = _matches(scope, replace(view, order="row"), counted + 1)  # the fastest to count in
+    ordered = matches if view.order == "row" else _matches(scope, view, offset + limit)
     rows = []
-    for job, own in groupby(matches[offset : offset + limit], lambda match: match[0]):
+    for job, own in groupby(ordered[offset : offset + limit], lambda match: match[0]):
         numbers = [number for _, number in own]
         read = read_rows(job, numbers)
         rows += [(job, Row(number, *read[number])) for number in numbers]
