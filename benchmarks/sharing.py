@@ -96,7 +96,9 @@ def rows(folder, count=1_000_000):
         for n in range(count)
     )
     (source := folder / "a.csv").write_text("\n".join(["text", *texts]))
-    job = Job.create(folder / "job", source, Spec.resolve(source, "a.csv", {"labels": "a,b,c,d"}), "")
+    job = Job.create(
+        folder / "job", source, Spec.resolve(source, "a.csv", {"labels": "a,b,c,d"}), ""
+    )
     labels = (["a", "b"] * 9 + ["a", "d"]) * 50 + ["c"]
     answers = [
         Answers({"label": Classification(label=x, labels=[x], scores={x: n * 7919 % 1000 / 1000})})

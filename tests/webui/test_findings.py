@@ -48,9 +48,10 @@ def numbers(job, offset=0, **view):
 @pytest.mark.parametrize("view", [{}, {"search": "迟"}, {"question": "label", "label": "late"}])
 def test_many_matches_come_in_the_same_order_as_few(job, monkeypatch, order, view):
     few = numbers(job, order=order, **view)
-    monkeypatch.setattr("seqgpt_webui.jobs.rows._FEW", 5)
-    assert numbers(job, order=order, **view) == few
-    assert len(few) >= 60
+    monkeypatch.setattr("seqgpt_webui.projects.browse.MAX_COUNTED", 5)
+    many = browse(Scope([job]), View(order=order, **view), 10, 20)
+    assert many.has_more
+    assert [row.number for _, row in many.rows] == few[10:30]
 
 
 def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):

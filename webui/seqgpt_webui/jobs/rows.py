@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from seqgpt.codebook.answers import Source
@@ -14,8 +14,6 @@ from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
 from seqgpt_webui.jobs.splits import Period, Split
 
 MAX_SEARCH_CHARS = 200
-# Fewer matches than this are found and sorted sooner than they are met in order of confidence.
-_FEW = 30_000
 
 
 @dataclass(frozen=True)
@@ -44,19 +42,10 @@ class View:
 
 
 def matching(job: Job, view: View, count: int) -> list[tuple[int, float]]:
-    """The first `count` rows' numbers and confidences. -1 gives all."""
-    if view.order != "row":
-        few = _select(job, replace(view, order="row"), _FEW)
-        if len(few) < _FEW:
-            few.sort(key=lambda match: match[1])
-            return (few[::-1] if view.order == "surest" else few)[: None if count < 0 else count]
-    return _select(job, view, count)
+    """The first `count` rows' numbers and confidences. -1 gives all.
 
-
-def _select(job: Job, view: View, count: int) -> list[tuple[int, float]]:
-    """The query starts from the table whose index has the order, so it can stop early.
-
-    Under a filter on texts, rows with the same text therefore stand together.
+    The query starts from the table whose index has the order, so it can stop early. Under a filter
+    on texts, rows with the same text therefore stand together.
     """
     on: dict[str, tuple[str, Sequence[object]]] = {}
     if view.label is not None:

@@ -31,11 +31,18 @@ class Found:
 
 def browse(scope: Scope, view: View, offset: int, limit: int) -> Found:
     counted = max(MAX_COUNTED, offset + limit)
-    matches = _matches(scope, replace(view, order="row"), counted + 1)  # the fastest to count in
-    ordered = matches if view.order == "row" else _matches(scope, view, offset + limit)
+    matches = ordered = _matches(scope, replace(view, order="row"), counted + 1)
+    if view.order != "row":
+        # Few matches are all at hand. Of many, the page's are soon met in order of confidence.
+        is_falling = view.order == "surest"
+        if len(matches) > counted:
+            ordered = _matches(scope, view, offset + limit)
+        elif is_falling:
+            ordered = matches[::-1]  # so that ties fall as the index has them
+        ordered = sorted(ordered, key=lambda match: match[2], reverse=is_falling)
     rows = []
     for job, own in groupby(ordered[offset : offset + limit], lambda match: match[0]):
-        numbers = [number for _, number in own]
+        numbers = [number for _, number, _ in own]
         read = read_rows(job, numbers)
         rows += [(job, Row(number, *read[number])) for number in numbers]
     return Found(rows, min(len(matches), counted), len(matches) > counted)
@@ -43,8 +50,8 @@ def browse(scope: Scope, view: View, offset: int, limit: int) -> Found:
 
 def write_matches(scope: Scope, view: View, target: Path) -> None:
     """All of them, in the order of their files."""
-    matches = _matches(scope, view, -1)
-    chosen = ((job, [number for own, number in matches if own is job]) for job in scope.jobs)
+    matches = _matches(scope, replace(view, order="row"), -1)
+    chosen = ((job, [number for own, number, _ in matches if own is job]) for job in scope.jobs)
     export_rows([(job, numbers) for job, numbers in chosen if numbers], target)
 
 
@@ -83,7 +90,7 @@ def write_examples(project: Project, view: View, target: Path) -> None:
     write_csv(target, [["text", *columns(Example("", {}))], *rows])
 
 
-def _matches(scope: Scope, view: View, count: int) -> list[tuple[Job, int]]:
+def _matches(scope: Scope, view: View, count: int) -> list[tuple[Job, int, float]]:
     found: list[tuple[Job, int, float]] = []
     for job in reversed(scope.jobs):
         labels = [view.label]
@@ -97,6 +104,4 @@ def _matches(scope: Scope, view: View, count: int) -> list[tuple[Job, int]]:
             labels = [x for x in had if scope.today(job, view.question, x) == view.label]
         for label in labels if view.job in ("", job.id) else ():
             found += [(job, *own) for own in matching(job, replace(view, label=label), count)]
-    if view.order != "row":
-        found.sort(key=lambda match: match[2], reverse=view.order == "surest")
-    return list(dict.fromkeys((job, number) for job, number, _ in found))
+    return list(dict.fromkeys(found))
