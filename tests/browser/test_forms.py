@@ -48,7 +48,14 @@ def test_work_outlives_the_browser_until_it_is_cleared_and_can_be_taken_away(ser
     page.locator("#extract-text textarea").fill("=1+1\tShip it to Oslo")
     page.locator("#extract-fields textarea").fill("city")
     page.get_by_role("button", name="Options").click()
-    page.get_by_role("spinbutton", name=re.compile("absent")).fill("0.6")
+
+    def is_noted():  # Gradio makes the slider only now, and may not be listening to it yet
+        page.get_by_role("spinbutton", name=re.compile("absent")).fill("0")
+        page.get_by_role("spinbutton", name=re.compile("absent")).fill("0.6")
+        page.wait_for_timeout(300)
+        return ":0.6" in page.evaluate("Object.values(localStorage).join()")
+
+    wait_for(is_noted)
     page.locator("#extract-run").click()
     page.get_by_role("button", name="Copy").click()
     copied = page.evaluate("navigator.clipboard.readText()").splitlines()
