@@ -172,12 +172,24 @@ DEADLINE = Phrase(
     "{seconds} 秒内没有得到回答。请减少文本，或查看“诊断”页。",
 )
 OUT_OF_MEMORY = Phrase(
-    "The model ran out of memory on this text. Free some memory or lower --context-tokens.",
-    "处理这段文本时内存不足。请释放内存，或调低 --context-tokens。",
+    "The model ran out of memory. Free some memory or lower --context-tokens.",
+    "模型内存不足。请释放内存，或调低 --context-tokens。",
 )
 MODEL_FAILED = Phrase(
-    "The model failed on this text ({cause}). The worker's log has the details.",
-    "模型处理这段文本时出错（{cause}）。详情见模型进程的日志。",
+    "The model failed ({cause}). The worker's log has the details.",
+    "模型出错（{cause}）。详情见模型进程的日志。",
+)
+FAILED_ON_TEXT = Phrase(
+    "The model failed on this text ({cause}), and not on others. The worker's log has the details.",
+    "模型处理这段文本时出错（{cause}），其他文本正常。详情见模型进程的日志。",
+)
+BROKE_DOWN = Phrase(
+    "The model broke down ({cause}) and cannot answer again in this process. Start a new one.",
+    "模型发生故障（{cause}），在当前进程中无法恢复。请重新启动程序。",
+)
+WORKER_BROKE_DOWN = Phrase(
+    "The model broke down ({cause}), so its process is restarted.",
+    "模型发生故障（{cause}），因此重启其进程。",
 )
 STILL_LOADING = Phrase(
     "The model is not ready yet. Try again shortly. Now: {detail}",
@@ -208,6 +220,10 @@ CLOSED = Phrase("The model has been closed.", "模型已关闭。")
 REMOTE_DOWN = Phrase(
     "The engine at {address} does not serve ({cause}). Check it, and --engine-url.",
     "位于 {address} 的推理服务器不可用（{cause}）。请检查该服务器和 --engine-url。",
+)
+REMOTE_BUSY = Phrase(
+    "The engine at {address} is busy (HTTP 429). Try again shortly.",
+    "位于 {address} 的推理服务器繁忙（HTTP 429），请稍后重试。",
 )
 REMOTE_REFUSED = Phrase(
     "The engine refused this text ({cause}).", "推理服务器拒绝了这段文本（{cause}）。"
