@@ -219,6 +219,210 @@ BROAD_TOPICS = {
     ],
 }
 
+# Short requests with terse labels, as a help desk has them.
+REQUESTS = {
+    "book room": [
+        "reserve a double for the night of the 12th",
+        "i need somewhere to sleep in bristol on friday",
+        "do you have a suite free next weekend",
+    ],
+    "cancel booking": [
+        "we are not coming after all, call it off",
+        "please drop my reservation for tuesday",
+        "how do i cancel without paying a fee",
+    ],
+    "late checkout": [
+        "can we keep the room until two",
+        "what is the latest that i can leave",
+        "our flight is in the evening so we would like to stay a few more hours",
+    ],
+    "parking": [
+        "where can i leave the car overnight",
+        "is there a charger in your garage",
+        "how much is a space for a van",
+    ],
+    "wifi": [
+        "what is the network password",
+        "the internet keeps dropping on the third floor",
+        "my laptop will not get online",
+    ],
+    "lost item": [
+        "i think i left my coat in 214",
+        "has anyone handed in a silver watch",
+        "can you post me the charger i forgot",
+    ],
+    "room service": [
+        "send up two coffees and some toast",
+        "can i get dinner brought to my door",
+        "we would like a bottle of red in 31",
+    ],
+    "invoice copy": [
+        "email me the bill from my last stay",
+        "my company needs a receipt with its tax number",
+        "i lost the statement you gave me at the desk",
+    ],
+}
+
+# Labels that name no subject, so that no text is like them.
+MOODS = {
+    "positive": [
+        "A warm, funny book that I did not want to end.",
+        "Arrived a day early and works just as described.",
+        "the best pair of boots i have owned",
+        "Her voice carries the whole evening.",
+        "Quiet, sturdy and easy to clean.",
+        "a small marvel of patience and craft",
+        "They sorted it out in five minutes.",
+        "Worth every penny.",
+    ],
+    "negative": [
+        "The plot goes nowhere and takes its time getting there.",
+        "Stopped charging after a week.",
+        "i waited an hour and nobody came",
+        "Loud, cramped and not very clean.",
+        "feels like a first draft that no one read",
+        "The zip broke on the first trip.",
+        "I would not buy from them again.",
+        "All surface, and a dull surface at that.",
+    ],
+}
+URGENCY = {
+    "urgent": [
+        "The whole site is down and we are losing orders.",
+        "Water is coming through the ceiling right now.",
+        "I need this fixed before the board meets at nine.",
+        "Nobody in the office can sign in.",
+    ],
+    "not urgent": [
+        "When you have a moment, the logo looks a little blurry.",
+        "It would be nice to have a dark theme one day.",
+        "There is a typo on the second page of the handbook.",
+        "No rush, but could you update my job title?",
+    ],
+}
+
+# About none of the labels of REQUESTS, nor of the help desk in TOPICS.
+OFF_TOPIC = [
+    "how tall is the eiffel tower",
+    "who won the cup in 1998",
+    "what should i feed a baby rabbit",
+    "tell me a joke about pirates",
+    "how long do i boil an egg",
+    "is it going to snow in denver",
+    "translate good morning into polish",
+    "what is the square root of 841",
+    "recommend a podcast on roman history",
+    "my knee hurts when i climb stairs",
+    "how do i prune an apple tree",
+    "when is the next full moon",
+    "which guitar is best for a beginner",
+    "can you help with my chemistry homework",
+    "why do cats purr",
+    "are index funds a good investment",
+    "set an alarm for six",
+    "what time does the pharmacy close",
+    "how do i get paint out of a carpet",
+    "I am writing a novel about a lighthouse keeper.",
+    "The match was called off because of fog.",
+    "Our dog had six puppies last night.",
+    "Is the senate voting on the bill today?",
+    "I want to learn to swim.",
+]
+
+# Each text with all the labels that apply to it, which may be none.
+ASPECTS = ("room", "staff", "location", "breakfast", "value")
+REVIEWS = {
+    "The bed was huge and the shower was hot.": ["room"],
+    "Reception could not have been kinder.": ["staff"],
+    "Two minutes from the station and the old town.": ["location"],
+    "Fresh bread and good eggs every morning.": ["breakfast"],
+    "Far too dear for what you get.": ["value"],
+    "Our room was tiny, but the porter was lovely.": ["room", "staff"],
+    "Cheap, and right on the beach.": ["location", "value"],
+    "The waiter at breakfast forgot our coffee twice.": ["staff", "breakfast"],
+    "Stained carpet, a rude manager and a noisy road outside.": ["room", "staff", "location"],
+    "A bargain, with a fine buffet in the morning.": ["breakfast", "value"],
+    "The wardrobe door came off in my hand.": ["room"],
+    "Nobody answered the phone at the desk.": ["staff"],
+    "It is a long walk from anything.": ["location"],
+    "The cereal had run out by eight.": ["breakfast"],
+    "We stayed here in March.": [],
+    "I will be back.": [],
+    "My sister told me about this place.": [],
+    "Highly recommended!": [],
+    "We were in town for a wedding.": [],
+    "Never again.": [],
+}
+
+# Bills and letters, with the one value of each field. The other fields have none.
+DOCUMENT_FIELDS = ("company", "date", "due date", "total", "delivery date", "tip")
+DOCUMENTS = {
+    "GREENLEAF GROCERS LTD\n14 MILL LANE\nTILL 3 NO 004417\n12/03/2024 17:42\nMILK 2L\n1.85\n"
+    "RYE BREAD\n2.40\nTOTAL\n4.25\nCASH\n10.00\nCHANGE\n5.75\nVAT 0%\nTHANK YOU": {
+        "company": "GREENLEAF GROCERS LTD",
+        "date": "12/03/2024",
+        "total": "4.25",
+    },
+    "PIKE HARDWARE\nSALES RECEIPT 88213\nDATE: 07-11-23\n2 X HINGE 3.50\n7.00\nWOOD GLUE\n6.20\n"
+    "SUBTOTAL 13.20\nTAX 8% 1.06\nTOTAL $14.26\nVISA 4471\nRETURNS WITHIN 30 DAYS": {
+        "company": "PIKE HARDWARE",
+        "date": "07-11-23",
+        "total": "$14.26",
+    },
+    "Orchard Print Co.\nInvoice 2291\nDate: 4 April 2024\nDue date: 4 May 2024\n"
+    "500 leaflets 180.00\nVAT 20% 36.00\nTotal £216.00": {
+        "company": "Orchard Print Co.",
+        "date": "4 April 2024",
+        "due date": "4 May 2024",
+        "total": "£216.00",
+    },
+    "CAFE MIRA\nTABLE 6 GUESTS 2\n19 JAN 2025 1:15 PM\nSOUP 7.50\nPASTA 14.00\nTEA 3.00\n"
+    "TIP 4.00\nTOTAL 28.50\nSEE YOU SOON": {
+        "company": "CAFE MIRA",
+        "date": "19 JAN 2025",
+        "total": "28.50",
+        "tip": "4.00",
+    },
+    "Northgate Water sent you this bill on 2 June 2024. Please pay the total of $61.40 by "
+    "30 June 2024.": {
+        "company": "Northgate Water",
+        "date": "2 June 2024",
+        "due date": "30 June 2024",
+        "total": "$61.40",
+    },
+    "SUNWARD FUEL STATION\nPUMP 4\nDIESEL 31.2L @ 1.62\nAMOUNT DUE\n50.54\nCARD\n50.54\n"
+    "2024-09-30 06:58\nAUTH 771902": {
+        "company": "SUNWARD FUEL STATION",
+        "date": "2024-09-30",
+        "total": "50.54",
+    },
+    "Birch & Vale Furniture\nOrder of 15/08/2024\nOak table 640.00\nTotal 640.00\n"
+    "We will deliver it on 02/09/2024.": {
+        "company": "Birch & Vale Furniture",
+        "date": "15/08/2024",
+        "delivery date": "02/09/2024",
+        "total": "640.00",
+    },
+    "HOLM PHARMACY\nREG 55120-K\nDATE 28/02/2022\nCASHIER: ANA\nPLASTERS 1 3.90\nASPIRIN 2 5.00\n"
+    "TOTAL QTY 3\nTOTAL 8.90\nGST 6% 0.50\nPRINTED 28/02/2022 09:10": {
+        "company": "HOLM PHARMACY",
+        "date": "28/02/2022",
+        "total": "8.90",
+    },
+    "Lakeside Dental\nDate: 9 October 2023\nCheck-up 55.00\nTotal 55.00\n"
+    "Due date: 9 October 2023": {
+        "company": "Lakeside Dental",
+        "date": "9 October 2023",
+        "due date": "9 October 2023",
+        "total": "55.00",
+    },
+    "CITY CABS\nCAR 118\n5 DEC 2024\nFARE 18.20\nTOLL 2.00\nTOTAL 20.20": {
+        "company": "CITY CABS",
+        "date": "5 DEC 2024",
+        "total": "20.20",
+    },
+}
+
 
 def rows():
     for fields, sentences in GROUPS.items():

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, get_args
 
-from seqgpt.codebook.answers import Answer, Span, TypedSpan
+from seqgpt.codebook.answers import Answer, MoneySpan, Span, TypedSpan
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.limits import MAX_REQUEST_CHARS, MAX_TEXT_CHARS, MAX_TEXTS
 from seqgpt.codebook.questions import Generate
@@ -150,8 +150,10 @@ def _error(response: Any) -> SeqGPTError:
 
 
 def _answer(data: dict[str, Any]) -> Answer:
-    def span(own: dict[str, Any] | None) -> Span | None:
-        return (TypedSpan if "value" in own else Span)(**own) if own else None
+    def span(keys: dict[str, Any] | None) -> Span | None:
+        if not keys:
+            return None
+        return (MoneySpan if "currency" in keys else TypedSpan if "value" in keys else Span)(**keys)
 
     kind = next(kind for kind in get_args(Answer) if kind.kind == data["kind"])
     known = {key: value for key, value in data.items() if key in kind.__dataclass_fields__}

@@ -49,7 +49,7 @@ class Model:
         if isinstance(text, str):
             return self._results(codebook, text)[0]
         values = codebook.of_kind(Values) if isinstance(codebook, Codebook) else ()
-        fields = (name for question in values for name in question.fields)
+        fields = {name: kind for question in values for name, kind in question.field_types.items()}
         return Results(self._results(codebook, strings(text, "text")), _index_of(text), fields)
 
     @overload
@@ -86,11 +86,11 @@ class Model:
 
     @overload
     def extract(
-        self, text: str, fields: Names, *, absent_threshold: float | None = None
+        self, text: str, fields: Names, *, absent_threshold: float | None = None, locale: str = ""
     ) -> Extraction: ...
     @overload
     def extract(
-        self, text: Texts, fields: Names, *, absent_threshold: float | None = None
+        self, text: Texts, fields: Names, *, absent_threshold: float | None = None, locale: str = ""
     ) -> Results[Extraction]: ...
     def extract(
         self,
@@ -98,9 +98,10 @@ class Model:
         fields: Names,
         *,
         absent_threshold: float | None = None,
+        locale: str = "",
     ) -> Any:
         """Find each field's values as spans of the text. A higher `absent_threshold` finds more."""
-        return self._answer(Values(cast(Any, fields), absent_threshold), text)
+        return self._answer(Values(cast(Any, fields), absent_threshold, locale), text)
 
     @overload
     def generate(self, prompt: str, *, max_new_tokens: int = ...) -> Generation: ...

@@ -1,6 +1,6 @@
 """The answers to a list of texts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, TypeVar
 
@@ -13,10 +13,11 @@ class Results(list[T]):
     """A list with one entry for each text."""
 
     def __init__(
-        self, results: Iterable[T] = (), index: Any = None, fields: Iterable[str] = ()
+        self, results: Iterable[T] = (), index: Any = None, fields: Mapping[str, str] | None = None
     ) -> None:
+        """`fields` has each one's type."""
         super().__init__(results)
-        self._index, self._fields = index, list(fields)
+        self._index, self._fields = index, dict(fields or {})
 
     def of_one(self, name: str) -> "Results[Any]":
         """The answers to one question."""
@@ -26,29 +27,35 @@ class Results(list[T]):
     def to_frame(self) -> Any:
         """A pandas DataFrame, with the index of the column that the texts came from.
 
-        A choice gives NAME and NAME_confidence, and a field gives the list of its values.
+        A choice gives NAME and NAME_confidence, and a field gives the list of its values. Beside
+        one of money, FIELD_currency lists their currencies.
         """
         import pandas
 
-        rows = [{name: list[Any]() for name in self._fields} | _row(result) for result in self]
+        rows = [_row(result, self._fields) for result in self]
         frame = pandas.DataFrame(rows, self._index)
         name = next(n for n in (f"note{'_' * more}" for more in count()) if n not in frame)
         frame[name] = list(map(_note, self))
         return frame
 
 
-def _row(result: Any) -> dict[str, Any]:
+def _row(result: Any, fields: Mapping[str, str]) -> dict[str, Any]:
     row: dict[str, Any] = {}
+    answers = _by_name(result).values()
+    spans = [span for answer in answers if isinstance(answer, Extraction) for span in answer.spans]
+    for field, kind in fields.items():
+        found = ((_value(s), getattr(s, "currency", None)) for s in spans if s.field == field)
+        distinct = dict.fromkeys(found)
+        row[field] = [value for value, _ in distinct]
+        if kind == "money":
+            row[f"{field}_currency"] = [currency for _, currency in distinct]
     for name, answer in _by_name(result).items():
         if isinstance(answer, Classification):
             row[name or "label"] = "; ".join(answer.labels) or None
             row["confidence" if name in ("", "label") else f"{name}_confidence"] = answer.confidence
-        elif isinstance(answer, Extraction):
-            for span in answer.spans:
-                row[span.field] = list(dict.fromkeys([*row.get(span.field, ()), _value(span)]))
         elif isinstance(answer, RecordList):
             row[name] = [{f: s and _value(s) for f, s in own.items()} for own in answer.records]
-        else:
+        elif not isinstance(answer, Extraction):
             row[name or "text"] = getattr(answer, "text", None)
     return row
 

@@ -28,7 +28,7 @@ def test_a_type_limits_what_is_picked_and_gives_the_value(tiny):
     assert found("Ship it to Oslo", "number") == ([], [])
     assert found("Ship it to Oslo 12", "number") == ([("12", 12)], [])
     values, (warning,) = found("Ship it to 03/04/2021", "date")
-    assert (values, "two ways" in warning) == ([("03/04/2021", None)], True)
+    assert (values, "more than one way" in warning) == ([("03/04/2021", None)], True)
     assert found("Ship it to 03/04/2021", "date", locale="en_GB")[0][0][1] == "2021-04-03"
 
 
@@ -135,7 +135,9 @@ def test_on_the_fallback_records_several_values_yes_or_no_and_none():
         ({"kind": "choice", "labels": {"a": "same", "b": "same"}}, "both be read as “same”"),
         ({"kind": "choice", "labels": ["a", "b"], "none": "b"}, "leave it out"),
         ({"kind": "choice", "labels": {"a": {"type": "date"}, "b": ""}}, "no key `type`"),
-        ({"kind": "values", "fields": {"a": {"type": "money"}}}, "text / number / date"),
+        ({"kind": "values", "fields": {"a": {"type": "size"}}}, "text / number / money"),
+        ({"kind": "values", "fields": {"a": {"one": "maybe"}}}, "true / false"),
+        ({"kind": "choice", "labels": {"a": {"one": True}, "b": ""}}, "no key `one`"),
         ({"kind": "values", "fields": {"a": {"about": "x"}}}, "no key `about`"),
         ({"kind": "values", "fields": ["a"], "locale": "xx_nowhere"}, "no locale"),
         ({"kind": "records", "fields": ["a"]}, "two fields"),

@@ -7,8 +7,9 @@ import openpyxl
 import pytest
 
 from seqgpt import Codebook, InvalidInputError
+from seqgpt.codebook.notation import read_typed
 from seqgpt_webui.jobs.answers import Correction
-from seqgpt_webui.pages.drafts import as_drafts, read_typed, with_typed_read
+from seqgpt_webui.pages.drafts import as_drafts, with_typed_read
 from seqgpt_webui.pages.questions import READY, ready_codebook
 from seqgpt_webui.projects.review import Review
 from tests.support.jobs import create, downloaded, wait_for_state

@@ -10,7 +10,7 @@ import pytest
 from seqgpt import Classification, InvalidInputError
 from seqgpt_webui.evaluation.shares import Stratum, clearest_difference, corrected_share
 from seqgpt_webui.jobs.answers import Answers, Correction
-from seqgpt_webui.jobs.dates import date_reader
+from seqgpt_webui.jobs.dates import is_date, read_dates
 from seqgpt_webui.jobs.rows import View
 from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.projects.browse import browse, write_matches
@@ -125,18 +125,33 @@ def test_only_a_random_sample_corrects_the_shares(job):
         "Sat, 03 Apr 2021",
         "44289",
         "1617444000",
+        "1617444000.25",
+        "03/Apr/21 9:12 AM",
+        "民國110年4月3日",
     ],
 )
 def test_dates_as_people_save_them(cell):
-    assert date_reader([cell, "25/04/2021"])(cell) == datetime.date(2021, 4, 3)
+    assert charted([cell, "25/04/2021"])[0] == "2021-04-03"
+
+
+def charted(cells, name="date", order=None):
+    days = read_dates(cells, name, order, today=datetime.date(2026, 1, 1))
+    return [days[cell] and days[cell].date.isoformat() for cell in cells]
 
 
 def test_a_column_settles_the_order_of_day_and_month_or_is_asked_about():
-    assert date_reader(["03/04/2021", "04/25/2021"])("03/04/2021").month == 3
-    with pytest.raises(InvalidInputError, match="day or with the month"):
-        date_reader(["03/04/2021", "05/04/2021"])
-    read = date_reader([], day_first=True)
-    assert [read(cell) for cell in ("", "n/a", "12", "2021-13-45", "yesterday")] == [None] * 5
+    assert charted(["03/04/2021", "04/25/2021"])[0] == "2021-03-04"
+    assert charted(["25/01/09", "25/02/17"]) == ["2025-01-09", "2025-02-17"]
+    assert charted(["03/04/05"], order="ymd") == ["2003-04-05"]
+    with pytest.raises(InvalidInputError, match="the day, the month or the year"):
+        charted(["03/04/2021", "05/04/2021"])
+    assert charted(["", "n/a", "12", "2021-13-45", "yesterday"], order="dmy") == [None] * 5
+
+
+@pytest.mark.parametrize("cell", ["45201", "1617444000", "A-2021-04-03-7"])
+def test_a_zip_code_or_an_id_is_no_date(cell):
+    assert not is_date(cell, "zip")
+    assert charted([cell], "customer") == [None]
 
 
 @pytest.mark.parametrize(("share", "sampled"), [(0.3, 20), (0.3, 200), (0.03, 50)])

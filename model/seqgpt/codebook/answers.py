@@ -49,16 +49,23 @@ class Span:
 
 @dataclass(frozen=True)
 class TypedSpan(Span):
-    """Of a number or a date. `value` is a number, an ISO date, or None when it is not clear."""
+    """`value` is a number, an ISO date, an address or a phone number. None if it is unclear."""
 
     value: int | float | str | None
+
+
+@dataclass(frozen=True)
+class MoneySpan(TypedSpan):
+    """`value` is the amount. `currency` is an ISO code, or None where that is not settled."""
+
+    currency: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Extraction(_Answer):
     """`spans` are in text order. An absent field has none. The weakest sets the confidence."""
 
-    spans: list[TypedSpan | Span] = field(default_factory=list)
+    spans: list[MoneySpan | TypedSpan | Span] = field(default_factory=list)
     kind: Literal["extract"] = "extract"
 
     def __post_init__(self) -> None:
@@ -73,7 +80,7 @@ class Extraction(_Answer):
 class RecordList(_Answer):
     """Each record has every field, with None where the text does not say."""
 
-    records: list[dict[str, TypedSpan | Span | None]] = field(default_factory=list)
+    records: list[dict[str, MoneySpan | TypedSpan | Span | None]] = field(default_factory=list)
     kind: Literal["records"] = "records"
 
     def __post_init__(self) -> None:

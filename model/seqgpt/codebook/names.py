@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from seqgpt.codebook import limits
-from seqgpt.codebook.value_types import ValueType
 from seqgpt.errors import InvalidInputError, TooLargeError
+from seqgpt.values.types import ValueType
 from seqgpt.wording import messages
 
 _SEPARATORS = ",，、;；|\t"
@@ -98,10 +98,12 @@ class Entry(NamedTuple):
     name: str
     definition: str = ""
     type: ValueType = "text"
+    # It has at most one value.
+    one: bool = False
 
 
 def read_entries(given: object, limit: int) -> list[Entry]:
-    """As `read_names` takes them, or as a map to a definition, or to `definition` and `type`."""
+    """As `read_names` takes them, or as a map to a definition, or to the keys of an `Entry`."""
     if not isinstance(given, Mapping):
         return list(map(Entry, clean_names(read_names(given), limit)))
     names, entries = clean_names(strings(given.keys(), "label or field"), limit), []
@@ -109,14 +111,18 @@ def read_entries(given: object, limit: int) -> list[Entry]:
         raise InvalidInputError(messages.BLANK_OR_DOUBLED())
     for name, about in zip(names, given.values(), strict=True):
         own: Any = about if isinstance(about, Mapping) else {"definition": about}
-        check_keys(own, ["definition", "type"])
+        check_keys(own, ["definition", "type", "one"])
         words = own.get("definition") or ""
         kind: Any = own.get("type") or "text"
         if not isinstance(words, str):
             raise InvalidInputError(messages.WRONG_VALUE(key=name, wanted='"…"'))
         if kind not in (kinds := get_args(ValueType)):
             raise InvalidInputError(messages.WRONG_VALUE(key="type", wanted=" / ".join(kinds)))
-        entries.append(Entry(name, "".join(clean_names([" ".join(words.split())], 1)), kind))
+        one = str(own.get("one") or False).lower()  # YAML's values arrive as text
+        if one not in ("true", "yes", "false", "no"):
+            raise InvalidInputError(messages.WRONG_VALUE(key="one", wanted="true / false"))
+        definition = "".join(clean_names([" ".join(words.split())], 1))
+        entries.append(Entry(name, definition, kind, one in ("true", "yes")))
     return entries
 
 

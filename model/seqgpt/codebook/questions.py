@@ -21,8 +21,9 @@ from seqgpt.codebook.answers import (
     Translation,
 )
 from seqgpt.codebook.names import Entry, check_unicode, clean_names, read_entries
-from seqgpt.codebook.value_types import ValueType, check_locale
 from seqgpt.errors import InvalidInputError
+from seqgpt.values.locales import check_locale
+from seqgpt.values.types import ValueType
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import listed
 
@@ -70,8 +71,9 @@ class _Question:
 
     @classmethod
     def keys(cls: Any) -> dict[str, Any]:
-        """Those of a codebook, with their types. Definitions and types stand beside their names."""
-        return {f.name: f.type for f in fields(cls) if f.name not in ("definitions", "types")}
+        """Those of a codebook, with their types. The others stand beside each name."""
+        beside_names = ("definitions", "types", "ones")
+        return {f.name: f.type for f in fields(cls) if f.name not in beside_names}
 
     def to_data(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("name", "kind", *self.keys())}
@@ -122,8 +124,10 @@ class Choice(_Listing):
     task, answer_type, main_key = "classify", Classification, "labels"
 
     def __post_init__(self) -> None:
-        if any(entry.type != "text" for entry in self._take_apart(limits.MAX_LABELS)):
-            raise InvalidInputError(messages.UNKNOWN_KEY(key="type", keys="definition"))
+        for entry in self._take_apart(limits.MAX_LABELS):
+            if entry.one or entry.type != "text":
+                key = "one" if entry.one else "type"
+                raise InvalidInputError(messages.UNKNOWN_KEY(key=key, keys="definition"))
         for key in ("ask", "none"):
             object.__setattr__(self, key, "".join(clean_names([getattr(self, key)], 1)))
         if self.none in (*self.labels, *self.wording.values()):
@@ -167,16 +171,20 @@ class _Fields(_Listing):
     absent_threshold: float | None = setting(
         None, "The probability needed to call a field absent. Higher finds more.", (0, 1)
     )
-    locale: str = setting("", "Such as en_GB. It settles what 03/04/2021 and 1.250 mean.")
+    locale: str = setting("", "Such as en_GB. It settles what 03/04/2021, 1.250 and $ mean.")
     definitions: tuple[str, ...] = ()
     # Empty when all are text.
     types: tuple[ValueType, ...] = ()
+    # Whether each field has at most one value. Empty when none is so limited.
+    ones: tuple[bool, ...] = field(default=(), kw_only=True)
     main_key = "fields"
 
     def __post_init__(self) -> None:
         entries = self._take_apart(limits.MAX_FIELDS)
         if any(entry.type != "text" for entry in entries):
             object.__setattr__(self, "types", tuple(entry.type for entry in entries))
+        if any(entry.one for entry in entries):
+            object.__setattr__(self, "ones", tuple(entry.one for entry in entries))
         if not self.fields:
             raise InvalidInputError(messages.NEED_A_FIELD())
         if self.locale:
@@ -187,12 +195,21 @@ class _Fields(_Listing):
     def field_types(self) -> dict[str, ValueType]:
         return {name: kind or "text" for name, kind in zip_longest(self.fields, self.types)}
 
+    @property
+    def single_fields(self) -> set[str]:
+        """Those with `one`."""
+        return {name for name, one in zip(self.fields, self.ones, strict=False) if one}
+
     def to_data(self) -> dict[str, Any]:
-        defined = {
+        if not (self.definitions or self.types or self.ones):
+            return super().to_data()
+        defined: dict[str, dict[str, object]] = {
             name: {"definition": words or "", "type": kind or "text"}
             for name, words, kind in zip_longest(self.fields, self.definitions, self.types)
         }
-        return super().to_data() | ({"fields": defined} if self.definitions or self.types else {})
+        for name in self.single_fields:
+            defined[name]["one"] = True
+        return super().to_data() | {"fields": defined}
 
 
 @dataclass(frozen=True)

@@ -43,9 +43,9 @@ class WindowBytes:
             if only is not None and own not in inside:
                 barred.add(offset)
             elif not char.isspace():
-                if is_boundary(text, at) and (only is None or own in firsts):
+                if is_boundary(text, at) if only is None else own in firsts:
                     self.starts.append(offset)
-                if is_boundary(text, at + 1) and (only is None or own + 1 in ends):
+                if is_boundary(text, at + 1) if only is None else own + 1 in ends:
                     self.stops.add(offset + size)
             offset += size
         # The bytes from which a stop can still be reached on their line. Any other, such as a space
@@ -90,6 +90,8 @@ class Match:
 class Fixed(NamedTuple):
     data: bytes
     then: str
+    # An answer that ends in its place leaves that field out.
+    begins_a_field: bool = False
 
 
 class Copy(NamedTuple):

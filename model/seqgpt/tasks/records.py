@@ -18,8 +18,13 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
 
     def as_values(fields: dict[str, str]) -> Values:
         """`fields` gives the field that each wording stands for."""
-        own = tuple(types[field] for field in fields.values())
-        return Values(tuple(fields), question.absent_threshold, types=own)
+        return Values(
+            tuple(fields),
+            question.absent_threshold,
+            question.locale,
+            types=tuple(types[field] for field in fields.values()),
+            ones=tuple(field in question.single_fields for field in fields.values()),
+        )
 
     def complete(found: Any) -> Plan:
         # By their text, the first place of each.

@@ -13,7 +13,14 @@ from seqgpt.codebook.questions import Choice, Values
 from seqgpt.decoding.vocabulary import Tokens
 from seqgpt.tasks.choice import decide, merge_windows
 from seqgpt.tasks.plan import Plan, Reader, window_warnings
-from seqgpt.tasks.values import WINDOW_TOKENS, Fields, Findings, field_groups, merge_findings
+from seqgpt.tasks.values import (
+    WINDOW_TOKENS,
+    Fields,
+    Findings,
+    field_groups,
+    merge_findings,
+    typed_places,
+)
 from seqgpt.text.spans import Found, occurrences
 from seqgpt.text.windows import Window
 from seqgpt.wording import messages
@@ -50,7 +57,13 @@ def plan_reference(reader: Reader, search: Search, question: Choice | Values, te
     windows, tokens = reader.windows(text, overhead, WINDOW_TOKENS)
     return Plan(
         [partial(read, window, fields) for window in windows for fields in groups],
-        lambda outputs: merge_findings(text, outputs, warnings + window_warnings(windows)),
+        lambda outputs: merge_findings(
+            question,
+            text,
+            typed_places(question, text),
+            outputs,
+            warnings + window_warnings(windows),
+        ),
         (tokens + overhead * len(windows)) * len(groups),
     )
 

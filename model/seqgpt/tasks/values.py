@@ -12,13 +12,14 @@ from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
 from seqgpt.codebook.names import is_question
 from seqgpt.codebook.questions import Values
-from seqgpt.codebook.value_types import ValueType, stretches
 from seqgpt.decoding.grammar import FINISH, Copy, Fixed, Grammar, Match, Readings
 from seqgpt.decoding.steps import Ask, Steps, softmax, together
 from seqgpt.decoding.vocabulary import END, Tokens
 from seqgpt.tasks.plan import Plan, Reader, window_warnings
+from seqgpt.text.places import Places
 from seqgpt.text.spans import Found, locate, one_field_a_value
 from seqgpt.text.windows import Window
+from seqgpt.values.types import ValueType
 from seqgpt.wording import messages
 
 Fields = tuple[str, ...]
@@ -50,6 +51,7 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
     if threshold is None:
         threshold = reader.format.absent_needs
 
+    typed = typed_places(question, text)
     may_list = bool(_JOINS.search(text))
 
     def asks_again(field: str) -> bool:
@@ -57,9 +59,9 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
         return reader.format.asks_fields_apart and (has_several or (is_name and may_list))
 
     def read_window(window: Window) -> Steps[list[Findings]]:
-        places = {kind: _places(text, window, kind) for kind in set(types.values())}
+        places = {kind: _match(text, window, typed.get(kind)) for kind in set(types.values())}
         tasks = [
-            _read_in_rounds(reader, window, anywhere, types[fields[0]], fields, threshold)
+            _read_in_rounds(reader, window, anywhere, question, fields, threshold)
             if asks_again(fields[0])
             else _read_group(reader, window, anywhere, fields, threshold)
             for fields in groups
@@ -68,7 +70,8 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
         return (yield from together(tasks))
 
     def merge(outputs: list[list[Findings]]) -> Extraction:
-        result = merge_findings(text, [findings for part in outputs for findings in part], warnings)
+        findings = [findings for part in outputs for findings in part]
+        result = merge_findings(question, text, typed, findings, warnings)
         is_exclusive = reader.format.asks_fields_apart
         return replace(result, spans=one_field_a_value(result.spans)) if is_exclusive else result
 
@@ -85,21 +88,35 @@ def field_groups(reader: Reader, question: Values) -> tuple[list[Fields], int]:
     return groups, max(len(reader.format.extract("", group)) for group in groups)
 
 
-def merge_findings(text: str, findings: Sequence[Findings], warnings: list[str]) -> Extraction:
-    spans = locate(text, (item for part in findings for item in part.found))
+def typed_places(question: Values, text: str) -> dict[ValueType, Places]:
+    return {kind: Places(kind, text, question.locale) for kind in set(question.types) - {"text"}}
+
+
+def merge_findings(
+    question: Values,
+    text: str,
+    typed: dict[ValueType, Places],
+    findings: Sequence[Findings],
+    warnings: list[str],
+) -> Extraction:
+    types, found = question.field_types, [item for part in findings for item in part.found]
+    spans = locate(text, (item for item in found if types[item.field] == "text"))
+    for kind, places in typed.items():
+        spans += places.locate(item for item in found if types[item.field] == kind)
+    spans.sort(key=lambda span: (span.start, -span.end))
     noted = [*warnings, *(warning for part in findings for warning in part.warnings)]
     return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
 
 
-def _places(text: str, window: Window, kind: ValueType) -> Match:
-    return Match.anywhere_in(text, window, None if kind == "text" else stretches(kind, window.text))
+def _match(text: str, window: Window, places: Places | None) -> Match:
+    return Match.anywhere_in(text, window, places and places.stretches(window))
 
 
 def _read_in_rounds(
     reader: Reader,
     window: Window,
     anywhere: Match,
-    kind: ValueType,
+    question: Values,
     fields: Fields,
     absent_threshold: float | None,
 ) -> Steps[Findings]:
@@ -110,7 +127,11 @@ def _read_in_rounds(
         rest, shape = Window(0, left := left.replace(found[-1].value, "")), _shape(found[0].value)
         if (
             shape not in map(_shape, left.split())
-            or not (places := _places(left, rest, kind)).children
+            or not (
+                places := _match(
+                    left, rest, typed_places(question, left).get(question.field_types[fields[0]])
+                )
+            ).children
         ):
             break
         more = (yield from _read_group(reader, rest, places, fields, absent_threshold)).found
@@ -189,21 +210,26 @@ def _choose(
     choices: dict[int, float],
     absent_threshold: float | None,
 ) -> int:
-    """The likeliest token. Where a value could begin, the threshold decides whether one does."""
-    if absent_threshold is not None and any(
-        isinstance(n, Copy) and n.match.is_empty for n in state
-    ):
-        word = reader.format.absent.encode()
-        declining = {
-            token: choices[token]
-            for token in reader.vocabulary.beginnings(word)
-            + reader.vocabulary.beginnings(b" " + word)
-            if token in choices
-            and not any(isinstance(n, Copy) for n in grammar.after(state, token))
-        }
-        others = {token: p for token, p in choices.items() if token not in declining}
+    """The likeliest token. Where a field could be given up, the threshold decides."""
+    if absent_threshold is not None and (absent := _declining(reader, grammar, state)):
+        declining = {token: p for token, p in choices.items() if token in absent}
+        others = {token: p for token, p in choices.items() if token not in absent}
         choices = (declining if sum(declining.values()) >= absent_threshold else others) or choices
     return max(choices, key=choices.__getitem__)
+
+
+def _declining(reader: Reader, grammar: Grammar, state: Readings) -> set[int]:
+    """The tokens that say that a field has no value, or end the answer without its line."""
+    vocabulary, word = reader.vocabulary, reader.format.absent.encode()
+    tokens = set()
+    if any(isinstance(node, Fixed) and node.begins_a_field for node in state):
+        tokens.update(vocabulary.end_tokens)
+    if any(isinstance(node, Copy) and node.match.is_empty for node in state):
+        for token in vocabulary.beginnings(word) + vocabulary.beginnings(b" " + word):
+            following = grammar.after(state, token)
+            if following and not any(isinstance(node, Copy) for node in following):
+                tokens.add(token)
+    return tokens
 
 
 def _is_over(state: Readings) -> bool:

@@ -1,14 +1,22 @@
 """What the model reads is not always what the answer carries: definitions, tidy text and types."""
 
+import datetime
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span, TypedSpan
+from seqgpt.codebook.answers import (
+    Answer,
+    Classification,
+    Extraction,
+    MoneySpan,
+    RecordList,
+    Span,
+    TypedSpan,
+)
 from seqgpt.codebook.questions import Choice, Records, Values
-from seqgpt.codebook.value_types import parsed, readings
 from seqgpt.text.tidy import Tidy
-from seqgpt.wording import messages
+from seqgpt.values.types import read_value
 
 
 def with_labels_named(question: Choice, answer: Any) -> Classification:
@@ -34,19 +42,20 @@ def with_spans_restored(question: Values | Records, tidy: Tidy, answer: Any) -> 
 
 
 def with_values(question: Values | Records, answer: Any) -> Answer:
-    """A number or a date gets its value, or a note on why it has none."""
+    """A typed span gets its value, or a note on why it has none."""
     types, warnings = question.field_types, list(answer.warnings)
 
     def typed(span: Span) -> Span:
         if (kind := types[span.field]) == "text":
             return span
-        value = parsed(kind, span.text, question.locale)
-        if value is None:
-            is_ambiguous = readings(kind, span.text, question.locale)
-            say: Callable[..., str] = messages.AMBIGUOUS if is_ambiguous else messages.NOT_PARSED
-            warnings.append(say(value=span.text[:80]))
-        plain = value if value is None or isinstance(value, int | float) else value.isoformat()
-        return TypedSpan(span.field, span.text, span.start, span.end, span.score, plain)
+        value, currency, note = read_value(kind, span.text, question.locale)
+        if note:
+            warnings.append(note)
+        plain = value.isoformat() if isinstance(value, datetime.date) else value
+        located = (span.field, span.text, span.start, span.end, span.score)
+        return (
+            MoneySpan(*located, plain, currency) if kind == "money" else TypedSpan(*located, plain)
+        )
 
     return replace(_each_span(answer, typed), warnings=list(dict.fromkeys(warnings)))
 

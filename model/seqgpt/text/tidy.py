@@ -8,6 +8,7 @@ from seqgpt.codebook.answers import Span
 
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_GROUPING_SPACES = ("\u00a0", "\u2007", "\u2009", "\u202f")
 _CLOSES_A_LINE = ".!?:;。！？：；"
 # A list's item, or a form's `Name:`.
 _OPENS_A_LINE = re.compile(r"[-*•#|]|\(?\w{1,2}[.)、]\s|[^\W\d][\w-]*(?: \w+)?(?::\s|：)")
@@ -55,5 +56,7 @@ def _nfc(text: str) -> str:
 
 def _ends_a_line(text: str, space: re.Match[str]) -> bool:
     breaks, before = len(_LINE_BREAK.findall(space[0])), text[space.start() - 1 : space.start()]
+    if before.isdigit() and text[space.end() : space.end() + 1].isdigit():
+        return space[0] not in _GROUPING_SPACES  # two cells are never one number
     is_told = before in _CLOSES_A_LINE or _OPENS_A_LINE.match(text, space.end(), space.end() + 40)
     return breaks > 1 or bool(breaks and is_told)

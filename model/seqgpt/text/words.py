@@ -13,7 +13,7 @@ _UNSPACED = re.compile(
 # and O'Brien. But a name stands free in Anna's, and a word in l'Italie.
 _INSIDE = re.compile(
     r"(?<=\d)[.,:/'’]\d|(?<=\d[.,:/'’])\d"
-    r"|(?<=\d)(?<!\d{4})\s\d{3}\b|(?<=\d\s)(?<!\d{4}\s)\d{3}\b"
+    r"|(?<=\d)(?<!\d{4}) \d{3}\b|(?<=\d )(?<!\d{4} )\d{3}\b"
     r"|(?<=[A-Za-z])['’](?i:t)\b|(?<=\b[A-Za-z])['’](?!(?i:s|ll|d|re|ve|m)\b)[A-Za-zÀ-ž]"
     r"|(?<=[A-Za-zÀ-ž]['’])(?<!\b(?i:[cdjlmnst])['’])(?<!qu['’])(?<!ll['’])[A-Za-zÀ-ž]"
 )

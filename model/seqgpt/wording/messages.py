@@ -107,14 +107,6 @@ NO_SUCH_LABEL = Phrase("“{name}” has no label “{label}”.", "“{name}”
 NONE_UNCHECKED = Phrase(
     "Whether any label fits at all could not be checked.", "无法检查是否真的有标签适用。"
 )
-AMBIGUOUS = Phrase(
-    "“{value}” can be read in two ways. Set the question's `locale`, such as en_GB or en_US.",
-    "“{value}”有两种读法。请设置问题的 `locale`，例如 en_GB 或 en_US。",
-)
-NOT_PARSED = Phrase(
-    "“{value}” is no whole date or number, so it has no value.",
-    "“{value}”不是完整的日期或数字，因此没有解析值。",
-)
 RECORDS_CUT = Phrase("Only the first {limit} records were made.", "只生成了前 {limit} 条记录。")
 NO_SUCH_LOCALE = Phrase(
     "There is no locale “{name}”. Give one such as en_GB.",

@@ -92,11 +92,13 @@ def finding_routes(services: Services) -> APIRouter:
             period: Annotated[Period | None, Query(description="For a column of dates.")] = None,
             by_job: bool = False,
             day_first: Annotated[bool | None, Query(description="Settles 03/04/2021.")] = None,
+            year_first: Annotated[bool, Query(description="Settles 25/03/14.")] = False,
         ) -> Trends:
             """Each label's count and share in each group, and what differs beyond chance."""
             split = Split(by, period if by else None)
+            order = "ymd" if year_first else {None: None, True: "dmy", False: "mdy"}[day_first]
             return await while_connected(
-                http, apart(COUNTING(), trends, scope, split, by_job=by_job, day_first=day_first)
+                http, apart(COUNTING(), trends, scope, split, by_job=by_job, order=order)
             )
 
     add_routes("/jobs/{job_id}", of_job)

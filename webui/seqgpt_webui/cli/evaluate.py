@@ -13,6 +13,7 @@ from rich.table import Table
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each, split_labels
+from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_supervisor.settings import Settings
@@ -70,7 +71,7 @@ def eval_(
 
     Without --labels or --fields, the file's own are taken.
     """
-    form |= {"labels": split_each(labels), "fields": split_each(fields)}
+    form |= {"labels": split_each(labels), "fields": read_fields(fields)}
     form |= {"column": column, "known_column": known_column}
     if codebook:
         if labels or fields or compare or compare_labels:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from seqgpt.codebook.names import split_each, split_labels
+from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.engine.probes import USUAL_LABELS, USUAL_TEXT
 from seqgpt.engine.request import Request
@@ -52,7 +53,9 @@ def bench(
     running = Settings.stored(Home(settings.home))
     task = _request(text, labels, fields).task
     body = {"text": text, "cache": False} | (
-        {"fields": split_each(fields)} if fields else {"labels": split_each(labels) or USUAL_LABELS}
+        {"fields": read_fields(fields)}
+        if fields
+        else {"labels": split_each(labels) or USUAL_LABELS}
     )
 
     rows = []
@@ -90,7 +93,9 @@ def trace(
 def _request(text: str, labels: list[str] | None, fields: list[str] | None) -> Request:
     choice = Choice(tuple(split_each(labels)) or USUAL_LABELS)
     return Request.of(
-        Values(tuple(split_each(fields))) if fields else choice, text, use_cache=False
+        Values.from_form({"fields": read_fields(fields)}) if fields else choice,
+        text,
+        use_cache=False,
     )
 
 

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from seqgpt.codebook.answers import Span
 from seqgpt.codebook.names import split_each
+from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.request import Request
 from seqgpt_supervisor.settings import Settings
@@ -18,7 +20,9 @@ Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 FromLanguage = Annotated[str, typer.Option("--from", help="The text's language.")]
 # Given twice, they are joined.
 Labels = Annotated[list[str] | None, typer.Option(help="Two or more labels, such as a,b.")]
-Fields = Annotated[list[str] | None, typer.Option(help="What to find, such as person,city.")]
+Fields = Annotated[
+    list[str] | None, typer.Option(help=r"What to find, such as 'city, total \[money, one]'.")
+]
 To = Annotated[str, typer.Option(help="The language to translate into: a code or a name.")]
 
 
@@ -35,7 +39,7 @@ def extract(
     settings: Settings, text: Text, fields: Fields, as_json: Json = False, **form: Any
 ) -> None:
     """Find fields' values in a text."""
-    _answer(settings, Values(tuple(split_each(fields)), **form), text, as_json)
+    _answer(settings, Values.from_form(form | {"fields": read_fields(fields)}), text, as_json)
 
 
 @with_settings(*MODEL_FLAGS, of=[Generate])
@@ -77,5 +81,11 @@ def _describe(question: Question, answer: Any) -> str:
         return str(answer.text)
     found: dict[str, list[str]] = {field: [] for field in question.fields}
     for span in answer.spans:
-        found[span.field].append(f"{span.text} [{span.start}, {span.end}) {span.score:.0%}")
+        place = f"[{span.start}, {span.end})"
+        found[span.field].append(f"{span.text}{_meaning(span)} {place} {span.score:.0%}")
     return "\n".join(f"{field}: {'; '.join(own) or '(not found)'}" for field, own in found.items())
+
+
+def _meaning(span: Span) -> str:
+    value, currency = getattr(span, "value", None), getattr(span, "currency", None)
+    return "" if value is None else f" = {value} {currency or ''}".rstrip()

@@ -43,7 +43,8 @@ def read_examples(
     column = form.get("column") or ("text" if "text" in has else None)
     text_at = find_column(columns, column) if column else sheet.text_column
     records = [(n, row) for n, row in table.records(sheet.layout) if not is_blank(row)]
-    names = read_names(form.get("fields") or form.get("labels") or names)
+    typed = form["fields"] if isinstance(form.get("fields"), dict) else {}
+    names = read_names(list(typed) or form.get("fields") or form.get("labels") or names)
     if "fields" in has:
         asked = [split_labels(row[find_column(columns, "fields")]) for _, row in records]
         names = names or tuple(dict.fromkeys(name for own in asked for name in own))
@@ -64,7 +65,8 @@ def read_examples(
         names, examples = names or sorted({field for field, _, _ in due}), []
         for number, text, cell, own in rows:
             if fields := [name for name in names if own is None or name in own]:
-                values = Values.from_form({**form, "fields": fields})
+                listed = {f: typed[f] for f in fields} if typed else fields
+                values = Values.from_form({**form, "fields": listed})
                 examples.append(Example(text, values, known_answer(values, cell, text, number)))
         can_be_met = not due or any(
             start >= 0 for _, start, _ in due

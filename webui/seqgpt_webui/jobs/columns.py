@@ -1,14 +1,14 @@
 """The columns that a job adds to its table, and their cells."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Values
-from seqgpt.codebook.value_types import parsed
 from seqgpt.text.pages import page_of
 from seqgpt.text.spans import spans_of
+from seqgpt.values.types import read_value
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_cells import Cell
@@ -73,7 +73,8 @@ def needs_certainty(codebook: Codebook) -> bool:
 
 def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
     if isinstance(question, Values):
-        return [(f, True, _cell(question, f, answers.values(question, f))) for f in question.fields]
+        cells = _field_cells(question, {f: answers.values(question, f) for f in question.fields})
+        return [(name, True, cell) for name, cell in cells]
     if isinstance(question, Records):
         listed = json.dumps(record_cells(question, answers), ensure_ascii=False, default=str)
         return [(question.name, False, listed * answers.suggestion(question).answered)]
@@ -89,20 +90,42 @@ def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Ce
     ]
 
 
+def record_columns(question: Records) -> list[str]:
+    return unique_names([name for name, _ in _field_cells(question, {})])
+
+
 def record_cells(question: Records, answers: Answers) -> list[dict[str, Cell]]:
-    return [
-        {f: _cell(question, f, [record[f]]) if f in record else None for f in question.fields}
-        for record in answers.records(question)
-    ]
+    records = []
+    for record in answers.records(question):
+        cells = _field_cells(question, {field: [text] for field, text in record.items()})
+        filled = (None if cell == "" else cell for _, cell in cells)
+        records.append(dict(zip(record_columns(question), filled, strict=True)))
+    return records
 
 
-def _cell(question: Values | Records, field: str, texts: Sequence[str]) -> Cell:
-    """A number or a date is given as such, and as it was written where that is not clear."""
-    if not question.types:
-        return BETWEEN_VALUES.join(texts)
-    values = ((text, parsed(question.field_types[field], text, question.locale)) for text in texts)
-    cells = list(dict.fromkeys(text if value is None else value for text, value in values))
-    return cells[0] if len(cells) == 1 else BETWEEN_VALUES.join(map(str, cells))
+def _field_cells(
+    question: Values | Records, texts: Mapping[str, Sequence[str]]
+) -> list[tuple[str, Cell]]:
+    """A typed value is given as such, and as it was written where that is not clear."""
+    cells: list[tuple[str, Cell]] = []
+    for field, kind in question.field_types.items():
+        readings = {text: read_value(kind, text, question.locale) for text in texts.get(field, ())}
+        with_currency = {reading.value for reading in readings.values() if reading.currency}
+        # 9.00 beside RM 9.00 is the same amount once more.
+        distinct = dict.fromkeys(
+            (text if value is None else value, currency or "")
+            for text, (value, currency, _) in readings.items()
+            if currency or value not in with_currency
+        )
+        values, currencies = [value for value, _ in distinct], [code for _, code in distinct]
+        cells.append((field, values[0] if len(values) == 1 else _listed(values)))
+        if kind == "money":
+            cells.append((f"{field}_currency", _listed(currencies) if any(currencies) else ""))
+    return cells
+
+
+def _listed(values: Sequence[object]) -> str:
+    return BETWEEN_VALUES.join(map(str, values))
 
 
 def page_columns(question: Values, answers: Answers, text: str) -> list[tuple[str, bool, Cell]]:

@@ -1,61 +1,95 @@
-"""A column of dates, as people and programs save them."""
+"""A column of dates. All its cells together settle what one alone leaves open."""
 
 import datetime
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping
 
-from seqgpt.codebook.value_types import readings, stretches
 from seqgpt.errors import InvalidInputError
+from seqgpt.values.dates import ORDERS, Day, Order, find_dates, readings
 from seqgpt_webui.jobs import messages
 
-Date = datetime.date
-
-_TIME = re.compile(r"[ T,]+(?:at |[上下]午)? ?\d{1,2}:\d\d.*")
-_YEAR_FIRST = re.compile(r"((?:19|20)\d\d) ?[-/.年] ?(\d\d?) ?(?:[-/.月] ?(\d\d?)[日号]?|月)?")
-_PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6})?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)")
-_MONTH_ALONE = re.compile(r"[^\W\d]{3,9}\.?,? \d{4}")
-# Excel counts days, and programs seconds or milliseconds. Only recent ones are taken for dates.
-_EXCEL_DAYS, _UNIX_TIME = re.compile(r"[345]\d{4}(\.\d+)?"), re.compile(r"1\d{9}(\d{3})?")
-
-
-def date_reader(
-    cells: Iterable[str], *, day_first: bool | None = None
-) -> Callable[[str], Date | None]:
-    """The whole column settles whether 03/04/2021 begins with its day."""
-    pairs = {
-        (int(m[1]), int(m[2]), "." in m[0]) for c in cells if (m := _YEAR_LAST.fullmatch(_day(c)))
-    }
-    if day_first is None and pairs:
-        days = any(first > 12 or is_dotted for first, _, is_dotted in pairs)
-        months = any(second > 12 for _, second, _ in pairs)
-        if days == months and any(a != b and max(a, b) <= 12 for a, b, _ in pairs):
-            raise InvalidInputError(messages.DAY_OR_MONTH())
-        day_first = days
-    read = cache(lambda day: _read(day, bool(day_first)))
-    return lambda cell: read(_day(cell))
+# With its zone. It may stand before the year, as in "Tue Jan 07 09:12:00 +0000 2025".
+_TIME = re.compile(
+    r"(?:[T:_]|[ ,]*(?:at |[上下]午)? ?)(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?"
+    r"(?-i: ?Z\b| [A-Z]{2,5}\b)?(?: ?[-+]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
+# Excel counts days, and programs seconds or parts of one. A ZIP code or an id looks the same, so
+# these are dates only in a column that is named for dates.
+_EXCEL_DAYS = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\.\d+|(?:\d{3}){0,3})")
+_NAMED_FOR_DATES = re.compile(
+    r"date|time|day|when|week|month|epoch|unix|stamp|creat|modif|posted|submitted|received|datum"
+    r"|fecha|(?:^|[\W_])(?:ts|dt|at|on|utc|sent|start|end)$|日|时间|時間",
+    re.IGNORECASE,
+)
+_RECENT_YEARS = 10
 
 
-def _day(cell: str) -> str:
-    return _TIME.sub("", cell.strip()[:80])
+def read_dates(
+    cells: Iterable[str],
+    name: str,
+    order: Order | None = None,
+    *,
+    today: datetime.date | None = None,
+) -> dict[str, Day | None]:
+    """By cell, for the column of that `name`. It is refused where its `order` cannot be told."""
+    days = {cell: _without_time(cell) for cell in cells}
+    found = {day: _by_order(day, name) for day in set(days.values())}
+    order = order or _usual_order(found, today or datetime.date.today())
+    return {cell: found[day].get(order) or _only(found[day]) for cell, day in days.items()}
 
 
-def _read(day: str, is_day_first: bool) -> Date | None:
-    try:
-        if found := _YEAR_FIRST.fullmatch(day) or _PACKED.fullmatch(day):
-            return Date(*(int(part or 1) for part in found.groups()))
-        if found := _YEAR_LAST.fullmatch(day):
-            first, second, year = map(int, found.groups())
-            is_day_first = first > 12 or (is_day_first and second <= 12)
-            year += 0 if year > 99 else 2000 if year < 70 else 1900
-            return Date(year, second, first) if is_day_first else Date(year, first, second)
-    except ValueError:
-        return None
-    if _EXCEL_DAYS.fullmatch(day):
-        return Date(1899, 12, 30) + datetime.timedelta(int(day[:5]))
-    if _UNIX_TIME.fullmatch(day):
-        return datetime.datetime.fromtimestamp(int(day[:10]), datetime.UTC).date()
-    day = f"1 {day}" if _MONTH_ALONE.fullmatch(day) else day
-    worded = {date for a, b in stretches("date", day) for date in readings("date", day[a:b], "")}
-    return next((date for date in worded if isinstance(date, Date) and len(worded) == 1), None)
+def is_date(cell: str, name: str) -> bool:
+    return bool(_by_order(_without_time(cell), name))
+
+
+def _without_time(cell: str) -> str:
+    return _TIME.sub("", " ".join(cell[:80].split()))
+
+
+def _by_order(cell: str, name: str) -> dict[Order, Day]:
+    """What a cell is in each order that can read it."""
+    if _NAMED_FOR_DATES.search(name) and (counted := _counted(cell)):
+        return dict.fromkeys(ORDERS, Day(counted, is_whole=True))
+    places = list(find_dates(cell, ""))
+    written = cell[places[0].start : places[0].end] if len(places) == 1 else ""
+    if sum(map(str.isdigit, cell)) > sum(map(str.isdigit, written)):  # it is part of something else
+        return {}
+    if written.isdigit() and written != cell:
+        return {}
+    found = {order: readings(written, order=order) for order in ORDERS}
+    return {order: days.pop() for order, days in found.items() if len(days) == 1}
+
+
+def _counted(cell: str) -> datetime.date | None:
+    if _EXCEL_DAYS.fullmatch(cell):
+        return datetime.date(1899, 12, 30) + datetime.timedelta(int(cell[:5]))
+    if _UNIX_TIME.fullmatch(cell):
+        return datetime.datetime.fromtimestamp(int(cell[:10]), datetime.UTC).date()
+    return None
+
+
+def _only(by_order: Mapping[Order, Day]) -> Day | None:
+    days = set(by_order.values())
+    return days.pop() if len(days) == 1 else None
+
+
+def _usual_order(found: Mapping[str, Mapping[Order, Day]], today: datetime.date) -> Order:
+    unsettled = [by_order for by_order in found.values() if by_order and not _only(by_order)]
+    if not unsettled:
+        return ORDERS[0]
+    readable = [by_order for by_order in found.values() if by_order]
+    orders = [order for order in ORDERS if all(order in by_order for by_order in readable)]
+    if "dmy" in orders and any(re.search(r"\d\. ?\d\d?\.", cell) for cell in found):
+        orders = [order for order in orders if order != "mdy"]  # as 3.4.2021 is written
+    # Of 25/01/09 and 25/02/17, only one order makes recent dates of both.
+    recent = range(today.year - _RECENT_YEARS, today.year + 2)
+    likely = [o for o in orders if all(day[o].date.year in recent for day in unsettled)] or orders
+    if not _agree(unsettled, likely):
+        raise InvalidInputError(messages.DAY_OR_MONTH())
+    return likely[0]
+
+
+def _agree(cells: Collection[Mapping[Order, Day]], orders: Collection[Order]) -> bool:
+    return all(len({by_order[order] for order in orders}) == 1 for by_order in cells)

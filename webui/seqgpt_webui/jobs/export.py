@@ -19,7 +19,7 @@ from seqgpt_webui.files.xlsx_cells import MAX_CELL_CHARS, Cell
 from seqgpt_webui.files.xlsx_writer import Addition, add_to_workbook, write_plain
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, with_note
-from seqgpt_webui.jobs.columns import Columns, record_cells
+from seqgpt_webui.jobs.columns import Columns, record_cells, record_columns
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.label_studio import write_label_studio
@@ -180,7 +180,7 @@ def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequenc
 
 
 def _records(job: Job, question: Records, shift: int) -> Iterator[Sequence[Cell]]:
-    yield ["row", *question.fields]
+    yield ["row", *record_columns(question)]
     for number, _, answers in _rows(job):
         for record in record_cells(question, answers or Answers()):
             yield [number + shift, *record.values()]

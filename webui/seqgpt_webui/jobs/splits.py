@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+from seqgpt.values.dates import Day, Order
 from seqgpt_webui.files.layout import find_column, is_blank
-from seqgpt_webui.jobs.dates import date_reader
+from seqgpt_webui.jobs.dates import is_date, read_dates
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.revisions import HAS_TEXT
 
@@ -30,9 +31,9 @@ class Split:
         return json.dumps([self.column, self.period])
 
 
-def make_split(job: Job, split: Split, *, day_first: bool | None = None) -> None:
-    """Reads the file the first time, and again when the order of day and month is given."""
-    if not split.column or (split in splits_of(job) and day_first is None):
+def make_split(job: Job, split: Split, order: Order | None = None) -> None:
+    """Reads the file the first time, and again when the order of its dates is given."""
+    if not split.column or (split in splits_of(job) and order is None):
         return
     at = find_column(job.spec.layout.columns, split.column)
     records = (r for r in job.table.records(job.spec.layout) if not is_blank(r[1]))
@@ -41,8 +42,8 @@ def make_split(job: Job, split: Split, *, day_first: bool | None = None) -> None
     usual = {cell.casefold(): cell for cell, _ in Counter(cells.values()).most_common()[::-1]}
     names = {cell: usual[cell.casefold()] for cell in set(cells.values())}
     if split.period:
-        read = date_reader(names, day_first=day_first)
-        names = {cell: _period_of(read(cell), split.period) for cell in names}
+        days = read_dates(names, split.column, order)
+        names = {cell: _period_of(day, split.period) for cell, day in days.items()}
     key = split.key
     with job.connect() as database:
         rows = ((key, number, names[cell]) for number, cell in cells.items())
@@ -56,7 +57,7 @@ def has_dates(job: Job, column: str) -> bool:
     cells = list(
         islice(filter(str.strip, (r[at] for _, r in job.table.records(job.spec.layout))), 100)
     )
-    return 2 * sum(map(bool, map(date_reader(cells, day_first=True), cells))) > len(cells)
+    return 2 * sum(is_date(cell, column) for cell in cells) > len(cells)
 
 
 def splits_of(job: Job) -> list[Split]:
@@ -100,8 +101,10 @@ def _grouped(job: Job, split: Split, columns: str, rest: str, *values: str) -> l
     return job.select(f"SELECT name, {columns} FROM {joined} JOIN {rest}", *values, split.key)
 
 
-def _period_of(date: datetime.date | None, period: Period) -> str:
-    """A week is named for its Monday."""
-    if date is None:
+def _period_of(day: Day | None, period: Period) -> str:
+    """A week is named for its Monday. A month alone is in no one week."""
+    if day is None or (period == "week" and not day.is_whole):
         return ""
-    return f"{date:%Y-%m}" if period == "month" else str(date - datetime.timedelta(date.weekday()))
+    if period == "month":
+        return f"{day.date:%Y-%m}"
+    return str(day.date - datetime.timedelta(day.date.weekday()))

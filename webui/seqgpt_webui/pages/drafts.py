@@ -1,7 +1,6 @@
 """Questions as they are typed in the page: to a codebook, and back."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,22 +8,18 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.names import split_labels
+from seqgpt.codebook.notation import as_typed, read_typed
 from seqgpt.codebook.questions import KINDS, Choice, Question, Records, Values
 from seqgpt.errors import InvalidInputError
-from seqgpt.wording import messages
 from seqgpt_webui.pages import words
 
 _SLIDERS = ("min_confidence", "absent_threshold")
 _EMPTY_FORM = {
-    **dict.fromkeys(("labels", "fields", "ask", "none"), ""),
+    **dict.fromkeys(("labels", "fields", "ask", "none", "locale"), ""),
     **dict.fromkeys(_SLIDERS, 0),
     "multi_label": False,
     "shortlist": True,
 }
-_BETWEEN = re.compile(r"\t| =(?: |$)|＝")
-_TYPES = {"number": "number", "date": "date", "数字": "number", "日期": "date"}
-_TYPED = re.compile(rf"(.*?)\s*[\[\t]({'|'.join(_TYPES)})\]?", re.IGNORECASE)
 
 
 class Draft(BaseModel):
@@ -44,32 +39,6 @@ class Draft(BaseModel):
 _DRAFTS = TypeAdapter(list[Draft])
 
 
-def read_typed(typed: str) -> list[str] | dict[str, dict[str, str]]:
-    """Labels or fields. One a line, each may go on with ` = definition`, and with `[number]`.
-
-    A tab does as well as ` = `, so columns can be pasted from a spreadsheet.
-    """
-    lines = [line.strip() for line in typed.splitlines() if line.strip()]
-    is_defined = len(lines) > 1 and any(map(_BETWEEN.search, lines))
-    if not (is_defined or any(line.endswith("]") and _TYPED.fullmatch(line) for line in lines)):
-        return split_labels(typed)
-    entries: dict[str, dict[str, str]] = {}
-    for line in lines:
-        rest, kind = (
-            found.groups()
-            if (found := _TYPED.fullmatch(line)) and (line[-1] == "]" or line.count("\t") > 1)
-            else (line, "")
-        )
-        name, *definition = map(str.strip, _BETWEEN.split(rest, maxsplit=1))
-        if name in entries:
-            raise InvalidInputError(messages.BLANK_OR_DOUBLED())
-        entries[name] = {
-            "definition": "".join(definition),
-            "type": _TYPES.get(kind.lower(), "text"),
-        }
-    return entries
-
-
 def with_typed_read(form: Mapping[str, Any]) -> dict[str, Any]:
     """A page's form as the short form, with its further `questions` as a `codebook`."""
     read = {key: read_typed(form[key]) for key in ("labels", "fields") if form.get(key)}
@@ -79,23 +48,6 @@ def with_typed_read(form: Mapping[str, Any]) -> dict[str, Any]:
         raise InvalidInputError(words.UNREADABLE_FORM()) from None
     listed = [_as_data(draft) for draft in drafts if draft.name + draft.ask + draft.names]
     return {**form, **read, "codebook": listed and Codebook.from_data({"questions": listed})}
-
-
-def as_typed(question: Choice | Values | Records) -> str:
-    """The plainest form that is read back as its labels or fields."""
-    names, types = (
-        list(question.wording),
-        {} if isinstance(question, Choice) else question.field_types,
-    )
-    lines = [
-        name + f" = {wording}" * (wording != name) + f" [{kind}]" * (kind != "text")
-        for name, wording in question.wording.items()
-        for kind in [types.get(name, "text")]
-    ]
-    if lines != names:
-        return "\n".join(lines)
-    forms = (", ".join(names), "\n".join(names), json.dumps(names, ensure_ascii=False))
-    return next((form for form in forms if read_typed(form) == names), forms[-1])
 
 
 def as_drafts(questions: Iterable[Question]) -> str:

@@ -6,10 +6,10 @@ import gradio as gr
 
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS, MAX_LABELS, MAX_NEW_TOKENS
 from seqgpt.codebook.names import split_labels
+from seqgpt.codebook.notation import read_typed
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui.pages import question_words, words
-from seqgpt_webui.pages.drafts import read_typed
 from seqgpt_webui.pages.page import Page
 
 Editor = dict[str, Any]
@@ -32,10 +32,14 @@ def choice_settings(page: Page, labels: gr.Textbox) -> Editor:
 
 
 def values_settings(page: Page) -> Editor:
+    gr.HTML(page.render("caption", message=page.say(question_words.TYPES_HINT)))
     return {
+        "locale": gr.Textbox(
+            label=page.say(question_words.LOCALE), placeholder="en_GB", max_lines=1
+        ),
         "absent_threshold": _share(
             page, words.ABSENT_THRESHOLD, words.ABSENT_THRESHOLD_HINT, step=0.01
-        )
+        ),
     }
 
 

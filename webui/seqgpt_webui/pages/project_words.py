@@ -104,8 +104,9 @@ BY_VALUE, BY_MONTH, BY_WEEK = (
     Phrase("Months", "按月"),
     Phrase("Weeks", "按周"),
 )
-DAY_FIRST = Phrase("3 April", "4 月 3 日")
-MONTH_FIRST = Phrase("March 4", "3 月 4 日")
+DAY_FIRST = Phrase("3 April 2005", "2005 年 4 月 3 日")
+MONTH_FIRST = Phrase("March 4, 2005", "2005 年 3 月 4 日")
+YEAR_FIRST = Phrase("2003 April 5", "2003 年 4 月 5 日")
 SHOWN_ROWS = Phrase("Rows of", "范围")
 OF_JOB = Phrase("This job", "当前任务")
 OF_PROJECT = Phrase("The whole project", "整个项目")

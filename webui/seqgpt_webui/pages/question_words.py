@@ -16,12 +16,18 @@ ASK = Phrase("Question", "问题")
 ASK_OPTIONAL = Phrase("The question that the labels answer", "标签所回答的问题")
 NONE_LABEL = Phrase("Label for texts that none fits", "没有标签适用时使用的标签")
 LOCALE = Phrase(
-    "Locale, which settles 03/04/2021 and 1.250", "地区，用于确定 03/04/2021 和 1.250 的含义"
+    "Locale, which settles 03/04/2021, 1.250 and $", "地区，用于确定 03/04/2021、1.250 和 ¥ 的含义"
+)
+TYPES_HINT = Phrase(
+    "After a field, write [number], [money], [date], [email] or [phone] for its type, and [one] "
+    "for at most one value: total [money, one]",
+    "在字段后写 [数字]、[金额]、[日期]、[邮箱] 或 [电话] 可指定类型，"
+    "写 [单值] 表示最多一个值：总价 [金额, 单值]",
 )
 NAMES_TYPED = Phrase("Labels or fields, or the language", "标签、字段或目标语言")
 NAMES_TYPED_HINT = Phrase(
-    "PAY = a charge or an invoice\npaid = the amount paid [number]",
-    "付款 = 扣款或发票\n金额 = 支付的金额 [数字]",
+    "PAY = a charge or an invoice\npaid = the amount paid [money, one]",
+    "付款 = 扣款或发票\n实付 = 支付的金额 [金额, 单值]",
 )
 ADD_DEFINITIONS = Phrase("Add definitions", "添加定义")
 ADVICE_PLAIN = Phrase(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from starlette.requests import Request as HttpRequest
 
+from seqgpt.codebook.notation import as_typed, read_typed
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError, SeqGPTError
 from seqgpt_webui.apart import apart
@@ -18,7 +19,6 @@ from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import sample_texts
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import project_words as words
-from seqgpt_webui.pages.drafts import as_typed, read_typed
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.rows import Shown
 from seqgpt_webui.projects.browse import matching_texts

@@ -10,6 +10,7 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
+from seqgpt.values.dates import Order
 from seqgpt_webui.apart import apart
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.splits import Split, has_dates
@@ -28,7 +29,7 @@ class _Settings(Scoped):
     question: str = ""
     by: str = Field("", max_length=2_000)
     period: Literal["", "month", "week", "auto"] = ""
-    day_first: Annotated[bool | None, Blank] = None
+    order: Annotated[Order | None, Blank] = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
             scope,
             split,
             by_job=settings.by == _BY_JOB,
-            day_first=settings.day_first,
+            order=settings.order,
         )
         found = await while_connected(request, counting)
     except InvalidInputError as error:

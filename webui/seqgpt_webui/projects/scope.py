@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.values.dates import Order
 from seqgpt_webui.files.layout import fold, unique_names
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.splits import Split, make_split
@@ -58,9 +59,9 @@ class Scope:
         named = ((job, map(fold, unique_names(job.spec.layout.columns))) for job in self.jobs)
         return [job for job, names in named if not column or fold(column) in names]
 
-    def prepare(self, split: Split, *, day_first: bool | None = None) -> list[Job]:
+    def prepare(self, split: Split, order: Order | None = None) -> list[Job]:
         """The jobs that have the column. If none has, the first says which columns there are."""
         having = self.having(split.column)
         for job in having or self.jobs[:1]:
-            make_split(job, split, day_first=day_first)
+            make_split(job, split, order)
         return having

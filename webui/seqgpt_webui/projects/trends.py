@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from seqgpt.codebook.questions import Choice
+from seqgpt.values.dates import Order
 from seqgpt_webui import units
 from seqgpt_webui.evaluation.intervals import Estimate
 from seqgpt_webui.evaluation.shares import Stratum, clearest_difference, corrected_share
@@ -85,9 +86,9 @@ class _Tally:
 
 
 def trends(
-    scope: Scope, split: Split, *, by_job: bool = False, day_first: bool | None = None
+    scope: Scope, split: Split, *, by_job: bool = False, order: Order | None = None
 ) -> Trends:
-    having = scope.prepare(split := Split() if by_job else split, day_first=day_first)
+    having = scope.prepare(split := Split() if by_job else split, order)
     tallies: dict[str | None, list[_Tally]] = defaultdict(list)
     titles: dict[str | None, str] = {None: messages.OTHER_GROUPS()}
     titles[""] = messages.NO_GROUP() if split.column else messages.ALL_ROWS()

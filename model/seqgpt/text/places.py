@@ -1,0 +1,71 @@
+"""Turn what a model wrote for a typed field into spans of whole values."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from seqgpt.codebook.answers import Span
+from seqgpt.text.spans import Found
+from seqgpt.text.tidy import Tidy
+from seqgpt.text.windows import Window
+from seqgpt.values.reading import Place
+from seqgpt.values.types import ValueType, find_places, read_value
+
+_GOES_ON = re.compile(r"[.,]?\d")
+
+
+class Places:
+    """Where in a tidy text the values of one type stand."""
+
+    def __init__(self, kind: ValueType, text: str, locale: str) -> None:
+        self._kind, self._text, self._locale = kind, text, locale
+        self._places = find_places(kind, text, locale)
+
+    def stretches(self, window: Window) -> Iterator[tuple[int, int]]:
+        """What a model may write, as offsets into the window. It may skip a sign or a currency."""
+        for place in self._within(window):
+            end = min(place.end, window.end) - window.start
+            for start in range(max(place.start, window.start), place.figure_start + 1):
+                if start == place.figure_start or not self._text[start - 1 : start + 1].isalpha():
+                    yield start - window.start, end
+            yield max(0, place.start - window.start), end
+
+    def locate(self, found: Iterable[Found]) -> list[Span]:
+        """A span for each whole value that was meant."""
+        spans: dict[tuple[str, Place], Span] = {}
+        for item in sorted(found, key=lambda item: item.score):  # the surest comes last, and stays
+            for place in self._meant(item):
+                span = Span(item.field, self._written(place), place.start, place.end, item.score)
+                spans[item.field, place] = span
+        return list(spans.values())
+
+    def _meant(self, item: Found) -> Sequence[Place]:
+        """`40` means itself where the text has that, and otherwise `-40` or `40 million`."""
+        starts = [m.start() for m in re.finditer(f"(?={re.escape(item.value)})", self._text)]
+        begun, ended = [], []
+        for place in self._within(item.window):
+            for start in starts:
+                end = start + len(item.value)
+                if start <= place.figure_start < end and not _GOES_ON.match(self._text, end):
+                    begun.append(place)
+                if start <= place.figure_start and place.end <= end:
+                    ended.append(place)
+        if not any(self._written(place) == item.value for place in ended):
+            return ended or begun
+        value = self._value(item.value)
+        return [place for place in ended if self._value(self._written(place)) == value]
+
+    def _within(self, window: Window) -> list[Place]:
+        return [place for place in self._places if window.start <= place.figure_start < window.end]
+
+    def _written(self, place: Place) -> str:
+        return self._text[place.start : place.end]
+
+    def _value(self, written: str) -> object:
+        return read_value(self._kind, written, self._locale).value
+
+
+def as_whole_values(kind: ValueType, sent: str, locale: str, spans: Iterable[Span]) -> list[Span]:
+    """Spans of a text as it was sent, each widened to its whole value. Others are dropped."""
+    tidy = Tidy(sent)
+    found = [Found(s.field, Tidy(s.text).text, s.score, Window(0, tidy.text)) for s in spans]
+    return [tidy.restored(span) for span in Places(kind, tidy.text, locale).locate(found)]

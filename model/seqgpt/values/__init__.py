@@ -1,0 +1,1 @@
+"""Typed values: where in a text one stands, and what it means."""
