@@ -46,6 +46,16 @@ class DeadlineError(SeqGPTError):
     type = "deadline_exceeded"
 
 
+class ModelFailedError(SeqGPTError):
+    """The model failed on input that has no known fault. Another try may succeed."""
+
+    type = "model_failed"
+
+
+class BreakdownError(ModelFailedError):
+    """The model cannot answer again in this process."""
+
+
 class LoadError(SeqGPTError):
     """The model could not be found, downloaded or read."""
 

@@ -19,6 +19,7 @@ JOB_STATES = {
     "deleted": Phrase("deleted", "已删除"),
     "running": Phrase("resumed", "已继续"),
     "cancelled": Phrase("cancelled", "已取消"),
+    "retried": Phrase("failed rows run again", "已重跑失败的行"),
 }
 BEGUN = Phrase("begun", "已开始")
 DONE = Phrase("done", "已完成")

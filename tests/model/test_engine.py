@@ -5,21 +5,30 @@ import threading
 import time
 from contextlib import closing
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import pytest
 
 from seqgpt.backends.base import OutOfMemoryError
 from seqgpt.backends.device import inference, trace
-from seqgpt.codebook.questions import Choice, Generate, Values
+from seqgpt.codebook.questions import Choice, Embed, Generate, Values
 from seqgpt.decoding import label_trie
 from seqgpt.engine.request import STAGES, Request
 from seqgpt.engine.turns import Turns
-from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError
+from seqgpt.errors import (
+    BreakdownError,
+    ModelFailedError,
+    NotReadyError,
+    QueueFullError,
+    SeqGPTError,
+)
 from seqgpt.loading.loader import load_engine, load_format
 from seqgpt.loading.options import Options
+from seqgpt.model import Model
 from tests.support.service import wait_for
 
 MOOD = Choice(("positive", "negative"))
+ASSERT = "CUDA error: device-side assert triggered"
 
 
 class Passes:
@@ -206,8 +215,76 @@ def test_one_bad_request_does_not_fail_its_neighbours(passes, tiny_folder):
     passes.release_when_queued(3)
     assert results(good)[0].label == "positive"
     assert [result.label for result in results(listed)] == [None, "negative"]
-    with pytest.raises(SeqGPTError, match=r"failed on this text \(RuntimeError\)"):
+    with pytest.raises(SeqGPTError, match=r"The model failed \(RuntimeError\)"):
         results(bad)
+    assert "failed on this text (RuntimeError)" in results(listed)[0].warnings[0]
+    for request in (click(["~"]), Request.of(MOOD, ["~", "Never"], origin="job")):
+        with pytest.raises(ModelFailedError):  # too little shows that the text is at fault
+            results(passes.engine.submit(request))
+
+
+def failing(error, times=10**6):
+    """A fault for so many passes."""
+    left = iter(range(times))
+
+    def fault(*_):
+        if next(left, None) is not None:
+            raise error
+
+    return fault
+
+
+@pytest.mark.parametrize("backend", ["tuned", "plain"])
+def test_a_pass_that_fails_once_costs_no_answer(tiny_folder, backend):
+    options = Options(model=str(tiny_folder), device="cpu", backend=backend)
+    with closing(load_engine(options)) as engine:
+        Passes(engine).fault = failing(RuntimeError("a hiccup"), times=1)
+        found = results(engine.submit(click(["I love it", "Never again"])))
+    assert [answer.label for answer in found] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (failing(RuntimeError(f"{ASSERT}\nFor debugging"), times=1), ASSERT),
+        (failing(RuntimeError("CUBLAS_STATUS_EXECUTION_FAILED"), times=1), "CUBLAS_STATUS_EXE"),
+        (failing(ValueError("a secret from the text")), "ValueError"),
+    ],
+)
+def test_a_breakdown_fails_every_request_whole_and_at_once(passes, fault, cause):
+    futures = [passes.hold(click(["I love it", "Never again"]))]
+    futures += [passes.engine.submit(request) for request in (job(30), click("Great"))]
+    passes.fault = fault
+    passes.release_when_queued(2)
+    for future in futures:
+        with pytest.raises(BreakdownError, match=cause):
+            results(future)
+    assert "secret" not in passes.engine.breakdown.result(0)
+    with pytest.raises(BreakdownError, match="cannot answer again in this process"):
+        Model(passes.engine).classify(["I love it"], "positive,negative")
+
+
+@pytest.mark.parametrize(
+    ("error", "raised"), [(RuntimeError(ASSERT), BreakdownError), (KeyError(), ModelFailedError)]
+)
+def test_a_failure_of_the_encoder_is_ours_too(passes, error, raised):
+    network = SimpleNamespace(windows=lambda text: [(text, 300)], embed=failing(error))
+    passes.engine._planner.encoder._network = network
+    with pytest.raises(raised):
+        results(passes.engine.submit(click(["I love it", "Never again"], Embed())))
+    assert passes.engine.breakdown.done() == (raised is BreakdownError)
+
+
+def test_no_text_of_a_list_is_blamed_for_memory_or_for_scores_that_are_not_finite(
+    passes, monkeypatch
+):
+    monkeypatch.setattr(label_trie, "softmax", failing(FloatingPointError(), times=1))
+    with pytest.raises(ModelFailedError, match="FloatingPointError"):
+        results(passes.engine.submit(click(["I love it", "Never again"])))
+    passes.fault = failing(OutOfMemoryError())
+    with pytest.raises(ModelFailedError, match="out of memory"):
+        results(passes.engine.submit(click(["Great", "Awful"])))
+    assert not passes.engine.breakdown.done()
 
 
 def test_field_groups_share_the_texts_cache(passes, tiny_folder):

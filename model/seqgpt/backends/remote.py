@@ -22,7 +22,10 @@ T = TypeVar("T")
 _WAIT_S = 0.02
 _CONNECT_S = 5.0
 _RETRY_AFTER_S = (0.25, 1.0)
-_RETRIED_STATUSES = (429, 502, 503, 504)
+_BUSY = 429
+_REFUSALS = (400, 413, 422)
+# A server that refuses this refuses everything.
+_CONTROL_PROMPT = "Hello"
 _CHECK_EVERY_S = 2.0
 _BYTES_A_TOKEN = 4  # only to tell short requests from long ones
 
@@ -111,6 +114,24 @@ class RemoteBackend(Backend[RemoteContext]):
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _complete(self, prompt: str, max_new_tokens: int) -> Written:
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                try:
+                    return await self._chat(prompt, max_new_tokens)
+                except InvalidInputError:
+                    await self._check_not_refusing_all()
+                    raise
+        except TimeoutError:
+            raise DeadlineError(messages.DEADLINE(seconds=f"{self._timeout_s:g}")) from None
+
+    async def _check_not_refusing_all(self) -> None:
+        """Some servers also answer 400 for a model that they lack, or a setting they dislike."""
+        try:
+            await self._chat(_CONTROL_PROMPT, 1)
+        except InvalidInputError:
+            raise self._down("it refuses every prompt") from None
+
+    async def _chat(self, prompt: str, max_new_tokens: int) -> Written:
         body = {
             "model": self.model,
             "messages": [{"role": "user", "content": prompt}],
@@ -118,17 +139,15 @@ class RemoteBackend(Backend[RemoteContext]):
             "temperature": 0,
             "stream": False,
         }
+        response = await self._send("POST", "chat/completions", json=body)
         try:
-            async with asyncio.timeout(self._timeout_s):
-                response = await self._send("POST", "chat/completions", json=body)
             choice = response.json()["choices"][0]
-            return Written(
-                (choice["message"]["content"] or "").strip(), choice["finish_reason"] == "length"
-            )
-        except TimeoutError:
-            raise DeadlineError(messages.DEADLINE(seconds=f"{self._timeout_s:g}")) from None
-        except InvalidInputError:
-            raise
+            content, ending = choice["message"]["content"], choice["finish_reason"]
+            if ending in ("abort", "error"):
+                raise self._down(f"its answer ended with “{ending}”")
+            if ending == "length":  # a model that reasons first may have written nothing yet
+                return Written((content or "").strip(), is_cut=True)
+            return Written(content.strip(), is_cut=False)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._down("its answer is no chat completion") from None
 
@@ -155,20 +174,26 @@ class RemoteBackend(Backend[RemoteContext]):
             try:
                 response = await self._client.request(method, path, **options)
             except httpx.HTTPError as error:
-                cause = type(error).__name__
+                failure = self._down(type(error).__name__)
                 continue
-            cause = f"HTTP {response.status_code}"
             if response.is_success:
                 return response
-            if response.status_code in (401, 403):
-                raise self._down(f"{cause}: check --engine-key")
-            if response.status_code not in _RETRIED_STATUSES:
-                # The request is at fault, and would block a file job for ever if it were retried.
-                refusal = messages.REMOTE_REFUSED(cause=f"{cause}: {response.text[:300]}")
-                raise (
-                    InvalidInputError(refusal) if response.is_client_error else SeqGPTError(refusal)
-                )
-        raise self._down(cause)
+            failure = self._failure_of(response)
+            if not (response.is_server_error or response.status_code == _BUSY):
+                break
+        raise failure
 
-    def _down(self, cause: str) -> NotReadyError:
+    def _failure_of(self, response: httpx.Response) -> SeqGPTError:
+        cause = f"HTTP {response.status_code}"
+        if response.status_code in _REFUSALS:
+            return InvalidInputError(
+                messages.REMOTE_REFUSED(cause=f"{cause}: {response.text[:300]}")
+            )
+        if response.status_code == _BUSY:
+            return NotReadyError(messages.REMOTE_BUSY(address=self.address))
+        if response.status_code in (401, 403):
+            return self._down(f"{cause}: check --engine-key")
+        return self._down(cause)
+
+    def _down(self, cause: str) -> SeqGPTError:
         return NotReadyError(messages.REMOTE_DOWN(address=self.address, cause=cause))

@@ -1,25 +1,29 @@
 """The one queue: admits requests, tokenizes them beside the model, and runs the scheduler."""
 
+import logging
 import queue
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 from seqgpt.backends.base import Backend, Capacity
 from seqgpt.codebook.questions import Question
 from seqgpt.engine.cache import AnswerCache
+from seqgpt.engine.failures import as_reportable, cause_of
 from seqgpt.engine.pending import Caller, Pending, Served
 from seqgpt.engine.probes import tiny_probe, usual_probe
 from seqgpt.engine.request import Request, check_text, new_request_id
-from seqgpt.engine.scheduler import Scheduler, as_reportable
+from seqgpt.engine.scheduler import Scheduler
 from seqgpt.engine.status import Baseline, Load, ModelInfo
 from seqgpt.engine.turns import Turns, check_room
-from seqgpt.errors import InvalidInputError, NotReadyError
+from seqgpt.errors import BreakdownError, InvalidInputError, NotReadyError
 from seqgpt.tasks.planner import Planner
 from seqgpt.wording import messages
+
+logger = logging.getLogger(__name__)
 
 # A request up to this size is tokenized at once, and not behind long ones.
 _SHORT_CHARS = 20_000
@@ -39,6 +43,8 @@ class Engine:
         self.info = info
         self.backend = backend
         self.baseline: Baseline | None = None
+        # Gets the cause once the model cannot answer again. Only a new process helps then.
+        self.breakdown: Future[str] = Future()
         self._max_queue = max_queue
         self._cache = AnswerCache(cache_entries)
         self._scheduler = Scheduler(backend, capacity)
@@ -66,6 +72,8 @@ class Engine:
         with self._lock:
             if self._is_closed:
                 raise NotReadyError(messages.CLOSED())
+            if self.breakdown.done():
+                raise self._breakdown_error()
             live = [pending for pending in self._pendings if not pending.is_abandoned]
             if request.use_cache and (
                 same := next((t for t in live if t.request == request), None)
@@ -167,6 +175,20 @@ class Engine:
             yield
 
     def _serve(self) -> None:
+        try:
+            self._run_passes()
+        except Exception as error:
+            logger.exception("The model broke down")
+            self.breakdown.set_result(cause_of(error))
+            # Also those that are still being tokenized, until the engine is closed.
+            for pending in chain(self._scheduler.remove_all(), iter(self._planned.get, None)):
+                pending.fail(self._breakdown_error())
+                self._release(pending)
+
+    def _breakdown_error(self) -> BreakdownError:
+        return BreakdownError(messages.BROKE_DOWN(cause=self.breakdown.result()))
+
+    def _run_passes(self) -> None:
         while True:
             while not self._scheduler.has_work or not self._planned.empty():
                 if (pending := self._planned.get()) is None:

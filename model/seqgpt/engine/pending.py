@@ -14,7 +14,7 @@ from seqgpt.codebook.questions import Choice, Question, Records, Values
 from seqgpt.decoding.steps import Part, together
 from seqgpt.engine.cache import AnswerCache
 from seqgpt.engine.request import Reply, Request, Timing
-from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt.errors import InvalidInputError, NotReadyError, SeqGPTError
 from seqgpt.tasks.plan import Plan
 from seqgpt.wording import messages
 
@@ -65,6 +65,9 @@ class Pending:
         self._outputs: dict[Due, dict[int, Any]] = {}
         self._answers: dict[Due, Answer] = {}
         self._error: SeqGPTError | None = None
+        # What a text was blamed for. It is the request's failure unless another answer is computed.
+        self._blamed_for: SeqGPTError | None = None
+        self._has_computed = False
 
     @property
     def is_abandoned(self) -> bool:
@@ -113,16 +116,23 @@ class Pending:
             self.fail_one(due, error)
 
     def fail_one(self, due: Due, error: SeqGPTError) -> None:
-        """In a list the other texts go on, unless the fault is not this text's."""
-        if not self.request.is_list or isinstance(error, NotReadyError):
+        """In a list the other texts go on, but only if the fault is known to be this text's."""
+        if self.request.is_list and isinstance(error, InvalidInputError):
+            self._leave_unanswered(due, error.message)
+        else:
+            self.fail(error)
+
+    def blame(self, run: Run, error: SeqGPTError, cause: str) -> None:
+        """This part has failed twice, while a control pass worked.
+
+        A job's answers are stored for good, so its runner asks for more proof than that.
+        """
+        if not self.request.is_list or self.request.origin == "job":
             self.fail(error)
             return
-        lost = [run for run in (*self.running, *self.waiting) if due in run.dues]
-        self._drop(lambda run: due in run.dues)
-        self.waiting = deque(run for run in self.waiting if due not in run.dues)
-        self._answers[due] = due[0].unanswered(error.message, self._model)
-        for other in {own for run in lost for own in run.dues} - {due}:
-            self.fail_one(other, error)
+        self._blamed_for = error
+        for due in run.dues:
+            self._leave_unanswered(due, messages.FAILED_ON_TEXT(cause=cause))
 
     def fail(self, error: SeqGPTError) -> None:
         self._error = error
@@ -134,6 +144,8 @@ class Pending:
 
     def answer_callers(self) -> None:
         count = len(set(self.request.texts)) * len(self.request.codebook.questions)
+        if not self._error and not self._has_computed:
+            self._error = self._blamed_for
         if not self._error and len(self._answers) < count:
             # Only a caller who joined in the instant that the others left can meet this.
             self._error = NotReadyError(messages.WITHDRAWN())
@@ -144,6 +156,14 @@ class Pending:
                 elif not caller.future.cancelled():
                     caller.future.set_result(self._served(caller, is_shared=rank > 0))
 
+    def _leave_unanswered(self, due: Due, why: str) -> None:
+        lost = [run for run in (*self.running, *self.waiting) if due in run.dues]
+        self._drop(lambda run: due in run.dues)
+        self.waiting = deque(run for run in self.waiting if due not in run.dues)
+        self._answers[due] = due[0].unanswered(why, self._model)
+        for other in {own for run in lost for own in run.dues} - {due}:
+            self._leave_unanswered(other, why)
+
     def _merge_if_complete(self, due: Due) -> None:
         plan, outputs = self._plans[due], self._outputs[due]
         if len(outputs) == len(plan.parts):
@@ -152,6 +172,7 @@ class Pending:
                 self.add_plan(due, answer)
                 return
             self._answers[due] = answer = replace(answer, model=answer.model or self._model)
+            self._has_computed = True
             if self.request.use_cache:  # probes and benchmarks leave nothing there
                 self._cache.put(*due, answer)
 

@@ -9,6 +9,8 @@ USUAL_TEXT = (
     "but the support team answered within an hour and offered to send a new one."
 )
 USUAL_LABELS = ("delivery", "billing", "quality", "other")
+# A model that reads no Chinese leaves the second to the encoder, which is then tried as well.
+CONTROL_TEXTS = (USUAL_TEXT, "包裹晚到了两天，客服很快就回复了。")
 
 
 def tiny_probe(model: ModelInfo) -> Request:

@@ -12,8 +12,10 @@ from typing import Any
 
 from seqgpt.backends.base import Backend, Capacity, OutOfMemoryError
 from seqgpt.codebook.questions import Generate
+from seqgpt.decoding.steps import Ask
+from seqgpt.engine.failures import as_reportable, cause_of, is_accelerator_error
 from seqgpt.engine.pending import Pending, Run
-from seqgpt.errors import SeqGPTError
+from seqgpt.errors import ModelFailedError, SeqGPTError
 from seqgpt.wording import messages
 
 logger = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ _SHORT_CLICK_PASSES = 4
 _MAX_SKIPS = 12
 # After running out of memory, this many good passes double the batch again.
 _RECOVERY_PASSES = 200
+# Any model can score this, and no user's text is in it.
+_CONTROL_ASK = Ask(prompt=(0,) * 8, answer=(), candidates=(0,))
 
 Work = list[tuple[Run, int]]
 
@@ -51,7 +55,10 @@ class Scheduler:
         self._lanes[lane].append(pending)
 
     def step(self) -> list[Pending]:
-        """Choose, run, record. Returns the requests that have left the queue."""
+        """Choose, run, record. Returns the requests that have left the queue.
+
+        It raises only when the model cannot be used again.
+        """
         left = self._remove_finished()
         if left or not self.has_work:  # answer those first: a pass would delay them
             return left
@@ -61,6 +68,11 @@ class Scheduler:
             self._record(work)
         self._take_turns(lane)
         return self._remove_finished()
+
+    def remove_all(self) -> list[Pending]:
+        left = [pending for pendings in self._lanes for pending in pendings]
+        self._lanes = [[], [], []]
+        return left
 
     def _take_turns(self, lane: int) -> None:
         """The first caller goes last. Their long requests take turns, and short ones keep order."""
@@ -123,7 +135,7 @@ class Scheduler:
             self._advance(run, is_first=True)
         return run
 
-    def _run(self, work: Work) -> None:
+    def _run(self, work: Work, *, is_second_try: bool = False) -> None:
         # A part may have gone with a sibling that failed.
         if not (work := [(run, tokens) for run, tokens in work if run in run.pending.running]):
             return
@@ -133,17 +145,39 @@ class Scheduler:
         except OutOfMemoryError:
             self.out_of_memory += 1
             if len(work) == 1 and first_tokens <= 1:
-                first.pending.fail_run(first, SeqGPTError(messages.OUT_OF_MEMORY()))
+                first.pending.fail_run(first, ModelFailedError(messages.OUT_OF_MEMORY()))
                 return
             self.batch_tokens = max(1, sum(tokens for _, tokens in work) // 2)
             self._recover_at = self.passes + _RECOVERY_PASSES
             logger.warning("Out of memory; the batch is now %d tokens", self.batch_tokens)
         except Exception as error:
-            if len(work) == 1:
-                first.pending.fail_run(first, as_reportable(error))
+            if is_accelerator_error(error):
+                raise
+            if callable(first.part) or isinstance(error, SeqGPTError):
+                failure = as_reportable(error)
+                for run, _ in work:
+                    run.pending.fail_run(run, failure)
                 return
-            for item in work:  # find the one at fault, and spare its neighbours
-                self._run([item])
+            is_working = self._run_control()
+            if not is_second_try:
+                for item in work:  # find the one at fault, and spare its neighbours
+                    self._run([item], is_second_try=True)
+            elif is_working:
+                first.pending.blame(first, as_reportable(error), cause_of(error))
+            else:
+                first.pending.fail(as_reportable(error))
+
+    def _run_control(self) -> bool:
+        """A pass that must work. False when it lacks memory. Any other failure is raised."""
+        context = self._backend.open()
+        try:
+            context.ask([_CONTROL_ASK])
+            self._backend.run([(context, context.pending_tokens)])
+        except OutOfMemoryError:
+            return False
+        finally:
+            context.close()
+        return True
 
     def _pass(self, work: Work) -> None:
         started_s = time.perf_counter()
@@ -186,6 +220,8 @@ class Scheduler:
             with self._backend.stage("decode"):
                 yield
         except Exception as error:
+            if is_accelerator_error(error):
+                raise
             run.pending.fail_run(run, as_reportable(error))
         run.pending.decode_s += time.perf_counter() - started_s
 
@@ -196,11 +232,3 @@ class Scheduler:
                 pendings.remove(pending)
                 left.append(pending)
         return left
-
-
-def as_reportable(error: Exception) -> SeqGPTError:
-    if isinstance(error, SeqGPTError):
-        return error
-    logger.error("A text failed", exc_info=error)
-    # Only the kind of error: its message could quote somebody's text.
-    return SeqGPTError(messages.MODEL_FAILED(cause=type(error).__name__))

@@ -8,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -16,7 +17,7 @@ from typing import Any
 
 from seqgpt.engine.engine import Engine
 from seqgpt.engine.request import Timing
-from seqgpt.errors import DeadlineError, NotReadyError, SeqGPTError, first_line
+from seqgpt.errors import BreakdownError, DeadlineError, NotReadyError, SeqGPTError, first_line
 from seqgpt.loading.sources import Progress
 from seqgpt.serving.cluster.engine import ClusterEngine
 from seqgpt.serving.protocol import (
@@ -41,6 +42,8 @@ _MAX_RECORDS = 20_000
 _BACKLOG = 2048
 # A drain is followed by a restart. If that never comes, the worker goes back to work.
 _DRAINED_FOR_S = 30.0
+# For those who wait to be told of a breakdown.
+_LAST_WORDS_S = 1.0
 
 
 class Worker:
@@ -50,14 +53,18 @@ class Worker:
         self._state: WorkerState = "loading"
         self._detail: str = messages.STARTING()
         self._draining_until_s = 0.0
+        self._breakdown: Future[str] = Future()
         self._in_flight: dict[str, tuple[Record, float]] = {}  # with the time that each arrived
         self._answering: set[asyncio.StreamWriter] = set()
         self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
 
     async def serve(self, socket: Path) -> None:
+        """Returns when the model has broken down. The process must then end, to be restarted."""
         server = await asyncio.start_unix_server(self._converse, socket, backlog=_BACKLOG)
         threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
-        await server.serve_forever()
+        await asyncio.wrap_future(self._breakdown)
+        await self._drain(_LAST_WORDS_S)
+        server.close()
 
     def take_leave(self, stuck_after_s: float) -> None:
         """Tell those who wait that this end is meant, unless a text of theirs may be its cause."""
@@ -83,6 +90,8 @@ class Worker:
         gc.collect()
         gc.freeze()
         self._engine = engine
+        if isinstance(engine, Engine):  # a replica ends by itself
+            engine.breakdown.add_done_callback(lambda own: self._breakdown.set_result(own.result()))
         model = engine.info
         self._state, self._detail = "ready", joined(model.warnings)
         for remark in filter(
@@ -143,6 +152,10 @@ class Worker:
                 hit_token_limit=any(map(messages.ANSWER_CUT.matches, warnings)),
             )
             return Response(reply=reply)
+        except BreakdownError:
+            record = replace(record, outcome=NotReadyError.type)
+            why = messages.WORKER_BROKE_DOWN(cause=await asyncio.wrap_future(self._breakdown))
+            return Response(failure=Failure(NotReadyError.type, why))
         except SeqGPTError as error:
             record = replace(record, outcome=error.type)
             return Response(failure=Failure(error.type, error.message))
@@ -167,7 +180,7 @@ class Worker:
 
     @property
     def _is_draining(self) -> bool:
-        return time.monotonic() < self._draining_until_s
+        return self._breakdown.done() or time.monotonic() < self._draining_until_s
 
     async def _drain(self, timeout_s: float) -> None:
         deadline_s = time.monotonic() + timeout_s

@@ -58,6 +58,7 @@ def main() -> None:
         # On the loop, and so never in the middle of something that holds the engine's lock.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave)
         await worker.serve(home.worker_socket)
+        os._exit(1)  # at once: a broken CUDA may hang the interpreter's shutdown
 
     asyncio.run(serve())
 

@@ -33,6 +33,8 @@ class EngineReplica:
         self._engine = load_engine(options)
         if self._engine.info.fingerprint != fingerprint:
             raise LoadError(messages.OTHER_WEIGHTS(model=options.model, host=socket.gethostname()))
+        # As after any other death, its requests go to another replica and Serve starts a new one.
+        self._engine.breakdown.add_done_callback(lambda _: os._exit(1))
         self._hung_after_s = cluster.hung_after_s
         self._generation = generation
         self._texts = 0
