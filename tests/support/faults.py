@@ -49,6 +49,44 @@ def bystander(code="", env=None, arguments=()):
             process.kill()
 
 
+class FakeAssert:
+    """With `env`, a new process's passes fail as CUDA's do after a device-side assert.
+
+    A text with `~` in it sets that off, until `mend` is called. Every later pass then fails too.
+    """
+
+    def __init__(self, folder, model):
+        self._armed = folder / "armed"
+        self._armed.touch()
+        self.env = {"PYTHONPATH": str(folder)}
+        code = _FAKE_ASSERT.format(armed=str(self._armed), model=str(model))
+        (folder / "sitecustomize.py").write_text(code)
+
+    def mend(self):
+        self._armed.unlink()
+
+
+_FAKE_ASSERT = """
+import os, sys
+if {{"seqgpt_supervisor.programs.worker", "run"}} & set(sys.orig_argv):
+    from seqgpt.backends.tuned import TunedBackend
+    from seqgpt.loading.loader import load_format
+    from pathlib import Path
+
+    folder = Path({model!r})
+    (poison,), usual = load_format(folder).vocabulary.encode("~"), TunedBackend.run
+
+    def run(self, work):
+        if os.path.exists({armed!r}) and any(poison in t.peek(n).tokens for t, n in work):
+            self.is_poisoned = True
+        if hasattr(self, "is_poisoned"):
+            raise RuntimeError("CUDA error: device-side assert triggered")
+        usual(self, work)
+
+    TunedBackend.run = run
+"""
+
+
 def cpu_hog():
     return bystander("print(flush=True)\nwhile True: pass")
 

@@ -3,10 +3,16 @@
 import csv
 import io
 import random
+import secrets
 
 import httpx
 import pytest
 
+from seqgpt.wording import messages
+from seqgpt_webui.jobs.answers import Answers
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.jobs.spec import Spec
 from tests.support.service import wait_for
 
 ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
@@ -49,6 +55,23 @@ def numbered(count):
     return "\n".join(
         ["id,text", *(f"{n:05},Great service {n} {'slow ' * 40}" for n in range(count))]
     ).encode()
+
+
+def store_failed_job(service, model, rows, visitor_key="k" * 32):
+    """An answered row, `rows` failed ones and a blank. Older releases stored no count of them."""
+    service.home.create()
+    texts = ["Never again", *(f"I love it {n}" for n in range(rows)), " "]
+    source = service.home.path / "failed.csv"
+    source.write_text("\n".join(["id,text", *(f"{n},{text}" for n, text in enumerate(texts))]))
+    spec = Spec.resolve(source, source.name, {"labels": "positive,negative"})
+    folder = service.home.path / "jobs" / secrets.token_hex(8)
+    job = Job.create(folder, source, spec, Visitor(visitor_key).owner)
+    first, blank = map(Answers, model.analyze([texts[0], texts[-1]], spec.codebook))
+    failed = Answers.failed(spec.codebook, messages.MODEL_FAILED(cause="AcceleratorError"))
+    job.add_answers([first, *[failed] * rows, blank], model.name, model._engine.info.identity)
+    added = "'$.rows_failed', '$.retry', '$.suspicion'"
+    job.select(f"UPDATE job SET progress = json_remove(progress, {added})")
+    return {"id": job.id, "visitor_key": visitor_key}
 
 
 def check_rows(service, job, count):

@@ -45,6 +45,7 @@ def test_one_visitor_cannot_list_or_fetch_anothers_job(service):
             ("GET", "/download"),
             ("POST", "/cancel"),
             ("POST", "/pause"),
+            ("POST", "/retry"),
             ("DELETE", ""),
         ]
         assert {stranger.request(method, address + path).status_code for method, path in calls} == {

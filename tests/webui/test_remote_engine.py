@@ -20,7 +20,10 @@ from tests.support.service import free_port, wait_for
 
 @contextmanager
 def faulty_engine():
-    """For faults that a real server cannot be made to have. `script` holds its next statuses."""
+    """For faults that a real server cannot be made to have. `script` holds its next statuses.
+
+    After those, `status_for` gives one for each prompt.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -31,10 +34,17 @@ def faulty_engine():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.calls.append((self.path, self.client_address, body))
-            status = server.script.pop(0) if server.script else 200
+            prompt = body["messages"][0]["content"]
+            status = server.script.pop(0) if server.script else server.status_for(prompt)
             time.sleep(3 if status == "hang" else 0)
             choice = {"message": {"content": " done "}, "finish_reason": "stop"}
-            self._send(200 if status == "hang" else status, {"choices": [choice]})
+            odd = {
+                "hang": [choice],
+                "garbage": [],
+                "null": [choice | {"message": {"content": None}}],
+                "abort": [choice | {"finish_reason": "abort"}],
+            }
+            self._send(200 if status in odd else status, {"choices": odd.get(status, [choice])})
 
         def _send(self, status, body):
             data = json.dumps(body).encode()
@@ -52,6 +62,7 @@ def faulty_engine():
             [],
             f"http://127.0.0.1:{server.server_port}/v1",
         )
+        server.status_for = lambda prompt: 200
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -86,12 +97,56 @@ def test_requests_keys_pooling_retries_and_deadlines():
             assert (ask(Generate(), 503, 429).text, len(server.calls)) == ("done", 3)
             for script, error, calls in (
                 ([503] * 9, NotReadyError, 3),
-                ([400], InvalidInputError, 1),
+                ([400], InvalidInputError, 2),  # the second shows that others are not refused
+                ([413], InvalidInputError, 2),
+                ([422], InvalidInputError, 2),
+                ([400] * 9, NotReadyError, 2),
                 (["hang"], DeadlineError, 1),
             ):
                 with pytest.raises(error):
                     ask(Generate(), *script)
                 assert len(server.calls) == calls
+
+
+@pytest.mark.parametrize("status", [401, 403, 404, 429, 500, "garbage", "null", "abort", "hang"])
+def test_the_servers_failure_is_never_a_texts(status):
+    request = Request.of(Translate("en", "zh"), ["你好", "再见"])
+    with faulty_engine() as server:
+        options = Options(engine_url=server.url, engine_key="key", timeout_s=2)
+        with closing(load_engine(options)) as engine:
+            server.status_for = lambda prompt: status if "再见" in prompt else 200
+            with pytest.raises(DeadlineError if status == "hang" else NotReadyError):
+                engine.submit(request).result(60)
+            server.status_for = lambda prompt: 400 if "再见" in prompt else 200
+            answers = engine.submit(request).result(60).reply.answers
+            assert [answer.answered for answer in answers] == [True, False]
+
+
+def test_a_job_waits_out_the_server_and_its_one_bad_row_is_run_again(own_service):
+    content = "\n".join(["text", *(f"Row {word}" for word in [*"abcde", "poison", *"fg"])])
+    with faulty_engine() as server:
+        own_service.env |= {"SEQGPT_ENGINE_KEY": "key", "SEQGPT_MODEL": "hunyuan"}
+        service = own_service.up("--engine-url", server.url)
+        server.status_for = lambda prompt: 404
+        job = create(service, content.encode(), labels="", target="fr").json()
+        wait_for(lambda: "HTTP 404" in progress(service, job)["message"])
+        server.status_for = lambda prompt: 500
+        waiting = wait_for(lambda: "HTTP 500" in (now := progress(service, job))["message"] and now)
+        assert (waiting["state"], waiting["rows_done"]) == ("running", 0)
+        assert service.post(f"/v1/jobs/{job['id']}/retry").status_code == 409
+
+        server.status_for = lambda prompt: 500 if "poison" in prompt else 200
+        done = wait_for_state(service, job, "done")
+        assert (done["rows_failed"], done["message"]) == (1, "")
+        (failed,) = (row for row in downloaded(service, job) if not row["translation"])
+        assert (failed["text"], "HTTP 500" in failed["note"]) == ("Row poison", True)
+
+        server.status_for = lambda prompt: 200
+        server.calls.clear()
+        assert service.run("retry", job["id"]).stdout == "No failed rows are left.\n"
+        assert len(server.calls) == 1
+        assert {(r["translation"], r["note"]) for r in downloaded(service, job)} == {("done", "")}
+        assert "no such job" in service.run("retry", "0123").stderr
 
 
 @pytest.mark.slow

@@ -112,7 +112,8 @@ class Gateway:
                     async with self._alone(request, deadline_s) if is_retry else nullcontext():
                         return await self._send(request, deadline_s)
                 except NotReadyError as error:
-                    if not messages.WORKER_DIED.matches(error.message):
+                    deaths = (messages.WORKER_DIED, messages.WORKER_BROKE_DOWN)
+                    if not any(death.matches(error.message) for death in deaths):
                         raise
             self._blamed.setdefault(texts, time.monotonic())
             self._note_failure(request, SeqGPTError.type)

@@ -45,8 +45,7 @@ class Services:
         self, request: Request, job: Job | Damaged, state: JobState | Literal["deleted"]
     ) -> None:
         """What an admin does to somebody else's job is audited, and the job says so."""
-        visitor = replace(self.visitor(request), is_admin=False)
-        is_own = job in (*self.jobs.of(visitor), *self.jobs.damaged(visitor))
+        is_own = self._is_own(request, job)
         if state == "deleted":
             await self.jobs.delete(job)
         elif isinstance(job, Job):
@@ -54,6 +53,16 @@ class Services:
             await self.jobs.change(job, state, say() if say and not is_own else "")
         if not is_own:
             self.admin.authorize(request).changed_job(job.id, state)
+
+    async def retry_job(self, request: Request, job: Job) -> None:
+        """An admin's retry of somebody else's job is audited too."""
+        await self.jobs.retry(job)
+        if not self._is_own(request, job):
+            self.admin.authorize(request).changed_job(job.id, "retried")
+
+    def _is_own(self, request: Request, job: Job | Damaged) -> bool:
+        visitor = replace(self.visitor(request), is_admin=False)
+        return job in (*self.jobs.of(visitor), *self.jobs.damaged(visitor))
 
     async def answer(self, visitor: Visitor, project_id: str, texts: Any, **options: Any) -> Reply:
         """As the project would: from memory, or by the model with what was learnt."""

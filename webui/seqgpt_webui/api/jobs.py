@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each
+from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import KINDS
 from seqgpt.wording.phrase import Language
 from seqgpt_webui.apart import apart
@@ -98,7 +99,7 @@ def job_routes(services: Services) -> APIRouter:
         http: Request,
     ) -> CreatedJob:
         """Upload a file and start on it."""
-        said = vars(form) | {"labels": split_each(form.labels), "fields": split_each(form.fields)}
+        said = vars(form) | {"labels": split_each(form.labels), "fields": read_fields(form.fields)}
         if form.codebook:
             said["codebook"] = await asyncio.to_thread(
                 Codebook.from_text, form.codebook, "codebook"
@@ -128,6 +129,12 @@ def job_routes(services: Services) -> APIRouter:
 
     for verb, state in _CHANGES.items():
         add_change(verb, state)
+
+    @router.post("/{job_id}/retry")
+    async def retry(job: OwnJob, http: Request) -> JobStatus:
+        """Run the failed rows of a job that has ended again, and no others."""
+        await services.retry_job(http, job)
+        return jobs.status(job)
 
     @router.get("/{job_id}/download", response_class=FileResponse)
     async def download(job: OwnJob, http: Request, format: Output | None = None) -> FileResponse:

@@ -8,7 +8,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,9 +18,10 @@ import typer
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.names import split_each
+from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import KINDS
 from seqgpt.engine.status import ModelInfo
-from seqgpt.errors import InvalidInputError
+from seqgpt.errors import InvalidInputError, SeqGPTError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import units
@@ -34,15 +35,22 @@ from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.messages import NO_ROWS
 from seqgpt_webui.files.table import GUESS, Format, Layout, NoSuchRowError, Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
+from seqgpt_webui.jobs.database import DamagedError, DiskFullError
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.folders import open_folders, remove_folder
 from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.retry import begin_retry
 from seqgpt_webui.jobs.runner import Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.projects.exchange import import_project
 from seqgpt_webui.projects.learning import Teacher
 from seqgpt_webui.projects.project import Project
+
+# Fewer than the service's, since a breakdown in this process costs a start of the command.
+_TRIES_A_TEXT = 2
+_PATIENCE_S = 60.0
+_SHOW_WAIT_S = 0.25
 
 File = Annotated[
     Path,
@@ -136,7 +144,7 @@ def run(
         )
     asked |= {
         "labels": split_each(labels),
-        "fields": split_each(fields),
+        "fields": read_fields(fields),
         "codebook": codebook and Codebook.load(codebook),
         "target": to,
         "source": from_language,
@@ -157,17 +165,26 @@ def run(
         answering = (
             Teacher(opened, answerer).answering(answerer.ask, is_job=True) if opened else None
         )
+        runner = Runner(
+            job, answerer, answering, tries_a_text=_TRIES_A_TEXT, patience_s=_PATIENCE_S
+        )
         try:
-            asyncio.run(_finish(job, Runner(job, answerer, answering)))
-        except KeyboardInterrupt:
+            asyncio.run(_finish(job, runner))
+        except (KeyboardInterrupt, SeqGPTError) as error:
+            if isinstance(error, SeqGPTError):  # Ctrl-C may have come in the middle of a write
+                with suppress(DiskFullError, DamagedError):
+                    job.keep_suspicion(runner.suspicion)
             errors.print("Stopped. The same command goes on from here.")
             raise
         if out and kind:
             export(job, kind, out)
+        how_to_retry = f"The same command runs only those again. The rest is kept in {job.folder}"
         if is_kept:
             (jobs := settings.home / "jobs").mkdir(exist_ok=True)
-            job.folder.rename(jobs / secrets.token_hex(8))
-        remove_folder(job.folder)
+            kept_id = job.folder.rename(jobs / secrets.token_hex(8)).name
+            how_to_retry = f"To run only those again: seqgpt retry {kept_id}"
+        elif not job.progress.rows_failed:
+            remove_folder(job.folder)
     for caveat in answerer.model.caveats(spec.codebook):
         errors.print(caveat, style="yellow")
     givers = " and ".join(job.progress.answered_by) or "no model: see the column of notes"
@@ -180,6 +197,9 @@ def run(
         )
     places = " and ".join([str(out)] * bool(out) + [f"the project {project}"] * bool(is_kept))
     output.print(f"Wrote {done.rows:,} rows to {places}, answered by {givers}.")
+    if done.rows_failed:
+        failed = f"Rows that failed: {done.rows_failed:,}. Their notes say why."
+        errors.print(f"{failed} {how_to_retry}", style="yellow")
 
 
 @contextmanager
@@ -253,7 +273,7 @@ def _describe(read_as: Format, layout: Layout) -> str:
 def _own_job(
     settings: Settings, file: Path, spec: Spec, model: ModelInfo, owner: str
 ) -> Iterator[Job]:
-    """The job that the same command left unfinished, or else a new one."""
+    """The job that the same command left unfinished or with failed rows, or else a new one."""
     Home(settings.home).create()
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
@@ -277,7 +297,11 @@ def _own_job(
         except BlockingIOError:
             raise ConflictError("The same command is already running on this file.") from None
         job = Job(folder) if folder.exists() else Job.create(folder, file, spec, owner)
-        if job.progress.rows_done:
+        if job.progress.state == "done":
+            begin_retry(job)
+        if job.progress.retry:
+            errors.print(f"Failed rows to run again: {job.progress.retry.rows_left:,}.")
+        elif job.progress.rows_done:
             errors.print(f"Going on after {job.progress.rows_done:,} rows.")
         yield job
         lock_path.unlink()
@@ -286,7 +310,12 @@ def _own_job(
 async def _finish(job: Job, runner: Runner) -> None:
     with progress_line() as progress:
         while job.progress.state == "running":
-            runner.store(*await runner.compute())
+            computing = asyncio.ensure_future(runner.compute())
+            while not computing.done():
+                await asyncio.wait([computing], timeout=_SHOW_WAIT_S)
+                if runner.waiting_for:
+                    progress(f"Waiting: {runner.waiting_for}")
+            runner.store(*computing.result())
             if job.progress.state != "running":
                 return
             left = units.duration((runner.seconds_left or 0) * 1000)

@@ -17,6 +17,8 @@ from seqgpt_webui.diagnostics.verdict import diagnose
 _MAX_TIMED_REQUESTS = 1_000
 _SLOWEST = 5
 
+_ERRORS = ("internal_error", "model_failed", "deadline_exceeded")
+
 
 @dataclass(frozen=True)
 class Queue:
@@ -124,5 +126,5 @@ def _queue(facts: Facts) -> Queue:
         batch_tokens=batch_tokens,
         requests_per_s=sum(record.outcome == "ok" for record in minute) / 60,
         refusals=sum(record.outcome in ("queue_full", "not_ready") for record in minute),
-        errors=sum(record.outcome in ("internal_error", "deadline_exceeded") for record in minute),
+        errors=sum(record.outcome in _ERRORS for record in minute),
     )

@@ -69,7 +69,8 @@ def _service_down(facts: Facts) -> Finding | None:
     if (count := len(facts.restarts(WORKER, 60))) >= _RESTARTS_A_MINUTE:
         return Finding("service_down", say.RESTART_LOOP(count=count), say.READ_LOG())
     outcomes = [record.outcome for record in facts.recent_clicks[-_FAILURES_IN_A_ROW:]]
-    if outcomes == ["internal_error"] * _FAILURES_IN_A_ROW:
+    failures = [outcome for outcome in outcomes if outcome in ("internal_error", "model_failed")]
+    if len(failures) == _FAILURES_IN_A_ROW:
         return Finding("service_down", say.ALL_FAIL(count=_FAILURES_IN_A_ROW), say.READ_LOG())
     if not worker or worker.state != "stopped":
         return None

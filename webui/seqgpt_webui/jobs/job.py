@@ -1,15 +1,17 @@
 """One job on disk: a folder with a copy of the file, and a SQLite database.
 
-Each distinct text is stored and computed once. Answers are only ever appended, in the order of the
-texts and in one transaction with the progress, so a kill at any moment loses and doubles nothing.
+Each distinct text is stored and computed once. Answers are appended in the order of the texts and
+in one transaction with the progress, so a kill at any moment loses and doubles nothing. Only one
+that failed is ever replaced, by `retry.py`.
 """
 
 import hashlib
+import json
 import shutil
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -26,6 +28,7 @@ from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs import messages, schema
 from seqgpt_webui.jobs.answers import Answers, to_stored
 from seqgpt_webui.jobs.database import migrate, transaction, writing
+from seqgpt_webui.jobs.failed import count_failed_rows
 from seqgpt_webui.jobs.folders import UNFINISHED_SUFFIX, write_card
 from seqgpt_webui.jobs.spec import Spec
 
@@ -41,6 +44,25 @@ ANSWER_JOINS = (
     "LEFT JOIN answers USING (text_id) LEFT JOIN learned USING (text_id) "
     "LEFT JOIN corrections USING (text_id)"
 )
+
+
+@dataclass(frozen=True)
+class Retry:
+    """How far the failed rows have been run again."""
+
+    rows_left: int
+    last_text_id: int = 0
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """What is known of a request that failed, until the text at fault is found or cleared."""
+
+    # So many of the next texts are sent one at a time.
+    texts: int = 0
+    # How often the first of them has failed alone, and the last time why.
+    failures: int = 0
+    cause: Said = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +85,26 @@ class Progress:
     # Rows that the model was not asked about: a person had answered them, or learning was enough.
     rows_remembered: int = 0
     rows_skipped: int = 0
+    # Rows with a text that the model left unanswered. Counted on opening, if it was not stored.
+    rows_failed: int = 0
+    retry: Retry | None = None
+    # Left by a command that had to stop, for the next one.
+    suspicion: Suspicion = Suspicion()
+
+    def with_answers(self, answers: Sequence[Answers], model: str, identity: str) -> "Progress":
+        """With whoever gave these answers."""
+        givers = {a.model for own in answers for a in own.model.values() if a.answered}
+        return replace(
+            self,
+            model=model,
+            model_identity=identity,
+            answered_by=tuple(sorted(givers.union(self.answered_by))),
+            suspicion=Suspicion(),
+        )
+
+    def ended(self) -> "Progress":
+        state: JobState = "done" if self.texts_done == self.texts else "cancelled"
+        return replace(self, state=state, message="", ended_at=time.time(), retry=None)
 
 
 _SPEC, _PROGRESS = TypeAdapter(Spec), TypeAdapter(Progress)
@@ -78,6 +120,9 @@ class Job:
         ((spec, progress),) = self.select("SELECT spec, progress FROM job")
         self.spec = _SPEC.validate_json(spec)
         self.progress = _PROGRESS.validate_json(progress)
+        if "rows_failed" not in json.loads(progress):
+            with self.connect() as database:
+                self.progress = replace(self.progress, rows_failed=count_failed_rows(database))
         self.table = Table(folder / _SOURCE, self.spec.format)
         # With the labels that a review has added. The model is asked by the spec's.
         self.codebook = self.spec.codebook
@@ -121,21 +166,13 @@ class Job:
     def next_texts(self, count: int) -> list[str]:
         """Fewer where they are long."""
         query = "SELECT text FROM texts WHERE id > ? ORDER BY id LIMIT ?"
-        texts, chars = [], 0
         with self.connect() as database:
-            for (text,) in database.execute(query, (self.progress.texts_done, count)):
-                texts.append(text)
-                if (chars := chars + len(text)) > MAX_REQUEST_CHARS:
-                    break
-        return texts
+            found = database.execute(query, (self.progress.texts_done, count))
+            return one_request_of(text for (text,) in found)
 
     def add_answers(self, answers: Sequence[Answers], model: str, model_identity: str) -> None:
         """For the texts that `next_texts` gave, in their order."""
-        givers = {a.model for own in answers for a in own.model.values() if a.answered}
-        answered_by = tuple(sorted(givers.union(self.progress.answered_by)))
-        progress = replace(
-            self.progress, model=model, model_identity=model_identity, answered_by=answered_by
-        )
+        progress = self.progress.with_answers(answers, model, model_identity)
         rows_done, unasked = progress.rows_done, Counter[str]()
         with self.connect() as database:
             for text_id, own in enumerate(answers, progress.texts_done + 1):
@@ -153,18 +190,27 @@ class Job:
                 texts_done=progress.texts_done + len(answers),
                 rows_remembered=progress.rows_remembered + unasked["person"],
                 rows_skipped=progress.rows_skipped + unasked["learned"],
+                rows_failed=progress.rows_failed + count_failed_rows(database, progress.texts_done),
             )
             if progress.texts_done == progress.texts:
-                progress = replace(progress, state="done", message="", ended_at=time.time())
-            _store_progress(database, progress)
+                progress = progress.ended()
+            store_progress(database, progress)
         self.progress = progress
 
     def set_state(self, state: JobState, message: str = "") -> None:
         """Holds in memory even if the disk refuses it."""
-        ended_at = time.time() if state == "cancelled" else None
-        self.progress = replace(self.progress, state=state, message=message, ended_at=ended_at)
+        if state == "cancelled" and self.progress.retry:  # only the retry is called off
+            self.progress = self.progress.ended()
+        else:
+            ended_at = time.time() if state == "cancelled" else None
+            self.progress = replace(self.progress, state=state, message=message, ended_at=ended_at)
         with self.connect() as database:
-            _store_progress(database, self.progress)
+            store_progress(database, self.progress)
+
+    def keep_suspicion(self, suspicion: Suspicion) -> None:
+        self.progress = replace(self.progress, suspicion=suspicion)
+        with self.connect() as database:
+            store_progress(database, self.progress)
 
     def join(self, project: str) -> None:
         spec = replace(self.spec, project=project)
@@ -222,6 +268,21 @@ def text_digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
+def one_request_of(texts: Iterable[str]) -> list[str]:
+    """The first texts, up to the one that passes a request's limit. The rest are not read."""
+    taken, chars = [], 0
+    for text in texts:
+        taken.append(text)
+        if (chars := chars + len(text)) > MAX_REQUEST_CHARS:
+            break
+    return taken
+
+
+def read_answers(database: sqlite3.Connection, text_id: int) -> Answers:
+    query = f"SELECT {ANSWER_COLUMNS} FROM certainties {ANSWER_JOINS} WHERE text_id = ?"
+    return Answers.from_stored(*database.execute(query, (text_id,)).fetchone())
+
+
 def _store_rows(database: sqlite3.Connection, table: Table, spec: Spec) -> tuple[int, int]:
     ids: dict[bytes, int] = {}
     count = 0
@@ -239,7 +300,7 @@ def _store_rows(database: sqlite3.Connection, table: Table, spec: Spec) -> tuple
     return count, len(ids)
 
 
-def _store_progress(database: sqlite3.Connection, progress: Progress) -> None:
+def store_progress(database: sqlite3.Connection, progress: Progress) -> None:
     database.execute(
         "UPDATE job SET progress = ?", (_PROGRESS.dump_json(progress, context=WITH_CODES).decode(),)
     )

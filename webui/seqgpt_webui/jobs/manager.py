@@ -30,6 +30,7 @@ from seqgpt_webui.jobs.folders import (
 )
 from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.quota import Quota
+from seqgpt_webui.jobs.retry import begin_retry
 from seqgpt_webui.jobs.runner import Answerer, Answering, Runner
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
@@ -86,6 +87,8 @@ class JobStatus:
     # Rows that the model was not asked about: a person had answered them, or learning was enough.
     rows_remembered: int = 0
     rows_skipped: int = 0
+    # Rows that have a text, which the model left unanswered. They count as done.
+    rows_failed: int = 0
 
     @classmethod
     def of_damaged(cls, job: Damaged) -> "JobStatus":
@@ -109,6 +112,7 @@ class Jobs:
         self._running: dict[str, tuple[Runner, asyncio.Task[None]]] = {}
         # Held while a job's answers or its state are written.
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._suspects_turn = asyncio.Lock()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -205,6 +209,7 @@ class Jobs:
             project=spec.project or None,
             rows_remembered=progress.rows_remembered,
             rows_skipped=progress.rows_skipped,
+            rows_failed=progress.rows_failed,
         )
 
     async def change(self, job: Job, state: JobState, why: str = "") -> None:
@@ -220,6 +225,16 @@ class Jobs:
             ):  # a resumed job finds out for itself, and says so
                 await asyncio.to_thread(job.set_state, state, why)
             if state == "running":
+                self._start(job)
+
+    async def retry(self, job: Job) -> None:
+        """Run the failed rows again. Nothing happens if there are none, or that is under way."""
+        async with self._locks[job.id]:
+            if job.progress.state == "running" and job.progress.retry:
+                return
+            await asyncio.to_thread(begin_retry, job)
+            if job.progress.state == "running":
+                self._stop(job)  # its last task may not have left yet
                 self._start(job)
 
     async def delete(self, job: Job | Damaged) -> None:
@@ -248,7 +263,7 @@ class Jobs:
 
     def _start(self, job: Job) -> None:
         answering = self.projects.answering(job.spec.project) if self.projects else None
-        runner = Runner(job, self.for_runners, answering)
+        runner = Runner(job, self.for_runners, answering, suspects_turn=self._suspects_turn)
         self._running[job.id] = (runner, asyncio.create_task(self._run(job, runner)))
 
     def _stop(self, job: Job | Damaged) -> None:

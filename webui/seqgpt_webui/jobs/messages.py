@@ -45,14 +45,28 @@ KILLS_THE_WORKER = Phrase(
     "The model's process died {count} times on this text.",
     "模型进程在处理这条文本时崩溃了 {count} 次。",
 )
+QUESTIONS_KILL_THE_WORKER = Phrase(
+    "The model's process died {count} times on this job's questions, whatever the text. "
+    "The worker's log has the details. Run the file with other wording, or resume to try again.",
+    "无论文本是什么，模型进程在处理此任务的问题时已崩溃 {count} 次，详情见模型进程的日志。"
+    "请修改措辞后重新处理文件，或继续任务再试。",
+)
+KEEPS_FAILING = Phrase(
+    "This text failed {count} times, while other texts were answered. The last time: {reason}",
+    "这条文本失败了 {count} 次，而其他文本正常。最后一次：{reason}",
+)
+RETRY_AFTER_END = Phrase(
+    "Failed rows can be run again once the job has ended.", "任务结束后才能重跑失败的行。"
+)
 DAMAGED = Phrase(
     "What is stored in {name} is damaged ({cause}). It is kept as it is, and can be deleted.",
     "{name} 中保存的数据已损坏（{cause}）。已原样保留，也可以删除。",
 )
 SEARCH_TOO_LONG = Phrase("A search has up to {limit} characters.", "搜索内容最多 {limit} 个字符。")
 DAY_OR_MONTH = Phrase(
-    "These dates can be read with the day or with the month first. Say which (day_first).",
-    "这些日期既可按“日/月”也可按“月/日”理解，请指明是哪一种（day_first）。",
+    "These dates can be read with the day, the month or the year first. Say which (day_first, "
+    "year_first).",
+    "这些日期可按日、月或年在前来理解，请指明是哪一种（day_first、year_first）。",
 )
 NEWER_FORMAT = Phrase("{path} is from a newer release.", "{path} 来自更新的版本。")
 WRONG_FORMAT = Phrase("The output can be: {names}", "可导出的格式：{names}")

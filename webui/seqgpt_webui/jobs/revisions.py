@@ -12,7 +12,7 @@ from seqgpt.codebook.answers import Answer
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.answers import Answers, Correction, to_stored
-from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job
+from seqgpt_webui.jobs.job import ANSWER_COLUMNS, ANSWER_JOINS, SHOWN_TEXT, Job, read_answers
 
 _MAX_SAMPLE = 5_000
 _PAGE_TEXTS = 2_000
@@ -74,7 +74,7 @@ class Revisions:
             for row, stamp in rows.items():
                 if not (found := database.execute(f"{query} WHERE number = ?", (row,)).fetchone()):
                     raise NotFoundError(messages.NO_SUCH_ROW(row=row))
-                if stamp not in (None, (old := _read(database, found[0])).stamp):
+                if stamp not in (None, (old := read_answers(database, found[0])).stamp):
                     raise ConflictError(messages.ROW_CHANGED(row=row))
                 changed[found[0]] = replace(old, person=change(Row(row, found[1], old)))
             before_storing()
@@ -174,8 +174,9 @@ class Revisions:
                 changed[text_id] = copies
 
         with job.connect() as database:
+            database.execute("BEGIN IMMEDIATE")  # or a retry could change a row that was read
             for (text_id,) in database.execute("SELECT text_id FROM learned").fetchall():
-                store(text_id, _read(database, text_id), {})
+                store(text_id, read_answers(database, text_id), {})
             for page in _pages(database, "1", _PAGE_TEXTS) if predict else ():
                 for text, learned in zip(page, predict(page) if predict else (), strict=True):
                     store(text.text_id, text.answers, learned)
@@ -193,11 +194,6 @@ class Revisions:
 def _among(first_rows: int) -> str:
     drawn = f"SELECT text_id FROM sample JOIN rows USING (number) WHERE position < {first_rows:d}"
     return f"text_id IN ({drawn} UNION SELECT text_id FROM corrections)" if first_rows else "1"
-
-
-def _read(database: sqlite3.Connection, text_id: int) -> Answers:
-    query = f"SELECT {ANSWER_COLUMNS} FROM certainties {ANSWER_JOINS} WHERE text_id = ?"
-    return Answers.from_stored(*database.execute(query, (text_id,)).fetchone())
 
 
 def _pages(database: sqlite3.Connection, condition: str, size: int) -> Iterator[list[Embedded]]:

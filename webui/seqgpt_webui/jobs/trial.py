@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.engine.request import Request
-from seqgpt.errors import InvalidInputError
+from seqgpt.errors import InvalidInputError, ModelFailedError
 from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
@@ -50,7 +50,11 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
     await answerer.ready_model()
     sample, _, _ = await apart(READING(), sample_texts, path, spec)
     texts = [text[:_CHECKED_CHARS] for _, text in sample]
-    reply = await answerer.ask(Request.of(spec.codebook, texts, origin="probe", only_checks=True))
+    request = Request.of(spec.codebook, texts, origin="probe", only_checks=True)
+    try:
+        reply = await answerer.ask(request)
+    except ModelFailedError:  # which is no refusal, and the job's to wait out
+        return
     tried = [answers for text, answers in zip(texts, reply.results, strict=True) if text.strip()]
     for name in tried[0] if tried else ():
         if not any(answers[name].answered for answers in tried):

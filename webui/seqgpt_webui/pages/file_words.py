@@ -52,6 +52,12 @@ ROWS_DONE = Phrase("{done} of {rows} rows", "{done} / {rows} 行")
 RATE = Phrase("{rate} a second · {left} left", "每秒 {rate} 行 · 还需 {left}")
 PAUSE = Phrase("Pause", "暂停")
 RESUME = Phrase("Resume", "继续")
+RETRY_ROW = Phrase("Run 1 failed row again", "重跑失败的 1 行")
+RETRY_ROWS = Phrase("Run {count} failed rows again", "重跑失败的 {count} 行")
+ROWS_FAILED = Phrase(
+    "Rows that failed: {count}. The column of notes in the download says why.",
+    "有 {count} 行失败，原因见下载文件的备注列。",
+)
 CANCEL_JOB = Phrase("Cancel", "取消任务")
 DELETE = Phrase("Delete", "删除")
 CONFIRM_CANCEL = Phrase(

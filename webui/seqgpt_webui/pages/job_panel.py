@@ -10,6 +10,7 @@ import gradio as gr
 
 from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import Phrase
+from seqgpt_webui import units
 from seqgpt_webui.jobs.database import DamagedError
 from seqgpt_webui.jobs.export import natural_output
 from seqgpt_webui.jobs.job import Job, JobState
@@ -31,9 +32,10 @@ class JobPanel:
         # The chosen job's id once it has ended.
         self.ended = carrier()
         with gr.Row(elem_classes="chips"):
-            pause, resume, cancel, delete = buttons = [
+            retry, pause, resume, cancel, delete = buttons = [
                 gr.Button(page.say(label), size="sm", visible=False, elem_id=f"{name}-job")
                 for name, label in (
+                    ("retry", words.RETRY_ROW),
                     ("pause", words.PAUSE),
                     ("resume", words.RESUME),
                     ("cancel", words.CANCEL_JOB),
@@ -42,6 +44,7 @@ class JobPanel:
             ]
 
         changed = [
+            *page.on([retry.click], self._retry, [self.chosen], []),
             *self._on_click(pause, "paused"),
             *self._on_click(resume, "running"),
             *self._on_click(cancel, "cancelled", words.CONFIRM_CANCEL),
@@ -81,11 +84,11 @@ class JobPanel:
             job = self._jobs.get(page.visitor(call), job_id)
             summary = await asyncio.to_thread(self._summaries.of, job)
         except DamagedError as error:
-            only_delete = (gr.update(visible=is_shown) for is_shown in (False, False, False, True))
+            only_delete = [*[gr.update(visible=False)] * 4, gr.update(visible=True)]
             return page.notice("bad", error.message), "", *only_delete
         except SeqGPTError:
             empty = page.render("empty", message=page.say(words.NO_JOBS))
-            return empty, "", *[gr.update(visible=False)] * 4
+            return empty, "", *[gr.update(visible=False)] * 5
         status = self._jobs.status(job)
         html = page.render(
             "job",
@@ -101,7 +104,17 @@ class JobPanel:
             True,
         )
         ended = job.id if status.state in ("done", "cancelled") else ""
-        return html, ended, *(gr.update(visible=is_shown) for is_shown in shown)
+        label = words.RETRY_ROW if status.rows_failed == 1 else words.RETRY_ROWS
+        retry = gr.update(
+            value=page.say(label, count=units.number(status.rows_failed)),
+            visible=bool(ended and status.rows_failed),
+        )
+        return html, ended, retry, *(gr.update(visible=is_shown) for is_shown in shown)
+
+    async def _retry(self, job_id: str | None, call: gr.Request) -> None:
+        with suppress(SeqGPTError):  # it has gone meanwhile, as the card will show
+            job = self._jobs.get(self._page.visitor(call), job_id)
+            await self._page.services.retry_job(http_request(call), job)
 
     def _on_click(
         self, button: gr.Button, state: JobState | None, question: Phrase | None = None

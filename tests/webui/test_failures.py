@@ -1,0 +1,277 @@
+"""A job waits out our failures, gives up a text only on proof, and runs failed rows again."""
+
+import asyncio
+import csv
+
+import pytest
+
+from seqgpt.codebook.limits import MAX_TEXT_CHARS
+from seqgpt.errors import DeadlineError, ModelFailedError, NotReadyError
+from seqgpt.wording import messages
+from seqgpt_supervisor.rpc import WEB, WORKER
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.jobs import retry as retry_module
+from seqgpt_webui.jobs import runner as runner_module
+from seqgpt_webui.jobs.answers import Answers, Correction
+from seqgpt_webui.jobs.job import Job
+from seqgpt_webui.jobs.retry import begin_retry
+from seqgpt_webui.jobs.runner import Runner
+from seqgpt_webui.jobs.summary import Summaries
+from seqgpt_webui.projects.learning import Teacher
+from seqgpt_webui.projects.project import About, Project
+from seqgpt_webui.projects.review import Review
+from tests.support.faults import FakeAssert
+from tests.support.jobs import create, downloaded, progress, store_failed_job, wait_for_state
+from tests.support.service import wait_for
+from tests.support.tables import advance, csv_rows
+
+MOODS = ("positive", "negative")
+FAILED = ModelFailedError(messages.MODEL_FAILED(cause="KeyError"))
+REVIEWS = "id,text\n" + "".join(f"{n},I love it {n}\n" for n in range(12))
+
+
+@pytest.fixture(autouse=True)
+def _no_pauses(monkeypatch):
+    monkeypatch.setattr(runner_module, "_RETRY_S", 0)
+
+
+def fail_when(answerer, error, condition):
+    async def ask(request, ask=answerer.ask):
+        if condition(request.texts):
+            raise error
+        return await ask(request)
+
+    answerer.ask = ask
+
+
+def fail_rows(job, answerer, is_failed, texts=1000):
+    """The first texts get the model's answer, or the note of a failure."""
+    for text in job.next_texts(texts):
+        ask = runner_module.answer_texts(answerer, job.codebook, [text])
+        answers = Answers(asyncio.run(ask)[0])
+        if is_failed(text):
+            answers = Answers.failed(job.codebook, FAILED.message)
+        job.add_answers([answers], answerer.info.name, answerer.info.identity)
+    answerer.asked.clear()
+    return job
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        FAILED,
+        NotReadyError(messages.WORKER_DIED()),
+        NotReadyError(messages.REMOTE_DOWN(address="there", cause="HTTP 500")),
+        DeadlineError(messages.DEADLINE(seconds=1)),
+    ],
+)
+def test_while_everything_fails_a_job_waits_with_the_cause_and_blames_no_row(make, answerer, error):
+    job, shown = make(REVIEWS, labels=MOODS), []
+    fail_when(answerer, error, lambda _: shown.append(runner.waiting_for) or len(shown) < 50)
+    runner = Runner(job, answerer)
+    while job.progress.state == "running":
+        runner.store(*asyncio.run(runner.compute()))
+    assert set(shown[1:49]) == {error.message}
+    assert (job.progress.rows_failed, runner.waiting_for) == (0, "")
+    assert all(row[2] for row in csv_rows(job))
+
+
+def test_a_busy_server_never_costs_a_row(make, answerer):
+    refusals = iter(range(20))
+    busy = NotReadyError(messages.REMOTE_BUSY(address="there"))
+    fail_when(answerer, busy, lambda texts: "long" in texts and next(refusals, None) is not None)
+    assert advance(make("text\nlong\n", labels=MOODS), answerer).progress.rows_failed == 0
+
+
+@pytest.mark.parametrize("content", ["id,text\n0,poison\n", f"{REVIEWS}12,poison\n13,Never again"])
+def test_the_one_text_that_keeps_failing_is_given_up(make, answerer, content):
+    fail_when(answerer, FAILED, lambda texts: "poison" in texts)
+    job = advance(make(content, labels=MOODS, column="text"), answerer)
+    ((_, text, _, _, note),) = (row for row in csv_rows(job) if not row[2])
+    assert (text, job.progress.rows_failed) == ("poison", 1)
+    assert note.startswith("This text failed 4 times, while other texts were answered.")
+    begin_retry(job)
+    assert (advance(job, answerer).progress.state, job.progress.rows_failed) == ("done", 1)
+
+
+def test_questions_that_kill_the_worker_stop_their_job_and_cost_no_row(make, answerer):
+    deaths, usual = [], answerer.ask
+
+    async def ask(request):
+        if request.codebook == job.codebook:
+            deaths.append(request)
+            raise NotReadyError(messages.WORKER_BROKE_DOWN(cause="CUDA error"))
+        return await usual(request)
+
+    job, answerer.ask = make(REVIEWS, labels=MOODS), ask
+    with pytest.raises(ConflictError, match="died 4 times on this job's questions"):
+        advance(job, answerer)
+    assert (len(deaths), job.progress.rows_done) == (5, 0)
+
+
+def test_one_jobs_text_does_not_take_another_jobs_with_it(make, answerer):
+    deaths, usual = [], answerer.ask
+
+    async def ask(request):
+        """All that is in flight dies with the poison."""
+        before = len(deaths)
+        await asyncio.sleep(0.05 if "poison" in request.texts else 0.15 * (len(request.texts) == 1))
+        deaths.extend(text for text in request.texts if text == "poison")
+        if len(deaths) > before:
+            raise NotReadyError(messages.WORKER_DIED())
+        return await usual(request)
+
+    async def both():
+        turn = asyncio.Lock()
+        runners = [Runner(job, answerer, suspects_turn=turn) for job in jobs]
+        for runner, computed in zip(
+            runners, await asyncio.gather(*(own.compute() for own in runners)), strict=True
+        ):
+            runner.store(*computed)
+
+    answerer.ask = ask
+    jobs = [make(f"text\n{text}\n", labels=MOODS) for text in ("poison", "I love it")]
+    asyncio.run(both())
+    assert [job.progress.rows_failed for job in jobs] == [1, 0]
+
+
+def test_a_runner_without_patience_stops_and_has_stored_nothing(make, answerer):
+    fail_when(answerer, FAILED, lambda _: True)
+    job = make(REVIEWS, labels=MOODS)
+    with pytest.raises(ModelFailedError):
+        asyncio.run(Runner(job, answerer, patience_s=0.2).compute())
+    assert Job(job.folder).progress.rows_done == 0
+
+
+def test_rows_are_counted_with_their_repeats_and_without_blanks(make, answerer):
+    long = "a" * (MAX_TEXT_CHARS + 1)
+    content = f'id,text\n1,\n2,"\u2003\f"\n3,{long}\n4,{long}\n5,"""answered"":false"\n'
+    assert advance(make(content, labels=MOODS, column="text"), answerer).progress.rows_failed == 2
+
+
+def test_a_retry_changes_the_failed_rows_and_nothing_else(make, answerer):
+    job = make(f"{REVIEWS}12,I love it 3\n13,\n", labels=MOODS, fields="city")
+    fail_rows(job, answerer, lambda text: text.endswith((" 3", " 7")))
+    for row in (2, 9):  # one that the model answered, and one that failed
+        Review(job).record(row, {"label": Correction(["negative"]), "fields": Correction()})
+    summaries, before = Summaries(), csv_rows(job)
+    corrections = job.select("SELECT * FROM corrections")
+    assert (job.progress.rows_failed, dict(*summaries.of(job).labels.values())[""]) == (3, 3)
+
+    begin_retry(job)
+    begin_retry(job)
+    after = csv_rows(advance(job, answerer))
+    assert sorted(answerer.asked) == ["I love it 3", "I love it 7"]
+    changed = [new for old, new in zip(before, after, strict=True) if old != new]
+    assert [(row[0], row[2], row[-1]) for row in changed] == [
+        ("3", "positive", ""),
+        ("7", "negative", ""),
+        ("12", "positive", ""),
+    ]
+    assert job.select("SELECT * FROM corrections") == corrections
+    assert dict(*summaries.of(job).labels.values())[""] == 1
+    assert (job.progress.state, job.progress.rows_done, job.progress.rows_failed) == ("done", 14, 0)
+    ended = job.progress
+    begin_retry(job)
+    assert Job(job.folder).progress == ended
+
+
+def test_a_retry_in_a_project_gets_the_models_answer_under_a_correction(make, answerer, tmp_path):
+    job = fail_rows(make("text\nI love it\nNever again\n", labels=MOODS), answerer, bool)
+    project = Project.create(tmp_path / "project", About("p", job.codebook, "owner"), [])
+    Review(job, project).record(2, {"label": Correction(["negative"])})
+    begin_retry(job)
+    runner = Runner(job, answerer, Teacher(project, answerer).answering(answerer.ask, is_job=True))
+    runner.store(*asyncio.run(runner.compute()))
+    corrected, other = job.answers()
+    assert (corrected.model["label"].label, corrected.learned) == ("positive", {})
+    assert corrected.person == {"label": Correction(["negative"])}
+    assert (other.model["label"].label, job.progress.rows_failed) == ("negative", 0)
+
+
+def test_a_retry_that_is_killed_goes_on_and_asks_no_stored_row_twice(make, answerer, monkeypatch):
+    job = fail_rows(make(REVIEWS, labels=MOODS), answerer, bool)
+    begin_retry(job)
+    advance(job, answerer, chunks=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(retry_module, "store_progress", lambda *_: 1 / 0)  # before its commit
+        with pytest.raises(ZeroDivisionError):
+            advance(job, answerer)
+    job = Job(job.folder)
+    assert (job.progress.state, job.progress.rows_failed) == ("running", 8)
+    assert [bool(row[2]) for row in csv_rows(job)[1:]] == [True] * 4 + [False] * 8
+    answerer.asked.clear()
+    assert (advance(job, answerer).progress.rows_failed, len(answerer.asked)) == (0, 8)
+
+
+def test_a_retry_leaves_a_cancelled_job_cancelled_and_can_be_called_off(make, answerer):
+    job = fail_rows(make(REVIEWS, labels=MOODS), answerer, bool, texts=3)
+    with pytest.raises(ConflictError, match="once the job has ended"):
+        begin_retry(job)
+    job.set_state("cancelled")
+    begin_retry(job)
+    now = advance(job, answerer).progress
+    assert (now.state, now.rows_done, now.rows_failed) == ("cancelled", 3, 0)
+
+    job = fail_rows(make(REVIEWS, labels=MOODS), answerer, bool)
+    begin_retry(job)
+    advance(job, answerer, chunks=1).set_state("cancelled")
+    assert (job.progress.state, job.progress.rows_failed) == ("done", 8)
+
+
+def test_a_job_that_an_older_release_stored_is_retried_over_http(own_service, tiny):
+    job = store_failed_job(own_service, tiny, rows=40)
+    service = own_service.up()
+    service.http.headers["X-Visitor-Key"] = job["visitor_key"]
+    assert progress(service, job)["rows_failed"] == 40
+    service.run("stop", WORKER, program="supervisorctl")
+    for _ in range(2):
+        begun = service.post(f"/v1/jobs/{job['id']}/retry")
+        assert (begun.status_code, begun.json()["state"]) == (200, "running")
+    service.process(WEB).kill()
+    service.run("start", WORKER, program="supervisorctl")
+    assert wait_for_state(service, job, "done")["rows_failed"] == 0
+    assert [bool(row["label"]) for row in downloaded(service, job)] == [True] * 41 + [False]
+    assert service.post(f"/v1/jobs/{job['id']}/retry").json()["state"] == "done"
+
+
+def test_a_poisoned_worker_is_restarted_and_the_job_loses_no_row(
+    own_service, tiny_folder, tmp_path
+):
+    fault = FakeAssert(tmp_path, tiny_folder)
+    own_service.env |= fault.env
+    service = own_service.up()
+    first = service.process(WORKER)
+    job = create(service, f"{REVIEWS}12,I love it ~\n13,Never again".encode()).json()
+    wait_for(lambda: "device-side assert" in progress(service, job)["message"])
+    fault.mend()
+    assert wait_for_state(service, job, "done")["rows_failed"] == 0
+    assert all(row["label"] for row in downloaded(service, job))
+    assert service.process(WORKER) != first
+
+
+def test_a_run_stops_at_a_breakdown_gets_past_its_cause_and_then_retries_it(
+    own_service, tiny_folder, tmp_path
+):
+    fault, out = FakeAssert(tmp_path, tiny_folder), tmp_path / "out.csv"
+    own_service.env |= fault.env
+    (source := tmp_path / "in.csv").write_text(f"{REVIEWS}12,I love it ~\n13,Never again")
+
+    def run():
+        return own_service.run("run", source, "--labels", "positive,negative", "--out", out)
+
+    def unlabelled():
+        rows = csv.DictReader(out.read_text("utf-8-sig").splitlines())
+        return [row["id"] for row in rows if not row["label"]]
+
+    for _ in range(3):  # among others, and then twice alone
+        stopped = run()
+        assert (stopped.returncode, out.exists()) == (1, False)
+        assert "broke down (CUDA error: device-side assert" in stopped.stderr.splitlines()[-1]
+    assert "Going on after 12 rows" in stopped.stderr
+    assert "Rows that failed: 1." in run().stderr
+    assert unlabelled() == ["12"]
+    fault.mend()
+    assert "Failed rows to run again: 1." in run().stderr
+    assert unlabelled() == []
+    assert list((own_service.home.path / "runs").iterdir()) == []
