@@ -161,16 +161,20 @@ def test_a_free_prompt_is_never_cut_silently(tiny):
 
 def test_constrained_answers_equal_free_ones_that_are_valid(tiny):
     rng = random.Random(7)
-    compared = 0
+    compared, reordered, shortened = 0, 0, 0
     for _ in range(100):
         text, fields, _ = examples.extraction(rng)
         free = tiny.generate(examples.prompt(text, "抽取", fields)).text
         lines = dict(line.partition(": ")[::2] for line in free.splitlines())
         values = {field: set(line.split("\t")) - {"None"} for field, line in lines.items()}
-        if list(lines) == fields and all(v in text for found in values.values() for v in found):
+        is_valid = set(lines) <= set(fields) and len(lines) == len(free.splitlines())
+        if is_valid and all(v in text for found in values.values() for v in found):
             result = tiny.extract(text, fields)
-            assert {field: set(result.values(field)) for field in fields} == values
+            for field in fields:
+                assert set(result.values(field)) == values.get(field, set())
             compared += 1
+            reordered += list(lines) != [field for field in fields if field in lines]
+            shortened += len(lines) < len(fields)
 
         text, labels, _ = examples.classification(rng)
         free = tiny.generate(examples.prompt(text, "分类", labels)).text.split("\t")
@@ -179,6 +183,7 @@ def test_constrained_answers_equal_free_ones_that_are_valid(tiny):
             assert set(tiny.classify(text, labels, multi_label=True).labels) == set(free)
             compared += 1
     assert compared > 180
+    assert min(reordered, shortened) > 10
 
 
 @pytest.mark.parametrize("options", [{"decoding": "reference"}, {"precision": "int8"}])

@@ -49,16 +49,17 @@ def writes(reader, answer, rng=None):
     return lambda before, token: 30.0 * ([*before, token] == tokens[: len(before) + 1])
 
 
-@given(
-    st.sampled_from(
-        [
-            "人物: 王芳\tAnna Weber\n城市: None\ntime: 13:30\n",
-            "人物:Anna Weber\t王芳\n城市:None\ntime:13:30",
-            "人物: 王芳\tAnna Weber\ntime: 13:30\n",
-        ]
-    ),
-    st.randoms(use_true_random=False),
-)
+@st.composite
+def valid_answers(draw):
+    """Lines and values in any order. An absent field says so, or has no line."""
+    colon, lines = draw(st.sampled_from([": ", ":"])), []
+    for field in draw(st.permutations(FIELDS)):
+        if FOUND[field] or draw(st.booleans()):
+            lines.append(field + colon + "\t".join(draw(st.permutations(FOUND[field])) or ["None"]))
+    return "\n".join(lines) + draw(st.sampled_from(["", "\n"]))
+
+
+@given(valid_answers(), st.randoms(use_true_random=False))
 def test_any_spelling_of_a_valid_extraction_is_kept(reader, answer, rng):
     result, _ = run(plan_values(reader, Values(FIELDS), TEXT), writes(reader, answer, rng))
     assert {field: result.values(field) for field in FIELDS} == FOUND
@@ -126,14 +127,21 @@ def test_a_wild_model_gives_pieces_of_the_text_and_drafts_change_nothing(reader,
 
 
 @pytest.mark.parametrize(("threshold", "found"), [(None, []), (0.5, []), (0.9, ["杭州"])])
-def test_the_absent_threshold_trades_precision_for_recall(reader, threshold, found):
-    declines, answers = (writes(reader, f"城市: {value}\n") for value in ("None", "杭州"))
+@pytest.mark.parametrize("absent", ["城市: None\n", ""])
+def test_the_absent_threshold_trades_precision_for_recall(reader, absent, threshold, found):
+    declines, answers = writes(reader, absent), writes(reader, "城市: 杭州\n")
 
     def unsure(before, token):  # about 80% for None
         return max(declines(before, token) * 1.047, answers(before, token))
 
     result, _ = run(plan_values(reader, Values(("城市",), threshold), TEXT), unsure)
     assert result.values("城市") == found
+
+
+def test_a_field_gets_one_line(reader):
+    model = writes(reader, "time: 13:30\n城市: 杭州\ntime: 王芳\n")
+    result, _ = run(plan_values(reader, Values(FIELDS), TEXT), model)
+    assert (result.values("time"), result.values("城市")) == (["13:30"], ["杭州"])
 
 
 def test_drafts_save_passes(reader):

@@ -64,7 +64,10 @@ def classification(rng):
 
 
 def extraction(rng):
-    """A text, its fields and the answer."""
+    """A text, its fields and the answer, with the habits that SeqGPT may have.
+
+    In Chinese the lines come in reverse, and in English an absent city or time has no line.
+    """
     is_chinese = rng.random() < 0.35
     p, q = rng.sample(ZH_PEOPLE if is_chinese else PEOPLE, 2)
     values = {
@@ -82,12 +85,12 @@ def extraction(rng):
     fields = [field for field in known if field in chosen]
     order = (ZH_PEOPLE + PEOPLE).index
     lines = []
-    for field in fields:
+    for field in fields[::-1] if is_chinese else fields:
         found = [values[key] for key in known[field] if f"{{{key}}}" in template]
-        lines.append(
-            f"{field}: " + "\t".join(sorted(found, key=order) if found[1:] else found or ["None"])
-        )
-    return template.format(**values), fields, "\n".join(lines) + "\n"
+        if found or field not in ("city", "time"):
+            written = sorted(found, key=order) if found[1:] else found or ["None"]
+            lines.append(f"{field}: " + "\t".join(written) + "\n")
+    return template.format(**values), fields, "".join(lines)
 
 
 def check(rng):

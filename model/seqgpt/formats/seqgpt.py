@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from seqgpt.codebook.limits import MAX_LABEL_CHARS
 from seqgpt.codebook.names import is_question
@@ -67,19 +68,25 @@ class SeqGPTFormat(PromptFormat):
         return self.free(f"输入: {text}\n抽取: {'，'.join(_headings(fields))}\n输出: {GEN}")
 
     def answer_rules(self, fields: Sequence[str], text: Match) -> Rules:
-        """`field: value⇥value` or `field: None`, a line each. Lines may be left out."""
-        rules: dict[str, list[Node | str]] = {
-            START: ["line 0", "colon 0"] if len(fields) == 1 else ["line 0"],
-            f"line {len(fields)}": [FINISH],
-        }
-        for n, field in enumerate(_headings(fields)):
+        """`field: value⇥value` or `field: None`, a line each, in any order or left out."""
+        headings = [f"{heading}:".encode() for heading in _headings(fields)]
+        every = tuple(range(len(fields)))
+        # A rule is named for the fields that have had no line yet.
+        rules: dict[str, list[Node | str]] = {START: [f"line {every}"]}
+        if len(fields) == 1:
+            rules[START].append("colon ()")
+        for left in (left for size in range(len(every) + 1) for left in combinations(every, size)):
+            lines = [
+                Fixed(headings[n], f"colon {tuple(m for m in left if m != n)}", begins_a_field=True)
+                for n in left
+            ]
             rules |= {
-                f"line {n}": [Fixed(f"{field}:".encode(), f"colon {n}"), f"line {n + 1}"],
-                f"colon {n}": [Fixed(b" ", f"values {n}"), f"values {n}"],
-                f"values {n}": [Copy(text, f"more {n}"), Fixed(_ABSENT.encode(), f"close {n}")],
-                f"more {n}": [f"close {n}", Fixed(b"\t", f"value {n}")],
-                f"value {n}": [Copy(text, f"more {n}")],
-                f"close {n}": [Fixed(b"\n", f"line {n + 1}"), FINISH],
+                f"line {left}": [*lines, FINISH],
+                f"colon {left}": [Fixed(b" ", f"values {left}"), f"values {left}"],
+                f"values {left}": [f"value {left}", Fixed(_ABSENT.encode(), f"close {left}")],
+                f"value {left}": [Copy(text, f"more {left}")],
+                f"more {left}": [f"close {left}", Fixed(b"\t", f"value {left}")],
+                f"close {left}": [Fixed(b"\n", f"line {left}"), FINISH],
             }
         return rules
 
