@@ -20,7 +20,7 @@ from seqgpt.loading.loader import load_format
 from seqgpt.loading.sources import fetch
 from seqgpt.tasks.plan import Reader
 from seqgpt.tasks.reference import parse_labels
-from seqgpt.tasks.shortlist import is_shortlisted
+from seqgpt.tasks.helped import is_shortlisted
 from seqgpt.text.spans import spans_of
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.evaluate import run_examples

@@ -1,8 +1,7 @@
-"""Definitions, yes or no and none on the served model, and what several questions cost.
+"""Definitions and yes or no on the served model, and what several questions cost.
 
-python -m benchmarks.questions cut       # chooses `none_below` on the model-labelled sentences
 python -m benchmarks.questions shared    # five questions against one, on the full-size network
-python -m benchmarks.questions FOLDER    # with ag_news.jsonl and sst2.jsonl
+python -m benchmarks.questions FOLDER    # with ag_news, sst2 and restaurants as NAME.jsonl
 """
 
 import json
@@ -12,11 +11,11 @@ from pathlib import Path
 from statistics import median
 
 import seqgpt
-from benchmarks import dev_set
 from benchmarks.full_size import model_folder
 from benchmarks.report import spread, table
 from seqgpt.codebook.questions import Choice, YesNo
 from seqgpt_webui.evaluation.intervals import proportion
+from seqgpt_webui.evaluation.metrics import span_report
 
 
 def answers(model, question, rows):
@@ -27,32 +26,6 @@ def answers(model, question, rows):
 def share(hits):
     hits = list(hits)
     return f"{proportion(sum(hits), len(hits))}, {len(hits)} rows"
-
-
-def with_one_label_gone(model, groups, labels):
-    """Rows are asked without one label. Gives: had it, is right, how well it fits."""
-    for gone, rows in zip(labels, groups, strict=True):
-        question = Choice(tuple(x for x in labels if x != gone), none="other", none_below=1)
-        for (_, label), answer in zip(rows, answers(model, question, rows), strict=True):
-            yield label == gone, next(iter(answer.scores)) == label, 1 - answer.confidence
-
-
-def by_cut(model, seen):
-    figures = [
-        (
-            cut,
-            share(fit < cut for is_gone, _, fit in seen if is_gone),
-            share(is_right and fit >= cut for is_gone, is_right, fit in seen if not is_gone),
-        )
-        for cut in (0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
-    ]
-    table(f"None, on {model.name}", ("Cut", "Found", "The rest right"), figures)
-
-
-def choose_cut(model):
-    for topics in (*dev_set.TOPICS, dev_set.BROAD_TOPICS):
-        rows = [(text, label) for label, texts in topics.items() for text in texts]
-        by_cut(model, list(with_one_label_gone(model, [rows] * len(topics), list(topics))))
 
 
 def measure(model, folder):
@@ -78,7 +51,20 @@ def measure(model, folder):
         (sport.ask, right(sport, news, lambda x: "yes" if x == "Sports" else "no")),
     ]
     table(f"Questions, on {model.name}", ("", "Right"), figures)
-    by_cut(model, list(with_one_label_gone(model, [news[n::4] for n in range(4)], labels)))
+
+
+def several_labels(model, folder):
+    rows = [
+        (r["text"], r["labels"]) for r in map(json.loads, (folder / "restaurants.jsonl").open())
+    ]
+    labels = json.loads((folder / "restaurants.labels.json").read_text())
+    given = [answer.labels for answer in answers(model, Choice(tuple(labels), True), rows)]
+    known = [due for _, due in rows]
+    report = span_report(*([frozenset(row) for row in side] for side in (known, given)))
+    empty = share(not said for due, said in zip(known, given, strict=True) if not due)
+    header = ("F1", "Precision", "Recall", "Left empty, of rows with no label")
+    row = (report.f1, report.precision, report.recall, empty)
+    table(f"Several labels, on {model.name}", header, [row])
 
 
 def shared():
@@ -102,4 +88,5 @@ if __name__ == "__main__":
         shared()
     else:
         with seqgpt.load(*sys.argv[2:]) as served:
-            choose_cut(served) if sys.argv[1] == "cut" else measure(served, Path(sys.argv[1]))
+            measure(served, Path(sys.argv[1]))
+            several_labels(served, Path(sys.argv[1]))

@@ -42,6 +42,27 @@ def test_none_is_given_by_a_second_question_and_the_cut_moves_it(tiny):
     assert (label(0), label(1)) == (["P"], ["other"])
 
 
+def test_no_label_is_forced_where_several_may_apply(tiny):
+    def labels(text, **settings):
+        answer = ask(tiny, text, Choice(("sports", "business"), multi_label=True, **settings))
+        assert not answer.warnings
+        return answer.label, answer.labels
+
+    assert labels("She scored two goals") == ("sports", ["sports"])
+    assert labels("The soup was cold") == (None, [])
+    assert labels("The soup was cold", none="other") == ("other", ["other"])
+    assert labels("She scored two goals", none="other") == ("sports", ["sports"])
+
+
+@pytest.mark.parametrize("decoding", ["fast", "reference"])
+def test_a_field_with_one_has_one_span(tiny_folder, decoding):
+    text = "Omar met Maria in Oslo at 13:30."
+    with seqgpt.load(tiny_folder, device="cpu", threads=1, decoding=decoding) as model:
+        assert model.extract(text, ["person", "city"]).values("person") == ["Omar", "Maria"]
+        answer = model.extract(text, {"person": {"one": True}, "city": {}})
+    assert [span.field for span in answer.spans] == ["person", "city"]
+
+
 def test_questions_share_a_texts_tokens_and_answer_as_they_do_alone(tiny_folder):
     text = "Nothing happened today. " * 30 + "The parcel went to Nairobi."
     questions = (
@@ -125,6 +146,19 @@ def test_on_the_fallback_records_several_values_yes_or_no_and_none():
         topic = Choice(("sports", "cooking"), none="other")
         texts = ("She scored two goals in the final.", "The bank raised its interest rates.")
         assert [ask(model, text, topic).label for text in texts] == ["sports", "other"]
+        aspects = Choice(("room", "staff", "breakfast"), multi_label=True)
+        texts = ("Our room was tiny.", "We were in town for a wedding.")
+        assert [ask(model, text, aspects).labels for text in texts] == [["room"], []]
+
+        prices = model.extract("The tickets cost $5, $7 and $9.", {"price": {"type": "money"}})
+        assert [span.value for span in prices.spans] == [5, 7, 9]
+        receipt = (
+            "HOLM PHARMACY\nREG 55120-K\nDATE 28/02/2022\nPLASTERS 3.90\nASPIRIN 5.00\n"
+            "TOTAL 8.90\nGST 6% 0.50\nPRINTED 28/02/2022 09:10"
+        )
+        fields = ("date", "due date", "total")
+        found = model.extract(receipt, fields)
+        assert list(map(found.values, fields)) == [["28/02/2022"], [], ["8.90"]]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from seqgpt.codebook.answers import Span
 from seqgpt.codebook.names import is_question, split_labels
-from seqgpt.text.spans import Found, locate, one_field_a_value, spans_of
+from seqgpt.text.spans import Found, locate, spans_of
 from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window, sentence_starts, split_windows
 
@@ -117,15 +117,6 @@ def test_tidying_loses_no_letter_and_leads_back_to_the_text(sent):
     for word in re.finditer(r"\S+", tidy.text):
         back = tidy.restored(Span("field", word[0], *word.span(), 1.0))
         assert unicodedata.normalize("NFC", sent[back.start : back.end]) == word[0]
-
-
-def test_a_value_that_stands_twice_can_belong_to_two_fields():
-    def fields(text):
-        both = spans_of(text, {"buyer": ["Acme Ltd"], "recipient": ["Acme Ltd"]})
-        return {span.field for span in one_field_a_value(both)}
-
-    assert fields("The buyer is Acme Ltd and the goods go to Acme Ltd.") == {"buyer", "recipient"}
-    assert len(fields("The buyer is Acme Ltd.")) == 1
 
 
 def test_a_line_that_ends_in_a_separator_is_a_list():

@@ -96,16 +96,20 @@ def extraction(rng):
 def check(rng):
     """Yes or no, whether a label fits at all, or a relation."""
     form, (p, c) = rng.random(), (rng.choice(PEOPLE), rng.choice(CITIES))
-    if form < 0.2:
+    if form < 0.12:
         relation, verb = rng.choice(list(RELATIONS.items()))
         return f"{p} {verb} {c}. How is {p} related to {c}?", list(RELATIONS), f"{relation}\n"
-    topics = rng.choice(TOPICS[2:])
-    asked, meant = rng.choice(list(topics)), rng.choice(list(topics))
-    text, is_so = rng.choice(topics[meant]), asked == meant
+    topics = rng.choice(TOPICS[2:] if form < 0.45 else TOPICS)
+    asked = rng.choice(list(topics))
+    meant = rng.sample(list(topics), 2 if len(topics) > 2 and rng.random() < 0.3 else 1)
+    text, is_so = "; ".join(rng.choice(topics[label]) for label in meant), asked in meant
     if rng.random() < 0.2:  # it says nothing, so either answer will do
         text, is_so = rng.choice(EMPTY_TEXTS), rng.random() < 0.5
-    answers = ["yes", "no"] if form < 0.6 else [asked, f"not {asked}"]
-    return text + f"\tIs it {asked}?" * (form < 0.6), answers, f"{answers[not is_so]}\n"
+    if form < 0.45:
+        text, answers = f"{text}\tIs it {asked}?", ["yes", "no"]
+    else:
+        answers = [asked, f"not {asked}" if asked.isascii() else f"非{asked}"]
+    return text, answers, f"{answers[not is_so]}\n"
 
 
 def record(rng):
@@ -127,6 +131,6 @@ def record(rng):
 def example(rng):
     """A whole prompt and its answer."""
     forms = [("分类", classification), ("抽取", extraction), ("分类", check), ("抽取", record)]
-    ((task, make),) = rng.choices(forms, [25, 47, 13, 15])
+    ((task, make),) = rng.choices(forms, [22, 43, 22, 13])
     text, names, answer = make(rng)
     return prompt(text, task, names), answer

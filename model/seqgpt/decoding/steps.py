@@ -42,6 +42,7 @@ Part = Steps[Any] | Callable[[], Any]
 
 # Prompts that run side by side each hold a cache, so their number bounds a part's memory.
 _PROMPTS_AT_ONCE = 6
+_LEAST_SHARE = 1e-6
 
 
 def together(tasks: Sequence[Steps[T]]) -> Steps[list[T]]:
@@ -66,6 +67,10 @@ def together(tasks: Sequence[Steps[T]]) -> Steps[list[T]]:
         for number, asks in list(asking.items()):
             advance(number, [next(scores) for _ in asks])
     return [outputs[number] for number in range(len(tasks))]
+
+
+def log_odds(share: float) -> float:
+    return math.log(max(share, _LEAST_SHARE) / max(1 - share, _LEAST_SHARE))
 
 
 def softmax(scores: Scores) -> dict[int, float]:

@@ -123,7 +123,7 @@ class Pending:
             self.fail(error)
 
     def blame(self, run: Run, error: SeqGPTError, cause: str) -> None:
-        """This part has failed twice, while a control pass worked.
+        """This part has failed although the model works.
 
         A job's answers are stored for good, so its runner asks for more proof than that.
         """

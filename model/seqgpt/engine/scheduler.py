@@ -222,7 +222,10 @@ class Scheduler:
         except Exception as error:
             if is_accelerator_error(error):
                 raise
-            run.pending.fail_run(run, as_reportable(error))
+            if isinstance(error, SeqGPTError):
+                run.pending.fail_run(run, error)
+            else:
+                run.pending.blame(run, as_reportable(error), cause_of(error))
         run.pending.decode_s += time.perf_counter() - started_s
 
     def _remove_finished(self) -> list[Pending]:

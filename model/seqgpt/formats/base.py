@@ -36,6 +36,9 @@ class PromptFormat(ABC):
     # What may stand between two labels of one answer. Empty when the model names one label only.
     label_separators: tuple[str, ...] = ()
 
+    # An option with which the model declines every label. Empty when it always chooses.
+    no_label = ""
+
     # The question that `classify` puts, where a choice has its own.
     ask = ""
 

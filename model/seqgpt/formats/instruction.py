@@ -15,6 +15,7 @@ class InstructionFormat(PromptFormat):
     absent = _ABSENT
     absent_needs = 0.95  # F1 on benchmarks/dev_set.py is level from 0.9 to 0.97
     asks_fields_apart = True
+    no_label = "none of these"
 
     def __init__(
         self, vocabulary: Vocabulary, frame: tuple[Tokens, Tokens], answer_cue: str = ""

@@ -1,4 +1,4 @@
-"""Classification: always one of the user's labels, with a probability for each."""
+"""Classification: only the user's labels, with a probability for each."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -52,12 +52,15 @@ def decide(question: Choice, weights: Mapping[str, float], warnings: list[str]) 
     ranked = sorted(weights.items(), key=lambda entry: -entry[1])
     scores = {label: min(1.0, weight) for label, weight in ranked}
     best, floor = ranked[0][0], question.min_confidence
-    chosen, confidence = [best] if scores[best] >= (floor or 0.0) else [], scores[best]
     if question.multi_label:
         threshold = _MULTI_LABEL_THRESHOLD if floor is None else floor
-        chosen = [label for label, score in scores.items() if score >= threshold] or chosen
+        chosen = [x for x in scores if scores[x] >= threshold and x != question.none]
+        if question.none and not chosen:
+            chosen = [question.none]
         confidence = min(decisions(scores, chosen).values())
-    if not chosen:
+    else:
+        chosen, confidence = [best] if scores[best] >= (floor or 0.0) else [], scores[best]
+    if floor and not chosen:
         warnings = [*warnings, messages.BELOW_CONFIDENCE(limit=floor)]
     label = chosen[0] if chosen else None
     return Classification(

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from seqgpt.codebook.answers import Answer, Embedding
 from seqgpt.decoding.steps import Part
 from seqgpt.errors import LoadError, first_line
-from seqgpt.tasks.plan import Plan
+from seqgpt.tasks.plan import EMPTY_TEXTS, Plan
 from seqgpt.wording import messages
 
 if TYPE_CHECKING:
@@ -28,11 +29,19 @@ logger = logging.getLogger(__name__)
 
 Vector = NDArray[np.float32]
 
-# The scale at which sentence-transformers trains similarities as logits.
-_SIMILARITY_SCALE = 20.0
 _RETRY_S = 60.0
 # About as long as one of the model's passes.
 _BATCH_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Of one text to a question's labels."""
+
+    cosines: dict[str, float]
+    # The labels' mean cosine with texts that say nothing.
+    vagueness: float
+    warnings: list[str]
 
 
 class _Vectors:
@@ -95,23 +104,25 @@ class Encoder:
             sum(tokens for _, _, tokens in vectors.windows[text]),
         )
 
-    def plan_weigh(
+    def plan_compare(
         self,
         texts: Sequence[str],
         labels: tuple[str, ...],
-        then: Callable[[str, dict[str, float], list[str]], Answer | Plan],
+        then: Callable[[str, Likeness], Answer | Plan],
     ) -> Callable[[str], Plan]:
-        """`then` gets a text, each label's probability by likeness of meaning, and any warnings."""
-        vectors, names = _Vectors(self._loaded(), texts), self._label_vectors(labels)
+        compared = tuple(dict.fromkeys((*labels, *EMPTY_TEXTS)))
+        vectors, names = _Vectors(self._loaded(), texts), self._label_vectors(compared)
 
         def merge(text: str, _: object) -> Answer | Plan:
-            likeness = np.array([names.of(label) for label in labels], float) @ vectors.of(text)
-            odds, count = np.exp(_SIMILARITY_SCALE * likeness), len(vectors.windows[text])
-            weights = dict(zip(labels, (odds / odds.sum()).tolist(), strict=True))
-            return then(text, weights, [messages.READ_IN_PARTS(count=count)] * (count > 1))
+            of_labels = np.array([names.of(label) for label in labels], float)
+            cosines = dict(zip(labels, (of_labels @ vectors.of(text)).tolist(), strict=True))
+            vagueness = float(np.mean([of_labels @ names.of(empty) for empty in EMPTY_TEXTS]))
+            count = len(vectors.windows[text])
+            warnings = [messages.READ_IN_PARTS(count=count)] if count > 1 else []
+            return then(text, Likeness(cosines, vagueness, warnings))
 
         return lambda text: Plan(
-            [*names.parts(*labels), *vectors.parts(text)],
+            [*names.parts(*compared), *vectors.parts(text)],
             partial(merge, text),
             sum(tokens for _, _, tokens in vectors.windows[text]),
         )

@@ -24,9 +24,13 @@ class _List:
 def weigh_each(
     prompt_format: PromptFormat, text: str, labels: tuple[str, ...]
 ) -> Steps[dict[str, float]]:
-    if prompt_format.label_separators and len(labels) > 1:
-        return _weigh_lists(prompt_format, prompt_format.classify(text, labels), labels)
-    return _verify_each(prompt_format, text, labels)
+    if not prompt_format.label_separators or len(labels) == 1:
+        return (yield from _verify_each(prompt_format, text, labels))
+    weights = yield from _weigh_lists(prompt_format, prompt_format.classify(text, labels), labels)
+    # A list names a label even where none applies, so its likeliest one is checked.
+    best = max(weights, key=weights.__getitem__)
+    applies = yield from prompt_format.weigh_yes(*prompt_format.verify(text, best))
+    return {label: min(weight, applies) for label, weight in weights.items()}
 
 
 def _verify_each(

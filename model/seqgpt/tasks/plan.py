@@ -14,6 +14,8 @@ from seqgpt.formats.base import PromptFormat
 from seqgpt.text.windows import Window, split_windows
 from seqgpt.wording import messages
 
+# Texts that say nothing. What a model makes of them is its lean.
+EMPTY_TEXTS = ("N/A", "No comment.", "[text]")
 # A window may take a few more tokens in its prompt than it did inside the whole text.
 _RETOKENIZING_MARGIN = 8
 _MIN_WINDOW_TOKENS = 16

@@ -1,7 +1,7 @@
 """Which task answers a question, with the encoder's help where it is needed."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,17 +20,18 @@ from seqgpt.codebook.questions import (
 )
 from seqgpt.errors import LoadError, UnreadableError
 from seqgpt.formats.translation import Translator, language_pair
-from seqgpt.tasks.checks import check_winner, plan_yes_no
-from seqgpt.tasks.choice import decide, plan_choice
+from seqgpt.tasks.choice import plan_choice
+from seqgpt.tasks.fit import checks_fit, plan_fit
 from seqgpt.tasks.generate import Writer, plan_generate
-from seqgpt.tasks.likeness import Encoder
+from seqgpt.tasks.helped import by_likeness_alone, is_helped, plan_helped
+from seqgpt.tasks.likeness import Encoder, Likeness
 from seqgpt.tasks.plan import Plan, Reader, asking
 from seqgpt.tasks.records import plan_records
 from seqgpt.tasks.reference import Search, plan_reference
-from seqgpt.tasks.shortlist import is_shortlisted, plan_shortlisted
 from seqgpt.tasks.translation import plan_translation
 from seqgpt.tasks.values import plan_values
 from seqgpt.tasks.wording import with_labels_named, with_spans_restored
+from seqgpt.tasks.yes_no import plan_yes_no
 from seqgpt.text.tidy import Tidy
 from seqgpt.wording import messages
 
@@ -60,7 +61,7 @@ class Planner:
         is_ascii = all(
             map(str.isascii, (*question.labels, *question.definitions, question.ask, *texts))
         )
-        return is_shortlisted(question) or (can_refuse and not is_ascii)
+        return is_helped(question) or checks_fit(question) or (can_refuse and not is_ascii)
 
     def prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         """Do what the texts share, and return what plans each. An error here fails them all."""
@@ -74,17 +75,44 @@ class Planner:
             return on_tidy_text
         composed = {text: unicodedata.normalize("NFC", text) for text in texts}
         worded = question.as_worded() if isinstance(question, Choice) else question
-        plan_for = self._prepare(worded, list(dict.fromkeys(composed.values())))
+        distinct = list(dict.fromkeys(composed.values()))
+        plan_for = self._prepare(worded, distinct)
+        if isinstance(worded, Choice) and checks_fit(worded) and self.reader:
+            plan_for = self._with_fit_checked(self.reader, worded, distinct, plan_for)
 
         def plan(text: str) -> Plan:
-            own = plan_for(composed[text])
-            if isinstance(worded, Choice) and worded.none and self.reader:
-                own = own.then(partial(check_winner, self.reader, worded, composed[text]))
             if isinstance(question, Choice) and question.definitions:
-                own = own.then(partial(with_labels_named, question))
-            return own
+                return plan_for(composed[text]).then(partial(with_labels_named, question))
+            return plan_for(composed[text])
 
         return plan
+
+    def _with_fit_checked(
+        self,
+        reader: Reader,
+        question: Choice,
+        texts: Sequence[str],
+        plan_for: Callable[[str], Plan],
+    ) -> Callable[[str], Plan]:
+        def checked(text: str, likeness: Likeness | None) -> Plan:
+            return plan_for(text).then(partial(plan_fit, reader, question, text, likeness))
+
+        compared = self._compared(texts, question.labels, checked)
+        return lambda text: compared[text]() if text in compared else checked(text, None)
+
+    def _compared(
+        self,
+        texts: Collection[str],
+        labels: tuple[str, ...],
+        then: Callable[[str, Likeness], Answer | Plan],
+    ) -> dict[str, Callable[[], Plan]]:
+        """For the texts that the encoder can read, if it can be had. The model has the others."""
+        with suppress(LoadError):
+            if texts and all(map(self.encoder.knows, labels)):
+                known = list(filter(self.encoder.knows, texts))
+                plan_for = self.encoder.plan_compare(known, labels, then)
+                return {text: partial(plan_for, text) for text in known}
+        return {}
 
     def _prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         match question:
@@ -124,26 +152,21 @@ class Planner:
             except UnreadableError as error:
                 refusals[text] = error
 
-        def go_on(text: str, alike: dict[str, float], warnings: list[str]) -> Answer | Plan:
+        def go_on(text: str, likeness: Likeness) -> Answer | Plan:
             if text not in refusals:
-                return plan_shortlisted(reader, question, text, alike)
+                return plan_helped(reader, question, text, likeness)
             note = messages.BY_ENCODER(model=reader.name, encoder=encoder.name)
-            return replace(decide(question, alike, [note, *warnings]), model=encoder.name)
+            return replace(by_likeness_alone(question, likeness, note), model=encoder.name)
 
-        helped, with_help = dict.fromkeys(texts if is_shortlisted(question) else refusals), None
-        with suppress(LoadError):  # the model manages alone, or refuses
-            if helped and all(map(encoder.knows, labels)):
-                with_help = encoder.plan_weigh(list(helped), labels, go_on)
-        if not with_help:
+        compared = self._compared(texts if is_helped(question) else refusals, labels, go_on)
+        if not compared:
             reader.check_names(names)
 
         def plan(text: str) -> Plan:
-            if text in refusals and not (with_help and encoder.knows(text)):
+            if text in compared:
+                return compared[text]()
+            if text in refusals:
                 raise refusals[text]
-            return (
-                with_help(text)
-                if with_help and text in helped
-                else plan_choice(reader, question, text)
-            )
+            return plan_choice(reader, question, text)
 
         return plan

@@ -58,6 +58,7 @@ def plan_reference(reader: Reader, search: Search, question: Choice | Values, te
     return Plan(
         [partial(read, window, fields) for window in windows for fields in groups],
         lambda outputs: merge_findings(
+            reader,
             question,
             text,
             typed_places(question, text),

@@ -1,7 +1,6 @@
 """Extraction: every value is a piece of the text, because no other token is ever offered."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,8 +15,10 @@ from seqgpt.decoding.grammar import FINISH, Copy, Fixed, Grammar, Match, Reading
 from seqgpt.decoding.steps import Ask, Steps, softmax, together
 from seqgpt.decoding.vocabulary import END, Tokens
 from seqgpt.tasks.plan import Plan, Reader, window_warnings
+from seqgpt.text.claims import one_field_a_value, one_value_a_field
+from seqgpt.text.lists import figure_type, listed_with, may_list_names
 from seqgpt.text.places import Places
-from seqgpt.text.spans import Found, locate, one_field_a_value
+from seqgpt.text.spans import Found, locate, occurrences
 from seqgpt.text.windows import Window
 from seqgpt.values.types import ValueType
 from seqgpt.wording import messages
@@ -28,8 +29,6 @@ Fields = tuple[str, ...]
 WINDOW_TOKENS = 384
 _MAX_FIXED_DRAFT_TOKENS = 24
 _MAX_ROUNDS = 8
-# A text without any of these is one clause, and has no list.
-_JOINS = re.compile(r"[,;&/\n]|[.!?] \S|\b(?:and|or|but)\b")
 # A further value that is less sure than this ends the search. Chosen on benchmarks/dev_set.py.
 _FURTHER_SCORE = 0.15
 
@@ -41,7 +40,7 @@ class Findings:
 
 
 def plan_values(reader: Reader, question: Values, text: str, *, has_several: bool = False) -> Plan:
-    """A question, a number or a date is taken to have one answer, unless it `has_several`."""
+    """With `has_several` the values begin records, so more are sought whatever they look like."""
     warnings = reader.check_readable(text)
     groups, overhead = field_groups(reader, question)
     types = question.field_types
@@ -52,18 +51,19 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
         threshold = reader.format.absent_needs
 
     typed = typed_places(question, text)
-    may_list = bool(_JOINS.search(text))
 
-    def asks_again(field: str) -> bool:
-        is_name = types[field] == "text" and not is_question(field)
-        return reader.format.asks_fields_apart and (has_several or (is_name and may_list))
+    def read_fields(window: Window, anywhere: Match, fields: Fields) -> Steps[Findings]:
+        first = yield from _read_group(reader, window, anywhere, fields, threshold)
+        if not (reader.format.asks_fields_apart and first.found):
+            return first
+        (found,) = first.found
+        further = yield from _further(reader, question, found, threshold, has_several=has_several)
+        return Findings([found, *further], first.warnings)
 
     def read_window(window: Window) -> Steps[list[Findings]]:
         places = {kind: _match(text, window, typed.get(kind)) for kind in set(types.values())}
         tasks = [
-            _read_in_rounds(reader, window, anywhere, question, fields, threshold)
-            if asks_again(fields[0])
-            else _read_group(reader, window, anywhere, fields, threshold)
+            read_fields(window, anywhere, fields)
             for fields in groups
             if (anywhere := places[types[fields[0]]]).children
         ]
@@ -71,9 +71,7 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
 
     def merge(outputs: list[list[Findings]]) -> Extraction:
         findings = [findings for part in outputs for findings in part]
-        result = merge_findings(question, text, typed, findings, warnings)
-        is_exclusive = reader.format.asks_fields_apart
-        return replace(result, spans=one_field_a_value(result.spans)) if is_exclusive else result
+        return merge_findings(reader, question, text, typed, findings, warnings)
 
     prompt_tokens = tokens + overhead * len(windows) * len(groups)
     return Plan([read_window(window) for window in windows], merge, prompt_tokens)
@@ -93,6 +91,7 @@ def typed_places(question: Values, text: str) -> dict[ValueType, Places]:
 
 
 def merge_findings(
+    reader: Reader,
     question: Values,
     text: str,
     typed: dict[ValueType, Places],
@@ -104,6 +103,9 @@ def merge_findings(
     for kind, places in typed.items():
         spans += places.locate(item for item in found if types[item.field] == kind)
     spans.sort(key=lambda span: (span.start, -span.end))
+    if reader.format.asks_fields_apart:
+        spans = one_field_a_value(text, spans)
+    spans = one_value_a_field(text, spans, question.single_fields)
     noted = [*warnings, *(warning for part in findings for warning in part.warnings)]
     return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
 
@@ -112,33 +114,56 @@ def _match(text: str, window: Window, places: Places | None) -> Match:
     return Match.anywhere_in(text, window, places and places.stretches(window))
 
 
-def _read_in_rounds(
+def _further(
     reader: Reader,
-    window: Window,
-    anywhere: Match,
     question: Values,
-    fields: Fields,
+    first: Found,
     absent_threshold: float | None,
-) -> Steps[Findings]:
-    """For a model that gives one value: take that out of the text, and ask about what is left."""
-    first = yield from _read_group(reader, window, anywhere, fields, absent_threshold)
-    found, left = list(first.found), window.text
-    while 0 < len(found) < _MAX_ROUNDS and found[-1].score >= _FURTHER_SCORE:
-        rest, shape = Window(0, left := left.replace(found[-1].value, "")), _shape(found[0].value)
-        if (
-            shape not in map(_shape, left.split())
-            or not (
-                places := _match(
-                    left, rest, typed_places(question, left).get(question.field_types[fields[0]])
-                )
-            ).children
-        ):
+    *,
+    has_several: bool,
+) -> Steps[list[Found]]:
+    """More values of a field, for a model that gives one.
+
+    Asked again, it names any other figure, and any other line of a form, as surely as a real
+    value. So it is asked again only for names in running text.
+    """
+    if first.field in question.single_fields:
+        return []
+    if not has_several:
+        if is_question(first.field):
+            return []
+        kind = question.field_types[first.field]
+        if figure := (figure_type(first.value, question.locale) if kind == "text" else kind):
+            return listed_with(first, figure, question.locale)
+        if not may_list_names(first.window.text):
+            return []
+    return (yield from _ask_again(reader, question, first, absent_threshold))
+
+
+def _ask_again(
+    reader: Reader, question: Values, first: Found, absent_threshold: float | None
+) -> Steps[list[Found]]:
+    """Take each value out of the text, and ask about what is left."""
+    kind, shape = question.field_types[first.field], _shape(first.value)
+    found, rest = [first], first.window
+    while len(found) < _MAX_ROUNDS and found[-1].score >= _FURTHER_SCORE:
+        rest = _without(rest.text, found[-1].value)
+        places = None if kind == "text" else Places(kind, rest.text, question.locale)
+        anywhere = _match(rest.text, rest, places)
+        if shape not in map(_shape, rest.text.split()) or not anywhere.children:
             break
-        more = (yield from _read_group(reader, rest, places, fields, absent_threshold)).found
-        if not more or more[0].score < _FURTHER_SCORE or _shape(more[0].value) != shape:
+        asked = yield from _read_group(reader, rest, anywhere, (first.field,), absent_threshold)
+        more = next(iter(asked.found), None)
+        if not more or more.score < _FURTHER_SCORE or _shape(more.value) != shape:
             break
-        found.append(replace(more[0], window=window))
-    return Findings(found, first.warnings)
+        found.append(replace(more, window=first.window))
+    return found[1:]
+
+
+def _without(text: str, value: str) -> Window:
+    for at in reversed(list(occurrences(text, value, Window(0, text)))):
+        text = text[:at] + text[at + len(value) :]
+    return Window(0, text)
 
 
 def _shape(value: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from seqgpt.codebook.answers import Span
-from seqgpt.codebook.names import is_question
 from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window
 from seqgpt.text.words import is_boundary, is_unspaced
@@ -77,22 +76,3 @@ def _anyhow_wrapped(value: str) -> str:
         piece + r"\s?" * (is_unspaced(char) and bool(after))
         for piece, char, after in zip(pieces, value, [*value[1:], ""], strict=True)
     )
-
-
-def one_field_a_value(spans: list[Span]) -> list[Span]:
-    """Where fields claim the same words, the surest keeps them. A question is no rival.
-
-    A value that stands twice can belong to two fields.
-    """
-    places: dict[tuple[str, str], list[range]] = defaultdict(list)
-    for span in sorted(spans, key=lambda span: -span.score):
-        if not is_question(span.field):
-            places[span.field, span.text].append(range(span.start, span.end))
-    taken: set[int] = set()
-    lost = set()
-    for claim, ranges in places.items():
-        if free := next(filter(taken.isdisjoint, ranges), None):
-            taken.update(free)
-        else:
-            lost.add(claim)
-    return [span for span in spans if (span.field, span.text) not in lost]

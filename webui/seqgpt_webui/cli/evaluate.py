@@ -60,7 +60,9 @@ def eval_(
         Path | None, typer.Option(help="Each question needs a column of its name.")
     ] = None,
     column: Column = None,
-    known_column: Annotated[str | None, typer.Option(help="Default: label or spans.")] = None,
+    known_column: Annotated[
+        str | None, typer.Option(help="Default: label, labels or spans.")
+    ] = None,
     compare: Annotated[Other | None, typer.Option(help="Run the same rows this way too.")] = None,
     compare_labels: Annotated[str, typer.Option(help="Another wording, in the same order.")] = "",
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first rows.")] = None,
@@ -140,7 +142,9 @@ def run_examples(
         seconds = time.monotonic() - started_s
     if not (models := sorted({answer.model for answer in answers if answer.answered})):
         raise InvalidInputError(answers[0].warnings[0])
-    cases = [Case.of(e.known, a) for e, a in zip(examples, answers, strict=True)]
+    cases = [
+        Case.of(e.question, e.text, e.known, a) for e, a in zip(examples, answers, strict=True)
+    ]
     return Run(answerer.model.name, models, seconds / len(examples), cases)
 
 

@@ -10,7 +10,13 @@ from seqgpt.codebook.names import read_names, split_labels
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.evaluation import messages
-from seqgpt_webui.evaluation.known import Plain, is_span_list, known_answer, known_places
+from seqgpt_webui.evaluation.known import (
+    Plain,
+    is_span_list,
+    known_answer,
+    known_places,
+    listed_labels,
+)
 from seqgpt_webui.files.layout import find_column, fold, is_blank
 from seqgpt_webui.files.table import Reading, Table
 
@@ -37,9 +43,8 @@ def read_examples(
     sheet = table.sheet(Reading(column=form.get("known_column")))
     columns = sheet.layout.columns
     has = {fold(name) for name in columns}
-    known_at = find_column(
-        columns, form.get("known_column") or ("spans" if "spans" in has else "label")
-    )
+    usual = next((name for name in ("spans", "label", "labels") if name in has), "label")
+    known_at = find_column(columns, form.get("known_column") or usual)
     column = form.get("column") or ("text" if "text" in has else None)
     text_at = find_column(columns, column) if column else sheet.text_column
     records = [(n, row) for n, row in table.records(sheet.layout) if not is_blank(row)]
@@ -53,8 +58,11 @@ def read_examples(
         for (number, row), own in zip_longest(records, asked[: len(records)])
         if row[known_at].strip() and row[text_at].strip()
     ]
-    if rows and not (form.get("fields") or is_span_list(rows[0][2])):
-        names = names or sorted({fold(cell): cell.strip() for _, _, cell, _ in rows}.values())
+    is_multi = form.get("multi_label")
+    if rows and (is_multi or not (form.get("fields") or is_span_list(rows[0][2]))):
+        cells = [cell for _, _, cell, _ in rows]
+        known = [x for cell in cells for x in (listed_labels(cell) if is_multi else [cell.strip()])]
+        names = names or sorted({fold(label): label for label in known}.values())
         choice = Choice.from_form({**form, "labels": names})
         examples = [
             Example(text, choice, known_answer(choice, cell, text, n)) for n, text, cell, _ in rows

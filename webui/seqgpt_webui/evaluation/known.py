@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from seqgpt.codebook.answers import Classification, Extraction, Span
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
+from seqgpt.text.places import as_whole_values
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation import messages
 from seqgpt_webui.evaluation.intervals import Estimate
@@ -25,6 +28,7 @@ from seqgpt_webui.files.layout import fold
 
 # An answer in the form in which two are compared: labels as one string, or the places of spans.
 Plain = str | frozenset[Place]
+_LABELS = TypeAdapter(list[str])
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,16 @@ class Case:
     confidence: float = 0.0
 
     @classmethod
-    def of(cls, known: Plain, answer: Classification | Extraction) -> "Case":
-        given = places(answer.spans) if isinstance(answer, Extraction) else _joined(answer.labels)
-        return cls(known, given, answer.confidence or 0.0)
+    def of(
+        cls, question: Choice | Values, text: str, known: Plain, answer: Classification | Extraction
+    ) -> "Case":
+        confidence = answer.confidence or 0.0
+        if isinstance(answer, Classification):
+            return cls(known, _joined(answer.labels), confidence)
+        given = places(answer.spans)
+        if isinstance(question, Values) and isinstance(known, frozenset):
+            known = _as_answered(question, text, known, given)
+        return cls(known, given, confidence)
 
 
 @dataclass(frozen=True)
@@ -76,9 +87,18 @@ def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> P
     if isinstance(question, Values):
         found = known_places(cell, text, question.fields, row)
         return frozenset(place for place in found if place[0] in question.fields)
-    typed = map(str.strip, cell.split(";") if question.multi_label else [cell])
+    typed = listed_labels(cell) if question.multi_label else [cell.strip()]
     meant = {fold(label): label for label in reversed(question.outcomes)}
     return _joined([x if x in question.outcomes else meant.get(fold(x), x) for x in typed])
+
+
+def listed_labels(cell: str) -> list[str]:
+    """With semicolons between, or as a JSON list. `[]` says that no label applies."""
+    try:
+        labels = _LABELS.validate_json(cell)
+    except ValidationError:
+        labels = cell.split(";")
+    return list(filter(None, map(str.strip, labels)))
 
 
 def as_known(text: str, labels: Sequence[str], values: Mapping[str, Sequence[str]]) -> Plain:
@@ -90,6 +110,23 @@ def _places_of(text: str, values: Mapping[str, Sequence[str]]) -> frozenset[Plac
     found = spans_of(text, values)
     missing = {f: set(own) - {s.text for s in found if s.field == f} for f, own in values.items()}
     return places(found) | {(f, -1, n) for f, own in missing.items() for n in range(len(own))}
+
+
+def _as_answered(
+    question: Values, text: str, known: frozenset[Place], given: frozenset[Place]
+) -> frozenset[Place]:
+    """A typed value is answered whole, "RM 9.00" for 9.00. With `one`, any place will do."""
+    due: set[Place] = set()
+    for field, kind in question.field_types.items():
+        marked = {place for place in known if place[0] == field}
+        if kind != "text":
+            spans = [Span(field, text[a:b], a, b, 1.0) for _, a, b in marked if a >= 0]
+            whole = places(as_whole_values(kind, text, question.locale, spans))
+            marked = {*whole, *(place for place in marked if place[1] < 0)} or marked
+        if marked and field in question.single_fields:
+            marked = {min(marked, key=lambda place: (place not in given, place))}
+        due.update(marked)
+    return frozenset(due)
 
 
 def is_span_list(cell: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from gradio.context import get_blocks_context
 from gradio.events import api
 from starlette.requests import Request as HttpRequest
 
@@ -21,7 +22,7 @@ from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.columns import columns_of, page_columns
 from seqgpt_webui.messages import READING
-from seqgpt_webui.pages import examples, words
+from seqgpt_webui.pages import examples, fit, words
 from seqgpt_webui.pages.drafts import with_typed_read
 from seqgpt_webui.pages.editors import (
     Editor,
@@ -41,7 +42,12 @@ def build_classify(page: Page) -> None:
         with gr.Accordion(page.say(words.OPTIONS), open=False):
             return {"labels": labels} | choice_settings(page, labels)
 
+    async def load_encoder() -> None:
+        await fit.load_encoder(page.services.gateway)
+
     build_text_page(page, Choice, editor, examples.CLASSIFY)
+    blocks: Any = get_blocks_context()
+    page.on([blocks.root_block.load], load_encoder, [], [])
 
 
 def build_extract(page: Page) -> None:
@@ -98,9 +104,10 @@ def build_text_page(
             result = Panel(page, f"{task}-result", PHRASES[f"{task.upper()}_EMPTY"])
 
     async def answer(form: dict[str, Any], http: HttpRequest) -> str:
-        typed, question = form["text"] or "", kind.from_form(with_typed_read(form))
+        typed, none = form["text"] or "", page.say(words.NO_LABEL_FITS)
+        question = fit.with_check(kind.from_form(with_typed_read(form)), none)
         reply = await page.services.gateway.answer(request := Request.of(question, typed), http)
-        (given,) = reply.answers
+        given = fit.with_catch_all_kept(reply.answers[0], none)
         return page.render(
             task,
             question=question,

@@ -108,6 +108,11 @@ UNREADABLE_FORM = Phrase(
 COPY = Phrase("Copy", "复制")
 ANSWER = Phrase("Answer", "结果")
 NO_LABEL = Phrase("No label", "无标签")
+NO_LABEL_FITS = Phrase("No label seems to fit", "似乎没有合适的标签")
+CLOSEST_LABEL = Phrase(
+    "The closest is “{label}”. The bars say which would win if one had to.",
+    "最接近的是“{label}”。下面是必须选一个时各标签的概率。",
+)
 FIELD = Phrase("Field", "字段")
 VALUE = Phrase("Value", "值")
 POSITION = Phrase("Position", "位置")

@@ -12,7 +12,7 @@ from seqgpt.codebook.questions import Choice, Records, Values, YesNo
 from seqgpt.engine.request import check_text
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.evaluation.known import known_answer
-from seqgpt_webui.evaluation.messages import ONE_LABEL_ONLY, UNKNOWN_NAME
+from seqgpt_webui.evaluation.messages import ONE_LABEL_ONLY, ONE_VALUE_ONLY, UNKNOWN_NAME
 from seqgpt_webui.files.layout import fold
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.answers import Checked, Correction, checked_questions
@@ -69,12 +69,13 @@ def checked(question: Checked, given: Correction) -> Correction:
     """Tidied, or refused if the question could not have it."""
     if fault := _fault(question, given):
         raise InvalidInputError(fault)
+    values = {f: list(dict.fromkeys(filter(None, map(_tidy, v)))) for f, v in given.values.items()}
+    # Not a `_fault`: what was stored before the field was given `one` still counts.
+    for name, texts in values.items():
+        if isinstance(question, Values) and name in question.single_fields and len(texts) > 1:
+            raise InvalidInputError(ONE_VALUE_ONLY(name=name))
     records = ({f: text for f, v in own.items() if (text := _tidy(v))} for own in given.records)
-    return Correction(
-        list(dict.fromkeys(given.labels)),
-        {f: list(dict.fromkeys(filter(None, map(_tidy, v)))) for f, v in given.values.items()},
-        list(filter(None, records)),
-    )
+    return Correction(list(dict.fromkeys(given.labels)), values, list(filter(None, records)))
 
 
 def checked_example(codebook: Codebook, example: Example) -> Example:
@@ -108,7 +109,7 @@ def read_known(path: Path, spec: Spec) -> Iterator[Example]:
     is_ours = "source" in columns and any(f"model{fold(name)}" in columns for name in places)
     for number, row in Table(path, spec.format).records(spec.layout):
         cells = {name: row[at].strip() for name, at in places.items()}
-        answers = {q.name: given for q in questions if (given := _from_cells(q, cells))}
+        answers = {q.name: given for q in questions if (given := _from_cells(q, cells, is_ours))}
         if (
             answers
             and row[spec.column].strip()
@@ -122,17 +123,18 @@ def read_known(path: Path, spec: Spec) -> Iterator[Example]:
                 ) from None
 
 
-def _from_cells(question: Choice | Values, cells: Mapping[str, str]) -> Given | None:
+def _from_cells(question: Choice | Values, cells: Mapping[str, str], is_ours: bool) -> Given | None:
+    """An empty cell is an answer not given. In our own download it is a person's "no label"."""
     if isinstance(question, Values):
         values = {
             f: cells[f].replace("；", ";").split(";") for f in question.fields if cells.get(f)
         }
         return Given(values=values) if values else None
     if not (cell := cells.get(question.name)):
-        return None
+        return Given() if is_ours and question.multi_label and cell is not None else None
     cell = _YES_OR_NO.get(fold(cell), cell) if isinstance(question, YesNo) else cell
     labels = str(known_answer(question, cell, "", 0))
-    return Given(labels.split("; ") if question.multi_label else [labels])
+    return Given(list(filter(None, labels.split("; "))) if question.multi_label else [labels])
 
 
 def _fault(question: Checked, given: Correction) -> str:

@@ -171,8 +171,9 @@ class Learner:
         return fitted(opinions, truth), held_out
 
     def _chosen(self, probabilities: Floats) -> NDArray[np.bool_]:
-        best = np.eye(probabilities.shape[1], dtype=bool)[probabilities.argmax(1)]
-        return np.asarray(best | (probabilities >= 0.5) if self.is_multi else best)
+        if self.is_multi:
+            return probabilities >= 0.5
+        return np.asarray(np.eye(probabilities.shape[1], dtype=bool)[probabilities.argmax(1)])
 
     def _is_right(self, probabilities: Floats, truth: Floats) -> NDArray[np.bool_]:
         return np.asarray((self._chosen(probabilities) == truth).all(1))

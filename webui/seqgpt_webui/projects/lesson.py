@@ -12,6 +12,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.tasks.choice import decide
 from seqgpt.tasks.wording import with_values
+from seqgpt.text.claims import one_value_a_field
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.jobs.answers import Checked, Correction
@@ -95,7 +96,8 @@ class Lesson:
 
 def teaching(question: Choice, examples: Sequence[Example]) -> list[Example]:
     """Those that are learnt from, in an order that is as good as random and the same anywhere."""
-    usable = (e for e in examples if (given := e.answer(question)) and given.labels)
+    answered = ((e, given) for e in examples if (given := e.answer(question)))
+    usable = (example for example, given in answered if given.labels or question.multi_label)
     found = sorted(usable, key=lambda example: example.key)[:_MAX_EXAMPLES]
     return found if len(found) >= MIN_EXAMPLES else []
 
@@ -196,7 +198,12 @@ def _hinted(
     spans = [
         s for s in found.spans if s.field not in hints or s.text not in hints[s.field].rejected
     ]
-    present = {name: [value for value in own.kept if value in text] for name, own in hints.items()}
+    # One receipt's total says nothing about the next one's, so only texts are suggested.
+    present = {
+        name: [value for value in field_hints.kept if value in text]
+        for name, field_hints in hints.items()
+        if question.field_types[name] == "text"
+    }
     for new in spans_of(text, present):
         rivals = [
             s for s in spans if s.field == new.field and s.start < new.end and new.start < s.end
@@ -204,6 +211,7 @@ def _hinted(
         if all(len(rival.text) < len(new.text) for rival in rivals):
             score = hints[new.field].kept.get(new.text, 0.5)
             spans = [*(span for span in spans if span not in rivals), replace(new, score=score)]
+    spans = one_value_a_field(text, spans, question.single_fields)
     if spans == found.spans:
         return None
     ordered = Extraction(spans=sorted(spans, key=lambda span: span.start))

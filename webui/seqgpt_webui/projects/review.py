@@ -266,7 +266,8 @@ def job_accuracy(job: Job) -> Accuracy:
         cell, text = cells[spec.known_column], cells[spec.column]
         question = cell.strip() and text.strip() and answered_by(cell, spec.codebook, column)
         if answers and question and (given := answers.suggestion(question)).source != "person":
-            cases.append(Case.of(known_answer(question, cell, text, number), given))
+            known = known_answer(question, cell, text, number)
+            cases.append(Case.of(question, text, known, given))
     return judge(cases)
 
 

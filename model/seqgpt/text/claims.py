@@ -1,0 +1,77 @@
+"""Which field a value belongs to, where several claim it or a field has room for only one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from seqgpt.codebook.answers import Span
+from seqgpt.codebook.names import is_question
+
+# How far before a value its field's name may stand, as in "Payment is due no later than".
+_CUE_CHARS = 32
+# What one word of a name counts for, beside a score from 0 to 1. From benchmarks/dev_set.py.
+_WORD_WEIGHT = 0.2
+
+Claim = tuple[str, str]  # a field and a value
+
+
+def one_field_a_value(text: str, spans: list[Span]) -> list[Span]:
+    """Where fields claim the same words, the strongest claim keeps them. A question is no rival.
+
+    A model that is asked for `due date` gives any date, about as surely as it does for `date`. So
+    the words before a value count as well, and a field that narrows another has more to prove.
+    """
+    contested = [span for span in spans if not is_question(span.field)]
+    strength = {span: span.score + _WORD_WEIGHT * _cues(text, span) for span in contested}
+    unproven = {span for span in contested if _is_unproven(text, span, contested)}
+    for span in unproven:
+        strength[span] -= _WORD_WEIGHT
+
+    places: dict[Claim, list[Span]] = defaultdict(list)
+    for span in sorted(contested, key=lambda span: -strength[span]):
+        places[span.field, span.text].append(span)
+    taken: set[int] = set()
+    lost = set()
+    for claim, rivals in places.items():
+        free = [span for span in rivals if taken.isdisjoint(range(span.start, span.end))]
+        if len(free) < len(rivals):  # a value that stands twice can belong to two fields
+            free = [span for span in free if span not in unproven]
+        if free:
+            taken.update(range(free[0].start, free[0].end))
+        else:
+            lost.add(claim)
+    return [span for span in spans if (span.field, span.text) not in lost]
+
+
+def one_value_a_field(text: str, spans: list[Span], fields: Collection[str]) -> list[Span]:
+    """Each of `fields` keeps its surest value, at the place that is fullest and follows its name."""
+
+    def rank(span: Span) -> tuple[float, int, int]:
+        return span.score, len(span.text), _cues(text, span)
+
+    best = [max((s for s in spans if s.field == f), key=rank, default=None) for f in fields]
+    return [span for span in spans if span.field not in fields or span in best]
+
+
+def _is_unproven(text: str, span: Span, others: Iterable[Span]) -> bool:
+    """True when a broader field claims this place, and nothing before it says `due`."""
+    name, before = _words(span.field), _words_before(text, span)
+    for other in others:
+        is_same_place = other.start < span.end and span.start < other.end
+        if is_same_place and (broader := _words(other.field)) and broader < name:
+            return before.isdisjoint(name - broader)
+    return False
+
+
+def _cues(text: str, span: Span) -> int:
+    return len(_words(span.field) & _words_before(text, span))
+
+
+def _words_before(text: str, span: Span) -> set[str]:
+    """Back to the last figure, since what stands before that is about another value."""
+    before = text[max(0, span.start - _CUE_CHARS) : span.start]
+    return _words(re.split(r"\d", before)[-1])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", text.casefold())) - {"the", "and", "for"}

@@ -1,0 +1,62 @@
+"""Where a text may hold more values of a field than the one that a model has named."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from seqgpt.text.spans import Found, occurrences
+from seqgpt.text.windows import Window
+from seqgpt.values.reading import Place
+from seqgpt.values.types import ValueType, find_places
+
+# A text without any of these is one clause, and has no list.
+_JOINS = re.compile(r"[,;&/\n]|[.!?] \S|\b(?:and|or|but)\b")
+_BETWEEN_ITEMS = re.compile(r" ?[,;，、] ?|(?P<last>,? (?:and|or|&) |[和及或])")
+_FIGURES: tuple[ValueType, ...] = ("date", "money", "number")
+_FORM_LINES, _FORM_LINE_CHARS, _FORM_SHARE_WITH_DIGITS = 5, 40, 0.3
+
+
+def may_list_names(text: str) -> bool:
+    return bool(_JOINS.search(text)) and not _is_form(text)
+
+
+def _is_form(text: str) -> bool:
+    """Short lines, many with figures: a receipt, a bill, a ticket. Each field stands once there."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    with_digits = sum(any(map(str.isdigit, line)) for line in lines)
+    return (
+        len(lines) >= _FORM_LINES
+        and sum(map(len, lines)) <= _FORM_LINE_CHARS * len(lines)
+        and with_digits >= _FORM_SHARE_WITH_DIGITS * len(lines)
+    )
+
+
+def figure_type(value: str, locale: str) -> ValueType | None:
+    """For the value of a field that has no type. A serial number counts as a number."""
+    for kind in _FIGURES:
+        if any(p.end - p.start == len(value) for p in find_places(kind, value, locale)):
+            return kind
+    digits = sum(map(str.isdigit, value))
+    return "number" if digits and digits >= sum(map(str.isalpha, value)) else None
+
+
+def listed_with(found: Found, kind: ValueType, locale: str) -> list[Found]:
+    """The other items of a list such as "$5, $7 and $9", of which `found` is one."""
+    text = found.window.text
+    starts = list(occurrences(text, found.value, Window(0, text)))
+    others = []
+    for items in _lists(text, find_places(kind, text, locale)):
+        named = [item for item in items if any(item.start <= at < item.end for at in starts)]
+        if named:
+            others += [text[item.start : item.end] for item in items if item not in named]
+    return [Found(found.field, value, found.score, found.window) for value in dict.fromkeys(others)]
+
+
+def _lists(text: str, places: Sequence[Place]) -> Iterator[list[Place]]:
+    """Two items need an "and", or "on May 3, 20 people came" would be a list."""
+    items = list(places[:1])
+    for before, place in pairwise(places):
+        between = _BETWEEN_ITEMS.fullmatch(text, before.end, place.start)
+        items = [*items, place] if between else [place]
+        if between and (between["last"] or len(items) > 2):
+            yield items
