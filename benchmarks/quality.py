@@ -18,9 +18,9 @@ from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt.loading.loader import load_format
 from seqgpt.loading.sources import fetch
+from seqgpt.tasks.helped import is_shortlisted
 from seqgpt.tasks.plan import Reader
 from seqgpt.tasks.reference import parse_labels
-from seqgpt.tasks.helped import is_shortlisted
 from seqgpt.text.spans import spans_of
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.evaluate import run_examples

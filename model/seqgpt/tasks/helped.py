@@ -18,7 +18,7 @@ _MANY_LABELS = 32
 _SHORTLIST = 12
 # The scale at which sentence-transformers trains similarities as logits.
 _SIMILARITY_SCALE = 20.0
-# Where several labels may apply: the cosine that is a toss-up, and the log-odds for each 1 above it.
+# Where several labels may apply: the cosine that is a toss-up, and its weight in the log-odds.
 _BORDERLINE_COSINE, _COSINE_WEIGHT = 0.25, 6.0
 
 
@@ -54,7 +54,7 @@ def is_shortlisted(question: Choice) -> bool:
 def _combined(
     question: Choice, scores: Mapping[str, float], likeness: Likeness
 ) -> dict[str, float]:
-    """The two judge independently, so their odds multiply. A label that was not shown cannot win."""
+    """The two judge independently, so their odds multiply. A label not shown cannot win."""
     if question.multi_label:
         weights = dict.fromkeys(question.labels, 0.0)
         for label, score in scores.items():

@@ -41,7 +41,7 @@ class Likeness:
     cosines: dict[str, float]
     # The labels' mean cosine with texts that say nothing.
     vagueness: float
-    warnings: list[str]
+    warnings: Sequence[str]
 
 
 class _Vectors:

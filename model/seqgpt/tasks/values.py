@@ -111,7 +111,7 @@ def merge_findings(
 
 
 def _match(text: str, window: Window, places: Places | None) -> Match:
-    return Match.anywhere_in(text, window, places and places.stretches(window))
+    return Match.anywhere_in(text, window, places.stretches(window) if places else None)
 
 
 def _further(
@@ -246,7 +246,7 @@ def _choose(
 def _declining(reader: Reader, grammar: Grammar, state: Readings) -> set[int]:
     """The tokens that say that a field has no value, or end the answer without its line."""
     vocabulary, word = reader.vocabulary, reader.format.absent.encode()
-    tokens = set()
+    tokens: set[int] = set()
     if any(isinstance(node, Fixed) and node.begins_a_field for node in state):
         tokens.update(vocabulary.end_tokens)
     if any(isinstance(node, Copy) and node.match.is_empty for node in state):

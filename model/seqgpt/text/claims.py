@@ -44,7 +44,7 @@ def one_field_a_value(text: str, spans: list[Span]) -> list[Span]:
 
 
 def one_value_a_field(text: str, spans: list[Span], fields: Collection[str]) -> list[Span]:
-    """Each of `fields` keeps its surest value, at the place that is fullest and follows its name."""
+    """Each of `fields` keeps its surest value, where it is written in full or is named."""
 
     def rank(span: Span) -> tuple[float, int, int]:
         return span.score, len(span.text), _cues(text, span)

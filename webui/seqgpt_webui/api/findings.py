@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from seqgpt.codebook.answers import Source
+from seqgpt.values.dates import Order
 from seqgpt_webui.apart import apart
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import as_download, own_job
@@ -96,7 +97,9 @@ def finding_routes(services: Services) -> APIRouter:
         ) -> Trends:
             """Each label's count and share in each group, and what differs beyond chance."""
             split = Split(by, period if by else None)
-            order = "ymd" if year_first else {None: None, True: "dmy", False: "mdy"}[day_first]
+            order: Order | None = "ymd" if year_first else None
+            if day_first is not None and not year_first:
+                order = "dmy" if day_first else "mdy"
             return await while_connected(
                 http, apart(COUNTING(), trends, scope, split, by_job=by_job, order=order)
             )
