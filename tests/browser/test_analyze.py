@@ -95,3 +95,12 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     refused = jobs.create(own_service, "文本\n我在杭州\n".encode(), labels="", fields="city")
     assert "cannot read this text" in refused.json()["error"]["message"]
     expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")
+
+
+def test_the_page_says_when_no_label_fits(service, visit):
+    page = visit(service.url)
+    result = ask(page, "classify", "The soup was cold", "sports, business")
+    expect(result.locator("h2")).to_have_text("No label seems to fit")
+    expect(result.get_by_text("The closest is")).to_be_in_viewport()
+    ask(page, "classify", "She scored two goals", "sports, business")
+    expect(result.locator("h2")).to_have_text("sports")

@@ -222,8 +222,9 @@ class Scheduler:
         except Exception as error:
             if is_accelerator_error(error):
                 raise
-            if isinstance(error, SeqGPTError):
-                run.pending.fail_run(run, error)
+            # Scores that are not finite come from the precision or the device, not from a text.
+            if isinstance(error, SeqGPTError | FloatingPointError):
+                run.pending.fail_run(run, as_reportable(error))
             else:
                 run.pending.blame(run, as_reportable(error), cause_of(error))
         run.pending.decode_s += time.perf_counter() - started_s

@@ -1,0 +1,118 @@
+"""Types, `one` and answers with no label, from each door to the download and back."""
+
+import json
+
+import numpy as np
+import pytest
+
+from seqgpt import Classification, Codebook, Extraction, InvalidInputError
+from seqgpt.codebook.notation import as_typed, read_fields, read_typed
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.text.spans import spans_of
+from seqgpt_webui.evaluation.dataset import read_examples
+from seqgpt_webui.evaluation.known import Case, as_known
+from seqgpt_webui.jobs.answers import Correction
+from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.pages import fit
+from seqgpt_webui.projects.examples import Example, Given, checked, read_known
+from seqgpt_webui.projects.lesson import Lesson, teach, teaching
+from tests.support.tables import advance, as_csv, csv_rows
+
+TOTAL = Values({"total": {"type": "money", "one": True}})
+ASPECTS = Choice(("food", "price"), multi_label=True)
+# The tiny model knows the field `city`, and with this threshold takes whatever is offered.
+PAID = {"fields": ["city [money, one]"], "absent_threshold": 1}
+
+
+@pytest.mark.parametrize(
+    "typed", ["total [money, one], shop", "total [ONE money]\nshop", "total【金额，单值】，shop"]
+)
+def test_a_type_is_written_in_brackets(typed):
+    question = Values(read_typed(typed))
+    assert question.field_types == {"total": "money", "shop": "text"}
+    assert question.single_fields == {"total"}
+    assert Values(read_fields([typed])) == Values(read_typed(as_typed(question))) == question
+
+
+def test_other_brackets_are_part_of_the_name():
+    assert read_typed("size [cm], [date]") == ["size [cm]", "[date]"]
+
+
+def test_money_has_a_column_for_its_currency(make, answerer):
+    rows = [["text"], ["Ship it to -€40 mn"], ["Ship it to 12"], ["Ship it to 10多万"]]
+    job = make(as_csv(rows), **PAID | {"fields": read_fields(PAID["fields"])})
+    header, *found = csv_rows(advance(job, answerer))
+    assert header[1:] == ["city", "city_currency", "note"]
+    assert [row[1:3] for row in found] == [["-40000000", "EUR"], ["12", ""], ["10多万", ""]]
+    assert "10多万" in found[2][3]
+
+
+def test_a_frame_has_the_amount_and_its_currency(tiny):
+    fields = {"city": {"type": "money"}}
+    frame = tiny.extract(["Ship it to €40"], fields, absent_threshold=1).to_frame()
+    assert (frame.city[0], frame.city_currency[0]) == ([40], ["EUR"])
+
+
+def test_the_command_and_the_route_take_types(service):
+    text = "Ship it to €40 mn"
+    done = service.run("extract", text, "--fields", *PAID["fields"], "--absent-threshold", 1)
+    assert "= 40000000 EUR" in done.stdout
+    fields = {"city": {"type": "money", "one": True}}
+    reply = service.post("/v1/extract", text=text, fields=fields, absent_threshold=1).json()
+    (span,) = reply["results"][0]["spans"]
+    assert (span["text"], span["value"], span["currency"]) == ("€40 mn", 40_000_000, "EUR")
+
+
+def test_a_person_gives_one_value_too():
+    assert checked(TOTAL, Correction(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
+    with pytest.raises(InvalidInputError, match="one value"):
+        checked(TOTAL, Correction(values={"total": ["9", "10"]}))
+
+
+def test_one_receipts_total_is_not_suggested_for_the_next():
+    examples = [Example("TOTAL 9.00", {"fields": Given(values={"total": ["9.00"]})})]
+    lesson = teach(Lesson(Codebook((TOTAL,))), examples, {}, {})
+    said = [{"fields": Extraction()}]
+    assert lesson.improve(["SOUP 9.00\nTOTAL 12.00"], np.zeros((1, 0)), said) == [{}]
+
+
+@pytest.mark.parametrize(("answered", "is_right"), [("RM 9.00", True), ("RM 10.00", False)])
+def test_a_known_amount_is_met_by_its_whole_value_at_one_place(answered, is_right):
+    text = "SOUP 9.00\nTOTAL RM 9.00\nCASH RM 10.00"
+    known = as_known(text, [], {"total": ["9.00"]})
+    case = Case.of(TOTAL, text, known, Extraction(spans=spans_of(text, {"total": [answered]})))
+    assert (case.known == case.given, len(case.known)) == (is_right, 1)
+
+
+def test_known_labels_may_be_a_list_and_an_empty_one(tmp_path):
+    rows = [
+        {"text": "We came at noon.", "labels": []},
+        {"text": "Dear soup", "labels": ["price", "food"]},
+    ]
+    (path := tmp_path / "set.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    names, examples = read_examples(path, {"multi_label": True})
+    assert (list(names), [e.known for e in examples]) == (["food", "price"], ["", "food; price"])
+
+
+def test_a_persons_no_label_comes_back_from_a_download_and_is_learnt_from(tmp_path):
+    rows = [["text", "label", "source", "model_label"], ["not checked", "", "model", ""]]
+    rows += [[f"visit {n}", "", "person", "food"] for n in range(10)]
+    (path := tmp_path / "done.csv").write_text(as_csv(rows))
+    spec = Spec.resolve(path, path.name, {"codebook": Codebook((ASPECTS,)), "column": "text"})
+    examples = list(read_known(path, spec))
+    assert [example.answers["label"].labels for example in examples] == [[]] * 10
+    assert len(teaching(ASPECTS, examples)) == 10
+
+
+def test_the_first_screen_checks_only_what_a_text_is_about():
+    topic = Choice(("cooking", "other"))
+    assert fit.with_check(topic, "No fit").none == "No fit"
+    for question in (ASPECTS, Choice(("a", "b"), ask="Why?"), Choice(("a", "b"), none="c"), TOTAL):
+        assert fit.with_check(question, "No fit") == question
+
+    def shown(**scores):
+        answer = Classification(label="No fit", labels=["No fit"], scores=scores)
+        return fit.with_catch_all_kept(answer, "No fit").labels
+
+    assert shown(cooking=0.9, other=0.1) == ["No fit"]
+    assert shown(other=0.9, cooking=0.1) == ["other"]
