@@ -43,6 +43,12 @@ def test_a_narrower_field_needs_a_reason_to_take_a_value(text, date, due_date, e
     assert keepers(text, "4 May 2024", date=date, due_date=due_date) == expected
 
 
+def test_an_address_and_its_city_both_stay():
+    text = "Send it to 12 Main Street, Springfield today"
+    spans = spans_of(text, {"address": ["12 Main Street, Springfield"], "city": ["Springfield"]})
+    assert [span.field for span in one_field_a_value(text, spans)] == ["address", "city"]
+
+
 def test_with_one_a_field_keeps_its_surest_value_where_it_is_named():
     text = "Soup 9.00\nTotal 9.00\nCash 10.00\nAnna and Tom"
     spans = spans_of(text, {"total": ["9.00", "10.00"], "guest": ["Anna", "Tom"]})
@@ -61,6 +67,10 @@ def test_with_one_a_field_keeps_its_surest_value_where_it_is_named():
         ("In room 3, 20 people waited.", "20", "number", []),
         ("Pay $40 now. Or pay $5 and $7 later.", "$40", "money", []),
         (RECEIPT, "14.26", "money", []),
+        ("I paid $45 and one broke.", "$45", "money", []),
+        ("It was $45 and 3 items were missing.", "45", "money", []),
+        ("I bought 3 and 2 were broken.", "3", "number", []),
+        ("It came on 3 May 2024 and today it broke.", "3 May 2024", "date", []),
     ],
 )
 def test_a_figure_has_more_values_only_in_its_own_list(text, value, kind, others):

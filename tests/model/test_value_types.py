@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seqgpt.codebook.answers import Span
+from seqgpt.text.places import as_whole_values
 from seqgpt.text.tidy import Tidy
 from seqgpt.values.types import find_places, read_value
 
@@ -97,6 +98,9 @@ def values(kind, sent, locale=""):
         ("3块5", "", 3.5),
         ("人民币壹佰贰拾元伍角叁分", "", 120.53),
         ("百分之五", "", 5),
+        ("负 5 元", "", -5),
+        ("$1.25B", "", 1_250_000_000),
+        ("twenty‑five dollars", "", 25),
     ],
 )
 def test_a_number_is_found_whole_and_read(written, locale, value):
@@ -114,6 +118,10 @@ def test_a_number_is_found_whole_and_read(written, locale, value):
         *("1/2", "1 1/2", "1½", "10²", "1e6", "1.5×10^6", "3·5", "40 cents", "50p", "3€50"),
         *("half a million", "two and a half million", "several thousand", "two thirds"),
         *("one point five million", "10多万", "十几万", "数十万", "三四百", "24万65", "三分之一"),
+        *("$25 M", "$12 K", "multi-million", "top-ten", "$2.5 Mil", "$2.5 trill", "$5 Grand"),
+        *("$5+ million", "$5-plus million", "500（万元）", "3 (in millions)", "3點5萬", "1.5w"),
+        *("one million, five hundred thousand", "( $1,250.00 )", "5.00-A", "99¢", "10元3斤"),
+        *("3元5分", "5两", "1" + "万亿" * 12 + "多", "1,5" + " billion" * 22),
     ],
 )
 def test_what_is_not_understood_is_taken_in_and_has_no_value(written):
@@ -135,6 +143,13 @@ def test_what_is_not_understood_is_taken_in_and_has_no_value(written):
         ("It rose in 2019 to $3 million.", {"2019": 2019, "$3 million": 3_000_000}),
         ("9.00 GRAND TOTAL, a 40-year plan", {"9.00": 9, "40": 40}),
         ("这辆车卖24万6。", {"24万6": 246_000}),
+        ("a $15 T-shirt, an $80 B&B, $12 K-cups", {"$15": 15, "$80": 80, "$12": 12}),
+        ("a $5M-a-year deal", {"$5M": 5_000_000}),
+        ("Shirt\t$25\tM", {"$25\tM": None}),
+        ("240元一晚，房价5万一平米", {"240元": 240, "5万": 50_000}),
+        ("两千一个月，三块五一斤，二十一天", {"两千": 2000, "三块五": 3.5, "二十一": 21}),
+        ("a third of a million", {"of a million": None}),
+        ("Discount\n- 5.00 off", {"- 5.00": None}),
     ],
 )
 def test_neighbours_stay_apart(text, expected):
@@ -212,6 +227,9 @@ def test_a_date_is_found_whole_and_read(written, locale, value):
     ("text", "expected"),
     [
         ("On 3 May 12 people came", {"3 May": None}),
+        ("March 10-12, 2024", {"March 10": None, "2024": None}),
+        ("Dec 24/25", {"Dec 24": None}),
+        ("10 May-12 June 2024", {"10 May": None, "12 June 2024": date(2024, 6, 12)}),
         ("3 MAY 10:30", {"3 MAY": None}),
         ("19 JAN 25 1:15 PM", {"19 JAN 25": date(2025, 1, 19)}),
         ("2021-05-03T10:00:00Z", {"2021-05-03": date(2021, 5, 3)}),
@@ -356,3 +374,23 @@ def test_dates_in_any_locale_come_back_the_same_or_not_at_all(day, locale, style
 def test_anything_has_a_value_or_a_reason(text, kind):
     for reading in (read_value(kind, text, ""), *found(kind, text).values()):
         assert reading.value is not None or reading.note
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("email=ana@x.org", "ana@x.org"),
+        ("Contact...ana.ruiz@x.org", "ana.ruiz@x.org"),
+        ("nguyễn@x.vn", "nguyễn@x.vn"),
+        ("j***n@x.org", None),
+        ("Write to ana@example.org.Please call", None),
+    ],
+)
+def test_an_address_is_never_cut_or_padded(text, expected):
+    assert list(values("email", text).values()) == [expected]
+
+
+def test_a_figure_means_its_own_value_and_not_its_negative_twin():
+    text = "Total: $45.00\nPayment: -$45.00"
+    (span,) = as_whole_values("money", text, "", [Span("total", "45.00", 8, 13, 1)])
+    assert (span.text, span.start) == ("$45.00", 7)

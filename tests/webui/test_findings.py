@@ -128,10 +128,24 @@ def test_only_a_random_sample_corrects_the_shares(job):
         "1617444000.25",
         "03/Apr/21 9:12 AM",
         "民國110年4月3日",
+        "Saturday, April 3, 2021",
+        "2021年4月3日 星期六",
+        "2021年4月3日 10时30分",
+        "2021-04-03 10:30:00.123456+00",
+        "2021/04/03 3:30:00 PM GMT+8",
+        "2021-04-03T103000",
+        "3 April 2021 at 3pm",
+        "3.4.2021 10.30",
     ],
 )
 def test_dates_as_people_save_them(cell):
     assert charted([cell, "25/04/2021"])[0] == "2021-04-03"
+
+
+def test_a_plain_number_is_a_date_only_in_a_column_that_is_named_for_dates():
+    named = ["Order date", "createdAt", "created_utc", "orderdate", "Time", "下单日期"]
+    others = ["zip", "candidate_id", "monthly_salary", "lifetime value", "created_by", "日均销量"]
+    assert [name for name in named + others if is_date("45123", name)] == named
 
 
 def charted(cells, name="date", order=None):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from seqgpt.codebook.answers import Span
 from seqgpt.codebook.names import is_question
@@ -30,14 +30,15 @@ def one_field_a_value(text: str, spans: list[Span]) -> list[Span]:
     places: dict[Claim, list[Span]] = defaultdict(list)
     for span in sorted(contested, key=lambda span: -strength[span]):
         places[span.field, span.text].append(span)
-    taken: set[int] = set()
+    # For each character that is taken, the value that has it.
+    taken: dict[int, str] = {}
     lost = set()
     for claim, rivals in places.items():
-        free = [span for span in rivals if taken.isdisjoint(range(span.start, span.end))]
+        free = [span for span in rivals if _is_free(span, taken)]
         if len(free) < len(rivals):  # a value that stands twice can belong to two fields
             free = [span for span in free if span not in unproven]
         if free:
-            taken.update(range(free[0].start, free[0].end))
+            taken |= dict.fromkeys(range(free[0].start, free[0].end), free[0].text)
         else:
             lost.add(claim)
     return [span for span in spans if (span.field, span.text) not in lost]
@@ -51,6 +52,16 @@ def one_value_a_field(text: str, spans: list[Span], fields: Collection[str]) -> 
 
     best = [max((s for s in spans if s.field == f), key=rank, default=None) for f in fields]
     return [span for span in spans if span.field not in fields or span in best]
+
+
+def _is_free(span: Span, taken: Mapping[int, str]) -> bool:
+    """A value is no rival of its parts between commas, such as an address and its city."""
+    rivals = {taken[at] for at in range(span.start, span.end) if at in taken}
+    return all(rival in _parts(span.text) or span.text in _parts(rival) for rival in rivals)
+
+
+def _parts(value: str) -> list[str]:
+    return value.split(", ") if ", " in value else []
 
 
 def _is_unproven(text: str, span: Span, others: Iterable[Span]) -> bool:

@@ -45,18 +45,30 @@ def listed_with(found: Found, kind: ValueType, locale: str) -> list[Found]:
     text = found.window.text
     starts = list(occurrences(text, found.value, Window(0, text)))
     others = []
-    for items in _lists(text, find_places(kind, text, locale)):
+    for items in _lists(text, kind, find_places(kind, text, locale)):
         named = [item for item in items if any(item.start <= at < item.end for at in starts)]
         if named:
             others += [text[item.start : item.end] for item in items if item not in named]
     return [Found(found.field, value, found.score, found.window) for value in dict.fromkeys(others)]
 
 
-def _lists(text: str, places: Sequence[Place]) -> Iterator[list[Place]]:
-    """Two items need an "and", or "on May 3, 20 people came" would be a list."""
+def _lists(text: str, kind: ValueType, places: Sequence[Place]) -> Iterator[list[Place]]:
+    """Items are written alike, or "I paid $45 and one broke" would be a list."""
     items = list(places[:1])
     for before, place in pairwise(places):
         between = _BETWEEN_ITEMS.fullmatch(text, before.end, place.start)
-        items = [*items, place] if between else [place]
-        if between and (between["last"] or len(items) > 2):
+        shape = _shape(text, place)
+        if not between or (kind in _FIGURES and shape != _shape(text, before)):
+            items = [place]
+            continue
+        items = [*items, place]
+        # Two are no list in "in room 3, 20 people came", or in "I bought 3 and 2 were broken".
+        goes_on = len(shape) == 1 and text[place.end : place.end + 1] == " "
+        if len(items) > 2 or (between["last"] and not goes_on):
             yield items
+
+
+def _shape(text: str, place: Place) -> str:
+    """`$0` for $1,250.50, and `0 a 0` for 3 May 2024."""
+    written = re.sub(r"[^\W\d]+", "a", text[place.start : place.end])
+    return re.sub(r"\d[\d.,]*", "0", written)

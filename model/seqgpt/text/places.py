@@ -39,7 +39,7 @@ class Places:
         return list(spans.values())
 
     def _meant(self, item: Found) -> Sequence[Place]:
-        """`40` means itself where the text has that, and otherwise `-40` or `40 million`."""
+        """`40` means 40 or `$40` where the text has that, and otherwise `-40` or `40 million`."""
         starts = [m.start() for m in re.finditer(f"(?={re.escape(item.value)})", self._text)]
         begun, ended = [], []
         for place in self._within(item.window):
@@ -49,10 +49,9 @@ class Places:
                     begun.append(place)
                 if start <= place.figure_start and place.end <= end:
                     ended.append(place)
-        if not any(self._written(place) == item.value for place in ended):
-            return ended or begun
         value = self._value(item.value)
-        return [place for place in ended if self._value(self._written(place)) == value]
+        same = [place for place in ended if self._value(self._written(place)) == value]
+        return same or ended or begun
 
     def _within(self, window: Window) -> list[Place]:
         return [place for place in self._places if window.start <= place.figure_start < window.end]

@@ -26,29 +26,40 @@ _GAP = f"[ {_INVISIBLE}]{{0,3}}"
 _DIGITS = r"""
     (?: \d{1,3}(?:[ ]\d{3}(?!\d))+ | \d+ | (?<![\w.])\.\d+ )
     (?: [.,'’．٫٬]\d+ | ，\d{3}(?!\d) )*"""
-_WORDS = rf"{NUMBER_WORD}(?:[ -](?:and[ ])?{NUMBER_WORD})*"
+_WORDS = rf"{NUMBER_WORD}(?:[ {_MINUS}](?:and[ ])?{NUMBER_WORD})*"
 _HAN_NUMERAL = rf"[{_HAN}]+(?:[点點][{HAN_DIGITS}]+)?"
 _FIGURE = f"(?:{_DIGITS}|{_WORDS}|{_HAN_NUMERAL})"
 _UNIT = r"""
     [ ]?(?:[%％]|percent\b|per[ ]cent\b)
-    | (?:st|nd|rd|th|x|pcs?|[km]?g|lbs?|oz|[kc]m|m?l|ft|h|hrs?|mins?|[ap]m|[kmgt]b|k?w|kwh|mph)\b"""
+    | (?:st|nd|rd|th|x|pcs?|[km]?g|lbs?|oz|[kc]m|m?l|ft|h|hrs?|mins?|[ap]m|[kmgt]b|kwh?|mph)\b"""
 _CENTS = r"(?:cents?|pence|paise|sen)\b"
 _NOT_MONEY = re.compile(r"\d[-/:]\d|[%％]|percent|[A-Za-z]-?\d|\d[A-Za-z]", re.IGNORECASE)
+# Cents before a receipt's code for a tax or after a hyphen, and the w that is typed for 万.
+_MAY_BE_MONEY = re.compile(r"[.,]\d\d[A-Z]$|[^\W\d]-\d+[.,]\d\d$|\dw$")
+# A last digit after one of these counts in the next smaller unit: 24万6, 3块5.
+_HAN_STEPS = "百千万萬亿億元圆圓块塊"
+# In 240元一晚 and 5万一平米, 一 means "per".
+_PER = re.compile(
+    rf"(?:(?<=[\d{_HAN_STEPS}钱錢角毛])|(?<=[{_HAN_STEPS}][{HAN_DIGITS}]))一"
+    "(?=[个個晚夜天日周月年斤平件次人位份张張间間套台瓶杯包盒碗条條本只双雙箱袋米克吨小公节课顿趟])"
+)
+_MAX_MAGNITUDES = 3
 
 
 def find_amounts(text: str, locale: str, *, is_money: bool) -> Iterator[Place]:
     """Where money is sought, dates, codes, rates and measures are left out."""
     words_end = None
-    for found in _finder(locale).finditer(text):
+    for found in _finder(locale).finditer(_PER.sub("每", text)):
         start, end = found.span()
         has_currency = found["symbol"] or found["name"] or found["suffix"]
-        is_bracketed = text[start - 1 : start] + text[end : end + 1] in ("()", "（）")
-        if is_bracketed and words_end != start - 2:  # as in "thirty (30) days"
-            start, end = start - 1, end + 1
+        opening = re.search(r"[(（] ?$", text[max(0, start - 2) : start])
+        closing = re.match(r" ?[)）]", text[end : end + 2])
+        if opening and closing and words_end != start - 2:  # as in "thirty (30) days"
+            start, end = start - len(opening[0]), end + len(closing[0])
         elif _is_bullet(text, start, end):
             start += 2
         words_end = end if found["figure"][0].isalpha() else None
-        may_be_money = has_currency or found["magnitude"] or re.search(r"[.,]\d\d[A-Z]$", found[0])
+        may_be_money = has_currency or found["magnitude"] or _MAY_BE_MONEY.search(found[0])
         if not is_money or may_be_money or not _NOT_MONEY.search(found[0]):
             yield Place(start, end, found.start("figure"))
 
@@ -61,6 +72,8 @@ def read_amount(written: str, locale: str, *, is_money: bool) -> Reading:
     values = _values(found, written, locale, is_money=is_money) if found else set()
     if re.fullmatch(r"[\d.,]+L", text, re.IGNORECASE) and territory_of(locale) == "IN":
         values = set()  # lakhs or litres
+    if "¢" in text:
+        values = set()  # a part of a currency, like "50 cents"
     if not found or len(values) != 1:
         return Reading(
             note=(messages.AMBIGUOUS if values else messages.NOT_UNDERSTOOD)(value=written)
@@ -78,8 +91,10 @@ def read_amount(written: str, locale: str, *, is_money: bool) -> Reading:
 
 def _is_bullet(text: str, start: int, end: int) -> bool:
     """As in "- 3 towels"."""
-    begins_a_line = text[start - 1 : start] in ("", "\n") and text.startswith(("- ", "– "), start)
-    return begins_a_line and bool(re.fullmatch(r" [^\W\d]{2}", text[end : end + 3]))
+    begins_a_line = text[start - 1 : start] in ("", "\n") and re.fullmatch(
+        r"[-–] \d+", text[start:end]
+    )
+    return bool(begins_a_line and re.fullmatch(r" [^\W\d]{2}", text[end : end + 3]))
 
 
 @lru_cache(maxsize=16)
@@ -89,11 +104,13 @@ def _finder(locale: str) -> re.Pattern[str]:
     before = rf"""
         (?P<symbol>{symbol}) {_GAP} (?P<bracket>\()?
       | [{_MINUS}] {_GAP} | [+±▲△▼{_INVISIBLE}] | (?<!\S)[—<>≤≥]
-      | \b(?:minus|negative)[ ] | [负負] | 零下
+      | \b(?:minus|negative)[ ] | [负負][ ]? | 零下
       | 百分之 | [几幾数數上半](?=[{HAN_UNITS}])
       | \b(?:half|quarter|few|several|many|couple|tens|hundreds)[ -](?:of[ ])?(?:a[ -])?
         (?=hundred|thousand|[a-z]+illion)
-      | (?<!{LETTER})(?!{NUMBER_WORD}){LETTER}{{1,20}}(?=[{_MINUS}]?\d)  # a code, such as A-66"""
+      | \bof[ ]a[ ](?=hundred|thousand|[a-z]+illion)  # as after "a third"
+      | (?<!{LETTER})(?!{NUMBER_WORD}){LETTER}{{1,20}}
+        (?=[{_MINUS}]?\d|[{_MINUS}]{NUMBER_WORD})  # A-66, multi-million"""
     # In "3 to 5 million" the magnitude is the first number's too. A year is no such number.
     span_of_values = rf"""
         (?<!\b(?:19|20)\d\d) (?: [ ]?[{_MINUS}~～〜至到][ ]? | [ ](?:to|and|or)[ ] )
@@ -103,17 +120,21 @@ def _finder(locale: str) -> re.Pattern[str]:
       | (?: (?![ ]) | [ ](?!{symbol}[ ]?[{_MINUS}(]?\d)
           | (?(symbol)(?!)|[ ](?={symbol}[ ]\d[\d.,]*[ ]{symbol})) )
         [{_INVISIBLE}]* (?P<suffix>{symbol})
-      | [ -]?(?P<magnitude>{magnitude})
+      | (?![ ][A-Za-z][-&\#'’]) [ -]?(?P<magnitude>{magnitude})  # but not a $12 K-cup
         (?: [ ]?{_FIGURE}(?=[ ]?(?:hundred|thousand|million|lakh|[万萬千만천])) )?
-      | (?(symbol)[ ][TL]\b|(?!)) | (?(bracket)\)|(?!)) | [ ]?[CD]R\b | [.,]-(?!\w)
+      | (?:\+|[ -](?:plus|odd))(?=[ ]?{magnitude}) | (?:(?<=illion)|(?<=thousand)),[ ]{_WORDS}
+      | [ ]?[(（](?:in[ ])?{magnitude}[^()（）]{{0,12}}[)）] | (?<=[.,]\d\d)[{_MINUS}][A-Z]\b
+      | (?(symbol)[ ][TL]\b(?![-&\#'’])|(?!)) | (?(bracket)\)|(?!)) | [ ]?[CD]R\b | [.,]-(?!\w)
       | [{_MINUS}](?![\w{_MINUS}$€£¥]) | [{_MINUS}~～/:_·*^+{_INVISIBLE}] {symbol}? {_DIGITS}
       | [ ]\d+/\d+\b(?!/) | [ ]?[¼-¾⅐-⅞] | [²³¹⁰-⁻]+ | [ ]?[x×*][ ]?10(?=[\^²³⁰-⁻])
       | (?:[ ]and)? (?:[ ]{_FIGURE})? [ ]{_CENTS}
       | (?:[ ]and[ ](?:a|one))? [ -](?:half|halves|(?:third|quarter|fourth|fifth|eighth|tenth)s?)\b
       | [ ]point(?:[ ]{NUMBER_WORD})+
-      | 分之 | [多余餘几幾来半成折角毛兆] | [个個]半
+      | 分之 | [多余餘几幾来半成折角毛兆] | [个個]半 | [点點](?=\d)
       | (?<=[角毛][\d{HAN_DIGITS}])分 | (?<=[元圆圓]零.)分
-      | {_UNIT} | {LETTER}+ | [{_HAN}]+ | {_DIGITS}"""
+      | {_UNIT} | {LETTER}+ | [{_HAN}]+ | {_DIGITS}
+      | (?<=[{_HAN_STEPS}][\d{HAN_DIGITS}]) (?![的了左就每吧啊呢]) [\u4e00-\u9fff]  # 10元3斤
+    """
     return re.compile(
         f"(?:{before}\n){{0,5}} (?P<figure>{_FIGURE}) (?:{span_of_values})? (?:{after})*", _FLAGS
     )
@@ -126,11 +147,11 @@ def _reader(locale: str) -> re.Pattern[str]:
     han_digit = rf"[\d{HAN_DIGITS}]"
     return re.compile(
         rf"""
-        (?: (?P<sign>-|minus[ ]|negative[ ]|[负負]|零下) | \+ | 百分之 )?
+        (?: (?P<sign>-|minus[ ]|negative[ ]|[负負][ ]?|零下) | \+ | 百分之 )?
         (?: (?P<prefix>{currencies.symbol})[ ]? (?(sign) | (?P<inner_sign>-|(?P<bracket>\())? ) )?
         (?: (?P<digits>[\d.](?:[\d.,'’ ]*\d)?) | (?P<words>{_WORDS})
           | (?P<han>[\d{_HAN}]+(?:[ ][\d{_HAN}]+)?(?:[点點][{HAN_DIGITS}]+)?) )
-        (?P<magnitudes>(?:[ -]?(?:{magnitude_pattern(locale)}|t\b)\.?)*?)
+        (?P<magnitudes>(?:[ -]?(?:{magnitude_pattern(locale)}|t\b)\.?){{0,{_MAX_MAGNITUDES}}}?)
         (?(bracket)\)) (?:[.,]-)?
         (?: [ ]?(?P<suffix>{currencies.name}|{currencies.symbol})
             (?: (?:[ ]and)?[ ](?P<cents>\d\d?|{_WORDS})[ ]{_CENTS}
@@ -185,8 +206,11 @@ def _figures(found: re.Match[str], written: str, locale: str) -> set[Decimal]:
 
 def _scales(found: re.Match[str], locale: str, *, is_money: bool) -> set[int]:
     written = found["magnitudes"]
-    # In 2.50T and in 2.50 M the letter may be a receipt's code for a tax.
-    if re.search(r"[.,]\d\d$", found["digits"] or "") and re.fullmatch("[BT]| [A-Z]", written):
+    # A letter that stands apart may be a size, and one after cents a receipt's code for a tax.
+    tax_codes = ("T",) if found["prefix"] else ("B", "T")
+    if re.search(r"[.,]\d\d$", found["digits"] or "") and written in tax_codes:
+        return set()
+    if re.fullmatch(r"[ -][A-Za-z]\.?", written) and not found["suffix"]:
         return set()
     words = re.findall(rf"{magnitude_pattern(locale)}|t\b", written, re.IGNORECASE)
     is_foreign = bool(re.search(r",\d\d?$", found["digits"] or ""))

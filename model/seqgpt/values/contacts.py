@@ -8,11 +8,14 @@ from seqgpt.values import messages
 from seqgpt.values.locales import territory_of
 from seqgpt.values.reading import Place, Reading
 
-_LETTERS = "A-Za-z0-9À-žΑ-ωА-я"
+# Of scripts with spaces, so that the Chinese around an address is no part of it.
+_LETTER = r"[^\W\u2e80-\ud7ff\uf900-\uffff]"
 _EMAIL = re.compile(
-    rf"(?<![{_LETTERS}_%+.-])[{_LETTERS}_][{_LETTERS}_%+'’&=.-]{{0,63}}(?<!\.)"
-    rf"@(?:[{_LETTERS}][{_LETTERS}-]{{0,62}}\.)+[{_LETTERS}]{{2,63}}(?![{_LETTERS}@])"
+    rf"(?<!{_LETTER})(?<![%+*-])(?<!{_LETTER}\.){_LETTER}(?:\.?(?:{_LETTER}|[%+'’&*-])){{0,63}}"
+    rf"@(?:(?:{_LETTER}|[*-]){{1,63}}\.)+{_LETTER}{{2,63}}(?!{_LETTER}|@)"
 )
+# Masked, or run into the next sentence.
+_NO_ADDRESS = re.compile(r"\*|@.+\.[a-z]+\.[A-Z][a-z]*$")
 _PHONE = re.compile(
     r"(?<![\dA-Za-z])(?P<code>[(（]?[+＋] ?\d{1,3}[)）]?[-. ]?)?"
     r"(?P<national>(?:[(（]\d{1,5}[)）][-. ]?|\d[-.‐‑–－/ ]?| ?- ?(?=\d)){5,17}\d)(?![.,:]?\d)"
@@ -29,7 +32,7 @@ def find_emails(text: str) -> Iterator[Place]:
 
 def read_email(written: str) -> Reading:
     """The domain is in lower case. The name before it may depend on its case."""
-    if not _EMAIL.fullmatch(written):
+    if not _EMAIL.fullmatch(written) or _NO_ADDRESS.search(written):
         return Reading(note=messages.NO_EMAIL(value=written))
     name, _, domain = written.rpartition("@")
     return Reading(f"{name}@{domain.lower()}")

@@ -167,9 +167,10 @@ def _forms(locale: str) -> list[str]:
     english_month = rf"\b(?P<month>{english})\b\.?"
     day, year = f"(?P<day>{_DAY})", f"(?P<year>{_YEAR})"
     day_first = rf"{day} (?:[ ]day)? (?:[ ](?:of|de)[ ]|[-/ ])?"
+    no_range = r"(?!\w+\.?[ ]\w+\.?[-/]\d\d(?!\d))"  # "March 10-12" and "10 May-12 June"
     return [
-        rf"{day_first} {month} (?:,?[ ](?:de[ ]|of[ ])?['’]?|[-/,])? {year}",
-        rf"{month} (?:[ ]the[ ]|[-/ ]) {day} (?:,?[ ]['’]?|[-/,]) {year}",
+        rf"{no_range} {day_first} {month} (?:,?[ ](?:de[ ]|of[ ])?['’]?|[-/,])? {year}",
+        rf"{no_range} {month} (?:[ ]the[ ]|[-/ ]) {day} (?:,?[ ]['’]?|[-/,]) {year}",
         rf"(?P<year>\d{{4}}) \.?[-/ ] {month} [-/ ] {day}",
         _PACKED,
         _CJK,

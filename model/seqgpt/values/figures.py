@@ -56,8 +56,9 @@ def read_han(numeral: str) -> set[Decimal]:
     import cn2an
 
     numeral = numeral.translate(_SIMPLIFIED).replace(" ", "")
-    # Is 24万65 short for 246,500? And 三四 is "three or four".
-    if re.search(rf"万[1-9]\d\d?$|亿[1-9]\d*$|千[1-9]\d$|^[{HAN_DIGITS}]{{2}}$", numeral):
+    # Is 24万65 short for 246,500? 三四 is "three or four", and a last 两 a weight.
+    unclear = rf"万[1-9]\d\d?$|亿[1-9]\d*$|千[1-9]\d$|^[{HAN_DIGITS}]{{2}}$|\d[{HAN_DIGITS}]|.两$"
+    if re.search(unclear, numeral):
         return set()
     try:
         numeral = re.sub(r"(?<=\D)0+", "零", numeral)

@@ -10,18 +10,22 @@ from seqgpt_webui.jobs import messages
 
 # With its zone. It may stand before the year, as in "Tue Jan 07 09:12:00 +0000 2025".
 _TIME = re.compile(
-    r"(?:[T:_]|[ ,]*(?:at |[上下]午)? ?)(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?"
-    r"(?-i: ?Z\b| [A-Z]{2,5}\b)?(?: ?[-+]\d\d:?\d\d)?",
-    re.IGNORECASE,
+    r"""(?: (?:[T:_]|[ ,]*(?:at[ ]|[上下中]午|[早晚]上)?[ ]?) (?<!\d)\d\d?
+            (?: [:h]\d\d(?::\d\d(?:[.,]\d+)?)? | [时時点點][\d分秒半]* | (?=[ ]?[ap]\.?m\b) )
+          | (?<=\d)T\d{4,6} | (?<=\d{4}[ ])\d\d?\.\d\d(?:\.\d\d)?(?![.\d]) )
+        (?:[ ]?[ap]\.?m\b\.?)? (?-i:[ ]?Z\b|[ ][A-Z]{2,5}\b)? (?:[ ]?[-+]\d\d?(?::?\d\d)?)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_WEEKDAY = re.compile(r"[a-z]+day|(?:周|星期).", re.IGNORECASE)
 # Excel counts days, and programs seconds or parts of one. A ZIP code or an id looks the same, so
 # these are dates only in a column that is named for dates.
 _EXCEL_DAYS = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
 _UNIX_TIME = re.compile(r"1\d{9}(?:\.\d+|(?:\d{3}){0,3})")
 _NAMED_FOR_DATES = re.compile(
-    r"date|time|day|when|week|month|epoch|unix|stamp|creat|modif|posted|submitted|received|datum"
-    r"|fecha|(?:^|[\W_])(?:ts|dt|at|on|utc|sent|start|end)$|日|时间|時間",
-    re.IGNORECASE,
+    r"""\b(?:dates?|datetime|timestamp|epoch|unix|unixtime|datum|fecha)\b | (?<![ip])(?<!man)date$
+    | \b(?:time|day|week|month|when|ts|dt|at|on|utc|sent|start|end)$
+    | \b(?:created|modified|updated|posted|submitted)$ | ^received$ | 日期 | 时间 | 時間 | 日$""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _RECENT_YEARS = 10
 
@@ -50,16 +54,23 @@ def _without_time(cell: str) -> str:
 
 def _by_order(cell: str, name: str) -> dict[Order, Day]:
     """What a cell is in each order that can read it."""
-    if _NAMED_FOR_DATES.search(name) and (counted := _counted(cell)):
+    if (counted := _counted(cell)) and _is_named_for_dates(name):
         return dict.fromkeys(ORDERS, Day(counted, is_whole=True))
-    places = list(find_dates(cell, ""))
-    written = cell[places[0].start : places[0].end] if len(places) == 1 else ""
+    dates = [cell[place.start : place.end] for place in find_dates(cell, "")]
+    dates = [date for date in dates if not _WEEKDAY.fullmatch(date)]
+    written = dates[0] if len(dates) == 1 else ""
     if sum(map(str.isdigit, cell)) > sum(map(str.isdigit, written)):  # it is part of something else
         return {}
     if written.isdigit() and written != cell:
         return {}
     found = {order: readings(written, order=order) for order in ORDERS}
     return {order: days.pop() for order, days in found.items() if len(days) == 1}
+
+
+def _is_named_for_dates(name: str) -> bool:
+    """By whole words, since `candidate_id` and `monthly_salary` are not."""
+    words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+    return bool(_NAMED_FOR_DATES.search(" ".join(words)))
 
 
 def _counted(cell: str) -> datetime.date | None:
