@@ -121,6 +121,7 @@ def test_a_number_is_found_whole_and_read(written, locale, value):
         *("$25 M", "$12 K", "multi-million", "top-ten", "$2.5 Mil", "$2.5 trill", "$5 Grand"),
         *("$5+ million", "$5-plus million", "500（万元）", "3 (in millions)", "3點5萬", "1.5w"),
         *("one million, five hundred thousand", "( $1,250.00 )", "5.00-A", "99¢", "10元3斤"),
+        *("5 M€", "40K$", "M$ 5", "5 MEUR", "300 TEUR"),
         *("3元5分", "5两", "1" + "万亿" * 12 + "多", "1,5" + " billion" * 22),
     ],
 )

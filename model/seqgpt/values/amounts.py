@@ -72,8 +72,8 @@ def read_amount(written: str, locale: str, *, is_money: bool) -> Reading:
     values = _values(found, written, locale, is_money=is_money) if found else set()
     if re.fullmatch(r"[\d.,]+L", text, re.IGNORECASE) and territory_of(locale) == "IN":
         values = set()  # lakhs or litres
-    if "¢" in text:
-        values = set()  # a part of a currency, like "50 cents"
+    if re.search("¢|(?<![A-Z])(?:[KMBT]|MM)[$€£¥]", text):
+        values = set()  # a part of a currency, as "50 cents" is, or a multiple such as M€
     if not found or len(values) != 1:
         return Reading(
             note=(messages.AMBIGUOUS if values else messages.NOT_UNDERSTOOD)(value=written)

@@ -25,7 +25,7 @@ _OF_MONEY = {"m": 6, "mm": 6, "b": 9, "t": 12, "tn": 12}
 # They multiply, but by how much is not known for sure.
 _UNSURE = (
     r"[a-z]*illi(?:on|ard)[a-z]*|(?:hundred|thousand)s|dozens?|lacs?|(?:m|b|tr)ill?|tr|mio|mrd"
-    r"|grand(?![ ]total)|(?-i:thou|ths)"
+    r"|grand(?![ ]total)|(?-i:thou|ths|[kKMBT](?:EUR|USD|GBP|CHF|SEK|NOK|DKK))"
 )
 
 
