@@ -7,6 +7,7 @@ import pytest
 from seqgpt.text.claims import one_field_a_value, one_value_a_field
 from seqgpt.text.lists import figure_type, listed_with, may_list_names
 from seqgpt.text.spans import Found, spans_of
+from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window
 
 RECEIPT = "PIKE HARDWARE\n14 MILL LANE, LEEDS\n07/11/2023\nGLUE 6.20\nTAX 8%\nTOTAL 14.26"
@@ -88,3 +89,11 @@ def test_names_are_sought_again_in_running_text_and_not_in_a_form():
     assert may_list_names("They toured Spain, Portugal and Morocco.")
     assert may_list_names("Present:\nAnna Weber\nTom Becker\nAna Ruiz\nOmar Haddad")
     assert not may_list_names(RECEIPT)
+
+
+def test_a_value_does_not_run_on_into_a_forms_next_line():
+    assert Tidy(RECEIPT).text == RECEIPT
+    going_on = RECEIPT.replace(", ", ",\n") + "\nmillion"
+    assert Tidy(going_on).text == RECEIPT + " million"
+    wrapped = "公司2023年的营业收入达到了三十\n" * 6
+    assert "\n" not in Tidy(wrapped).text.strip()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from seqgpt.text.spans import Found, occurrences
+from seqgpt.text.tidy import is_form
 from seqgpt.text.windows import Window
 from seqgpt.values.reading import Place
 from seqgpt.values.types import ValueType, find_places
@@ -13,22 +14,10 @@ from seqgpt.values.types import ValueType, find_places
 _JOINS = re.compile(r"[,;&/\n]|[.!?] \S|\b(?:and|or|but)\b")
 _BETWEEN_ITEMS = re.compile(r" ?[,;，、] ?|(?P<last>,? (?:and|or|&) |[和及或])")
 _FIGURES: tuple[ValueType, ...] = ("date", "money", "number")
-_FORM_LINES, _FORM_LINE_CHARS, _FORM_SHARE_WITH_DIGITS = 5, 40, 0.3
 
 
 def may_list_names(text: str) -> bool:
-    return bool(_JOINS.search(text)) and not _is_form(text)
-
-
-def _is_form(text: str) -> bool:
-    """Short lines, many with figures: a receipt, a bill, a ticket. Each field stands once there."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    with_digits = sum(any(map(str.isdigit, line)) for line in lines)
-    return (
-        len(lines) >= _FORM_LINES
-        and sum(map(len, lines)) <= _FORM_LINE_CHARS * len(lines)
-        and with_digits >= _FORM_SHARE_WITH_DIGITS * len(lines)
-    )
+    return bool(_JOINS.search(text)) and not is_form(text)
 
 
 def figure_type(value: str, locale: str) -> ValueType | None:

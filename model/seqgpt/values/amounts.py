@@ -102,7 +102,7 @@ def _finder(locale: str) -> re.Pattern[str]:
     currencies, magnitude = currencies_of(locale), magnitude_pattern(locale)
     symbol = f"(?:{currencies.symbol})"
     before = rf"""
-        (?P<symbol>{symbol}) {_GAP} (?P<bracket>\()?
+        (?P<symbol>{symbol}) (?:\n|{_GAP}) (?P<bracket>\()?
       | [{_MINUS}] {_GAP} | [+±▲△▼{_INVISIBLE}] | (?<!\S)[—<>≤≥]
       | \b(?:minus|negative)[ ] | [负負][ ]? | 零下
       | 百分之 | [几幾数數上半](?=[{HAN_UNITS}])
