@@ -12,6 +12,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from tests.released import projects
+from tests.released.projects import slow_rows
 from tests.released.surface import surface
 from tests.support.jobs import create, progress, wait_for_state
 from tests.support.networks import tiny_seqgpt
@@ -21,13 +23,11 @@ MODEL = "tests/tiny-seqgpt"
 KEY = {"X-Visitor-Key": "the released visitor"}
 RUN = ["--labels", "positive,negative", "--fields", "city", "--min-confidence", "0.1"]
 VIEWS = ["", "/download?format=csv", "/download?format=jsonl", "/review?limit=3", "/accuracy"]
+PROJECT_VIEWS = ["", "/export", "/examples", "/rows", "/trends?by_job=true"]
+FILES = ["settings.json", "logs/audit.log", "history.json", "signed-out.json"]
 ANIMALS, VEHICLES = ["dog", "cat", "horse", "goat", "tiger"], ["truck", "bus", "car", "van", "taxi"]
 FRAMES = ["I saw a {}", "Look at that {}", "The {} is here", "What a big {}"]
 TRUTH = {f.format(w): "x1" if w in ANIMALS else "x2" for f in FRAMES for w in ANIMALS + VEHICLES}
-
-
-def slow_rows():
-    return "\n".join(["id,text", *(f"{n},{n} {'slow ' * 150}" for n in range(150))]).encode()
 
 
 def fill(service):
@@ -58,9 +58,9 @@ def fill(service):
     jobs["paused"] = create(service, slow_rows()).json()
     wait_for(lambda: progress(service, jobs["paused"])["rows_done"])
     service.post(f"/v1/jobs/{jobs['paused']['id']}/pause").raise_for_status()
-    saved = {"name": "Tickets", "labels": "billing\nfood, drink", "fields": "城市"}
-    service.post("/page/en/set-outcome", **saved).raise_for_status()
     service.http.post("/v1/admin/check", headers=service.admin).raise_for_status()
+    service.post("/v1/admin/session", token=service.home.admin_token()).raise_for_status()
+    service.http.delete("/v1/admin/session").raise_for_status()
     return {name: job["id"] for name, job in jobs.items()}
 
 
@@ -92,18 +92,18 @@ def main(target):
         service.env["HF_HUB_CACHE"] = hub_with_the_tiny_model(Path(name) / "hub")
         service.http.headers.update(KEY)
         jobs = fill(service.up("--max-queue", 32, "--allowed-hosts", "a.example,b.example"))
-        views = {
-            f"/v1/jobs/{job}{view}": service.http.get(f"/v1/jobs/{job}{view}").text
-            for job in jobs.values()
-            for view in VIEWS
-        }
+        team = projects.fill(service, Path(name))
+        jobs |= team.pop("jobs")
+        paths = [f"/v1/jobs/{job}{view}" for job in jobs.values() for view in VIEWS]
+        paths += [f"/v1/projects/{p}{v}" for p in team["projects"].values() for v in PROJECT_VIEWS]
+        views = {path: service.http.get(path).text for path in paths}
         interrupt_a_run(service, Path(name) / "rows.csv")
         service.run("down")
         with tarfile.open(target / "home.tar.xz", "w:xz") as archive:
             answered = Path(name) / "answered.json"
-            answered.write_text(json.dumps({"jobs": jobs, "views": views}))
+            answered.write_text(json.dumps({"jobs": jobs, "views": views, **team}))
             archive.add(answered, answered.name)
-            for kept in ("settings.json", "label-sets.sqlite3", "logs/audit.log", "jobs", "runs"):
+            for kept in (*FILES, "jobs", "runs", "projects"):
                 archive.add(service.home.path / kept, kept)
 
 

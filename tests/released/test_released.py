@@ -14,6 +14,8 @@ from seqgpt.wording.phrase import in_words
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.history import History
+from seqgpt_webui.diagnostics.sessions import Sessions
 from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.manager import Visitor
@@ -21,7 +23,7 @@ from seqgpt_webui.jobs.revisions import Revisions
 from seqgpt_webui.jobs.summary import summarize
 from seqgpt_webui.projects.exchange import migrate_label_sets
 from seqgpt_webui.projects.project import Project
-from tests.released import make
+from tests.released import make, projects
 from tests.released.surface import surface
 from tests.support.jobs import wait_for_state
 
@@ -43,6 +45,19 @@ def home(release, tmp_path):
 @pytest.fixture
 def answered(home):
     return json.loads((home / "answered.json").read_text())
+
+
+@pytest.fixture
+def started(home, own_service, tmp_path):
+    """Today's service on what the release stored, as the visitor who stored it."""
+    own_service.env |= {"SEQGPT_MODEL": make.MODEL}
+    own_service.env["HF_HUB_CACHE"] = make.hub_with_the_tiny_model(tmp_path / "hub")
+    own_service.http.headers.update(make.KEY)
+    return own_service.up()
+
+
+def only_of(commit):
+    return pytest.mark.parametrize("release", [Path(__file__).parent / commit], ids=[commit])
 
 
 def is_within(old, new):
@@ -94,10 +109,8 @@ def test_a_stored_row_with_several_labels_is_as_sure_as_its_least_sure_decision(
     )
 
 
-def test_stored_counts_label_sets_settings_and_actions_open(home, answered):
-    summary = summarize(Job(home / "jobs" / answered["jobs"]["several"]), 5)
-    assert dict(*summary.labels.values())["体育"] == 1
-    assert ("NYC", 1) in summary.fields["城市"]
+@only_of("06dee1e")
+def test_stored_label_sets_become_projects(home):
     for _ in range(2):
         migrate_label_sets(home / "label-sets.sqlite3", home / "projects")
     (about,) = (Project(folder).about for folder in (home / "projects").iterdir())
@@ -105,39 +118,76 @@ def test_stored_counts_label_sets_settings_and_actions_open(home, answered):
     assert about.codebook == Codebook.from_form(
         {"labels": ["billing", "food, drink"], "fields": "城市"}
     )
+
+
+def test_stored_counts_settings_and_actions_open(home, answered):
+    summary = summarize(Job(home / "jobs" / answered["jobs"]["several"]), 5)
+    assert dict(*summary.labels.values())["体育"] == 1
+    assert ("NYC", 1) in summary.fields["城市"]
     settings = Settings.stored(Home(home))
     assert (settings.max_queue, len(settings.public_addresses)) == (32, 2)
-    (entry,) = audit.recent(Home(home), 5)
-    assert entry.outcome.isascii() > in_words(entry.outcome, "zh").isascii()
+    entries = audit.recent(Home(home), 5)
+    assert len(entries) == len(Home(home).log("audit").read_text().splitlines())
+    for entry in entries:
+        assert entry.outcome.isascii() > in_words(entry.outcome, "zh").isascii()
 
 
 def test_the_service_answers_for_stored_jobs_as_it_did_and_goes_on_with_them(
-    home, answered, own_service, tmp_path
+    home, answered, started, tmp_path
 ):
-    own_service.env |= {"SEQGPT_MODEL": make.MODEL}
-    own_service.env["HF_HUB_CACHE"] = make.hub_with_the_tiny_model(tmp_path / "hub")
-    service = own_service.up()
-    service.http.headers.update(make.KEY)
+    service = started
     for path, released in answered["views"].items():
         if "download" not in path and not path.startswith(
             f"/v1/jobs/{answered['jobs']['several']}/review"
         ):
-            reworded = released.replace("a probability of", "a confidence of")
-            assert is_within(json.loads(reworded), service.http.get(path).json()), path
+            view = json.loads(released.replace("a probability of", "a confidence of"))
+            view.pop("stamp", None)  # a codebook's, which only has to change when that does
+            assert is_within(view, service.http.get(path).json()), path
 
     # The tiny model is trained anew on each machine, so these are its weights now.
     weights = service.http.get("/v1/diagnostics").json()["model"]["fingerprint"]
-    paused = {"id": answered["jobs"]["paused"]}
-    for folder in (home / "jobs" / paused["id"], *(home / "runs").glob("*/")):
+    paused = [job for name, job in answered["jobs"].items() if name.startswith("paused")]
+    for folder in (*(home / "jobs" / job for job in paused), *(home / "runs").glob("*/")):
         with sqlite3.connect(folder / "job.sqlite3") as database:
             change = "UPDATE job SET progress = json_set(progress, '$.model_identity', ?)"
             database.execute(change, (f"{make.MODEL} ({weights})",))
     service.run("restart", "--web")
-    service.post(f"/v1/jobs/{paused['id']}/resume")
-    assert wait_for_state(service, paused, "done")["rows_done"] == 150
+    for job in paused:
+        service.post(f"/v1/jobs/{job}/resume")
+        assert wait_for_state(service, {"id": job}, "done")["rows_done"] == 150
 
     (source := tmp_path / "rows.csv").write_bytes(make.slow_rows())
     said = service.run("run", source, *make.RUN, "--out", tmp_path / "out.csv").stderr
     assert "Going on after" in said
     rows = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
     assert [row["id"] for row in rows if row["label"]] == list(map(str, range(150)))
+
+
+@only_of("109314a")
+def test_stored_projects_keep_their_downloads_members_link_and_export(answered, started):
+    for name in ("first week", "second week", "learned rows", "documents", "paused in a project"):
+        for output in ("csv", "jsonl"):
+            path = f"/v1/jobs/{answered['jobs'][name]}/download?format={output}"
+            assert started.http.get(path).text == answered["views"][path], path
+
+    shop, newcomer = f"/v1/projects/{answered['projects']['shop']}", {"X-Visitor-Key": "newcomer"}
+    assert started.http.get(shop, headers=projects.COLLEAGUE).json()["examples"] == 3
+    assert started.http.get(shop, headers=newcomer).status_code == 404
+    started.http.post(f"{shop}/members", json={"secret": answered["secret"]}, headers=newcomer)
+    assert started.http.get(shop, headers=newcomer).json()["members"] == 2
+
+    copy = started.http.post("/v1/projects", content=answered["exported"]).json()
+    assert (copy["name"], copy["examples"]) == ("zoo", len(projects.SEEN))
+    text = projects.SEEN[0]  # its job has x1, and its example was mended later
+    reply = started.post("/v1/analyze", project=answered["projects"]["mended"], text=text).json()
+    assert reply["results"][0]["answers"]["label"]["label"] == "x2"
+
+
+@only_of("109314a")
+def test_the_stored_history_and_sign_outs_open(home, caplog):
+    stored = json.loads((home / "history.json").read_text())
+    history = History(Home(home))
+    assert (history._verdict, len(history.minutes)) == (stored["verdict"], len(stored["minutes"]))
+    assert not caplog.records
+    (ended,) = json.loads((home / "signed-out.json").read_text())["sessions"]
+    assert Sessions(Home(home), "token")._ended == {ended}
