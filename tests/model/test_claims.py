@@ -6,11 +6,12 @@ import pytest
 
 from seqgpt.text.claims import one_field_a_value, one_value_a_field
 from seqgpt.text.lists import figure_type, listed_with, may_list_names
+from seqgpt.text.places import Places
 from seqgpt.text.spans import Found, spans_of
 from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window
 
-RECEIPT = "PIKE HARDWARE\n14 MILL LANE, LEEDS\n07/11/2023\nGLUE 6.20\nTAX 8%\nTOTAL 14.26"
+RECEIPT = "PIKE HARDWARE\n14 OAK LANE, LEEDS\n07/11/2023\nGLUE 6.20\nTAX 8%\nTOTAL 14.26"
 
 
 def keepers(text, value, **scores):
@@ -97,3 +98,17 @@ def test_a_value_does_not_run_on_into_a_forms_next_line():
     assert Tidy(going_on).text == RECEIPT + " million"
     wrapped = "公司2023年的营业收入达到了三十\n" * 6
     assert "\n" not in Tidy(wrapped).text.strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        (f"{RECEIPT}\nTOTAL QTY 2\nCASH 20.00", "total", {"14.26"}),
+        (RECEIPT, "the sum that was paid", {"6.20", "14.26"}),
+        (RECEIPT.replace("14.26", "14"), "total", {"14"}),
+        ("I paid 40 in cash, and the total was 35.50.", "total", {"40", "35.50"}),
+    ],
+)
+def test_in_a_form_an_amount_is_picked_after_its_fields_name(text, field, expected):
+    stretches = Places("money", text, "").stretches(Window(0, text), [field])
+    assert {text[start:end] for start, end in stretches} == expected

@@ -157,8 +157,9 @@ def test_a_column_settles_the_order_of_day_and_month_or_is_asked_about():
     assert charted(["03/04/2021", "04/25/2021"])[0] == "2021-03-04"
     assert charted(["25/01/09", "25/02/17"]) == ["2025-01-09", "2025-02-17"]
     assert charted(["03/04/05"], order="ymd") == ["2003-04-05"]
-    with pytest.raises(InvalidInputError, match="the day, the month or the year"):
-        charted(["03/04/2021", "05/04/2021"])
+    for unclear in (["03/04/2021", "05/04/2021"], ["25/03/14", "24/04/15", "23/05/16"]):
+        with pytest.raises(InvalidInputError, match="the day, the month or the year"):
+            charted(unclear)
     assert charted(["", "n/a", "12", "2021-13-45", "yesterday"], order="dmy") == [None] * 5
 
 

@@ -1,6 +1,7 @@
 """Types, `one` and answers with no label, from each door to the download and back."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.dataset import read_examples
 from seqgpt_webui.evaluation.known import Case, as_known
 from seqgpt_webui.jobs.answers import Correction
+from seqgpt_webui.jobs.columns import Columns
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.pages import fit
 from seqgpt_webui.projects.examples import Example, Given, checked, read_known
@@ -34,8 +36,30 @@ def test_a_type_is_written_in_brackets(typed):
     assert Values(read_fields([typed])) == Values(read_typed(as_typed(question))) == question
 
 
+@pytest.mark.parametrize("typed", ["total [mony, one]", "total (money, one)", "sent [dates], shop"])
+def test_a_misspelt_type_is_refused(typed):
+    with pytest.raises(InvalidInputError, match="is no type"):
+        read_fields([typed])
+
+
+def test_the_notes_of_a_download_are_about_the_corrected_values(make, answerer):
+    job = make(
+        as_csv([["text"], ["Ship it to $40"]]), **PAID | {"fields": read_fields(PAID["fields"])}
+    )
+    (answers,) = advance(job, answerer).answers()
+
+    def note(*values):
+        person = {"fields": Correction(values={"city": list(values)})} if values else {}
+        return Columns(job.spec).cells(replace(answers, person=person), "")[-1]
+
+    assert "which currency" in note()
+    assert note("40 USD") == ""
+    assert "“about forty” is not understood" in note("about forty")
+
+
 def test_other_brackets_are_part_of_the_name():
     assert read_typed("size [cm], [date]") == ["size [cm]", "[date]"]
+    assert read_typed(as_typed(Values(("sent [dates]",)))) == ["sent [dates]"]
 
 
 def test_money_has_a_column_for_its_currency(make, answerer):
@@ -109,6 +133,8 @@ def test_the_first_screen_checks_only_what_a_text_is_about():
     assert fit.with_check(topic, "No fit").none == "No fit"
     for question in (ASPECTS, Choice(("a", "b"), ask="Why?"), Choice(("a", "b"), none="c"), TOTAL):
         assert fit.with_check(question, "No fit") == question
+
+    assert not fit.with_check(Choice(("good", "Neutral", "bad")), "No fit").none
 
     def shown(**scores):
         answer = Classification(label="No fit", labels=["No fit"], scores=scores)

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from difflib import get_close_matches
 from typing import get_args
 
 from seqgpt.codebook.names import split_labels
@@ -26,12 +28,16 @@ _TYPES: dict[str, str] = {kind: kind for kind in get_args(ValueType)} | {
 _ONE = ("one", "单值")
 _WORD = "|".join((*_TYPES, *_ONE))
 _WORDS = rf"(?:{_WORD})(?:[,，、 ]+(?:{_WORD}))?"
-_BRACKETS = re.compile(rf"[\[【] *({_WORDS}) *[\]】]", re.IGNORECASE)
+_BRACKETS = re.compile(rf"[\[【［] *({_WORDS}) *[\]】］]", re.IGNORECASE)
+_ANY_BRACKETS = re.compile(
+    r"(?<=\S) ?(?:[\[【［]([^\[\]]{1,40})[\]】］]|\(([^()]{1,40},[^()]{1,40})\))"
+)
 _THIRD_COLUMN = re.compile(rf"([^\t]*\t[^\t]*)\t({_WORDS})", re.IGNORECASE)
 
 
 def read_typed(typed: str) -> Listed:
     """One a line, each may have a definition. A tab does as well as ` = `, for pasted columns."""
+    _refuse_misspelt_types(typed)
     lines = [line.strip() for line in typed.splitlines() if line.strip()]
     is_defined = any(map(_BEFORE_DEFINITION.search, lines))
     if is_defined and (len(lines) > 1 or ("\t" not in lines[0] and _BRACKETS.search(lines[0]))):
@@ -42,9 +48,23 @@ def read_typed(typed: str) -> Listed:
 
 def read_fields(typed: Iterable[str] | None) -> Listed:
     """For a flag or a form's field, which may be given more than once. It has no definitions."""
-    names = [name for text in typed or () for name in _split(text)]
+    names = []
+    for text in typed or ():
+        _refuse_misspelt_types(text)
+        names += _split(text)
     is_typed = any(_without_brackets(name)[1] for name in names)
     return _as_map(names, has_definitions=False) if is_typed else names
+
+
+def as_understood(typed: str) -> list[str]:
+    """Each name, with any type that it was given."""
+    listed = read_typed(typed)
+    if isinstance(listed, list):
+        return listed
+    return [
+        " · ".join([name, *_marks(str(entry["type"]), is_single="one" in entry)])
+        for name, entry in listed.items()
+    ]
 
 
 def as_typed(question: Choice | Values | Records) -> str:
@@ -54,7 +74,11 @@ def as_typed(question: Choice | Values | Records) -> str:
     if lines != names:
         return "\n".join(lines)
     forms = (", ".join(names), "\n".join(names), json.dumps(names, ensure_ascii=False))
-    return next((form for form in forms if read_typed(form) == names), forms[-1])
+    for form in forms:
+        with suppress(InvalidInputError):
+            if read_typed(form) == names:
+                return form
+    return forms[-1]
 
 
 def _as_line(question: Choice | Values | Records, name: str) -> str:
@@ -62,10 +86,25 @@ def _as_line(question: Choice | Values | Records, name: str) -> str:
     line = name if wording == name else f"{name} = {wording}"
     if isinstance(question, Choice):
         return line
-    words: list[str] = [kind for kind in [question.field_types[name]] if kind != "text"]
-    if name in question.single_fields:
-        words.append("one")
+    words = _marks(question.field_types[name], is_single=name in question.single_fields)
     return f"{line} [{', '.join(words)}]" if words else line
+
+
+def _marks(kind: str, *, is_single: bool) -> list[str]:
+    words = [] if kind == "text" else [kind]
+    return [*words, "one"] if is_single else words
+
+
+def _refuse_misspelt_types(typed: str) -> None:
+    """`total [mony, one]` would be the two fields `total [mony` and `one]`."""
+    if typed.lstrip().startswith('["'):  # a JSON list, in which any name can be given
+        return
+    for found in _ANY_BRACKETS.finditer(typed):
+        words = re.split("[,，、 ]+", (found[1] or found[2]).strip().lower())
+        is_meant = all(get_close_matches(word, [*_TYPES, *_ONE], cutoff=0.75) for word in words)
+        if is_meant and not _BRACKETS.search(found[0]):
+            kinds = ", ".join(get_args(ValueType))
+            raise InvalidInputError(messages.NO_SUCH_TYPE(written=found[0].strip(), types=kinds))
 
 
 def _split(typed: str) -> list[str]:

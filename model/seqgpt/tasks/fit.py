@@ -24,9 +24,11 @@ Sign = Literal[
 ]
 Signs = dict[Sign, float]
 
-_WEIGHTS: Signs = {"about": 0.75, "offered": 0.27, "closest": 5.12, "vagueness": 10.5}
+_WEIGHTS: Signs = {"about": 0.77, "offered": 0.27, "closest": 5.25, "vagueness": 9.88}
 # A text with these signs is just at the default `none_below`. A missing sign counts as such.
-_BORDERLINE: Signs = {"about": -0.98, "offered": 4.74, "closest": 0.17, "vagueness": 0.26}
+_BORDERLINE: Signs = {"about": -0.96, "offered": 4.77, "closest": 0.19, "vagueness": 0.26}
+# Here the encoder sees no relation at all, and a lower cosine says no more.
+_UNRELATED_COSINE = 0.1
 _LABELS_OFFERED = 16
 
 
@@ -58,7 +60,7 @@ def plan_fit(
         if declined:
             signs["offered"] = -log_odds(declined[0])
         if likeness:
-            signs["closest"] = max(likeness.cosines.values())
+            signs["closest"] = max(_UNRELATED_COSINE, *likeness.cosines.values())
             signs["vagueness"] = likeness.vagueness
         return signs
 

@@ -61,12 +61,12 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
         return Findings([found, *further], first.warnings)
 
     def read_window(window: Window) -> Steps[list[Findings]]:
-        places = {kind: _match(text, window, typed.get(kind)) for kind in set(types.values())}
-        tasks = [
-            read_fields(window, anywhere, fields)
-            for fields in groups
-            if (anywhere := places[types[fields[0]]]).children
-        ]
+        any_words, tasks = Match.anywhere_in(text, window, None), []
+        for fields in groups:
+            places = typed.get(types[fields[0]])
+            anywhere = _match(text, window, places, fields) if places else any_words
+            if anywhere.children:
+                tasks.append(read_fields(window, anywhere, fields))
         return (yield from together(tasks))
 
     def merge(outputs: list[list[Findings]]) -> Extraction:
@@ -110,8 +110,8 @@ def merge_findings(
     return Extraction(spans=spans, warnings=list(dict.fromkeys(noted)))
 
 
-def _match(text: str, window: Window, places: Places | None) -> Match:
-    return Match.anywhere_in(text, window, places.stretches(window) if places else None)
+def _match(text: str, window: Window, places: Places | None, fields: Fields) -> Match:
+    return Match.anywhere_in(text, window, places.stretches(window, fields) if places else None)
 
 
 def _further(
@@ -149,7 +149,7 @@ def _ask_again(
     while len(found) < _MAX_ROUNDS and found[-1].score >= _FURTHER_SCORE:
         rest = _without(rest.text, found[-1].value)
         places = None if kind == "text" else Places(kind, rest.text, question.locale)
-        anywhere = _match(rest.text, rest, places)
+        anywhere = _match(rest.text, rest, places, (first.field,))
         if shape not in map(_shape, rest.text.split()) or not anywhere.children:
             break
         asked = yield from _read_group(reader, rest, anywhere, (first.field,), absent_threshold)

@@ -54,6 +54,11 @@ def one_value_a_field(text: str, spans: list[Span], fields: Collection[str]) -> 
     return [span for span in spans if span.field not in fields or span in best]
 
 
+def follows_its_name(text: str, field: str, start: int) -> bool:
+    name = _words(field)
+    return bool(name) and name <= _words_before(text, start)
+
+
 def _is_free(span: Span, taken: Mapping[int, str]) -> bool:
     """A value is no rival of its parts between commas, such as an address and its city."""
     rivals = {taken[at] for at in range(span.start, span.end) if at in taken}
@@ -66,7 +71,7 @@ def _parts(value: str) -> list[str]:
 
 def _is_unproven(text: str, span: Span, others: Iterable[Span]) -> bool:
     """True when a broader field claims this place, and nothing before it says `due`."""
-    name, before = _words(span.field), _words_before(text, span)
+    name, before = _words(span.field), _words_before(text, span.start)
     for other in others:
         is_same_place = other.start < span.end and span.start < other.end
         if is_same_place and (broader := _words(other.field)) and broader < name:
@@ -75,12 +80,12 @@ def _is_unproven(text: str, span: Span, others: Iterable[Span]) -> bool:
 
 
 def _cues(text: str, span: Span) -> int:
-    return len(_words(span.field) & _words_before(text, span))
+    return len(_words(span.field) & _words_before(text, span.start))
 
 
-def _words_before(text: str, span: Span) -> set[str]:
+def _words_before(text: str, start: int) -> set[str]:
     """Back to the last figure, since what stands before that is about another value."""
-    before = text[max(0, span.start - _CUE_CHARS) : span.start]
+    before = text[max(0, start - _CUE_CHARS) : start]
     return _words(re.split(r"\d", before)[-1])
 
 

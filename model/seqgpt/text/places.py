@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from seqgpt.codebook.answers import Span
+from seqgpt.text.claims import follows_its_name
 from seqgpt.text.spans import Found
-from seqgpt.text.tidy import Tidy
+from seqgpt.text.tidy import Tidy, is_form
 from seqgpt.text.windows import Window
 from seqgpt.values.reading import Place
 from seqgpt.values.types import ValueType, find_places, read_value
@@ -19,10 +20,12 @@ class Places:
     def __init__(self, kind: ValueType, text: str, locale: str) -> None:
         self._kind, self._text, self._locale = kind, text, locale
         self._places = find_places(kind, text, locale)
+        self._is_amount_in_form = kind in ("number", "money") and is_form(text)
 
-    def stretches(self, window: Window) -> Iterator[tuple[int, int]]:
+    def stretches(self, window: Window, fields: Sequence[str]) -> Iterator[tuple[int, int]]:
         """What a model may write, as offsets into the window. It may skip a sign or a currency."""
-        for place in self._within(window):
+        offered = {place for field in fields for place in self._offered(field)}
+        for place in filter(offered.__contains__, self._within(window)):
             end = min(place.end, window.end) - window.start
             for start in range(max(place.start, window.start), place.figure_start + 1):
                 if start == place.figure_start or not self._text[start - 1 : start + 1].isalpha():
@@ -37,6 +40,16 @@ class Places:
                 span = Span(item.field, self._written(place), place.start, place.end, item.score)
                 spans[item.field, place] = span
         return list(spans.values())
+
+    def _offered(self, field: str) -> list[Place]:
+        """A form is full of counts and codes, and says before an amount what it is."""
+        places = self._places
+        if not self._is_amount_in_form:
+            return places
+        places = [p for p in places if follows_its_name(self._text, field, p.start)] or places
+        if self._kind == "money":
+            return [place for place in places if not self._written(place).isdigit()] or places
+        return places
 
     def _meant(self, item: Found) -> Sequence[Place]:
         """`40` means 40 or `$40` where the text has that, and otherwise `-40` or `40 million`."""

@@ -32,6 +32,8 @@ def read_digits(digits: str, locale: str, *, has_decimal_point: bool) -> set[Dec
     by_point, by_comma = _with_point(digits), _with_point(digits.translate(_SWAPPED))
     if locale:
         uses_comma = get_decimal_symbol(load_locale(locale)) == ","
+        if uses_comma and has_decimal_point:  # £1,250 in a German text may be either
+            return by_point | by_comma
         return (by_comma or by_point) if uses_comma else (by_point or by_comma)
     if has_decimal_point and "," in digits:
         return by_point or by_comma

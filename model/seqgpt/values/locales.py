@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,16 @@ _LANGUAGES = (
 
 @lru_cache(maxsize=64)
 def load_locale(name: str) -> "Locale":
-    from babel import Locale
+    """Two capitals are a country: `UK` is Britain, and `uk` is Ukrainian."""
+    from babel import Locale, UnknownLocaleError
+    from babel.core import get_global
 
+    country = "GB" if name == "UK" else name
+    if likely := get_global("likely_subtags").get(f"und_{country}"):
+        return Locale.parse(likely)
+    if country in Locale("en").territories:
+        with suppress(UnknownLocaleError):
+            return Locale.parse(f"en_{country}")
     return Locale.parse(name.replace("-", "_"))
 
 

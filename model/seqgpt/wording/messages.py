@@ -413,6 +413,10 @@ UNKNOWN_KEY = Phrase(
     "There is no key `{key}`. The keys are: {keys}", "没有 `{key}` 这个键。可用：{keys}"
 )
 MISSING_KEY = Phrase("`{key}` is missing.", "缺少 `{key}`。")
+NO_SUCH_TYPE = Phrase(
+    "“{written}” is no type. Write one as in total [money, one]. The types are {types}.",
+    "“{written}”不是类型。请写成 total [money, one] 这样。可用的类型有 {types}。",
+)
 WRONG_VALUE = Phrase("`{key}` takes a value such as {wanted}.", "`{key}` 的值应形如 {wanted}。")
 
 give_codes("model", globals())

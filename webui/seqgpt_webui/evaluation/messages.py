@@ -23,7 +23,7 @@ UNKNOWN_NAME = Phrase(
     "“{name}” is no label or field of the question.", "“{name}”不是该问题的标签或字段。"
 )
 ONE_LABEL_ONLY = Phrase("This question takes one label a text.", "此问题每条文本只能有一个标签。")
-ONE_VALUE_ONLY = Phrase("“{name}” takes one value a text.", "“{name}”每条文本只能有一个值。")
+ONE_VALUE_ONLY = Phrase("“{name}” can have only one value.", "“{name}”只能有一个值。")
 NOTHING_TO_LEARN = Phrase("Only labels and values can be learnt.", "只有标签和字段值可以学习。")
 VALUES_LEARNED = Phrase(
     "The values that were added or rejected changed {changed} other rows.",

@@ -1,13 +1,14 @@
 """The columns that a job adds to its table, and their cells."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Values
 from seqgpt.text.pages import page_of
 from seqgpt.text.spans import spans_of
+from seqgpt.values.reading import Reading
 from seqgpt.values.types import read_value
 from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
@@ -39,7 +40,8 @@ class Columns:
         return [name for _, name in sorted(zip(order, settled, strict=True))]
 
     def cells(self, answers: Answers | None, text: str, *notes: str) -> list[Cell]:
-        said = [*(answers.warnings if answers else [messages.NOT_PROCESSED()]), *notes]
+        found = _notes(self.spec.codebook, answers) if answers else [messages.NOT_PROCESSED()]
+        said = [*found, *notes]
         note = " ".join([in_words(sentence, self.spec.language) for sentence in said])
         return [cell for _, _, cell in self._columns(answers, text)] + [note]
 
@@ -64,6 +66,29 @@ class Columns:
             models = (column for q in checked for column in columns_of(q, Answers(known.model)))
             columns += [(f"model_{name}", False, cell) for name, _, cell in models]
         return columns
+
+
+def readings(question: Values | Records, field: str, texts: Iterable[str]) -> list[Reading]:
+    kind = question.field_types[field]
+    return [] if kind == "text" else [read_value(kind, text, question.locale) for text in texts]
+
+
+def _notes(codebook: Codebook, answers: Answers) -> list[str]:
+    """The model's warnings. Those on typed values are for the best values, not for its own."""
+    best, outdated = _value_notes(codebook, answers), _value_notes(codebook, Answers(answers.model))
+    kept = (note for note in answers.warnings if note in best or note not in outdated)
+    return list(dict.fromkeys((*kept, *best)))
+
+
+def _value_notes(codebook: Codebook, answers: Answers) -> list[str]:
+    found: list[Reading] = []
+    for values in (question for question in codebook.of_kind(Values) if question.types):
+        for field in values.fields:
+            found += readings(values, field, answers.values(values, field))
+    for records in (question for question in codebook.of_kind(Records) if question.types):
+        for field, text in (item for record in answers.records(records) for item in record.items()):
+            found += readings(records, field, [text])
+    return [reading.note for reading in found if reading.note]
 
 
 def needs_certainty(codebook: Codebook) -> bool:
@@ -109,12 +134,12 @@ def _field_cells(
     """A typed value is given as such, and as it was written where that is not clear."""
     cells: list[tuple[str, Cell]] = []
     for field, kind in question.field_types.items():
-        readings = {text: read_value(kind, text, question.locale) for text in texts.get(field, ())}
-        with_currency = {reading.value for reading in readings.values() if reading.currency}
+        read = {text: read_value(kind, text, question.locale) for text in texts.get(field, ())}
+        with_currency = {reading.value for reading in read.values() if reading.currency}
         # 9.00 beside RM 9.00 is the same amount once more.
         distinct = dict.fromkeys(
             (text if value is None else value, currency or "")
-            for text, (value, currency, _) in readings.items()
+            for text, (value, currency, _) in read.items()
             if currency or value not in with_currency
         )
         values, currencies = [value for value, _ in distinct], [code for _, code in distinct]

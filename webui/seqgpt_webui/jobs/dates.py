@@ -27,7 +27,7 @@ _NAMED_FOR_DATES = re.compile(
     | \b(?:created|modified|updated|posted|submitted)$ | ^received$ | 日期 | 时间 | 時間 | 日$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_RECENT_YEARS = 10
+_RECENT_YEARS, _SCATTERED_YEARS = 10, 5
 
 
 def read_dates(
@@ -94,12 +94,17 @@ def _usual_order(found: Mapping[str, Mapping[Order, Day]], today: datetime.date)
     orders = [order for order in ORDERS if all(order in by_order for by_order in readable)]
     if "dmy" in orders and any(re.search(r"\d\. ?\d\d?\.", cell) for cell in found):
         orders = [order for order in orders if order != "mdy"]  # as 3.4.2021 is written
-    # Of 25/01/09 and 25/02/17, only one order makes recent dates of both.
-    recent = range(today.year - _RECENT_YEARS, today.year + 2)
-    likely = [o for o in orders if all(day[o].date.year in recent for day in unsettled)] or orders
+    likely = [order for order in orders if not _is_unlikely(unsettled, order, today)] or orders
     if not _agree(unsettled, likely):
         raise InvalidInputError(messages.DAY_OR_MONTH())
     return likely[0]
+
+
+def _is_unlikely(cells: Iterable[Mapping[Order, Day]], order: Order, today: datetime.date) -> bool:
+    """Days that are taken for years lie in the future, or far apart and long ago."""
+    years = [by_order[order].date.year for by_order in cells]
+    is_scattered = max(years) - min(years) > _SCATTERED_YEARS
+    return max(years) > today.year + 1 or (is_scattered and min(years) < today.year - _RECENT_YEARS)
 
 
 def _agree(cells: Collection[Mapping[Order, Day]], orders: Collection[Order]) -> bool:

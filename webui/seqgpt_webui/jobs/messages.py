@@ -64,9 +64,9 @@ DAMAGED = Phrase(
 )
 SEARCH_TOO_LONG = Phrase("A search has up to {limit} characters.", "搜索内容最多 {limit} 个字符。")
 DAY_OR_MONTH = Phrase(
-    "These dates can be read with the day, the month or the year first. Say which (day_first, "
-    "year_first).",
-    "这些日期可按日、月或年在前来理解，请指明是哪一种（day_first、year_first）。",
+    "These dates can be read with the day, the month or the year first. Choose the order, which "
+    "in the API is day_first or year_first.",
+    "这些日期可按日、月或年在前来理解，请选择顺序（API 中用 day_first 或 year_first）。",
 )
 NEWER_FORMAT = Phrase("{path} is from a newer release.", "{path} 来自更新的版本。")
 WRONG_FORMAT = Phrase("The output can be: {names}", "可导出的格式：{names}")

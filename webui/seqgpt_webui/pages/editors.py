@@ -6,7 +6,7 @@ import gradio as gr
 
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS, MAX_LABELS, MAX_NEW_TOKENS
 from seqgpt.codebook.names import split_labels
-from seqgpt.codebook.notation import read_typed
+from seqgpt.codebook.notation import as_understood
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui.pages import question_words, words
@@ -34,9 +34,7 @@ def choice_settings(page: Page, labels: gr.Textbox) -> Editor:
 def values_settings(page: Page) -> Editor:
     gr.HTML(page.render("caption", message=page.say(question_words.TYPES_HINT)))
     return {
-        "locale": gr.Textbox(
-            label=page.say(question_words.LOCALE), placeholder="en_GB", max_lines=1
-        ),
+        "locale": gr.Textbox(label=page.say(question_words.LOCALE), max_lines=1),
         "absent_threshold": _share(
             page, words.ABSENT_THRESHOLD, words.ABSENT_THRESHOLD_HINT, step=0.01
         ),
@@ -61,7 +59,7 @@ def names_box(page: Page, label: Phrase, hint: Phrase, name: str) -> gr.Textbox:
 
     async def understood(typed: str) -> str:
         try:
-            return page.render("names", names=list(read_typed(typed or "")), limit=MAX_LABELS)
+            return page.render("names", names=as_understood(typed or ""), limit=MAX_LABELS)
         except InvalidInputError as error:
             return page.notice("bad", error.message)
 

@@ -10,17 +10,27 @@ from seqgpt.errors import SeqGPTError
 from seqgpt_webui.gateway import Gateway
 
 # Labels for what the others leave over. No text is about them.
-_CATCH_ALLS = frozenset(
-    ("other", "others", "none", "misc", "miscellaneous", "unknown", "general", "neutral")
-) | {"其他", "其它", "无", "未知", "中性", "中立"}
+_CATCH_ALLS = {
+    "other",
+    "others",
+    "none",
+    "misc",
+    "miscellaneous",
+    "unknown",
+    "其他",
+    "其它",
+    "未知",
+}
+# The middle of a scale, on which every text has a place.
+_NEUTRAL = {"neutral", "中性", "中立"}
 
 
 def with_check(question: Question, none: str) -> Question:
-    """Labels that answer a question of the user's own are not what the text is about."""
+    """Labels that are a scale, or answer a question of the user's, are no subjects of a text."""
     if not isinstance(question, Choice) or question.none or question.multi_label or question.ask:
         return question
-    is_taken = none in (*question.labels, *question.definitions)
-    return question if is_taken else replace(question, none=none)
+    names = {name.casefold() for name in (*question.labels, *question.definitions)}
+    return question if names & {*_NEUTRAL, none.casefold()} else replace(question, none=none)
 
 
 def with_catch_all_kept(answer: Answer, none: str) -> Answer:

@@ -20,6 +20,7 @@ from seqgpt.wording.phrase import Language, Phrase, in_words
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.gateway import while_connected
+from seqgpt_webui.jobs.columns import readings
 from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.pages import (
     admin_words,
@@ -56,6 +57,7 @@ _TEMPLATES.filters.update(
     size=units.size,
     number=units.number,
     separated=separated,
+    readings=readings,
     paired=lambda names: [(name, name) for name in names],
     fitted=lambda text, width: (
         set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text

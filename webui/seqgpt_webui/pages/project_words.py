@@ -113,6 +113,7 @@ OF_PROJECT = Phrase("The whole project", "整个项目")
 OF_EXAMPLES = Phrase("The project's examples", "项目的示例")
 SAVE_PICTURE = Phrase("Save as a picture", "保存为图片")
 AS_TABLE = Phrase("The figures", "具体数字")
+DATE_ORDER = Phrase("Order of 03/04/05", "03/04/05 的顺序")
 OTHER_LABELS = Phrase("all others", "其他")
 OWN_COUNTS = Phrase(
     "These are the model's own counts, with any corrections. Check a random sample, 20 rows or "

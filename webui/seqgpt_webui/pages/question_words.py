@@ -16,7 +16,8 @@ ASK = Phrase("Question", "问题")
 ASK_OPTIONAL = Phrase("The question that the labels answer", "标签所回答的问题")
 NONE_LABEL = Phrase("Label for texts that none fits", "没有标签适用时使用的标签")
 LOCALE = Phrase(
-    "Locale, which settles 03/04/2021, 1.250 and $", "地区，用于确定 03/04/2021、1.250 和 ¥ 的含义"
+    "Locale, such as en_GB. It settles 03/04/2021, 1.250 and $",
+    "地区，如 zh_CN，用于确定 03/04/2021、1.250 和 ¥ 的含义",
 )
 TYPES_HINT = Phrase(
     "After a field, write [number], [money], [date], [email] or [phone] for its type, and [one] "

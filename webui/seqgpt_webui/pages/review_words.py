@@ -15,6 +15,7 @@ OTHER_LABEL = Phrase("Another label…", "其他标签…")
 NEW_LABEL_HINT = Phrase("+ New label", "+ 新标签")
 RECORDS_HINT = Phrase("one record a line", "每行一条记录")
 VALUES_HINT = Phrase("no value; put ; between several", "无；多个值用分号隔开")
+ONE_VALUE_HINT = Phrase("One value at most.", "最多一个值。")
 UP_NEXT = Phrase("Next", "接下来")
 NEED_SAMPLE = Phrase(
     "Check {count} more random rows to learn which rows you can accept unseen.",

@@ -11,6 +11,7 @@
   const send = (shown, answer) => shown && seqgpt.ask("review", "review", { shown: JSON.parse(shown), answer });
 
   function confirmRow(card) {
+    if (!card.reportValidity()) return; // a refusal by the server would redraw the row's other boxes
     const answer = new Map();
     for (const group of card.querySelectorAll("[data-question]")) {
       const [picked, others] = ["input:checked", "option:checked"].map((kind) => [...group.querySelectorAll(kind)].map((own) => own.value).filter(Boolean));
