@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, TypeVar
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span
+from seqgpt.codebook.answers import Answer, Classification, Extraction, MoneySpan, RecordList, Span
 
 T = TypeVar("T")
 
@@ -43,7 +43,9 @@ def _row(result: Any, fields: Mapping[str, str]) -> dict[str, Any]:
     row: dict[str, Any] = {}
     answers = _by_name(result).values()
     spans = [span for answer in answers if isinstance(answer, Extraction) for span in answer.spans]
-    for field, kind in fields.items():
+    # A project's codebook is on the service, so its fields are known only by what was found.
+    named = {span.field: "money" if isinstance(span, MoneySpan) else "" for span in spans}
+    for field, kind in {**fields, **named}.items():
         found = ((_value(s), getattr(s, "currency", None)) for s in spans if s.field == field)
         distinct = dict.fromkeys(found)
         row[field] = [value for value, _ in distinct]

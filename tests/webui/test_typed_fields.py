@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seqgpt import Classification, Codebook, Extraction, InvalidInputError
+from seqgpt import Classification, Codebook, Extraction, InvalidInputError, MoneySpan, Span
 from seqgpt.codebook.notation import as_typed, read_fields, read_typed
 from seqgpt.codebook.questions import Choice, Values
+from seqgpt.results import Results
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.dataset import read_examples
 from seqgpt_webui.evaluation.known import Case, as_known
@@ -75,6 +76,17 @@ def test_a_frame_has_the_amount_and_its_currency(tiny):
     fields = {"city": {"type": "money"}}
     frame = tiny.extract(["Ship it to €40"], fields, absent_threshold=1).to_frame()
     assert (frame.city[0], frame.city_currency[0]) == ([40], ["EUR"])
+
+
+def test_a_frame_has_the_fields_of_a_project_that_only_the_service_knows():
+    spans = [Span("city", "Oslo", 0, 4, 1.0), MoneySpan("paid", "€4", 5, 7, 1.0, 4, "EUR")]
+    frame = Results([{"facts": Extraction(spans=spans)}]).to_frame()
+    assert frame.iloc[0].to_dict() == {
+        "city": ["Oslo"],
+        "paid": [4],
+        "paid_currency": ["EUR"],
+        "note": "",
+    }
 
 
 def test_the_command_and_the_route_take_types(service):
