@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from seqgpt.codebook.answers import Span
 from seqgpt.codebook.names import is_question
@@ -23,7 +23,7 @@ def one_field_a_value(text: str, spans: list[Span]) -> list[Span]:
     """
     contested = [span for span in spans if not is_question(span.field)]
     strength = {span: span.score + _WORD_WEIGHT * _cues(text, span) for span in contested}
-    unproven = {span for span in contested if _is_unproven(text, span, contested)}
+    unproven = _unproven(text, contested)
     for span in unproven:
         strength[span] -= _WORD_WEIGHT
 
@@ -69,14 +69,23 @@ def _parts(value: str) -> list[str]:
     return value.split(", ") if ", " in value else []
 
 
-def _is_unproven(text: str, span: Span, others: Iterable[Span]) -> bool:
-    """True when a broader field claims this place, and nothing before it says `due`."""
-    name, before = _words(span.field), _words_before(text, span.start)
-    for other in others:
-        is_same_place = other.start < span.end and span.start < other.end
-        if is_same_place and (broader := _words(other.field)) and broader < name:
-            return before.isdisjoint(name - broader)
-    return False
+def _unproven(text: str, spans: list[Span]) -> set[Span]:
+    """Those whose place a broader field claims too, while nothing before them says `due`."""
+    names = {span.field: _words(span.field) for span in spans}
+    # For each character, the spans over it, by their place in `spans`.
+    over: dict[int, list[int]] = defaultdict(list)
+    for number, span in enumerate(spans):
+        for at in range(span.start, span.end):
+            over[at].append(number)
+    unproven = set()
+    for span in spans:
+        name = names[span.field]
+        rivals = sorted({number for at in range(span.start, span.end) for number in over[at]})
+        rival_names = (names[spans[number].field] for number in rivals)
+        broader = next((other for other in rival_names if other and other < name), None)
+        if broader and _words_before(text, span.start).isdisjoint(name - broader):
+            unproven.add(span)
+    return unproven
 
 
 def _cues(text: str, span: Span) -> int:

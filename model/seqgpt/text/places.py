@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from seqgpt.codebook.answers import Span
 from seqgpt.text.claims import follows_its_name
@@ -21,11 +22,14 @@ class Places:
         self._kind, self._text, self._locale = kind, text, locale
         self._places = find_places(kind, text, locale)
         self._is_amount_in_form = kind in ("number", "money") and is_form(text)
+        # Every window of the text asks for the same.
+        self._offered = cache(self._find_offered)
 
     def stretches(self, window: Window, fields: Sequence[str]) -> Iterator[tuple[int, int]]:
         """What a model may write, as offsets into the window. It may skip a sign or a currency."""
-        offered = {place for field in fields for place in self._offered(field)}
-        for place in filter(offered.__contains__, self._within(window)):
+        for place in self._within(window):
+            if not any(place in self._offered(field) for field in fields):
+                continue
             end = min(place.end, window.end) - window.start
             for start in range(max(place.start, window.start), place.figure_start + 1):
                 if start == place.figure_start or not self._text[start - 1 : start + 1].isalpha():
@@ -41,30 +45,32 @@ class Places:
                 spans[item.field, place] = span
         return list(spans.values())
 
-    def _offered(self, field: str) -> list[Place]:
+    def _find_offered(self, field: str) -> set[Place]:
         """A form is full of counts and codes, and says before an amount what it is."""
         places = self._places
-        if not self._is_amount_in_form:
-            return places
-        places = [p for p in places if follows_its_name(self._text, field, p.start)] or places
-        if self._kind == "money":
-            return [place for place in places if not self._written(place).isdigit()] or places
-        return places
+        if self._is_amount_in_form:
+            places = [p for p in places if follows_its_name(self._text, field, p.start)] or places
+            if self._kind == "money":
+                places = [place for place in places if not self._written(place).isdigit()] or places
+        return set(places)
 
     def _meant(self, item: Found) -> Sequence[Place]:
         """`40` means 40 or `$40` where the text has that, and otherwise `-40` or `40 million`."""
-        starts = [m.start() for m in re.finditer(f"(?={re.escape(item.value)})", self._text)]
         begun, ended = [], []
         for place in self._within(item.window):
-            for start in starts:
-                end = start + len(item.value)
-                if start <= place.figure_start < end and not _GOES_ON.match(self._text, end):
+            for end in self._ends_over(place.figure_start, item.value):
+                if not _GOES_ON.match(self._text, end):
                     begun.append(place)
-                if start <= place.figure_start and place.end <= end:
+                if place.end <= end:
                     ended.append(place)
         value = self._value(item.value)
         same = [place for place in ended if self._value(self._written(place)) == value]
         return same or ended or begun
+
+    def _ends_over(self, at: int, value: str) -> list[int]:
+        """Where each occurrence of `value` that covers this offset ends."""
+        starts = range(max(0, at - len(value) + 1), at + 1)
+        return [start + len(value) for start in starts if self._text.startswith(value, start)]
 
     def _within(self, window: Window) -> list[Place]:
         return [place for place in self._places if window.start <= place.figure_start < window.end]
