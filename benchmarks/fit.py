@@ -7,6 +7,7 @@ python -m benchmarks.fit FOLDER    # with offtopic, ag_news and sst2 as NAME.jso
 import json
 import sys
 from pathlib import Path
+from typing import get_args
 from unittest.mock import patch
 
 import numpy as np
@@ -19,7 +20,7 @@ from benchmarks.report import table
 from seqgpt.codebook.questions import Choice
 from seqgpt.tasks import fit
 
-SIGNS = ("about", "offered", "closest", "vagueness")
+SIGNS = get_args(fit.Sign)
 # The default cut finds this share of the sentences that fit no label.
 FOUND = 0.9
 

@@ -37,10 +37,10 @@ _THIRD_COLUMN = re.compile(rf"([^\t]*\t[^\t]*)\t({_WORDS})", re.IGNORECASE)
 
 def read_typed(typed: str) -> Listed:
     """One a line, each may have a definition. A tab does as well as ` = `, for pasted columns."""
-    _refuse_misspelt_types(typed)
     lines = [line.strip() for line in typed.splitlines() if line.strip()]
     is_defined = any(map(_BEFORE_DEFINITION.search, lines))
     if is_defined and (len(lines) > 1 or ("\t" not in lines[0] and _BRACKETS.search(lines[0]))):
+        _refuse_misspelt_types(typed)
         lines = [_with_brackets(line) for line in lines]
         return _as_map(lines, has_definitions=True)
     return read_fields([typed])

@@ -73,6 +73,11 @@ def log_odds(share: float) -> float:
     return math.log(max(share, _LEAST_SHARE) / max(1 - share, _LEAST_SHARE))
 
 
+def share_of(odds: float) -> float:
+    """The inverse of `log_odds`."""
+    return 1 / (1 + math.exp(-odds))
+
+
 def softmax(scores: Scores) -> dict[int, float]:
     top = max(scores.values())
     weights = {token: math.exp(score - top) for token, score in scores.items()}

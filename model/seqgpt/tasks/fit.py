@@ -4,13 +4,12 @@ No one sign of that holds for every kind of label, so a logistic model weighs fo
 google/flan-t5-base and the default encoder by `python -m benchmarks.fit`.
 """
 
-import math
 from dataclasses import replace
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice
-from seqgpt.decoding.steps import Steps, log_odds, together
+from seqgpt.decoding.steps import Steps, log_odds, share_of, together
 from seqgpt.tasks.likeness import Likeness
 from seqgpt.tasks.plan import Plan, Reader, asking
 from seqgpt.wording import messages
@@ -76,7 +75,7 @@ def plan_fit(
 
 def probability_of_fit(signs: Signs) -> float:
     evidence = sum(_WEIGHTS[name] * (sign - _BORDERLINE[name]) for name, sign in signs.items())
-    return 1 / (1 + math.exp(-log_odds(Choice.none_below) - evidence))
+    return share_of(log_odds(Choice.none_below) + evidence)
 
 
 def _offered(reader: Reader, question: Choice, answer: Classification) -> tuple[str, ...]:

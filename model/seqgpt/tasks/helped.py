@@ -3,11 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice
-from seqgpt.decoding.steps import log_odds
+from seqgpt.decoding.steps import log_odds, share_of
 from seqgpt.tasks.choice import decide, plan_choice
 from seqgpt.tasks.likeness import Likeness
 from seqgpt.tasks.plan import Plan, Reader
@@ -34,12 +33,11 @@ def plan_helped(reader: Reader, question: Choice, text: str, likeness: Likeness)
         notes.append(messages.SHORTLISTED(count=len(shown), total=len(question.labels)))
     plan = plan_choice(reader, replace(question, labels=shown, min_confidence=None), text)
 
-    def merge(outputs: list[Any]) -> Classification:
-        first: Any = plan.merge(outputs)
+    def with_vote(first: Classification) -> Classification:
         weights = _combined(question, first.scores, likeness)
         return decide(question, weights, [*first.warnings, *notes])
 
-    return replace(plan, merge=merge)
+    return plan.then(with_vote)
 
 
 def by_likeness_alone(question: Choice, likeness: Likeness, note: str) -> Classification:
@@ -59,7 +57,7 @@ def _combined(
         weights = dict.fromkeys(question.labels, 0.0)
         for label, score in scores.items():
             evidence = _COSINE_WEIGHT * (likeness.cosines[label] - _BORDERLINE_COSINE)
-            weights[label] = 1 / (1 + math.exp(-log_odds(score) - evidence))
+            weights[label] = share_of(log_odds(score) + evidence)
         return weights
     least = min(scores.values())
     odds = {

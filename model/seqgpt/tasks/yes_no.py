@@ -1,11 +1,10 @@
 """Yes or no, corrected for the answer towards which the model leans whatever the text."""
 
-import math
 from functools import lru_cache
 
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import YesNo
-from seqgpt.decoding.steps import Steps, log_odds, together
+from seqgpt.decoding.steps import Steps, log_odds, share_of, together
 from seqgpt.tasks.choice import decide
 from seqgpt.tasks.plan import EMPTY_TEXTS, Plan, Reader, window_warnings
 
@@ -22,7 +21,7 @@ class _Asked:
         if self._lean is None:
             empty = yield from together(list(map(self._weigh, EMPTY_TEXTS)))
             self._lean = sum(map(log_odds, empty)) / len(empty)
-        return 1 / (1 + math.exp(self._lean - log_odds(raw)))
+        return share_of(log_odds(raw) - self._lean)
 
     def _weigh(self, text: str) -> Steps[float]:
         return self._format.weigh_yes(*self._format.yes_or_no(text, self._ask))

@@ -120,11 +120,11 @@ def record_columns(question: Records) -> list[str]:
 
 
 def record_cells(question: Records, answers: Answers) -> list[dict[str, Cell]]:
-    records = []
+    records, columns = [], record_columns(question)
     for record in answers.records(question):
         cells = _field_cells(question, {field: [text] for field, text in record.items()})
         filled = (None if cell == "" else cell for _, cell in cells)
-        records.append(dict(zip(record_columns(question), filled, strict=True)))
+        records.append(dict(zip(columns, filled, strict=True)))
     return records
 
 
