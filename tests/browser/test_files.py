@@ -60,6 +60,7 @@ def test_from_upload_to_download(service, visit, tmp_path):
     page.locator("#sets").get_by_text("Project", exact=True).click()
     page.locator("#set-name input").fill("moods")
     page.locator("#save-set").click()
+    expect(page.locator("#set-outcome")).to_contain_text("Saved as “moods”")
     expect(page.locator("#project")).to_contain_text("moods")
     page.locator("#file-fields textarea").fill("city")
     page.locator("#save-set").click()

@@ -57,7 +57,7 @@ class ProjectChoice:
     def __init__(self, page: Page) -> None:
         self._page, self._projects = page, page.services.projects
         self.chosen = dropdown(page, words.PROJECT, "projects", visible=False)
-        self._news, self._filled = carrier("project-news"), carrier()
+        self._news, self._used_news, self._filled = carrier("project-news"), carrier(), carrier()
         self.editor: Editor = {"project": self.chosen, "filled": self._filled}
 
     def build_section(self) -> None:
@@ -90,16 +90,11 @@ class ProjectChoice:
             values = {boxes[key]: value for key, value in as_form(project.about.codebook).items()}
             return values | {self._filled: filled_from(project), self.name: project.about.name}
 
-        # News names the project to choose, and is used once.
-        wanted = (
-            "(chosen, news) => [news !== seqgpt.news && (seqgpt.news = news) ? news : chosen, news]"
-        )
         listed = page.on(
             [*opened, self._news.change],
             self._relist,
-            [self.chosen, self._news],
-            [self.chosen],
-            js=wanted,
+            [self.chosen, self._news, self._used_news],
+            [self.chosen, self._used_news],
         )
         inputs, outputs = [self.chosen, self._filled], [*boxes.values(), self._filled, self.name]
         chosen = page.on(
@@ -121,13 +116,16 @@ class ProjectChoice:
         self._panel.refresh_on(form, chosen)
         return chosen
 
-    def _relist(self, wanted: str | None, _: object, call: gr.Request) -> Any:
+    def _relist(self, chosen: str | None, news: str, used_news: str, call: gr.Request) -> Any:
+        """News names the project to choose. It counts as used once its reply has been shown."""
+        wanted = news if news and news != used_news else chosen
         visitor, page = self._page.visitor(call), self._page
         names = {project.id: project.about.name for project in self._projects.of(visitor)}
         names |= {own.id: f"⚠ {own.name}" for own in self._projects.damaged(visitor)}
         choices = [(page.say(words.NO_PROJECT), ""), *((name, key) for key, name in names.items())]
         key = (wanted or "").partition(" ")[0]
-        return gr.update(choices=choices, value=key if key in names else "", visible=bool(names))
+        listed = gr.update(choices=choices, value=key if key in names else "", visible=bool(names))
+        return listed, news
 
     async def _open(self, path: str, call: gr.Request) -> tuple[Any, str]:
         try:

@@ -60,7 +60,7 @@ window.seqgpt = (() => {
   }
 
   // The page's own requests, uploads too, wait out an outage and are then sent again.
-  window.fetch = async (address, options) => {
+  async function fetchPatiently(address, options) {
     for (;;) {
       while (isDown) await pause(200).then(() => options?.signal?.throwIfAborted());
       const sending = plainFetch(address, options);
@@ -71,6 +71,16 @@ window.seqgpt = (() => {
       if (hasFailed) await ping();
       if (!hasFailed || !isDown) return sending;
     }
+  }
+
+  // Gradio can send one event twice, as a dropdown's choice and its loss of focus are. The later
+  // reply would undo what the user did after the first, so both get the same one.
+  const underWay = new Map();
+  window.fetch = async (address, options) => {
+    if (!String(address).includes("/gradio_api/run/")) return fetchPatiently(address, options);
+    const { body } = options;
+    if (!underWay.has(body)) underWay.set(body, fetchPatiently(address, options).finally(() => underWay.delete(body)));
+    return (await underWay.get(body)).clone();
   };
 
   const remember = (name, value) => (document.cookie = `seqgpt_${name}=${value}; path=/; max-age=31536000; samesite=lax`);
