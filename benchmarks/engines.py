@@ -1,8 +1,6 @@
 """Our engine beside the makers' recipe and its peers, each in a process of its own, in turns."""
 
-import multiprocessing
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from importlib.util import find_spec
 from statistics import median
@@ -10,7 +8,7 @@ from statistics import median
 import torch
 
 from benchmarks import contenders, exported
-from benchmarks.report import peak_memory_gb, spread, table
+from benchmarks.report import new_process, peak_memory_gb, spread, table
 from benchmarks.workload import cases
 from seqgpt.loading.loader import load_format
 from seqgpt.system.cpu import multiplies_bf16
@@ -43,9 +41,9 @@ def _run_together(specs, folder, is_real, rows):
     with ExitStack() as stack:
         pools = {}
         for name, (kind, *extra) in specs.items():
-            with _new_process() as first:  # a first start converts or self-tests, at a higher peak
+            with new_process() as first:  # a first start converts or self-tests, at a higher peak
                 first.submit(_load, kind, folder, not is_real, *extra).result()
-            pools[name] = stack.enter_context(_new_process())
+            pools[name] = stack.enter_context(new_process())
             pools[name].submit(_load, kind, folder, not is_real, *extra).result()
         sizer = contenders.Contender(load_format(folder), False)
         for title, names, batches in (
@@ -59,10 +57,6 @@ def _run_together(specs, folder, is_real, rows):
             (name, f"{pool.submit(peak_memory_gb).result():.2f}") for name, pool in pools.items()
         ]
         table("Peak memory", ("Engine", "GB"), peaks)
-
-
-def _new_process():
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def _compare(title, pools, batches, sizer):

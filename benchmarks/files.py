@@ -1,15 +1,13 @@
 """Reading, storing and exporting large files. The model is left out: answers are made up."""
 
 import csv
-import multiprocessing
 import shutil
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 
-from benchmarks.report import peak_memory_gb, table
+from benchmarks.report import new_process, peak_memory_gb, table
 from benchmarks.workload import EN, cases
 from seqgpt.codebook.answers import Classification
 from seqgpt_webui.files.documents import as_table
@@ -27,7 +25,7 @@ def run():
         for count in (50_000, 500_000):
             with tempfile.TemporaryDirectory() as folder:
                 source = _write(Path(folder) / f"in{suffix}", count)
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                with new_process() as fresh:
                     figures = fresh.submit(_measure, source).result()
                 rows.append(
                     (suffix[1:], f"{count:,}", f"{source.stat().st_size / 1e6:.0f}", *figures)

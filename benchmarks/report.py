@@ -1,6 +1,8 @@
-"""Figures as Markdown tables."""
+"""Taking figures, and printing them as Markdown tables."""
 
+import multiprocessing
 import re
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +19,11 @@ def table(title, header, rows):
 
 def spread(values):
     return f"{median(values):,.0f} ({min(values):,.0f} to {max(values):,.0f})"
+
+
+def new_process():
+    """Its memory and its threads are those of one measurement alone."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def peak_memory_gb(pid="self"):

@@ -105,13 +105,14 @@ def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, 
         ]
         chat = tokenizer.apply_chat_template(said, add_generation_prompt=opens_turn)["input_ids"]
         written = network.generate(torch.tensor([chat]), max_new_tokens=48 + len(text.encode()))
-        return tokenizer.decode(written[0, len(chat) :], skip_special_tokens=True).strip()
+        # Random weights also write the byte 0xFF. No text has it, and the engine drops it.
+        never_text = tokenizer.convert_tokens_to_ids("ÿ")
+        answer = [token for token in written[0, len(chat) :].tolist() if token != never_text]
+        return tokenizer.decode(answer, skip_special_tokens=True).strip()
 
     texts = ["Hello.", "你好，世界。", "A rather longer sentence than the others are."]
     with seqgpt.load(folder, device="cpu") as model:
-        for text, result in zip(texts, model.translate(texts, "de"), strict=True):
-            # Random weights write bytes that are no text. Of those, we drop 0xFF without a mark.
-            assert result.text.replace("\ufffd", "") == alone(text).replace("\ufffd", "")
+        assert [result.text for result in model.translate(texts, "de")] == list(map(alone, texts))
 
 
 @given(

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from seqgpt.backends.checkpoint import read_tensors
 from seqgpt.backends.device import return_freed_memory
-from seqgpt.backends.linear import Linear, choose_packer, pack_in_bf16, pack_mlp_in_bf16
+from seqgpt.backends.linear import Linear, Parameters, choose_packer
 from seqgpt.backends.network import Batch, Network, attend
 
 Norm = tuple[Tensor, Tensor]
@@ -44,7 +44,8 @@ class Bloom(Network):
         stored = outer["word_embeddings.weight"]
         self.width = stored.shape[1]
         self.cache_width = 2 * self.width
-        self.dtype, self.precision, self._pack = choose_packer(stored.dtype, device, precision)
+        self._products = choose_packer(stored.dtype, device, precision)
+        self.dtype, self.precision = self._products.dtype, self._products.precision
         table_dtype = self.dtype if device.type == "cuda" else stored.dtype
         self._embeddings = self.head = stored.to(device, table_dtype, copy=True)
         if not config.get("tie_word_embeddings", True):
@@ -100,16 +101,16 @@ class Bloom(Network):
         )
         return Layer(
             attention_norm=self._read_norm(tensors, f"{prefix}input_layernorm"),
-            query_key_value=self._pack(weight, bias),
-            attention_out=self._pack(*read("self_attention.dense")),
+            query_key_value=self._products.pack(weight, bias),
+            attention_out=self._products.pack(*read("self_attention.dense")),
             mlp_norm=self._read_norm(tensors, f"{prefix}post_attention_layernorm"),
             mlp=self._pack_mlp(read("mlp.dense_h_to_4h"), read("mlp.dense_4h_to_h")),
         )
 
-    def _pack_mlp(self, first: tuple[Tensor, Tensor], second: tuple[Tensor, Tensor]) -> Linear:
-        if self._pack is pack_in_bf16:
-            return pack_mlp_in_bf16(first, second)
-        widen, narrow = self._pack(*first), self._pack(*second)
+    def _pack_mlp(self, first: Parameters, second: Parameters) -> Linear:
+        if self._products.pack_mlp:
+            return self._products.pack_mlp(first, second)
+        widen, narrow = self._products.pack(*first), self._products.pack(*second)
         return lambda x: narrow(gelu(widen(x)))
 
 

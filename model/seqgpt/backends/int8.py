@@ -31,7 +31,7 @@ def pack_int8(weight: Tensor, bias: Tensor | None) -> Product:
 
     def linear(x: Tensor) -> Tensor:
         x = mixed(x)
-        span = x.amax(-1, keepdim=True).maximum(-x.amin(-1, keepdim=True)).clamp_(min=1e-8)
+        span = x.abs().amax(-1, keepdim=True).clamp_(min=1e-8)
         y = product(x.div_(span))
         return torch.addcmul(shift, y, span, out=y)
 

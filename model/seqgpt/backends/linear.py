@@ -19,6 +19,8 @@ from seqgpt.wording import messages
 
 Linear = Callable[[Tensor], Tensor]
 Packer = Callable[[Tensor, Tensor | None], Linear]
+# A weight and its bias.
+Parameters = tuple[Tensor, Tensor]
 
 _FP16_TOP_EXPONENT = 16
 
@@ -28,6 +30,8 @@ class Products(NamedTuple):
     dtype: torch.dtype
     precision: str
     pack: Packer
+    # For two products with GELU's tanh form between them, where that can be done as one.
+    pack_mlp: Callable[[Parameters, Parameters], Linear] | None = None
 
 
 def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "full") -> Products:
@@ -41,7 +45,8 @@ def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "f
     if precision == "bf16":
         if not _works(pack_in_bf16, tolerance=0.1):
             raise LoadError("This build of torch has no bf16 product. Leave out --precision bf16.")
-        return Products(torch.float, "bf16 products", pack_in_bf16)
+        pack_mlp = _pack_mlp_in_bf16 if _mlp_works_in_bf16() else None
+        return Products(torch.float, "bf16 products", pack_in_bf16, pack_mlp)
     if precision == "int8":
         if not _works(pack_int8, tolerance=0.1):
             raise LoadError("This build of torch has no int8 product. Leave out --precision int8.")
@@ -125,7 +130,7 @@ def pack_in_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
     return lambda x: product(x.bfloat16()).float()
 
 
-def pack_mlp_in_bf16(first: tuple[Tensor, Tensor], second: tuple[Tensor, Tensor]) -> Linear:
+def _pack_mlp_in_bf16(first: Parameters, second: Parameters) -> Linear:
     """Two products, with GELU's tanh form done inside the first and nothing converted between."""
     widen, narrow = _bf16_product(*first, then=("gelu", "tanh")), _bf16_product(*second)
     return lambda x: narrow(widen(x.bfloat16())).float()
@@ -155,3 +160,13 @@ def _works(packer: Packer, tolerance: float) -> bool:
     except (RuntimeError, AttributeError, NotImplementedError):
         return False
     return torch.allclose(actual, functional.linear(x, weight.float(), bias), atol=tolerance)
+
+
+@cache
+def _mlp_works_in_bf16() -> bool:
+    identity, x = (torch.eye(64), torch.zeros(64)), torch.linspace(-3, 3, 64).unsqueeze(0)
+    try:
+        actual = _pack_mlp_in_bf16(identity, identity)(x)
+    except (RuntimeError, AttributeError, NotImplementedError):
+        return False
+    return torch.allclose(actual, functional.gelu(x, approximate="tanh"), atol=0.03)

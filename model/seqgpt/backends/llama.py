@@ -35,7 +35,7 @@ class Llama(Network):
     def __init__(self, folder: Path, device: torch.device, precision: str = "full") -> None:
         stored = max(read_tensors(folder, "").values(), key=Tensor.numel).dtype
         self.device = device
-        self.dtype, self.precision, pack = choose_packer(stored, device, precision)
+        self.dtype, self.precision, pack, _ = choose_packer(stored, device, precision)
         network = load_pretrained(
             transformers.AutoModelForCausalLM, folder, stored, attn_implementation=_ATTENTION
         )
