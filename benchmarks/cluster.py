@@ -14,7 +14,7 @@ from seqgpt_supervisor.rpc import WEB, WORKER
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.traffic import Client, run_clients
 from tests.support import jobs, namespace
-from tests.support.networks import tiny_seqgpt
+from tests.support.examples import TINY_MODEL
 from tests.support.service import Service, wait_for
 
 ROWS = 250
@@ -92,7 +92,7 @@ def _ceilings():
     rows = []
     with (
         tempfile.TemporaryDirectory() as home,
-        _service(home, tiny_seqgpt(), "--replicas", 2) as service,
+        _service(home, TINY_MODEL, "--replicas", 2) as service,
     ):
         _wait_for_replicas(service)
         settings = Settings.stored(service.home)

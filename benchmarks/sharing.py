@@ -22,8 +22,8 @@ from seqgpt_webui.jobs.rows import View
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.projects.browse import browse
 from seqgpt_webui.projects.scope import Scope
+from tests.support.examples import TINY_MODEL
 from tests.support.jobs import numbered
-from tests.support.networks import tiny_seqgpt
 from tests.support.service import Service
 
 LABELS, TRIES = "positive,negative", 12
@@ -139,5 +139,5 @@ if __name__ == "__main__":
         if sys.argv[1] == "rows":
             rows(Path(scratch))
         else:
-            with Service(Path(scratch), tiny_seqgpt()) as service:
+            with Service(Path(scratch), TINY_MODEL) as service:
                 asyncio.run(turns(service.up().url))

@@ -23,8 +23,8 @@ from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_webui.diagnostics.strays import Strays
 from tests.support import examples, jobs
 from tests.support.browser import find_chromium
+from tests.support.examples import TINY_MODEL
 from tests.support.faults import repeating
-from tests.support.networks import tiny_seqgpt
 from tests.support.service import Service
 
 JOB_ROWS = 400
@@ -147,7 +147,7 @@ def main():
     seconds, rng = parser.parse_args().minutes * 60, random.Random(1)
     with (
         tempfile.TemporaryDirectory() as home,
-        Service(Path(home), tiny_seqgpt()) as service,
+        Service(Path(home), TINY_MODEL) as service,
         sync_playwright() as playwright,
     ):
         # A small cache is full early, and then cannot pass for a leak.

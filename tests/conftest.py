@@ -1,6 +1,5 @@
 """Fixtures. Imports wait until they are needed, because tests/gpu runs with few packages."""
 
-import fcntl
 import os
 import sys
 from importlib.util import find_spec
@@ -33,22 +32,17 @@ if not find_spec("seqgpt_webui"):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One file has the tiny model trained at once, while those that do not need it run."""
     for item in items:
         # Every service needs the first of these.
         if {"_keep_supervisorctl_pointer", "chromium", "t5"} & set(item.fixturenames):
             item.add_marker("outside")
-    waiting = {item.path for item in items if "tiny_folder" in item.fixturenames}
-    items.sort(key=lambda item: (item.path.name != "test_cases.py", item.path in waiting))
 
 
 @pytest.fixture(scope="session")
 def tiny_folder():
-    from tests.support.networks import tiny_seqgpt
+    from tests.support.examples import TINY_MODEL
 
-    with Path(__file__).open() as lock:  # one of the parallel runs trains it, and the others wait
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        return tiny_seqgpt()
+    return TINY_MODEL
 
 
 @pytest.fixture(scope="session")

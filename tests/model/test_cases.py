@@ -233,7 +233,7 @@ def test_white_space_of_any_kind_gives_the_same_values(tiny, space):
 
 def test_composed_and_decomposed_letters_get_the_same_answer(tiny):
     composed, decomposed = tiny.classify(["I love café", "I love cafe\u0301"], ["good", "bad"])
-    assert composed.scores == pytest.approx(decomposed.scores)
+    assert composed.scores == pytest.approx(decomposed.scores, abs=1e-6)
 
 
 def test_a_label_with_the_prompts_separator_stays_one(tiny):

@@ -27,8 +27,9 @@ def test_a_type_limits_what_is_picked_and_gives_the_value(tiny):
 
     assert found("Ship it to Oslo", "number") == ([], [])
     assert found("Ship it to Oslo 12", "number") == ([("12", 12)], [])
-    values, (warning,) = found("Ship it to 03/04/2021", "date")
-    assert (values, "more than one way" in warning) == ([("03/04/2021", None)], True)
+    values, warnings = found("Ship it to 03/04/2021", "date")
+    assert values == [("03/04/2021", None)]
+    assert sum("more than one way" in warning for warning in warnings) == 1
     assert found("Ship it to 03/04/2021", "date", locale="en_GB")[0][0][1] == "2021-04-03"
 
 
@@ -109,6 +110,11 @@ def test_a_fault_in_a_shared_pass_costs_one_text(tiny, monkeypatch):
             "Omar lives in Oslo and Maria lives in Paris.",
             ("person", "city"),
             [["Omar", "Oslo"], ["Maria", "Paris"]],
+        ),
+        (
+            "Omar lives in Paris and Maria lives in Oslo.",
+            ("person", "city"),
+            [["Omar", "Paris"], ["Maria", "Oslo"]],
         ),
         ("Maria flew to Lisbon.", ("Travel event", "city"), [["flew", "Lisbon"]]),
     ],

@@ -15,8 +15,8 @@ from pathlib import Path
 from tests.released import projects
 from tests.released.projects import slow_rows
 from tests.released.surface import surface
+from tests.support.examples import TINY_MODEL
 from tests.support.jobs import create, progress, wait_for_state
-from tests.support.networks import tiny_seqgpt
 from tests.support.service import BIN, Service, wait_for
 
 MODEL = "tests/tiny-seqgpt"
@@ -77,7 +77,7 @@ def hub_with_the_tiny_model(folder):
     from huggingface_hub.constants import HF_HUB_CACHE
 
     entry, commit = folder / f"models--{MODEL.replace('/', '--')}", hashlib.sha1().hexdigest()
-    shutil.copytree(tiny_seqgpt(), entry / "snapshots" / commit)
+    shutil.copytree(TINY_MODEL, entry / "snapshots" / commit)
     (entry / "refs").mkdir()
     (entry / "refs" / "main").write_text(commit)
     for other in Path(HF_HUB_CACHE).glob("*"):

@@ -144,7 +144,7 @@ def test_the_service_answers_for_stored_jobs_as_it_did_and_goes_on_with_them(
             view.pop("stamp", None)  # a codebook's, which only has to change when that does
             assert is_within(view, service.http.get(path).json()), path
 
-    # The tiny model is trained anew on each machine, so these are its weights now.
+    # The tiny model has been trained again since, so these are its weights now.
     weights = service.http.get("/v1/diagnostics").json()["model"]["fingerprint"]
     paused = [job for name, job in answered["jobs"].items() if name.startswith("paused")]
     for folder in (*(home / "jobs" / job for job in paused), *(home / "runs").glob("*/")):

@@ -1,5 +1,10 @@
 """Generated Chinese and English examples in SeqGPT's exact format, for the tiny model to learn."""
 
+from pathlib import Path
+
+# What `networks.py` trained on them. It is kept, since training ends differently on each CPU.
+TINY_MODEL = Path(__file__).with_name("tiny-seqgpt")
+
 PEOPLE = ["Maria", "Anna", "Anna Weber", "Tom", "Omar", "Priya", "John Smith"]
 CITIES = ["Paris", "Lisbon", "Oslo", "Lima", "Nairobi", "Victoria", "New York"]
 TIMES = ["13:30", "9:15", "noon"]
@@ -7,8 +12,7 @@ ZH_PEOPLE = ["杰克逊", "罗德曼", "李明", "王芳"]
 ZH_CITIES = ["杭州", "北京", "上海", "深圳"]
 ZH_PRODUCTS = ["iPhone15", "耳机", "电脑"]
 FILLER = "Nothing happened today."
-# No city is shared: whether so small a network learns to pair them by place differs between CPUs.
-RESIDENTS = {"Maria": ["Paris", "Lisbon"], "Omar": ["Oslo", "Lima"]}
+RESIDENTS = ["Omar", "Maria"]
 RELATIONS = {"home": "lives in", "visit": "flew to"}
 EMPTY_TEXTS = ["N/A", "No comment.", "[text]"]
 
@@ -114,13 +118,12 @@ def check(rng):
 
 def record(rng):
     """The first field of a record or an event, or another field about one of its values."""
-    p, q = rng.sample(list(RESIDENTS), 2)
-    c, d = rng.choice(RESIDENTS[p]), rng.choice(RESIDENTS[q])
+    (p, q), (c, d) = RESIDENTS, rng.sample(CITIES[:3], 2)
     if rng.random() < 0.25:
         field, value = rng.choice([("Travel event", "flew"), ("事件Travel的city", c)])
         return f"{p} flew to {c}.", [field], f"{field}: {value}\n"
     asked = [
-        ("person", "\t".join(RESIDENTS)),
+        ("person", "\t".join(sorted(RESIDENTS))),
         *((f"What is the city of {who}?", city) for who, city in [(p, c), (q, d)] * 2),
     ]
     field, value = rng.choice(asked)

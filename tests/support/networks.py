@@ -1,8 +1,9 @@
-"""BLOOM networks saved as SeqGPT is: fp16 `pytorch_model.bin`, byte-level BPE, and `[GEN]`."""
+"""BLOOM networks saved as SeqGPT is: fp16 `pytorch_model.bin`, byte-level BPE, and `[GEN]`.
 
-import hashlib
+`python -m tests.support.networks` trains the tiny model again, after a change to `examples`.
+"""
+
 import random
-import shutil
 from pathlib import Path
 
 import torch
@@ -10,10 +11,11 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, train
 from transformers import BloomConfig, BloomForCausalLM, PreTrainedTokenizerFast
 
 from tests.support import examples
+from tests.support.examples import TINY_MODEL
 
 CACHE = Path(__file__).parents[2] / ".cache"
 EOS, PAD = 2, 3
-STEPS = 1100
+STEPS = 1500
 
 
 def train_tokenizer(texts, size):
@@ -72,18 +74,6 @@ def random_bloom(folder, heads=6, dtype=torch.half):
     return save(network, tokenizer, folder, dtype)
 
 
-def tiny_seqgpt():
-    """A model that has really learnt `examples`. Trained once for each version of this code."""
-    code = Path(__file__).read_bytes() + Path(examples.__file__).read_bytes()
-    folder = CACHE / hashlib.sha256(code).hexdigest()[:12] / "tiny-seqgpt"
-    if not folder.exists():
-        unfinished = folder.with_name("unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        tokenizer = example_tokenizer()
-        save(_train(tokenizer), tokenizer, unfinished).rename(folder)
-    return folder
-
-
 def _train(tokenizer):
     torch.manual_seed(0)
     rng = random.Random(1)
@@ -115,3 +105,7 @@ def _loss(network, pairs):
     hidden = network.transformer(tokens, use_cache=False).last_hidden_state[targets >= 0]
     logits = network.lm_head(hidden)
     return torch.nn.functional.cross_entropy(logits, targets[targets >= 0], reduction="sum") / 200
+
+
+if __name__ == "__main__":
+    save(_train(example_tokenizer()), example_tokenizer(), TINY_MODEL)
