@@ -13,7 +13,7 @@ import pytest
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import limits
 from seqgpt_webui.files.documents import as_table, read_document
-from seqgpt_webui.files.parser_process import Parser
+from seqgpt_webui.files.parsers import Parser
 from tests.support.documents import write_docx, write_pdf
 from tests.support.jobs import downloaded, wait_for_state
 
@@ -100,7 +100,7 @@ def test_a_parser_that_crashes_or_hangs_costs_one_document(folder, monkeypatch):
     os.mkfifo(endless := folder / "endless")
     with closing(Parser()) as parser:
         assert "Oslo" in parser.read(*good)[0]
-        child = psutil.Process(parser._process.pid)
+        child = psutil.Process(parser._child.pid)
         assert child.rlimit(psutil.RLIMIT_DATA)[1] == limits.PARSER_BYTES
         child.send_signal(signal.SIGKILL)
         assert "could not be read" in parser.read(*good)[1]

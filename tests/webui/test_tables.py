@@ -71,7 +71,7 @@ ROWS = [["1", "Great"], ["2", "Bad"]]
         ("a.csv", "Tickets\n\nid,text\n1,Great\n,\n2,Bad\n", (3, ["id", "text"], ROWS)),
         ("a.csv", "Tickets,\nid,text\n1,Great\n2,Bad", (2, ["id", "text"], ROWS)),
         ("a.csv", "Made on,2024-01-05\n\nid,text\n1,Great\n2,Bad", (3, ["id", "text"], ROWS)),
-        ("a.csv", "sep=;\nid;text\n1;Great\n2;Bad\n\x1a", (2, ["id", "text"], ROWS)),
+        ("a.csv", "sep=;\nid;text\n1;Great\n2;Bad\n", (2, ["id", "text"], ROWS)),
         ("a.csv", ",text\n1,Great\n2,Bad", (1, ["", "text"], ROWS)),
         ("a.csv", "1,Great\n2,Bad", (None, ["", ""], ROWS)),
         ("a.csv", "id,text\n1,Great,\n2", (1, ["id", "text"], [ROWS[0], ["2", ""]])),
@@ -260,5 +260,14 @@ def test_one_odd_cell_in_a_long_western_file(read, text):
 
 
 @pytest.mark.parametrize("text", ["Paid £5", "Mañana", "Così è, però"])
-def test_a_western_file_of_a_few_words(read, text):
-    assert read(f'id,text\n1,"{text}"\n2,ok'.encode("cp1252"))[2][0] == ["1", text]
+def test_a_few_western_words_are_too_little_to_guess_by(read, text):
+    content = f'id,text\n1,"{text}"\n2,ok'.encode("cp1252")
+    with pytest.raises(InvalidInputError, match="encoding is not clear"):
+        read(content)
+    assert read(content, encoding="cp1252")[2][0] == ["1", text]
+
+
+def test_the_mark_that_dos_ends_a_file_with_is_no_row(read):
+    assert (
+        read("id,text\n" + "1,Great\n" * 20 + "\x1a", encoding="utf-8")[2] == [["1", "Great"]] * 20
+    )

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from seqgpt.codebook.answers import Source
 from seqgpt.values.dates import Order
-from seqgpt_webui.apart import apart
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import as_download, own_job
 from seqgpt_webui.api.projects import own_project
@@ -25,6 +24,7 @@ from seqgpt_webui.projects.project import Project
 from seqgpt_webui.projects.scope import Scope
 from seqgpt_webui.projects.trends import Trends, trends
 from seqgpt_webui.services import Services
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 
 class Paging(BaseModel):
@@ -74,7 +74,7 @@ def finding_routes(services: Services) -> APIRouter:
             """The answered rows that match."""
             if view.by:
                 await while_connected(
-                    http, apart(COUNTING(), scope.prepare, Split(view.by, view.period))
+                    http, run_in_subprocess(COUNTING(), scope.prepare, Split(view.by, view.period))
                 )
             if paging.format == "csv":
                 return await as_download(http, "seqgpt-rows.csv", write_matches, scope, view)
@@ -101,7 +101,8 @@ def finding_routes(services: Services) -> APIRouter:
             if day_first is not None and not year_first:
                 order = "dmy" if day_first else "mdy"
             return await while_connected(
-                http, apart(COUNTING(), trends, scope, split, by_job=by_job, order=order)
+                http,
+                run_in_subprocess(COUNTING(), trends, scope, split, by_job=by_job, order=order),
             )
 
     add_routes("/jobs/{job_id}", of_job)

@@ -19,7 +19,6 @@ from seqgpt.codebook.names import split_each
 from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import KINDS
 from seqgpt.wording.phrase import Language
-from seqgpt_webui.apart import apart
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import Body, with_settings_of
 from seqgpt_webui.api.visitors import HEADER
@@ -32,6 +31,7 @@ from seqgpt_webui.jobs.manager import JobStatus, Visitor
 from seqgpt_webui.messages import WRITING
 from seqgpt_webui.projects.trends import export_with_trends
 from seqgpt_webui.services import Services
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _CHANGES: dict[str, JobState] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
 
@@ -184,7 +184,7 @@ async def as_download(
     with writing():
         path = Path(mkdtemp()) / "download"
     try:
-        await while_connected(http, apart(WRITING(), write, *arguments, path))
+        await while_connected(http, run_in_subprocess(WRITING(), write, *arguments, path))
     except BaseException:
         shutil.rmtree(path.parent, ignore_errors=True)
         raise

@@ -9,7 +9,6 @@ from pydantic import Field
 from seqgpt.codebook.answers import Classification, Extraction, Translation
 from seqgpt.codebook.questions import Choice, Translate, Values
 from seqgpt.errors import InvalidInputError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.jobs import calling, own_job
 from seqgpt_webui.api.schemas import AnyAnswer, Body
@@ -23,6 +22,7 @@ from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.projects.rescoring import Rescored, unlearn
 from seqgpt_webui.projects.review import Evidence, Item, Order, Review, job_accuracy
 from seqgpt_webui.services import Services
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 Row = Annotated[int, Path(ge=1, le=MAX_LINES, description="The row's number in the file.")]
 
@@ -127,6 +127,6 @@ def review_routes(services: Services) -> APIRouter:
     @router.get("/accuracy")
     async def accuracy(job: OwnJob, http: Request) -> Accuracy:
         """Against the job's column of known answers."""
-        return await while_connected(http, apart(COUNTING(), job_accuracy, job))
+        return await while_connected(http, run_in_subprocess(COUNTING(), job_accuracy, job))
 
     return router

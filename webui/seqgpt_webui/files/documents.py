@@ -17,7 +17,7 @@ from seqgpt.errors import InvalidInputError, TooLargeError, first_line
 from seqgpt.wording.phrase import from_data, to_data
 from seqgpt_webui.files import limits, messages
 from seqgpt_webui.files.encoding import likeliest_encoding
-from seqgpt_webui.files.parser_process import Parser
+from seqgpt_webui.files.parsers import Parser
 
 SUFFIXES = (".pdf", ".docx", ".txt", ".md")
 # How each line of the table begins. The number is the format's version.

@@ -1,9 +1,8 @@
 """Which encoding a text file has."""
 
 import codecs
-import io
+import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -14,16 +13,15 @@ from seqgpt_webui.files import messages
 # What spreadsheets save: Unicode, and the code pages of Windows. Those for Baltic languages and
 # Vietnamese, and an old Mac's, are left out, since chardet takes short Western texts for them.
 _SAVED_AS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5", "cp932", "cp949", "cp874"),
     *(f"cp{page}" for page in range(1250, 1257)),
 )
+_READ_AS = {"ascii": "utf-8", "big5hkscs": "cp950"}  # Big5 as Windows saves it
 _BLOCK_BYTES = 2**20
-_SAMPLE_LINES, _PLAIN_LINES = 2_000, 20
-# Below this chardet has only found something that decodes, such as for UTF-8 with a damaged line.
-_LEAST_CONFIDENCE = 0.01
-# Below this, as with one £ in a few words, its choice among Western code pages is chance.
-_TELLS_PAGES_APART = 0.035
+# Below this chardet has only found something that decodes, as for one £ in a few words, or UTF-8
+# with a damaged line. The commonest code page needs less to be believed.
+_LEAST_CONFIDENCE, _LEAST_FOR_CP1252 = 0.035, 0.01
 
 
 def encoding_of(path: Path, chosen: str | None) -> str:
@@ -45,8 +43,8 @@ def encoding_of(path: Path, chosen: str | None) -> str:
 def likeliest_encoding(data: bytes, among: tuple[str, ...] = _SAVED_AS) -> tuple[str, float]:
     """With chardet's confidence. The name is empty for bytes that are no text."""
     found = chardet.detect(data, include_encodings=among, compat_names=False)
-    # Big5 as Windows saves it.
-    return (found["encoding"] or "").replace("big5hkscs", "cp950"), found["confidence"]
+    name = found["encoding"] or ""
+    return _READ_AS.get(name, name), found["confidence"]
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
@@ -56,19 +54,13 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 
 def _guess(path: Path) -> str:
-    # chardet reads only the start of what it is given, and plain ASCII can go on for megabytes.
-    def tells(data: bytes) -> bool:
-        return not data.isascii() or 4 * data.count(0) > len(data)  # many zero bytes are UTF-16
-
-    blocks = (io.BytesIO(block) for block in _blocks(path) if tells(block))
-    lines = (line for block in blocks for line in block if tells(line))
-    sample = b"".join(islice(lines, _SAMPLE_LINES))
-    # A few plain lines show the language, which one odd sign does not.
-    opening = islice(io.BytesIO(next(_blocks(path), b"")), _PLAIN_LINES)
-    plain = b"".join(line for line in opening if sample and not tells(line))
-    name, confidence = likeliest_encoding(sample + plain)
+    data = path.read_bytes()
+    # chardet weighs only 16 KB, so it begins at the kilobyte in which plain ASCII ends.
+    beyond_ascii = re.search(rb"[\x80-\xff]", data)
+    start = beyond_ascii.start() // 1024 * 1024 if beyond_ascii else 0
+    name, confidence = likeliest_encoding(data[start:])
     if not name:
         raise InvalidInputError(messages.NOT_A_TABLE())
-    if confidence < _LEAST_CONFIDENCE:
+    if confidence < (_LEAST_FOR_CP1252 if name == "cp1252" else _LEAST_CONFIDENCE):
         raise InvalidInputError(messages.UNKNOWN_ENCODING())
-    return "cp1252" if name.startswith("cp125") and confidence < _TELLS_PAGES_APART else name
+    return name

@@ -1,22 +1,15 @@
-"""The text of one document. This runs as a process of its own, since a parser can hang or crash.
+"""The text of one document. It is read in a child process, since a parser can hang or crash."""
 
-For each line of JSON on standard input it prints one: the text, and a message about it.
-"""
-
-import json
 import re
-import resource
-import signal
-import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from seqgpt.errors import SeqGPTError
-from seqgpt.system.parent import die_with_parent
 from seqgpt.text.pages import PAGE_BREAK
-from seqgpt.wording.phrase import to_data
+from seqgpt_webui.child import Child, ChildDiedError, ChildLateError
 from seqgpt_webui.files import limits, messages
 from seqgpt_webui.files.encoding import encoding_of
 
@@ -112,25 +105,38 @@ READERS = {
 }
 
 
-def main() -> None:
-    die_with_parent()
-    resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSER_BYTES, limits.PARSER_BYTES))
-    for line in sys.stdin:
-        kind, path, seconds = json.loads(line)
-        signal.alarm(seconds)
+class Parser:
+    """For one thread. It starts another child when a file has ended the last."""
+
+    def __init__(self) -> None:
+        self._child: Child | None = None
+
+    def read(self, kind: str, path: Path) -> tuple[str, str]:
+        """The text, and a message if anything is wrong with it."""
+        self._child = self._child or Child(limits.PARSER_BYTES)
         try:
-            text, note = READERS[kind](Path(path))
-        except SeqGPTError as error:
-            text, note = "", error.message
-        except MemoryError:
-            text, note = "", messages.PARSER_DIED()
-        except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
-            text, note = "", messages.DAMAGED(cause=type(error).__name__)
-        signal.alarm(0)
-        if len(text) > limits.MAX_DOCUMENT_CHARS:
-            text, note = "", messages.DOCUMENT_TOO_LONG(limit=f"{limits.MAX_DOCUMENT_CHARS:,}")
-        print(json.dumps([text, to_data(note)]), flush=True)
+            return self._child.call(partial(_read, kind, path), limits.PARSER_S)
+        except ChildDiedError as error:
+            self.close()
+            if isinstance(error, ChildLateError):
+                return "", messages.PARSER_LATE(seconds=limits.PARSER_S)
+            return "", messages.PARSER_DIED()
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+            self._child = None
 
 
-if __name__ == "__main__":
-    main()
+def _read(kind: str, path: Path) -> tuple[str, str]:
+    try:
+        text, note = READERS[kind](path)
+    except SeqGPTError as error:
+        return "", error.message
+    except MemoryError:
+        return "", messages.PARSER_DIED()
+    except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
+        return "", messages.DAMAGED(cause=type(error).__name__)
+    if len(text) > limits.MAX_DOCUMENT_CHARS:
+        return "", messages.DOCUMENT_TOO_LONG(limit=f"{limits.MAX_DOCUMENT_CHARS:,}")
+    return text, note

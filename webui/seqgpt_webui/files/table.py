@@ -22,7 +22,7 @@ from seqgpt_webui.files.limits import (
     MAX_ROWS,
     MAX_SHEET_CHARS,
 )
-from seqgpt_webui.files.parser_process import Parser
+from seqgpt_webui.files.parsers import Parser
 from seqgpt_webui.files.textfile import Dialect
 
 # "xls" is any workbook of which only the values are read and given back.

@@ -17,7 +17,6 @@ from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import NotReadyError, QueueFullError, SeqGPTError, first_line
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import work
-from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import DamagedError, DiskFullError
@@ -36,6 +35,7 @@ from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.jobs.uploads import Uploads
 from seqgpt_webui.messages import JOB, READING
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 logger = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ class Jobs:
         self, visitor: Visitor, path: Path, file_name: str, form: Mapping[str, Any]
     ) -> Job:
         said = {key: value for key, value in form.items() if key != "file"}
-        spec = await apart(READING(), Spec.resolve, path, file_name, said)
+        spec = await run_in_subprocess(READING(), Spec.resolve, path, file_name, said)
         return await self.create_as(visitor, path, spec)
 
     async def create_as(self, visitor: Visitor, path: Path, spec: Spec) -> Job:
@@ -143,7 +143,7 @@ class Jobs:
         folder = self._folder / secrets.token_hex(8)
         self._coming.add(folder.name)
         try:
-            job = await apart(READING(), Job.create, folder, path, spec, visitor.owner)
+            job = await run_in_subprocess(READING(), Job.create, folder, path, spec, visitor.owner)
         except BaseException:
             for left in (folder, folder.with_suffix(UNFINISHED_SUFFIX)):
                 shutil.rmtree(left, ignore_errors=True)

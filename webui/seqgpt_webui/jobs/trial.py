@@ -9,7 +9,6 @@ from pathlib import Path
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, ModelFailedError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.answers import Answers
@@ -17,6 +16,7 @@ from seqgpt_webui.jobs.job import text_digest
 from seqgpt_webui.jobs.runner import Answerer, Answering
 from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.messages import READING
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 TRIAL_ROWS = 20
 _CHECKED_CHARS = 2_000
@@ -36,7 +36,7 @@ class Trial:
 
 
 async def try_rows(answering: Answering, path: Path, spec: Spec) -> Trial:
-    sample, rows, distinct = await apart(READING(), sample_texts, path, spec)
+    sample, rows, distinct = await run_in_subprocess(READING(), sample_texts, path, spec)
     started_s = time.monotonic()
     texts = (text for _, text in sample)
     requests = Request.split(spec.codebook, texts, origin="job", use_cache=False)
@@ -48,7 +48,7 @@ async def try_rows(answering: Answering, path: Path, spec: Spec) -> Trial:
 async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
     """Refuse now what the model would refuse at the first row, or at every row of a trial."""
     await answerer.ready_model()
-    sample, _, _ = await apart(READING(), sample_texts, path, spec)
+    sample, _, _ = await run_in_subprocess(READING(), sample_texts, path, spec)
     texts = [text[:_CHECKED_CHARS] for _, text in sample]
     request = Request.of(spec.codebook, texts, origin="probe", only_checks=True)
     try:

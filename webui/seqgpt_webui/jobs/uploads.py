@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.documents import Named, as_table
 from seqgpt_webui.files.table import Reading, Sheet, Table
@@ -18,6 +17,7 @@ from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.spec import plain_name
 from seqgpt_webui.messages import READING
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _KEPT_S = 24 * 3600
 
@@ -35,7 +35,7 @@ class Uploads:
                     (Path(shutil.move(p, f"{scratch}/{n}")), name)
                     for n, (p, name) in enumerate(files)
                 ]
-                await apart(READING(), _keep, taken, folder)
+                await run_in_subprocess(READING(), _keep, taken, folder)
         except FileNotFoundError:
             raise NotFoundError(messages.UPLOAD_GONE()) from None
         except BaseException:

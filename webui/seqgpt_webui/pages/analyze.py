@@ -16,7 +16,6 @@ from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
 from seqgpt.wording.phrase import in_words
-from seqgpt_webui.apart import apart
 from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.answers import Answers
@@ -34,6 +33,7 @@ from seqgpt_webui.pages.editors import (
 from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.highlight import segments
 from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page, while_open
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 
 def build_classify(page: Page) -> None:
@@ -120,7 +120,7 @@ def build_text_page(
         )
 
     async def open_document(path: str, call: gr.Request) -> tuple[Any, str]:
-        reading = apart(READING(), read_document, file := Path(path), file.name)
+        reading = run_in_subprocess(READING(), read_document, file := Path(path), file.name)
         try:
             found, problem = await while_open(call, reading)
         finally:

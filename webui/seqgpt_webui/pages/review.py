@@ -11,7 +11,6 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.gateway import while_connected
@@ -27,6 +26,7 @@ from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.project import news
 from seqgpt_webui.projects.rescoring import can_learn, unlearn
 from seqgpt_webui.projects.review import Order, Review, job_accuracy
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _ROWS_SHOWN = 5
 
@@ -67,7 +67,9 @@ def build(page: Page, ended: gr.Textbox) -> None:
             return ""
         return page.render(
             "accuracy",
-            accuracy=await while_connected(request, apart(COUNTING(), job_accuracy, job)),
+            accuracy=await while_connected(
+                request, run_in_subprocess(COUNTING(), job_accuracy, job)
+            ),
         )
 
     async def learn_or_undo(form: dict[str, Any], request: HttpRequest) -> str:

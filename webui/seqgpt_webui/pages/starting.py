@@ -12,7 +12,6 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.columns import Columns
 from seqgpt_webui.jobs.job import Job
@@ -28,6 +27,7 @@ from seqgpt_webui.pages.project import filled_from, is_as_saved, news
 from seqgpt_webui.pages.project_words import NOT_SAVED, QUESTIONS_RELOADED
 from seqgpt_webui.pages.words import TEXT
 from seqgpt_webui.projects.advice import alike_labels
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _TRIES_KEPT = 100
 
@@ -46,7 +46,9 @@ class Starting:
         if refusal := self._refusal(form, request):
             return refusal
         page, (path, said) = self._page, self._read(form, request)
-        spec = await while_connected(request, apart(READING(), Spec.resolve, path, path.name, said))
+        spec = await while_connected(
+            request, run_in_subprocess(READING(), Spec.resolve, path, path.name, said)
+        )
         answering = self._services.projects.answering(spec.project)
         trying = try_rows(answering or by_the_model(self._jobs.answerer), path, spec)
         done, columns = await while_connected(request, trying), Columns(spec)

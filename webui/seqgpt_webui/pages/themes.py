@@ -10,7 +10,6 @@ from starlette.requests import Request as HttpRequest
 from seqgpt.codebook.notation import as_typed, read_typed
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError, SeqGPTError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.table import Reading
 from seqgpt_webui.gateway import while_connected
@@ -25,6 +24,7 @@ from seqgpt_webui.projects.browse import matching_texts
 from seqgpt_webui.projects.learning import EMBED
 from seqgpt_webui.projects.messages import THEMES_GONE
 from seqgpt_webui.projects.themes import MAX_TEXTS, READ_CHARS, Pile
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _KEPT, _KEPT_A_VISITOR = 20, 2
 
@@ -70,14 +70,14 @@ class Themes:
     async def _suggest(self, visitor: Visitor, action: _Action, form: dict[str, Any]) -> Pile:
         services, total = self._page.services, 0
         if shown := action.rows:
-            texts = await apart(
+            texts = await run_in_subprocess(
                 READING(), matching_texts, shown.scope_in(services, visitor), shown.view
             )
         else:
             path = services.jobs.uploads.get(visitor.owner, form["upload"] or "")
             said = vars(Reading.from_form(form)) | {"codebook": EMBED}
-            spec = await apart(READING(), Spec.resolve, path, path.name, said)
-            sample, _, total = await apart(
+            spec = await run_in_subprocess(READING(), Spec.resolve, path, path.name, said)
+            sample, _, total = await run_in_subprocess(
                 READING(), sample_texts, path, spec, MAX_TEXTS, READ_CHARS
             )
             texts, total = [text for _, text in sample], total * (total > MAX_TEXTS)

@@ -11,13 +11,13 @@ from starlette.requests import Request as HttpRequest
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.values.dates import Order
-from seqgpt_webui.apart import apart
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.rows import Blank, Scoped
 from seqgpt_webui.projects.trends import Group, Share, trends
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 # As in style.css, but dark enough for white figures. A saved picture has no style sheet.
 COLOURS = ("#0f766e", "#b45309", "#4f46e5", "#be185d", "#0369a1", "#4d7c0f", "#7e22ce", "#b91c1c")
@@ -83,13 +83,15 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
         if settings.by in ("", _BY_JOB):
             settings.period = ""
         elif settings.period == "auto":
-            looking = apart(COUNTING(), has_dates, scope.having(settings.by)[-1], settings.by)
+            looking = run_in_subprocess(
+                COUNTING(), has_dates, scope.having(settings.by)[-1], settings.by
+            )
             settings.period = "month" if await while_connected(request, looking) else ""
         split = Split(
             settings.by,
             "week" if settings.period == "week" else "month" if settings.period else None,
         )
-        counting = apart(
+        counting = run_in_subprocess(
             COUNTING(),
             trends,
             scope,

@@ -7,7 +7,6 @@ from typing import Any
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
 from seqgpt_webui.files.table import ONLY_SHEET, Reading
@@ -17,6 +16,7 @@ from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import dropdown
 from seqgpt_webui.pages.page import Page, carrier, while_open
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
@@ -138,7 +138,7 @@ class Upload:
 
         try:
             path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
-            reading = apart(READING(), preview, path, Reading.from_form(said))
+            reading = run_in_subprocess(READING(), preview, path, Reading.from_form(said))
             sheets, found = await while_open(call, reading)
             offers["sheet"] = {"choices": sheets or [ONLY_SHEET], "visible": bool(sheets)}
             if isinstance(found, SeqGPTError):

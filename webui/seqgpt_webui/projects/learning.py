@@ -17,7 +17,6 @@ from seqgpt.engine.request import Reply, Request, check_text
 from seqgpt.errors import InvalidInputError, LoadError
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import messages, work
-from seqgpt_webui.apart import apart
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.jobs.answers import Answers, checked_questions
 from seqgpt_webui.jobs.runner import Answerer, Answering, answer_texts
@@ -32,6 +31,7 @@ from seqgpt_webui.projects.lesson import (
     wordings,
 )
 from seqgpt_webui.projects.project import Project
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 EMBED = Codebook((Embed(),))
 ENCODED_AT_ONCE, _SCORED_AT_ONCE = 128, 16
@@ -109,7 +109,7 @@ async def learn(
     has_fields = bool(codebook.of_kind(Values))
     if scores or (examples and has_fields):
         title = messages.LEARNING(count=f"{len(examples):,}")
-        lesson = await apart(title, teach, lesson, examples, vectors, scores)
+        lesson = await run_in_subprocess(title, teach, lesson, examples, vectors, scores)
     return lesson, sources
 
 

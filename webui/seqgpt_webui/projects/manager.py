@@ -12,7 +12,6 @@ from typing import Any
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.errors import LoadError, NotReadyError
-from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.jobs.folders import (
     UNFINISHED_SUFFIX,
@@ -36,6 +35,7 @@ from seqgpt_webui.projects.project import MAX_EXAMPLES, About, Project
 from seqgpt_webui.projects.rescoring import Rescored, encode_rows, rescore
 from seqgpt_webui.projects.review import Item, Order, Review, examples_of, scores_in
 from seqgpt_webui.projects.scope import Scope
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 logger = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ class Projects:
         """From JSON, which is large in memory."""
         folder = self._folder / secrets.token_hex(8)
         try:
-            self._projects[folder.name] = await apart(
+            self._projects[folder.name] = await run_in_subprocess(
                 READING(), import_project, path, folder, visitor.owner
             )
         except BaseException:
@@ -165,7 +165,7 @@ class Projects:
     ) -> int:
         """Returns how many rows had an answer."""
         said = project.in_form(form | {"file": None})
-        return await apart(READING(), _import_known, project, visitor.owner, path, said)
+        return await run_in_subprocess(READING(), _import_known, project, visitor.owner, path, said)
 
     async def run_again(self, visitor: Visitor, job: Job) -> Job:
         """A new job on the same file, with the project's codebook and all that it has learnt."""

@@ -11,7 +11,6 @@ from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui import units, work
-from seqgpt_webui.apart import apart
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.evaluation import messages
 from seqgpt_webui.jobs.answers import Answers
@@ -23,6 +22,7 @@ from seqgpt_webui.projects.learning import ENCODED_AT_ONCE, Teacher, encode, lea
 from seqgpt_webui.projects.lesson import MIN_EXAMPLES, Gain, Lesson
 from seqgpt_webui.projects.messages import RUN_AGAIN
 from seqgpt_webui.projects.review import examples_of, scores_in
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 _CHANGES_LISTED = 200
 
@@ -105,14 +105,14 @@ async def rescore(job: Job, answerer: Answerer, teacher: Teacher | None) -> Resc
         raise InvalidInputError(messages.TOO_FEW_CORRECTIONS(count=MIN_EXAMPLES))
     await encode_rows(job, answerer)
     try:
-        return await apart(WRITING_ANSWERS(), _rescore, job, lesson)
+        return await run_in_subprocess(WRITING_ANSWERS(), _rescore, job, lesson)
     finally:
         job.revision += 1
 
 
 async def unlearn(job: Job) -> None:
     try:
-        await apart(WRITING_ANSWERS(), Revisions(job).relearn, None)
+        await run_in_subprocess(WRITING_ANSWERS(), Revisions(job).relearn, None)
     finally:
         job.revision += 1
 

@@ -12,11 +12,11 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.text.words import is_unspaced
 from seqgpt_webui import work
-from seqgpt_webui.apart import apart
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.messages import ENCODING, GROUPING, PREPARING
 from seqgpt_webui.projects import messages
 from seqgpt_webui.projects.learning import ENCODED_AT_ONCE, Send, encode, unpacked
+from seqgpt_webui.subprocesses import run_in_subprocess
 
 MAX_TEXTS, MAX_THEMES = 3_000, 100
 # The opening of a text has its theme, and the encoder's time goes with the length.
@@ -101,7 +101,7 @@ class Pile:
         self, send: Send, kept: list[Theme], members: list[int], count: int | None
     ) -> "Pile":
         """The encoder chooses each name, among the phrases that mark its theme out."""
-        groups, phrases = await apart(
+        groups, phrases = await run_in_subprocess(
             GROUPING(count=f"{len(members):,}"), _group, self, members, count
         )
         centre, themes = self.vectors.mean(0), list(kept)

@@ -1,0 +1,93 @@
+"""Heavy work leaves the web process for a child. Callers take turns, and can stop it."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ParamSpec, TypeVar
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import psutil
+
+from seqgpt.errors import TooLargeError
+from seqgpt_webui import messages, work
+from seqgpt_webui.child import Child, ChildDiedError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MEMORY_BYTES = 2 * 2**30
+_AT_ONCE, _MAX_IDLE = 4, 2
+# A child that has grown past this is not used again, which gives its memory back.
+_KEPT_BYTES = 300 * 2**20
+
+
+@dataclass(frozen=True)
+class _Places:
+    shared: asyncio.Semaphore = field(default_factory=partial(asyncio.Semaphore, _AT_ONCE))
+    spare: asyncio.Lock = field(default_factory=asyncio.Lock)
+    by_caller: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+
+
+# A child ends with the thread that started it, so one lasting thread starts them all.
+_starter = ThreadPoolExecutor(1, "seqgpt-children")
+_idle: list[Child] = []
+_places: WeakKeyDictionary[asyncio.AbstractEventLoop, _Places] = WeakKeyDictionary()
+
+
+async def run_in_subprocess(
+    title: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Cancelling it kills the child at once, which may leave its output half written."""
+    with work.running(title):
+        async with _place():
+            scratch, child = tempfile.mkdtemp(), _take_child()
+            call = partial(_with_scratch_folder, scratch, partial(function, *args, **kwargs))
+            try:
+                return await asyncio.to_thread(child.call, call)
+            except ChildDiedError:
+                raise TooLargeError(messages.NEEDS_TOO_MUCH(size=MEMORY_BYTES // 2**30)) from None
+            except asyncio.CancelledError:
+                child.close()
+                raise
+            finally:
+                _give_back(child)
+                shutil.rmtree(scratch, ignore_errors=True)
+
+
+@asynccontextmanager
+async def _place() -> AsyncIterator[None]:
+    """Each caller has one place at a time. One spare is for whoever has a second thing to do."""
+    places = _places.setdefault(asyncio.get_running_loop(), _Places())
+    turn = places.by_caller.setdefault(work.caller.get(), asyncio.Lock())
+    if turn.locked() and not places.spare.locked():
+        async with places.spare:
+            yield
+    else:
+        async with turn, places.shared:
+            yield
+
+
+def _with_scratch_folder(scratch: str, call: Callable[[], T]) -> T:
+    """The child's temporary files go where they are removed, even if it is killed."""
+    tempfile.tempdir = scratch
+    return call()
+
+
+def _take_child() -> Child:
+    while _idle:
+        if (child := _idle.pop()).is_alive:
+            return child
+    return _starter.submit(Child, MEMORY_BYTES).result()
+
+
+def _give_back(child: Child) -> None:
+    is_wanted = child.is_alive and len(_idle) < _MAX_IDLE
+    if is_wanted and psutil.Process(child.pid).memory_info().rss < _KEPT_BYTES:
+        _idle.append(child)
+    else:
+        child.close()
