@@ -106,7 +106,7 @@ if [[ $1 == test ]]; then
   cd "$root"
   pytest=("$venv/bin/python" -m pytest) in_pairs=(-n 2 --dist loadfile --no-loadscope-reorder)
   if [[ ${2:-} == --fast ]]; then
-    HF_HUB_OFFLINE=1 exec "${pytest[@]}" -m 'not outside and not slow' "${in_pairs[@]}" "${@:3}"
+    HF_HUB_OFFLINE=1 exec "${pytest[@]}" -m 'not outside and not long and not slow' "${in_pairs[@]}" "${@:3}"
   elif (($# > 1)); then
     exec "${pytest[@]}" "${@:2}"
   fi

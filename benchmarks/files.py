@@ -12,11 +12,13 @@ from benchmarks.workload import EN, cases
 from seqgpt.codebook.answers import Classification
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.xlsx_writer import write_plain
-from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.export import export, natural_output
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.results import next_texts, store_answers
 from tests.support.documents import write_docx, write_pdf
+from tests.support.store import new_project, spec_of
 
 
 def run():
@@ -72,7 +74,7 @@ def documents(count=500):
                 shutil.copy(first, first.with_stem(str(n)))
             started = time.perf_counter()
             with as_table([(Path(folder), "documents")]) as named:
-                Spec.resolve(*named, {"fields": "city"})
+                spec_of(*named, fields="city")
                 rows.append(
                     (kind, named[0].stat().st_size // count, f"{time.perf_counter() - started:.1f}")
                 )
@@ -97,13 +99,15 @@ def _measure(source, output=None):
     scores = dict.fromkeys(EN["labels"], 0.25)
     answer = {"label": Classification(label="sports", labels=["sports"], scores=scores)}
     marks = [time.perf_counter()]
-    spec = Spec.resolve(source, source.name, {"labels": EN["labels"]})
+    spec = spec_of(source, source.name, labels=EN["labels"])
     marks.append(time.perf_counter())
-    job = Job.create(source.with_name("job"), source, spec, "")
+    job = Job.create(
+        source.with_name("job"), source, spec, new_project(source.parent, spec.codebook), ""
+    )
     marks.append(time.perf_counter())
-    while texts := job.next_texts(1000):
-        job.add_answers([Answers(answer)] * len(texts), "none", "none")
+    while texts := next_texts(job, 1000):
+        store_answers(job, [Answers(answer)] * len(texts), "none", "none")
     marks.append(time.perf_counter())
-    export(job, output or natural_output(job), source.with_name("out"))
+    export(Index(job), output or natural_output(job), source.with_name("out"))
     marks.append(time.perf_counter())
     return *(f"{b - a:.1f}" for a, b in pairwise(marks)), f"{peak_memory_gb() * 1000:.0f}"

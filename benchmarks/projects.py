@@ -30,15 +30,19 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.engine.request import Request
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
-from seqgpt_webui.jobs.runner import answer_texts, by_the_model
-from seqgpt_webui.projects import grouping
-from seqgpt_webui.projects.examples import Example, Given
-from seqgpt_webui.projects.learner import Learner, Texts
-from seqgpt_webui.projects.learning import Teacher, encode, unpacked
-from seqgpt_webui.projects.lesson import MAX_TESTED, scores_of
-from seqgpt_webui.projects.picking import pick
-from seqgpt_webui.projects.project import About, Project
-from seqgpt_webui.projects.themes import Pile, as_read
+from seqgpt_webui.findings import grouping
+from seqgpt_webui.findings.themes import ThemeSample, as_read
+from seqgpt_webui.jobs.runner import answer_texts
+from seqgpt_webui.learning.answering import ProjectAnswering
+from seqgpt_webui.learning.learner import Learner, Texts
+from seqgpt_webui.learning.lesson import MAX_TESTED, scores_of
+from seqgpt_webui.learning.picking import pick
+from seqgpt_webui.learning.teacher import Teacher
+from seqgpt_webui.learning.vectors import encode, unpacked
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.examples import Example
+from seqgpt_webui.workspace.examples import add_examples
+from tests.support.store import OWNER, new_project
 
 SETS = ("thucnews", "chnsenticorp", "banking77", "ag_news", "sst2")
 PICKED = 40
@@ -132,7 +136,7 @@ async def themes(folder, answerer):
     rows = []
     for name in ("ag_news", "thucnews", "banking77"):
         texts, labels, truth = read(folder, name)
-        pile = await Pile.of(answerer.ask, texts)
+        pile = await ThemeSample.of(answerer.ask, texts)
         truth = list(map(dict(zip(map(as_read, texts), truth, strict=True)).get, pile.texts))
         told, own = [await pile.divided(answerer.ask, count) for count in (len(labels), None)]
 
@@ -187,16 +191,16 @@ async def speed(answerer):
         return time.perf_counter() - started_s
 
     async def suggest():
-        await (await Pile.of(answerer.ask, list(made_up(3000)))).divided(answerer.ask, None)
+        await (await ThemeSample.of(answerer.ask, list(made_up(3000)))).divided(answerer.ask, None)
 
     book = Codebook((Choice(tuple(topics)),))
-    examples = [Example(text, {"label": Given([x])}) for text, x in made_up(100).items()]
+    examples = [Example(text, {"label": AnswerData([x])}) for text, x in made_up(100).items()]
     with tempfile.TemporaryDirectory() as folder:
-        teacher = Teacher(
-            Project.create(Path(folder, "p"), About("p", book, ""), examples), answerer
-        )
+        project = new_project(Path(folder), book)
+        add_examples(OWNER, project, examples)
+        teacher = Teacher(project, answerer)
         await teacher.lesson()
-        ways = (by_the_model(answerer), teacher.answering(answerer.ask, is_job=True))
+        ways = (answerer.ask, ProjectAnswering(teacher, answerer.ask, may_skip=True))
         rates = [
             n / await seconds(way(Request.of(book, list(made_up(n)), origin="job")))
             for way, n in zip(ways, (100, 500), strict=True)

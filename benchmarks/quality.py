@@ -26,7 +26,7 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.evaluate import run_examples
 from seqgpt_webui.cli.sidecars import read_sidecars
 from seqgpt_webui.evaluation.dataset import read_examples
-from seqgpt_webui.evaluation.known import Case, judge, places
+from seqgpt_webui.evaluation.known import Comparison, judge, places
 
 PIPELINE = "facebook/bart-large-mnli"
 
@@ -117,7 +117,7 @@ def _left_free(model, examples):
                     "",
                 )
             )
-    return [Case(example.known, own) for example, own in zip(examples, given, strict=True)]
+    return [Comparison(example.known, own) for example, own in zip(examples, given, strict=True)]
 
 
 def _pipeline(examples):
@@ -125,7 +125,7 @@ def _pipeline(examples):
         "zero-shot-classification", str(fetch(PIPELINE, "huggingface", print))
     )
     return [
-        Case(e.known, classify(e.text, list(e.question.labels), batch_size=16)["labels"][0])
+        Comparison(e.known, classify(e.text, list(e.question.labels), batch_size=16)["labels"][0])
         for e in examples
     ]
 

@@ -16,15 +16,15 @@ import httpx
 
 from benchmarks.report import table
 from seqgpt import Classification
-from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.rows import View
-from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.projects.browse import browse
-from seqgpt_webui.projects.scope import Scope
+from seqgpt_webui.findings.browse import browse
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.results import store_answers
+from seqgpt_webui.store.search import View
 from tests.support.examples import TINY_MODEL
 from tests.support.jobs import numbered
 from tests.support.service import Service
+from tests.support.store import new_job
 
 LABELS, TRIES = "positive,negative", 12
 
@@ -96,16 +96,14 @@ def rows(folder, count=1_000_000):
         for n in range(count)
     )
     (source := folder / "a.csv").write_text("\n".join(["text", *texts]))
-    job = Job.create(
-        folder / "job", source, Spec.resolve(source, "a.csv", {"labels": "a,b,c,d"}), ""
-    )
+    job = new_job(folder, source, "a.csv", labels="a,b,c,d")
     labels = (["a", "b"] * 9 + ["a", "d"]) * 50 + ["c"]
     answers = [
         Answers({"label": Classification(label=x, labels=[x], scores={x: n * 7919 % 1000 / 1000})})
         for n, x in enumerate(labels)
     ]
     while left := count - job.progress.texts_done:
-        job.add_answers((answers * 50)[:left], "none", "none")
+        store_answers(job, answers[:left], "none", "none")
     views = {
         "In order": View(),
         "From row 900,000": View(from_row=900_000),
@@ -124,7 +122,7 @@ def rows(folder, count=1_000_000):
 
     def ms(view):
         started_s = time.perf_counter()
-        browse(Scope([job]), view, 0, 25)
+        browse(Scope.of_job(job), view, 0, 25)
         return (time.perf_counter() - started_s) * 1000
 
     table(

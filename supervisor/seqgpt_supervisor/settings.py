@@ -62,6 +62,11 @@ class Settings(BaseSettings):
         "", description="More names the page is reached by, with commas. * stands for any part."
     )
     root_path: str = Field("", description="Sub-path behind a proxy, such as /seqgpt.")
+    user_header: str = Field(
+        "",
+        pattern=r"^[A-Za-z0-9_-]*$",
+        description="Behind a proxy that signs people in, the header that names the visitor.",
+    )
 
     model: str | None = Field(None, description="Hub id or folder. Default: SeqGPT-560M.")
     fallback: bool = Field(
@@ -125,7 +130,9 @@ class Settings(BaseSettings):
     )
 
     retention_days: float | None = Field(
-        None, gt=0, description="Days after which a finished job is deleted. Default: never."
+        None,
+        gt=0,
+        description="Days without use after which a finished job is removed. Default: never.",
     )
 
     disk_quota_gb: float = Field(50, gt=0, description="For all uploads, jobs and projects.")

@@ -84,3 +84,27 @@ def test_from_no_labels_to_a_chart_and_a_shared_project(service, visit, tmp_path
     colleague.locator("#file-fields textarea").fill("")
     colleague.locator("#start-job").click()
     expect(colleague.locator("#job")).to_contain_text("2 rows that a person had answered")
+    colleague.locator("#sets").get_by_text("Project", exact=True).click()
+    expect(colleague.locator("#project")).to_contain_text("You are a reviewer")
+
+
+def test_a_deleted_job_and_a_cleared_browser_both_get_their_work_back(service, visit, tmp_path):
+    page = visit(service.url)
+    page.get_by_role("tab", name="File").click()
+    upload(page, tmp_path / "week1.csv", TEXTS[:3])
+    page.locator("#file-labels textarea").fill("sports, business")
+    page.locator("#start-job").click()
+    expect(page.locator("#job .job-state")).to_have_text("Done")
+    page.evaluate("window.confirm = () => true")
+    page.locator("#delete-job").click()
+    expect(page.locator("#deleted")).to_contain_text("Days left: 7")
+    assert accessibility_faults(page) == []
+    page.get_by_role("button", name="Restore").dblclick()
+    expect(page.locator("#job .job-state")).to_have_text("Done")
+    page.get_by_role("button", name="My personal link").click()
+    expect(link := page.locator("#personal-link")).to_contain_text("#me=")
+
+    elsewhere = visit(link.inner_text())
+    assert elsewhere.request.get(f"{service.url}/v1/jobs").json() == {"jobs": []}
+    elsewhere.get_by_role("button", name="It is mine").click()
+    expect(elsewhere.locator("#job")).to_contain_text("week1.csv")

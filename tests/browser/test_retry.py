@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from seqgpt_webui.api.visitors import COOKIE
+from seqgpt_webui.credentials import VISITOR_COOKIE
 from tests.support.jobs import store_failed_job
 
 
@@ -11,7 +11,7 @@ from tests.support.jobs import store_failed_job
 )
 def test_the_button_counts_the_failed_rows_and_runs_them(service, visit, tiny, locale, tab, label):
     page = visit(service.url, locale=locale)
-    (key,) = (own["value"] for own in page.context.cookies() if own["name"] == COOKIE)
+    (key,) = (own["value"] for own in page.context.cookies() if own["name"] == VISITOR_COOKIE)
     store_failed_job(service, tiny, rows=3, visitor_key=key)
     page.get_by_role("tab", name=tab, exact=True).click()
     button, card = page.locator("#retry-job"), page.locator("#job .card")

@@ -95,7 +95,6 @@ def test_a_damaged_model_is_shown_as_failed_and_up_tries_again(own_service, tiny
     assert own_service.up("--model", folder).state() == "ready"
 
 
-@pytest.mark.slow
 def test_no_child_outlives_supervisord_and_a_stale_socket_is_no_obstacle(own_service, service):
     own_service.up()
     daemon = psutil.Process(Supervisor(own_service.home).pid())

@@ -3,17 +3,16 @@
 import csv
 import io
 import random
-import secrets
 
 import httpx
 import pytest
 
 from seqgpt.wording import messages
-from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.manager import Visitor
-from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.results import store_answers
+from seqgpt_webui.workspace.visitors import Visitor
 from tests.support.service import wait_for
+from tests.support.store import new_job
 
 ANIMALS = ["dog", "cat", "horse", "rabbit", "sheep", "tiger", "monkey", "goat"]
 VEHICLES = ["truck", "bus", "train", "car", "tram", "lorry", "van", "taxi"]
@@ -58,19 +57,21 @@ def numbered(count):
 
 
 def store_failed_job(service, model, rows, visitor_key="k" * 32):
-    """An answered row, `rows` failed ones and a blank. Older releases stored no count of them."""
+    """An answered row, `rows` failed ones and a blank."""
     service.home.create()
     texts = ["Never again", *(f"I love it {n}" for n in range(rows)), " "]
     source = service.home.path / "failed.csv"
     source.write_text("\n".join(["id,text", *(f"{n},{text}" for n, text in enumerate(texts))]))
-    spec = Spec.resolve(source, source.name, {"labels": "positive,negative"})
-    folder = service.home.path / "jobs" / secrets.token_hex(8)
-    job = Job.create(folder, source, spec, Visitor(visitor_key).owner)
-    first, blank = map(Answers, model.analyze([texts[0], texts[-1]], spec.codebook))
-    failed = Answers.failed(spec.codebook, messages.MODEL_FAILED(cause="AcceleratorError"))
-    job.add_answers([first, *[failed] * rows, blank], model.name, model._engine.info.identity)
-    added = "'$.rows_failed', '$.retry', '$.suspicion'"
-    job.select(f"UPDATE job SET progress = json_remove(progress, {added})")
+    owner = Visitor.with_key(visitor_key)
+    job = new_job(
+        service.home.path / "made", source, source.name, owner=owner, labels="positive,negative"
+    )
+    first, blank = map(Answers, model.analyze([texts[0], texts[-1]], job.spec.codebook))
+    failed = Answers.failed(job.spec.codebook, messages.MODEL_FAILED(cause="AcceleratorError"))
+    store_answers(job, [first, *[failed] * rows, blank], model.name, model._engine.info.identity)
+    for folder in (job.project.folder, job.folder):  # whole, since the service may be running
+        (parent := service.home.path / folder.parent.name).mkdir(exist_ok=True)
+        folder.rename(parent / folder.name)
     return {"id": job.id, "visitor_key": visitor_key}
 
 

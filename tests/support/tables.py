@@ -8,6 +8,11 @@ import openpyxl
 
 from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.runner import Runner
+from seqgpt_webui.learning.answering import JobAnswering
+from seqgpt_webui.learning.teacher import Teacher
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.workspace.reviews import Reviews
+from seqgpt_webui.workspace.teachers import Teachers
 
 
 def as_csv(rows, **options):
@@ -41,8 +46,20 @@ class Counting:
         return (await asyncio.wrap_future(self.engine.submit(request))).reply
 
 
+def runner_for(job, answerer, **options):
+    answering = JobAnswering(job, Teacher(job.project, answerer), lambda asked: answerer.ask(asked))
+    return Runner(job, answerer, answering, **options)
+
+
+def dealt(review, order, count):
+    """The rows that a reviewer is given, where nobody else is at work."""
+    return [
+        item.row for item in asyncio.run(Reviews(Teachers(None), None).deal(review, order, count))
+    ]
+
+
 def advance(job, answerer, chunks=1000):
-    runner = Runner(job, answerer)
+    runner = runner_for(job, answerer)
     for _ in range(chunks):
         if job.progress.state == "running":
             runner.store(*asyncio.run(runner.compute()))
@@ -50,7 +67,7 @@ def advance(job, answerer, chunks=1000):
 
 
 def download(job, output):
-    export(job, output, target := job.folder / f"download.{output}")
+    export(Index(job), output, target := job.folder / f"download.{output}")
     return target
 
 

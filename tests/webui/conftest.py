@@ -1,12 +1,12 @@
-import itertools
+from contextlib import closing
 
 import pytest
 
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Reading, Table
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.spec import Spec
+from tests.support.store import new_job
 from tests.support.tables import Counting
+from tests.support.workspace import Bench
 
 
 @pytest.fixture(scope="module")
@@ -27,14 +27,13 @@ def read(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def make(tmp_path_factory):
-    root, numbers = tmp_path_factory.mktemp("jobs"), itertools.count()
+    home = tmp_path_factory.mktemp("home")
 
-    def make_job(content, name="a.csv", **choices):
-        (source := root / "upload").write_bytes(
+    def make_job(content, name="a.csv", **form):
+        (source := home / "upload").write_bytes(
             content if isinstance(content, bytes) else content.encode()
         )
-        spec = Spec.resolve(source, name, choices)
-        return Job.create(root / str(next(numbers)), source, spec, "owner")
+        return new_job(home, source, name, **form)
 
     return make_job
 
@@ -42,3 +41,9 @@ def make(tmp_path_factory):
 @pytest.fixture
 def answerer(tiny):
     return Counting(tiny)
+
+
+@pytest.fixture
+def bench(tiny, tmp_path):
+    with closing(Bench(tmp_path / "home", tiny)) as running:
+        yield running

@@ -8,11 +8,12 @@ import pytest
 
 from seqgpt import Codebook, InvalidInputError
 from seqgpt.codebook.notation import read_typed
-from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.pages.drafts import as_drafts, with_typed_read
 from seqgpt_webui.pages.questions import READY, ready_codebook
-from seqgpt_webui.projects.review import Review
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.workspace.review import Review
 from tests.support.jobs import create, downloaded, wait_for_state
+from tests.support.store import OWNER
 from tests.support.tables import advance, as_xlsx, csv_rows, download
 
 YAML = """
@@ -69,10 +70,10 @@ def test_typed_cells_records_and_corrections_reach_the_exports(make, answerer):
     assert [row[:2] for row in book["who where"].values if row[0] == 3] == [(3, "Anna"), (3, "Tom")]
     assert json.loads(download(job, "jsonl").read_text().splitlines()[2])["spans"][0]["value"] == 12
 
-    given = {"mood": Correction(["other"]), "sent": Correction(["no"]), "who/where": Correction()}
+    given = {"mood": AnswerData(["other"]), "sent": AnswerData(["no"]), "who/where": AnswerData()}
     with pytest.raises(InvalidInputError, match="facts"):
-        Review(job).record(2, given)
-    Review(job).record(2, given | {"facts": Correction(values={"paid": ["1.250,50 €"]})})
+        Review(job, OWNER).record(2, given)
+    Review(job, OWNER).record(2, given | {"facts": AnswerData(values={"paid": ["1.250,50 €"]})})
     assert csv_rows(job)[1][1:7] == ["other", "", "no", "", "", "1250.5"]
 
 

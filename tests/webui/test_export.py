@@ -17,15 +17,17 @@ from openpyxl.utils.escape import unescape
 
 from seqgpt.errors import InvalidInputError, NotReadyError, SeqGPTError
 from seqgpt.wording import messages
-from seqgpt.wording.phrase import in_words
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.table import Table
+from seqgpt_webui.findings.accuracy import against_known, evidence
 from seqgpt_webui.jobs import runner as runner_module
-from seqgpt_webui.jobs.answers import Correction
-from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.summary import summarize
-from seqgpt_webui.projects.review import Review, job_accuracy
-from tests.support.tables import Counting, advance, csv_rows, download
+from seqgpt_webui.languages import in_words
+from seqgpt_webui.store.answer_data import AnswerData, as_data
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.workspace.review import Review
+from tests.support.store import OWNER, reopened
+from tests.support.tables import Counting, advance, csv_rows, dealt, download
 
 MOODS = ("positive", "negative")
 
@@ -252,7 +254,7 @@ def test_a_partial_download_has_every_row_and_a_reopened_job_goes_on(make, answe
         make("text\n" + "".join(f"I love it {n}\n" for n in range(20)), labels=MOODS), answerer, 1
     )
     assert [row[-1] for row in csv_rows(job)[1:]] == [""] * 4 + ["Not processed yet."] * 16
-    assert advance(Job(job.folder), answerer).progress.rows_done == 20
+    assert advance(reopened(job), answerer).progress.rows_done == 20
     assert len(answerer.asked) == 20
 
 
@@ -288,10 +290,10 @@ def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
 def test_a_job_from_a_newer_release_is_left_alone(make):
     job = make("text\na\n", labels=MOODS)
     with sqlite3.connect(job.folder / "job.sqlite3") as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+        assert database.execute("PRAGMA user_version").fetchone() == (4,)
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(SeqGPTError, match="newer release"):
-        Job(job.folder)
+        reopened(job)
 
 
 def test_a_job_with_several_labels_a_row(make, answerer):
@@ -299,9 +301,9 @@ def test_a_job_with_several_labels_a_row(make, answerer):
     form = {"labels": "财经,体育,科技", "multi_label": True, "known_column": "truth"}
     job = advance(make(content, **form), answerer)
     assert [set(row[2].split("; ")) for row in csv_rows(job)[1:]] == [{"科技", "财经"}, {"体育"}]
-    assert job_accuracy(job).labels.accuracy.value == 0.5
-    Review(job).record(3, {"label": Correction(["体育", "财经"])})
-    assert dict(*summarize(job, 5).labels.values()) == {"财经": 2, "体育": 1, "科技": 1}
+    assert against_known(job).labels.accuracy.value == 0.5
+    Review(job, OWNER).record(3, {"label": AnswerData(["体育", "财经"])})
+    assert dict(*summarize(Index(job), 5).labels.values()) == {"财经": 2, "体育": 1, "科技": 1}
 
 
 def test_a_users_words_are_never_taken_for_a_message(make, answerer):
@@ -326,16 +328,15 @@ def test_the_rows_to_accept_are_those_that_a_filter_on_the_download_finds(
         make("\n".join(["id,text", "0,", *(f"1,{t}" for t in texts)]), labels=MOODS, fields=fields),
         answerer,
     )
-    review = Review(job)
-    for item in review.waiting("random", 130):
-        right = item.answers.confidence > 0.3
-        labels = item.answers.labels(review.questions[0]) if right else []
-        values = {f: item.answers.values(q, f) for q in review.questions[1:] for f in q.fields}
-        review.record(item.row, review.by_kind(Correction(labels, values)))
+    review = Review(job, OWNER)
+    for row in dealt(review, "random", 130):
+        given = {q.name: as_data(row.answers.best(q)) for q in review.questions}
+        is_right = row.answers.confidence > 0.3
+        review.record(row.number, given if is_right else given | {"label": AnswerData()})
     header, *rows = csv_rows(job)
     cells = [row[header.index(column)] for row in rows if row[1]]
     for target in (0.5, 0.9, 0.999):
-        found = review.evidence(target).threshold
+        found = evidence(Index(job), target).threshold
         passes = [float(cell) >= found.certainty for cell in cells if cell]
         assert (found.accept, found.review) == (sum(passes), len(passes) - sum(passes))
         assert found.accept
@@ -343,7 +344,7 @@ def test_the_rows_to_accept_are_those_that_a_filter_on_the_download_finds(
 
 def test_a_corrected_value_that_is_not_in_the_text_reaches_label_studio(make, answerer):
     job = advance(make("text\nShip it to New York\n", fields="city"), answerer)
-    Review(job).record(2, {"fields": Correction(values={"city": ["NYC", "New York"]})})
+    Review(job, OWNER).record(2, {"fields": AnswerData(values={"city": ["NYC", "New York"]})})
     with zipfile.ZipFile(download(job, "label-studio")) as archive:
         span, other = json.loads(archive.read("tasks.json"))[0]["annotations"][0]["result"]
         box = ElementTree.fromstring(archive.read("config.xml")).find("TextArea")

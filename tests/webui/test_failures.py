@@ -10,20 +10,18 @@ from seqgpt.errors import DeadlineError, ModelFailedError, NotReadyError
 from seqgpt.wording import messages
 from seqgpt_supervisor.rpc import WEB, WORKER
 from seqgpt_webui.errors import ConflictError
-from seqgpt_webui.jobs import retry as retry_module
 from seqgpt_webui.jobs import runner as runner_module
-from seqgpt_webui.jobs.answers import Answers, Correction
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.retry import begin_retry
-from seqgpt_webui.jobs.runner import Runner
 from seqgpt_webui.jobs.summary import Summaries
-from seqgpt_webui.projects.learning import Teacher
-from seqgpt_webui.projects.project import About, Project
-from seqgpt_webui.projects.review import Review
+from seqgpt_webui.store import results
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.results import begin_retry, next_texts, store_answers
+from seqgpt_webui.workspace.review import Review
 from tests.support.faults import FakeAssert
 from tests.support.jobs import create, downloaded, progress, store_failed_job, wait_for_state
 from tests.support.service import wait_for
-from tests.support.tables import advance, csv_rows
+from tests.support.store import OWNER, answers_of, examples_of, failed_rows, reopened
+from tests.support.tables import advance, csv_rows, runner_for
 
 MOODS = ("positive", "negative")
 FAILED = ModelFailedError(messages.MODEL_FAILED(cause="KeyError"))
@@ -46,12 +44,12 @@ def fail_when(answerer, error, condition):
 
 def fail_rows(job, answerer, is_failed, texts=1000):
     """The first texts get the model's answer, or the note of a failure."""
-    for text in job.next_texts(texts):
-        ask = runner_module.answer_texts(answerer, job.codebook, [text])
+    for text in next_texts(job, texts):
+        ask = runner_module.answer_texts(answerer, job.spec.codebook, [text])
         answers = Answers(asyncio.run(ask)[0])
         if is_failed(text):
-            answers = Answers.failed(job.codebook, FAILED.message)
-        job.add_answers([answers], answerer.info.name, answerer.info.identity)
+            answers = Answers.failed(job.spec.codebook, FAILED.message)
+        store_answers(job, [answers], answerer.info.name, answerer.info.identity)
     answerer.asked.clear()
     return job
 
@@ -68,11 +66,11 @@ def fail_rows(job, answerer, is_failed, texts=1000):
 def test_while_everything_fails_a_job_waits_with_the_cause_and_blames_no_row(make, answerer, error):
     job, shown = make(REVIEWS, labels=MOODS), []
     fail_when(answerer, error, lambda _: shown.append(runner.waiting_for) or len(shown) < 50)
-    runner = Runner(job, answerer)
+    runner = runner_for(job, answerer)
     while job.progress.state == "running":
         runner.store(*asyncio.run(runner.compute()))
     assert set(shown[1:49]) == {error.message}
-    assert (job.progress.rows_failed, runner.waiting_for) == (0, "")
+    assert (failed_rows(job), runner.waiting_for) == (0, "")
     assert all(row[2] for row in csv_rows(job))
 
 
@@ -80,7 +78,7 @@ def test_a_busy_server_never_costs_a_row(make, answerer):
     refusals = iter(range(20))
     busy = NotReadyError(messages.REMOTE_BUSY(address="there"))
     fail_when(answerer, busy, lambda texts: "long" in texts and next(refusals, None) is not None)
-    assert advance(make("text\nlong\n", labels=MOODS), answerer).progress.rows_failed == 0
+    assert failed_rows(advance(make("text\nlong\n", labels=MOODS), answerer)) == 0
 
 
 @pytest.mark.parametrize("content", ["id,text\n0,poison\n", f"{REVIEWS}12,poison\n13,Never again"])
@@ -88,17 +86,17 @@ def test_the_one_text_that_keeps_failing_is_given_up(make, answerer, content):
     fail_when(answerer, FAILED, lambda texts: "poison" in texts)
     job = advance(make(content, labels=MOODS, column="text"), answerer)
     ((_, text, _, _, note),) = (row for row in csv_rows(job) if not row[2])
-    assert (text, job.progress.rows_failed) == ("poison", 1)
+    assert (text, failed_rows(job)) == ("poison", 1)
     assert note.startswith("This text failed 4 times, while other texts were answered.")
     begin_retry(job)
-    assert (advance(job, answerer).progress.state, job.progress.rows_failed) == ("done", 1)
+    assert (advance(job, answerer).progress.state, failed_rows(job)) == ("done", 1)
 
 
 def test_questions_that_kill_the_worker_stop_their_job_and_cost_no_row(make, answerer):
     deaths, usual = [], answerer.ask
 
     async def ask(request):
-        if request.codebook == job.codebook:
+        if request.codebook == job.spec.codebook:
             deaths.append(request)
             raise NotReadyError(messages.WORKER_BROKE_DOWN(cause="CUDA error"))
         return await usual(request)
@@ -123,7 +121,7 @@ def test_one_jobs_text_does_not_take_another_jobs_with_it(make, answerer):
 
     async def both():
         turn = asyncio.Lock()
-        runners = [Runner(job, answerer, suspects_turn=turn) for job in jobs]
+        runners = [runner_for(job, answerer, suspects_turn=turn) for job in jobs]
         for runner, computed in zip(
             runners, await asyncio.gather(*(own.compute() for own in runners)), strict=True
         ):
@@ -132,31 +130,31 @@ def test_one_jobs_text_does_not_take_another_jobs_with_it(make, answerer):
     answerer.ask = ask
     jobs = [make(f"text\n{text}\n", labels=MOODS) for text in ("poison", "I love it")]
     asyncio.run(both())
-    assert [job.progress.rows_failed for job in jobs] == [1, 0]
+    assert [failed_rows(job) for job in jobs] == [1, 0]
 
 
 def test_a_runner_without_patience_stops_and_has_stored_nothing(make, answerer):
     fail_when(answerer, FAILED, lambda _: True)
     job = make(REVIEWS, labels=MOODS)
     with pytest.raises(ModelFailedError):
-        asyncio.run(Runner(job, answerer, patience_s=0.2).compute())
-    assert Job(job.folder).progress.rows_done == 0
+        asyncio.run(runner_for(job, answerer, patience_s=0.2).compute())
+    assert reopened(job).progress.rows_done == 0
 
 
 def test_rows_are_counted_with_their_repeats_and_without_blanks(make, answerer):
     long = "a" * (MAX_TEXT_CHARS + 1)
     content = f'id,text\n1,\n2,"\u2003\f"\n3,{long}\n4,{long}\n5,"""answered"":false"\n'
-    assert advance(make(content, labels=MOODS, column="text"), answerer).progress.rows_failed == 2
+    assert failed_rows(advance(make(content, labels=MOODS, column="text"), answerer)) == 2
 
 
 def test_a_retry_changes_the_failed_rows_and_nothing_else(make, answerer):
     job = make(f"{REVIEWS}12,I love it 3\n13,\n", labels=MOODS, fields="city")
     fail_rows(job, answerer, lambda text: text.endswith((" 3", " 7")))
     for row in (2, 9):  # one that the model answered, and one that failed
-        Review(job).record(row, {"label": Correction(["negative"]), "fields": Correction()})
+        Review(job, OWNER).record(row, {"label": AnswerData(["negative"]), "fields": AnswerData()})
     summaries, before = Summaries(), csv_rows(job)
-    corrections = job.select("SELECT * FROM corrections")
-    assert (job.progress.rows_failed, dict(*summaries.of(job).labels.values())[""]) == (3, 3)
+    corrections = examples_of(job.project)
+    assert (failed_rows(job), dict(*summaries.of(job).labels.values())[""]) == (3, 3)
 
     begin_retry(job)
     begin_retry(job)
@@ -168,25 +166,22 @@ def test_a_retry_changes_the_failed_rows_and_nothing_else(make, answerer):
         ("7", "negative", ""),
         ("12", "positive", ""),
     ]
-    assert job.select("SELECT * FROM corrections") == corrections
+    assert examples_of(job.project) == corrections
     assert dict(*summaries.of(job).labels.values())[""] == 1
-    assert (job.progress.state, job.progress.rows_done, job.progress.rows_failed) == ("done", 14, 0)
+    assert (job.progress.state, job.progress.rows_done, failed_rows(job)) == ("done", 14, 0)
     ended = job.progress
     begin_retry(job)
-    assert Job(job.folder).progress == ended
+    assert reopened(job).progress == ended
 
 
-def test_a_retry_in_a_project_gets_the_models_answer_under_a_correction(make, answerer, tmp_path):
+def test_a_retry_gets_the_models_answer_under_a_correction(make, answerer):
     job = fail_rows(make("text\nI love it\nNever again\n", labels=MOODS), answerer, bool)
-    project = Project.create(tmp_path / "project", About("p", job.codebook, "owner"), [])
-    Review(job, project).record(2, {"label": Correction(["negative"])})
+    Review(job, OWNER).record(2, {"label": AnswerData(["negative"])})
     begin_retry(job)
-    runner = Runner(job, answerer, Teacher(project, answerer).answering(answerer.ask, is_job=True))
-    runner.store(*asyncio.run(runner.compute()))
-    corrected, other = job.answers()
+    corrected, other = answers_of(advance(job, answerer))
     assert (corrected.model["label"].label, corrected.learned) == ("positive", {})
-    assert corrected.person == {"label": Correction(["negative"])}
-    assert (other.model["label"].label, job.progress.rows_failed) == ("negative", 0)
+    assert corrected.person["label"].labels == ["negative"]
+    assert (other.model["label"].label, failed_rows(job)) == ("negative", 0)
 
 
 def test_a_retry_that_is_killed_goes_on_and_asks_no_stored_row_twice(make, answerer, monkeypatch):
@@ -194,14 +189,14 @@ def test_a_retry_that_is_killed_goes_on_and_asks_no_stored_row_twice(make, answe
     begin_retry(job)
     advance(job, answerer, chunks=1)
     with monkeypatch.context() as patch:
-        patch.setattr(retry_module, "store_progress", lambda *_: 1 / 0)  # before its commit
+        patch.setattr(results, "store_progress", lambda *_: 1 / 0)  # before its commit
         with pytest.raises(ZeroDivisionError):
             advance(job, answerer)
-    job = Job(job.folder)
-    assert (job.progress.state, job.progress.rows_failed) == ("running", 8)
+    job = reopened(job)
+    assert (job.progress.state, failed_rows(job)) == ("running", 8)
     assert [bool(row[2]) for row in csv_rows(job)[1:]] == [True] * 4 + [False] * 8
     answerer.asked.clear()
-    assert (advance(job, answerer).progress.rows_failed, len(answerer.asked)) == (0, 8)
+    assert (failed_rows(advance(job, answerer)), len(answerer.asked)) == (0, 8)
 
 
 def test_a_retry_leaves_a_cancelled_job_cancelled_and_can_be_called_off(make, answerer):
@@ -211,15 +206,15 @@ def test_a_retry_leaves_a_cancelled_job_cancelled_and_can_be_called_off(make, an
     job.set_state("cancelled")
     begin_retry(job)
     now = advance(job, answerer).progress
-    assert (now.state, now.rows_done, now.rows_failed) == ("cancelled", 3, 0)
+    assert (now.state, now.rows_done, failed_rows(job)) == ("cancelled", 3, 0)
 
     job = fail_rows(make(REVIEWS, labels=MOODS), answerer, bool)
     begin_retry(job)
     advance(job, answerer, chunks=1).set_state("cancelled")
-    assert (job.progress.state, job.progress.rows_failed) == ("done", 8)
+    assert (job.progress.state, failed_rows(job)) == ("done", 8)
 
 
-def test_a_job_that_an_older_release_stored_is_retried_over_http(own_service, tiny):
+def test_a_retry_over_http_outlasts_a_stopped_worker_and_a_kill(own_service, tiny):
     job = store_failed_job(own_service, tiny, rows=40)
     service = own_service.up()
     service.http.headers["X-Visitor-Key"] = job["visitor_key"]

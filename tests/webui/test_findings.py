@@ -9,15 +9,22 @@ import pytest
 
 from seqgpt import Classification, InvalidInputError
 from seqgpt_webui.evaluation.shares import Stratum, clearest_difference, corrected_share
-from seqgpt_webui.jobs.answers import Answers, Correction
-from seqgpt_webui.jobs.dates import is_date, read_dates
-from seqgpt_webui.jobs.rows import View
-from seqgpt_webui.jobs.splits import Split, has_dates
-from seqgpt_webui.projects.browse import browse, write_matches
-from seqgpt_webui.projects.project import About, Project
-from seqgpt_webui.projects.review import Review
-from seqgpt_webui.projects.scope import Scope
-from seqgpt_webui.projects.trends import export_with_trends, trends
+from seqgpt_webui.findings.browse import browse, write_matches
+from seqgpt_webui.findings.dates import is_date, read_dates
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.findings.splits import has_dates
+from seqgpt_webui.findings.trends import export_with_trends, trends
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.groups import Split
+from seqgpt_webui.store.repeats import find_repeats
+from seqgpt_webui.store.results import store_answers
+from seqgpt_webui.store.search import View
+from seqgpt_webui.workspace.answer_rules import CellEdit
+from seqgpt_webui.workspace.projects import set_label
+from seqgpt_webui.workspace.review import Review, edit_rows
+from tests.support.store import OWNER, labelled
+from tests.support.tables import dealt
 
 
 @pytest.fixture
@@ -36,20 +43,20 @@ def job(make):
             Answers({"label": Classification(label=label, labels=[label], scores=scores)})
         )
     job = make("\n".join(rows), labels="late,fine", column="text")
-    job.add_answers(answers, "model", "model")
+    store_answers(job, answers, "model", "model")
     return job
 
 
 def numbers(job, offset=0, **view):
-    return [row.number for _, row in browse(Scope([job]), View(**view), offset, 500).rows]
+    return [row.number for _, row in browse(Scope.of_job(job), View(**view), offset, 500).rows]
 
 
 @pytest.mark.parametrize("order", ["least_sure", "surest"])
 @pytest.mark.parametrize("view", [{}, {"search": "迟"}, {"question": "label", "label": "late"}])
 def test_many_matches_come_in_the_same_order_as_few(job, monkeypatch, order, view):
     few = numbers(job, order=order, **view)
-    monkeypatch.setattr("seqgpt_webui.projects.browse.MAX_COUNTED", 5)
-    many = browse(Scope([job]), View(order=order, **view), 10, 20)
+    monkeypatch.setattr("seqgpt_webui.findings.browse.MAX_COUNTED", 5)
+    many = browse(Scope.of_job(job), View(order=order, **view), 10, 20)
     assert many.has_more
     assert [row.number for _, row in many.rows] == few[10:30]
 
@@ -60,10 +67,11 @@ def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):
     assert numbers(job, search="迟到") == numbers(job, search="école") == late
     assert (len(numbers(job, search="0%")), numbers(job, search="_")) == (140, [])
     assert numbers(job, below=0.505) == numbers(job, order="least_sure")[:3] == [2, 3, 4]
+    assert numbers(job, below=0) == []
     assert numbers(job, order="surest", search="迟")[:2] == [200, 198]
     assert numbers(job, from_row=199) == numbers(job, offset=197) == [199, 200, 201]
-    Review(job).record_each({3: None, 4: None}, {"label": Correction(["late"])})
-    trends(Scope([job]), Split("day", "month"))
+    edit_rows({Review(job, OWNER): {3: None, 4: None}}, CellEdit("label", "", "late"))
+    trends(Scope.of_job(job), Split("day", "month"))
     march = {
         "by": "day",
         "period": "month",
@@ -72,7 +80,7 @@ def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):
         "label": "late",
     }
     assert (len(numbers(job, **march)), numbers(job, **march, source="person")) == (12, [3, 4])
-    write_matches(Scope([job]), View(source="person"), out := tmp_path / "a.csv")
+    write_matches(Scope.of_job(job), View(source="person"), out := tmp_path / "a.csv")
     assert [(r["row"], r["shop"], r["label"]) for r in csv.DictReader(out.open())] == [
         ("3", "north ", "late"),
         ("4", "South", "late"),
@@ -81,14 +89,14 @@ def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):
 
 def test_months_are_counted_and_a_change_is_named(job, tmp_path):
     assert (has_dates(job, "day"), has_dates(job, "shop")) == (True, False)
-    found = trends(Scope([job]), Split("day", "month"))
+    found = trends(Scope.of_job(job), Split("day", "month"))
     assert [(g.name, g.rows, g.shares["label"][0].rows) for g in found.groups] == [
         ("2021-03", 100, 10),
         ("2021-04", 98, 49),
         ("", 2, 1),
     ]
     assert (found.change, found.unreadable) == ("“late” rose from 10% to 50%, from 2021-04 on.", 2)
-    shops = trends(Scope([job]), Split("SHOP"))
+    shops = trends(Scope.of_job(job), Split("SHOP"))
     assert ([(g.name, g.rows) for g in shops.groups], shops.change) == (
         [("North", 134), ("South", 66)],
         "",
@@ -100,12 +108,12 @@ def test_months_are_counted_and_a_change_is_named(job, tmp_path):
 
 def test_only_a_random_sample_corrects_the_shares(job):
     def late():
-        return trends(Scope([job]), Split()).groups[0].shares["label"][0]
+        return trends(Scope.of_job(job), Split()).groups[0].shares["label"][0]
 
-    review = Review(job)
+    review = Review(job, OWNER)
     for order, is_corrected in (("doubtful", False), ("random", True)):
-        for item in review.waiting(order, 10 if order == "doubtful" else 60):
-            review.record(item.row, {"label": Correction(["late"])})  # in truth they all are
+        for item in dealt(review, order, 10 if order == "doubtful" else 60):
+            review.record(item.number, {"label": AnswerData(["late"])})  # in truth they all are
         assert bool(late().corrected) is is_corrected
     assert late().share < 0.7 < late().corrected.value <= late().corrected.high
 
@@ -207,49 +215,48 @@ def test_blank_texts_do_not_bend_a_corrected_share(make):
         column="text",
     )
     said = Answers({"label": Classification(label="a", labels=["a"], scores={"a": 0.9, "b": 0.1})})
-    job.add_answers([said] * 40 + [Answers.failed(job.codebook, "blank")], "model", "model")
-    review = Review(job)
-    for number, item in enumerate(review.waiting("random", 30)):
-        review.record(item.row, {"label": Correction(["ab"[number % 2]])})
-    shares = trends(Scope([job]), Split()).groups[0].shares["label"]
+    store_answers(
+        job, [said] * 40 + [Answers.failed(job.spec.codebook, "blank")] * 60, "model", "model"
+    )
+    review = Review(job, OWNER)
+    for number, item in enumerate(dealt(review, "random", 30)):
+        review.record(item.number, {"label": AnswerData(["ab"[number % 2]])})
+    shares = trends(Scope.of_job(job), Split()).groups[0].shares["label"]
     assert [own.corrected.value for own in shares] == pytest.approx([0.2, 0.2, 0.6])
 
 
-def test_jobs_with_other_labels_are_not_compared_and_merged_labels_count_once(make, tmp_path):
-    def answered(labels, given, count):
-        job = make(
-            "\n".join(["text", *map("text {}".format, range(count))]),
-            labels=labels,
-            multi_label=True,
-        )
-        job.add_answers(
-            [Answers({"label": Classification(label=given[0], labels=given)})] * count, "m", "m"
-        )
-        return job
+def of_project(*jobs):
+    return Scope.of_project(jobs[0].project, jobs, find_repeats(jobs))
 
-    jobs = [answered("a,b,c", ["a", "b"], 50), answered("a,b,c,d", ["d"], 60)]
-    project = Project.create(tmp_path / "p", About("p", jobs[1].codebook, ""))
-    project.set_label("label", "a", in_place_of="b")
-    found = trends(Scope.of_project(project, jobs), Split(), by_job=True)
+
+def test_jobs_with_other_labels_are_not_compared_and_merged_labels_count_once(make):
+    def texts(word, count):
+        return "\n".join(["text", *(f"{word} {n}" for n in range(count))])
+
+    first = make(texts("old", 50), labels="a,b,c", multi_label=True)
+    store_answers(first, [labelled("a", "b")] * 50, "m", "m")
+    trends(Scope.of_job(first), Split())
+    set_label(OWNER, first.project, "label", "d")
+    second = make(texts("new", 60), project=first.project)
+    store_answers(second, [labelled("d")] * 60, "m", "m")
+    set_label(OWNER, first.project, "label", "a", in_place_of="b")
+    found = trends(of_project(first, second), Split(), by_job=True)
     assert (found.groups[0].shares["label"][0].share, found.change) == (1, "")
 
 
-def test_taking_back_undoes_only_ones_own_answer(make, tmp_path):
-    jobs = [make("text\nA dog\n", labels="a,b") for _ in range(2)]
-    project = Project.create(tmp_path / "p", About("p", jobs[0].codebook, ""))
-    for job in jobs:
-        job.add_answers(
-            [Answers({"label": Classification(label="a", labels=["a"], scores={"a": 1})})], "m", "m"
-        )
-    first, second = (Review(job, project, who) for job, who in zip(jobs, "AB", strict=True))
-    first.record(2, {"label": Correction(["b"])})
-    project.set_label("label", "bee", in_place_of="b")
-    (item,) = second.waiting("doubtful", 1)
-    assert (item.answers.person["label"].labels, "has got this answer" in item.reason) == (
-        ["b"],
-        True,
+def test_a_row_that_two_files_have_is_counted_once(make):
+    first = make(
+        "id,day,text\n1,Mon,Late\n2,Tue,Late\n,Tue,Fine\n,Tue,Fine\n", labels="a,b", column="text"
     )
-    second.record(2, {"label": Correction(["a"])}, item.stamp)
-    assert Review(jobs[1], project, "A").last_checked() is None
-    second.record(2, None)
-    assert [own.answers["label"].labels for own in project.examples().values()] == [["bee"]]
+    second = make(
+        "Text;ID;Day\nLate ;2;Tue\nFine;;Tue\nLate;3;Wed\n", project=first.project, column="text"
+    )
+    store_answers(first, [labelled("a"), labelled("b")], "m", "m")
+    store_answers(second, [labelled("a")], "m", "m")
+    assert of_project(first, second).repeated_rows == 1  # until the newer job has answered it
+    store_answers(second, [labelled("b"), labelled("a")], "m", "m")
+    scope = of_project(first, second)
+    found = trends(scope, Split())
+    assert ([share.rows for share in found.groups[0].shares["label"]], found.repeats) == ([3, 2], 2)
+    listed = [(rows.job, row.number) for rows, row in browse(scope, View(), 0, 9).rows]
+    assert listed == [(second, 2), (second, 3), (second, 4), (first, 2), (first, 5)]

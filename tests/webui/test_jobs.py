@@ -31,6 +31,8 @@ def test_upload_to_download_and_delete(service):
     ]
     assert service.post(f"/v1/jobs/{job['id']}/pause").status_code == 409
     assert service.http.delete(f"/v1/jobs/{job['id']}").status_code == 204
+    assert service.http.get(f"/v1/jobs/{job['id']}").status_code == 404
+    assert service.http.delete(f"/v1/deleted/{job['id']}").status_code == 204
     assert not list((service.home.path / "jobs").glob(f"{job['id']}*"))
     assert not list((service.home.path / "tmp").glob("*.download"))
 
@@ -102,7 +104,6 @@ def test_pause_resume_and_cancel(service):
     assert len(downloaded(service, job)) == 20_000
 
 
-@pytest.mark.slow
 def test_kills_at_any_moment_and_a_full_disk_lose_and_double_no_row(own_service):
     service, rng, count = own_service.up(), random.Random(0), 800
     job = create(service, numbered(count), fields="city").json()

@@ -8,11 +8,12 @@ from sklearn.metrics import adjusted_rand_score
 from seqgpt import Codebook, Extraction
 from seqgpt.codebook.questions import Values
 from seqgpt.text.spans import spans_of
-from seqgpt_webui.projects import grouping
-from seqgpt_webui.projects.examples import Example, Given
-from seqgpt_webui.projects.learner import Learner, Texts
-from seqgpt_webui.projects.lesson import Lesson, teach
-from seqgpt_webui.projects.picking import pick
+from seqgpt_webui.findings import grouping
+from seqgpt_webui.learning.learner import Learner, Texts
+from seqgpt_webui.learning.lesson import Lesson, teach
+from seqgpt_webui.learning.picking import pick
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.examples import Example
 
 
 def fit(rng, truth, scores, signal=0.0, checked=100, words=None):
@@ -95,10 +96,10 @@ def test_an_example_is_judged_as_if_it_had_not_been_seen():
 
 def test_values_that_people_added_or_rejected_are_suggested():
     examples = [
-        Example("Ship it to Atlantis", {"fields": Given(values={"city": ["Atlantis"]})}),
-        Example("Ask Paris Hilton", {"fields": Given(rejected={"city": ["Paris"]})}),
-        Example("Nice is warm", {"fields": Given(values={"city": ["Nice"]})}),
-        *(Example(f"Nice work {n}", {"fields": Given()}) for n in range(2)),
+        Example("Ship it to Atlantis", {"fields": AnswerData(values={"city": ["Atlantis"]})}),
+        Example("Ask Paris Hilton", {"fields": AnswerData(rejected={"city": ["Paris"]})}),
+        Example("Nice is warm", {"fields": AnswerData(values={"city": ["Nice"]})}),
+        *(Example(f"Nice work {n}", {"fields": AnswerData()}) for n in range(2)),
     ]
     lesson = teach(Lesson(Codebook((Values(("city",)),))), examples, {}, {})
     texts = ["Nice trip from Paris or Oslo to Atlantis", "Oslo and Atlantisburg"]

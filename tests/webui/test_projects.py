@@ -16,7 +16,7 @@ from seqgpt.codebook.questions import Choice
 from seqgpt_supervisor.rpc import WEB
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.projects.advice import alike_labels
+from seqgpt_webui.learning.advice import alike_labels
 from tests.support.jobs import TRUTH, downloaded, wait_for_state
 
 BOOK = {"questions": [{"name": "label", "kind": "choice", "labels": ["x1", "x2"]}]}
@@ -105,7 +105,7 @@ def test_a_review_adds_to_it_and_labels_can_change_without_losing_a_correction(s
         assert correct(service.http, job, row, label).status_code == 204
     service.http.delete(f"/v1/jobs/{job['id']}/review/4")
     service.post(f"{address}/labels", question="label", label="animal", in_place_of="x1")
-    correct(service.http, job, 4, "x1")  # the job has kept its own labels
+    correct(service.http, job, 4, "x1")  # its former name will do
     service.post(f"{address}/labels", question="label", label="spare")
     service.post(f"{address}/labels", question="label", label="spare", in_place_of="x2")
     again = wait_for_state(service, service.post(f"/v1/jobs/{job['id']}/again").json(), "done")
@@ -150,7 +150,7 @@ def test_a_link_lets_a_colleague_in_until_it_is_revoked(service, stranger):
     assert seen() == {200}
 
     def stamp():
-        rows = stranger.get(f"/v1/jobs/{theirs['id']}/review").json()["rows"]
+        rows = stranger.get(f"/v1/jobs/{theirs['id']}/rows").json()["rows"]
         return next(row["stamp"] for row in rows if row["row"] == 2)
 
     before = stamp()
@@ -164,8 +164,71 @@ def test_a_link_lets_a_colleague_in_until_it_is_revoked(service, stranger):
     files = [path for path in service.home.path.rglob("*") if path.is_file()]
     assert not any(link["secret"].encode() in path.read_bytes() for path in files)
     service.http.delete(address)
+    service.http.delete(f"/v1/deleted/{project}")
     left = {path.name for path in service.home.path.glob("*/*")}
     assert not left & {project, ours["id"], theirs["id"]}
+
+
+def test_links_have_roles_and_are_revoked_one_by_one(service, stranger):
+    address = f"/v1/projects/{new_project(service)}"
+    first, second = (
+        service.post(f"{address}/link").json(),
+        service.post(f"{address}/link", role="owner").json(),
+    )
+    assert stranger.post(f"{address}/members", json=first).json()["role"] == "reviewer"
+    refused = [
+        stranger.delete(address),
+        stranger.post(f"{address}/link"),
+        stranger.delete(f"{address}/link"),
+    ]
+    assert [reply.status_code for reply in refused] == [403] * 3
+    assert stranger.post(f"{address}/members", json=second).json()["role"] == "owner"
+    service.http.delete(f"{address}/link/{second['id']}")
+    assert stranger.get(address).json()["role"] == "reviewer"
+    (link,) = service.http.get(address).json()["links"]
+    assert (link["id"], len(link["members"]), stranger.get(address).json()["links"]) == (
+        first["id"],
+        1,
+        [],
+    )
+
+
+def test_an_archive_and_a_deletion_both_come_back(service, stranger):
+    project = new_project(service, SEEN[:1])
+    address, job = f"/v1/projects/{project}", run(service, project, SEEN[:3])
+    correct(service.http, job, 3, "x1")
+    file = {"file": ("zoo.zip", service.http.get(f"{address}/archive").content)}
+    copy = stranger.post("/v1/projects/archive", files=file).json()
+    assert (copy["examples"], copy["visitor_key"]) == (2, "other")
+    original = service.http.get(f"/v1/jobs/{job['id']}/download").text
+    assert stranger.get(f"/v1/jobs/{copy['jobs'][0]}/download").text == original
+    assert "archive" in stranger.post("/v1/projects/archive", files={"file": b"text"}).text
+
+    service.http.delete(address)
+    assert service.http.get(f"/v1/jobs/{job['id']}").status_code == 404
+    assert service.http.get("/v1/deleted").json()["deleted"][0]["id"] == project
+    assert stranger.post(f"/v1/deleted/{project}/restore").status_code == 404
+    assert service.post(f"/v1/deleted/{project}/restore").status_code == 204
+    assert service.http.get(f"/v1/jobs/{job['id']}/download").text == original
+
+
+def test_a_header_names_the_visitor_only_where_the_service_is_told_so(service, own_service):
+    def listed(at, **headers):
+        reply = httpx.get(f"{at.url}/v1/projects", headers=headers, trust_env=False)
+        return [project["id"] for project in reply.json()["projects"]]
+
+    own_service.up("--user-header", "User")
+    body = {"name": "Zoo", "codebook": BOOK, "examples": [example(SEEN[0])]}
+    _, made = (
+        httpx.post(
+            f"{at.url}/v1/projects", json=body, headers={"User": "ann"}, trust_env=False
+        ).json()["id"]
+        for at in (service, own_service)
+    )
+    assert (listed(service, User="ann"), listed(own_service, User="ann")) == ([], [made])
+    assert listed(own_service, User="bob") == listed(own_service, **{"X-Visitor-Key": "ann"}) == []
+    own_service.http.headers["User"] = "ann"
+    assert examples(own_service, made)[SEEN[0]]["given_by"]["label"]["name"] == "ann"
 
 
 def test_known_answers_are_imported_as_people_type_them(service):
@@ -242,7 +305,6 @@ def test_connect_has_the_librarys_methods_and_takes_a_column(service, tiny):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
-@pytest.mark.slow
 def test_a_kill_loses_no_correction_and_a_client_waits_it_out(own_service):
     service = own_service.up()
     project = new_project(service)

@@ -40,7 +40,7 @@ def rows_of(service, address):
 def test_the_least_sure_come_first_and_the_export_says_whose_answer_is_whose(service, address):
     before = rows_of(service, address)
     items = check(service, address, "doubtful", 10)
-    certainties = [max(item["answer"]["classification"]["scores"].values()) for item in items]
+    certainties = [max(item["answers"]["label"]["scores"].values()) for item in items]
     least = sorted(
         {row["text"]: float(row["confidence"]) for row in before if row["text"]}.values()
     )

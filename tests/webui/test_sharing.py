@@ -19,8 +19,8 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuReport
 from seqgpt_webui.diagnostics.history import endings
 from seqgpt_webui.diagnostics.strays import doubt
-from seqgpt_webui.jobs.database import DiskFullError
 from seqgpt_webui.jobs.quota import Quota
+from seqgpt_webui.store.database import DiskFullError
 from tests.support.jobs import create, numbered, progress, wait_for_state
 from tests.support.service import wait_for
 from tests.support.tables import as_xlsx
@@ -81,6 +81,7 @@ def test_faults_fail_no_request_and_leave_their_cause(own_service):
     ]
     assert databases[0].read_bytes() == b""
     assert service.http.delete(f"/v1/jobs/{jobs[0]['id']}").status_code == 204
+    assert service.http.delete(f"/v1/deleted/{jobs[0]['id']}").status_code == 204
     assert not databases[0].parent.exists()
     *_, stop, crash = (own for own in diagnostics(service)["incidents"] if own["program"] == WORKER)
     assert (crash["signal"], crash["actor"], stop["actor"]) == ("SIGKILL", None, "supervisorctl")
@@ -88,7 +89,6 @@ def test_faults_fail_no_request_and_leave_their_cause(own_service):
     assert not any(own["log"] for own in service.http.get("/v1/diagnostics").json()["incidents"])
 
 
-@pytest.mark.slow
 def test_a_text_that_keeps_killing_the_model_is_given_up_and_a_restart_is_waited_out(
     own_service, tmp_path
 ):

@@ -12,13 +12,15 @@ from seqgpt.codebook.questions import Choice, Values
 from seqgpt.results import Results
 from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.dataset import read_examples
-from seqgpt_webui.evaluation.known import Case, as_known
-from seqgpt_webui.jobs.answers import Correction
+from seqgpt_webui.evaluation.known import Comparison, as_known
 from seqgpt_webui.jobs.columns import Columns
-from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.learning.lesson import Lesson, teach, teaching
 from seqgpt_webui.pages import fit
-from seqgpt_webui.projects.examples import Example, Given, checked, read_known
-from seqgpt_webui.projects.lesson import Lesson, teach, teaching
+from seqgpt_webui.store.answer_data import AnswerData, as_answer
+from seqgpt_webui.store.examples import Example
+from seqgpt_webui.workspace.answer_rules import checked
+from seqgpt_webui.workspace.known_answers import read_known
+from tests.support.store import answers_of, spec_of
 from tests.support.tables import advance, as_csv, csv_rows
 
 TOTAL = Values({"total": {"type": "money", "one": True}})
@@ -47,10 +49,13 @@ def test_the_notes_of_a_download_are_about_the_corrected_values(make, answerer):
     job = make(
         as_csv([["text"], ["Ship it to $40"]]), **PAID | {"fields": read_fields(PAID["fields"])}
     )
-    (answers,) = advance(job, answerer).answers()
+    (answers,) = answers_of(advance(job, answerer))
 
     def note(*values):
-        person = {"fields": Correction(values={"city": list(values)})} if values else {}
+        given = as_answer(
+            job.spec.codebook.questions[0], "", AnswerData(values={"city": [*values]})
+        )
+        person = {"fields": given} if values else {}
         return Columns(job.spec).cells(replace(answers, person=person), "")[-1]
 
     assert "which currency" in note()
@@ -100,13 +105,13 @@ def test_the_command_and_the_route_take_types(service):
 
 
 def test_a_person_gives_one_value_too():
-    assert checked(TOTAL, Correction(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
+    assert checked(TOTAL, AnswerData(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
     with pytest.raises(InvalidInputError, match="one value"):
-        checked(TOTAL, Correction(values={"total": ["9", "10"]}))
+        checked(TOTAL, AnswerData(values={"total": ["9", "10"]}))
 
 
 def test_one_receipts_total_is_not_suggested_for_the_next():
-    examples = [Example("TOTAL 9.00", {"fields": Given(values={"total": ["9.00"]})})]
+    examples = [Example("TOTAL 9.00", {"fields": AnswerData(values={"total": ["9.00"]})})]
     lesson = teach(Lesson(Codebook((TOTAL,))), examples, {}, {})
     said = [{"fields": Extraction()}]
     assert lesson.improve(["SOUP 9.00\nTOTAL 12.00"], np.zeros((1, 0)), said) == [{}]
@@ -116,7 +121,9 @@ def test_one_receipts_total_is_not_suggested_for_the_next():
 def test_a_known_amount_is_met_by_its_whole_value_at_one_place(answered, is_right):
     text = "SOUP 9.00\nTOTAL RM 9.00\nCASH RM 10.00"
     known = as_known(text, [], {"total": ["9.00"]})
-    case = Case.of(TOTAL, text, known, Extraction(spans=spans_of(text, {"total": [answered]})))
+    case = Comparison.of(
+        TOTAL, text, known, Extraction(spans=spans_of(text, {"total": [answered]}))
+    )
     assert (case.known == case.given, len(case.known)) == (is_right, 1)
 
 
@@ -134,7 +141,7 @@ def test_a_persons_no_label_comes_back_from_a_download_and_is_learnt_from(tmp_pa
     rows = [["text", "label", "source", "model_label"], ["not checked", "", "model", ""]]
     rows += [[f"visit {n}", "", "person", "food"] for n in range(10)]
     (path := tmp_path / "done.csv").write_text(as_csv(rows))
-    spec = Spec.resolve(path, path.name, {"codebook": Codebook((ASPECTS,)), "column": "text"})
+    spec = spec_of(path, path.name, codebook=Codebook((ASPECTS,)), column="text")
     examples = list(read_known(path, spec))
     assert [example.answers["label"].labels for example in examples] == [[]] * 10
     assert len(teaching(ASPECTS, examples)) == 10

@@ -1,9 +1,17 @@
-"""The secret that a caller offers, which the door and the admin's actions both check."""
+"""The secrets that a caller offers: the access key or admin token, and a visitor's key."""
 
 import base64
 import secrets
 
 from starlette.datastructures import Headers
+
+VISITOR_COOKIE = "seqgpt_visitor"
+_COOKIE_KEPT_S = 400 * 24 * 3600  # the longest that browsers allow
+
+
+def visitor_cookie(key: str) -> str:
+    """The value of a Set-Cookie header."""
+    return f"{VISITOR_COOKIE}={key}; Max-Age={_COOKIE_KEPT_S}; Path=/; HttpOnly; SameSite=Lax"
 
 
 def offered_secret(headers: Headers) -> str:

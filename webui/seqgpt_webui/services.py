@@ -1,11 +1,9 @@
 """The long-lived parts of the web process, which the API and the pages share."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Any, Literal
 
 from starlette.requests import Request
 
@@ -16,55 +14,63 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.diagnostics.admin import Admin
 from seqgpt_webui.diagnostics.monitor import Monitor
 from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.jobs.folders import Damaged
-from seqgpt_webui.jobs.job import Job, JobState
-from seqgpt_webui.jobs.manager import Jobs, Visitor
-from seqgpt_webui.jobs.messages import CANCELLED_BY_ADMIN, PAUSED_BY_ADMIN
-from seqgpt_webui.projects.manager import Projects
+from seqgpt_webui.store.answers import in_text_order
+from seqgpt_webui.store.folders import Damaged
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.messages import CANCELLED_BY_ADMIN, PAUSED_BY_ADMIN
+from seqgpt_webui.store.progress import JobState
+from seqgpt_webui.workspace.visitors import Visitor
+from seqgpt_webui.workspace.workspace import Workspace
 
 
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.gateway = Gateway(settings)
-        self.jobs = Jobs(settings, self.gateway, self.gateway.for_runners)
+        self._workspace = workspace = Workspace(settings, self.gateway, self.gateway.for_runners)
+        self.jobs, self.projects, self.reviews = (
+            workspace.jobs,
+            workspace.projects,
+            workspace.reviews,
+        )
+        self.trash, self.uploads, self.quota = workspace.trash, workspace.uploads, workspace.quota
         self.monitor = Monitor(settings, self.gateway, self.jobs)
         self.admin = Admin(settings, self.monitor)
-        self.projects = Projects(settings.home / "projects", self.jobs)
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
-        await asyncio.to_thread(self.projects.load)
-        async with self.monitor.running(), self.jobs.running():
+        async with self.monitor.running(), self._workspace.running():
             yield
 
     def visitor(self, request: Request) -> Visitor:
-        return Visitor(request.state.visitor_key, self.admin.is_admin(request))
+        visitor: Visitor = request.state.visitor
+        return replace(visitor, is_admin=self.admin.is_admin(request))
 
-    async def change_job(
-        self, request: Request, job: Job | Damaged, state: JobState | Literal["deleted"]
-    ) -> None:
-        """What an admin does to somebody else's job is audited, and the job says so."""
-        is_own = self._is_own(request, job)
-        if state == "deleted":
-            await self.jobs.delete(job)
-        elif isinstance(job, Job):
-            say = {"paused": PAUSED_BY_ADMIN, "cancelled": CANCELLED_BY_ADMIN}.get(state)
-            await self.jobs.change(job, state, say() if say and not is_own else "")
-        if not is_own:
-            self.admin.authorize(request).changed_job(job.id, state)
+    async def change_job(self, request: Request, job: Job, state: JobState) -> None:
+        """Where an admin does it to somebody else's job, the job says so."""
+        visitor, why = self.visitor(request), ""
+        if not self.jobs.is_visitors(visitor, job) and state != "running":
+            why = PAUSED_BY_ADMIN() if state == "paused" else CANCELLED_BY_ADMIN()
+        await self.jobs.change(visitor, job, state, why)
+        self._audit(request, job, state)
 
     async def retry_job(self, request: Request, job: Job) -> None:
-        """An admin's retry of somebody else's job is audited too."""
         await self.jobs.retry(job)
-        if not self._is_own(request, job):
-            self.admin.authorize(request).changed_job(job.id, "retried")
+        self._audit(request, job, "retried")
 
-    def _is_own(self, request: Request, job: Job | Damaged) -> bool:
-        visitor = replace(self.visitor(request), is_admin=False)
-        return job in (*self.jobs.of(visitor), *self.jobs.damaged(visitor))
+    async def delete_job(self, request: Request, job: Job | Damaged) -> None:
+        await self.trash.delete(self.visitor(request), job)
+        self._audit(request, job, "deleted")
 
-    async def answer(self, visitor: Visitor, project_id: str, texts: Any, **options: Any) -> Reply:
+    def _audit(self, request: Request, job: Job | Damaged, done: str) -> None:
+        """What an admin does to somebody else's job."""
+        visitor = self.visitor(request)
+        if visitor.is_admin and not self.jobs.is_visitors(visitor, job):
+            self.admin.authorize(request).changed_job(job.id, done)
+
+    async def answer(
+        self, visitor: Visitor, project_id: str, texts: str | list[str], *, use_cache: bool = True
+    ) -> Reply:
         """As the project would: from memory, or by the model with what was learnt."""
         project, replies = self.projects.get(visitor, project_id), list[Reply]()
         started_s = time.perf_counter()
@@ -73,9 +79,11 @@ class Services:
             replies.append(await self.gateway.infer(request))
             return replies[-1]
 
-        asked = Asked.of(project.about.codebook, texts, **options)
-        found = await self.projects.teacher(project).answering(send)(asked)
-        results = [{q.name: own.suggestion(q) for q in asked.codebook.questions} for own in found]
+        asked = Asked.of(project.settings.codebook, texts, use_cache=use_cache)
+        results = [
+            {q.name: in_text_order(answers.best(q)) for q in asked.codebook.questions}
+            for answers in await self.projects.answering(project, send)(asked)
+        ]
         stages = (sum(getattr(r.timing_ms, stage) for r in replies) for stage in STAGES[1:])
         timing = Timing.of((time.perf_counter() - started_s) * 1000, *stages)
         model = (await self.gateway.status()).model

@@ -2,14 +2,10 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, TypeVar
-
-F = TypeVar("F")
 
 # Set at the door for each request, and by a job for its own task. Turns are taken by it.
 caller: ContextVar[str] = ContextVar("caller", default="")
@@ -67,32 +63,18 @@ def running(title: str, job: str = "") -> Iterator[Work]:
         finally:
             outer.title = before
         return
-    _under_way.append(own := Work(title, job))
-    token = _current.set(own)
+    _under_way.append(begun := Work(title, job))
+    token = _current.set(begun)
     try:
-        yield own
+        yield begun
     finally:
         _current.reset(token)
-        _under_way.remove(own)
-
-
-def as_one(title: Callable[[], str]) -> Callable[[F], F]:
-    """For a coroutine function whose steps should be listed as one piece of work."""
-
-    def decorate(function: Any) -> Any:
-        @wraps(function)
-        async def wrapper(*args: Any, **kwargs: Any) -> Any:
-            with running(title()):
-                return await function(*args, **kwargs)
-
-        return wrapper
-
-    return decorate
+        _under_way.remove(begun)
 
 
 def charge(seconds: float) -> None:
-    if own := _current.get():
-        own.charges.append((time.time(), seconds))
+    if current := _current.get():
+        current.charges.append((time.time(), seconds))
 
 
 def under_way() -> list[Work]:

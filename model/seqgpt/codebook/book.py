@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar, cast, get_args
 
 from seqgpt.codebook import limits
 from seqgpt.codebook.names import check_keys, clean_names, read_names
@@ -84,28 +85,15 @@ class Codebook:
 
     def with_label(self, question: str, label: str, in_place_of: str | None = None) -> Self:
         """Add a label to a choice, or rename one. A name that is there already merges the two."""
-        data = self.to_data()
-        own: Any = next((q for q in data["questions"] if q["name"] == question), {})
-        if own.get("kind") != Choice.kind or clean_names([label], 1) != (label,):
+        choice = next((q for q in self.of_kind(Choice) if q.name == question), None)
+        if not choice or choice.kind != Choice.kind or clean_names([label], 1) != (label,):
             raise InvalidInputError(
                 messages.CANNOT_TAKE_LABEL(name=question[:80], label=label[:80])
             )
-        labels = (
-            own["labels"] if isinstance(own["labels"], dict) else dict.fromkeys(own["labels"], "")
-        )
-        if in_place_of not in (None, *labels, own["none"] or None):
-            raise InvalidInputError(messages.NO_SUCH_LABEL(name=question, label=in_place_of))
-        if label in (*labels, own["none"]):
-            own["labels"] = {
-                x: words for x, words in labels.items() if x != in_place_of or x == label
-            }
-            own["none"] *= in_place_of != own["none"] or label == own["none"]
-        elif in_place_of is None:
-            own["labels"] = labels | {label: ""}
-        else:
-            own["labels"] = {label if x == in_place_of else x: words for x, words in labels.items()}
-            own["none"] = label if in_place_of == own["none"] else own["none"]
-        return self.from_data(data)
+        if in_place_of is not None and in_place_of not in choice.outcomes:
+            raise InvalidInputError(messages.NO_SUCH_LABEL(name=question, label=in_place_of[:80]))
+        changed = _with_label(choice, label, in_place_of)
+        return type(self)(tuple(changed if q is choice else q for q in self.questions))
 
     def of_kind(self, kind: type[Q]) -> list[Q]:
         return [question for question in self.questions if isinstance(question, kind)]
@@ -117,6 +105,26 @@ def questions_of(form: Mapping[str, Any]) -> tuple[Question, ...]:
     filled = (kind for kind, own in given if isinstance(own, Mapping) or read_names(own))
     more = form["codebook"].questions if form.get("codebook") else ()
     return (*(kind.from_form(form) for kind in filled), *more)
+
+
+def _with_label(choice: Choice, label: str, in_place_of: str | None) -> Choice:
+    definitions = dict(zip_longest(choice.labels, choice.definitions, fillvalue=""))
+    none = choice.none
+    if label in choice.outcomes:
+        if in_place_of in (None, label):
+            return choice
+        definitions = {name: words for name, words in definitions.items() if name != in_place_of}
+        none = "" if in_place_of == none else none
+    elif in_place_of is None:
+        definitions[label] = ""
+    elif in_place_of == none:
+        none = label
+    else:
+        definitions = {
+            label if name == in_place_of else name: words for name, words in definitions.items()
+        }
+    # A question takes a map of definitions apart, as it does a codebook's.
+    return replace(choice, labels=cast(tuple[str, ...], definitions), definitions=(), none=none)
 
 
 def _question(entry: object, number: int) -> Question:

@@ -6,6 +6,7 @@ form, and a flag of the commands.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from itertools import zip_longest
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -140,6 +141,13 @@ class Choice(_Listing):
     def outcomes(self) -> tuple[str, ...]:
         """Every label that an answer can carry."""
         return (*self.labels, self.none) if self.none else self.labels
+
+    def with_outcomes(self, labels: Sequence[str]) -> Self:
+        """For reading answers whose labels have changed since. It is unchecked, so never asked."""
+        question = copy(self)
+        for key, value in (("labels", tuple(labels)), ("definitions", ()), ("none", "")):
+            object.__setattr__(question, key, value)
+        return question
 
     def to_data(self) -> dict[str, Any]:
         defined = dict(zip(self.labels, self.definitions, strict=False))

@@ -13,7 +13,7 @@ _INNER = ("detail", "reason", "step")
 @lru_cache(maxsize=256)
 def recognise(sentence: str) -> str:
     for phrase in BY_CODE.values() if len(sentence) <= _MAX_CHARS else ():
-        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(phrase.en))
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(phrase.english))
         if not phrase.code.startswith("phrase.") and (
             match := re.fullmatch(pattern, sentence, re.DOTALL)
         ):

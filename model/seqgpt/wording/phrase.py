@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import reduce
-from typing import Annotated, Any, Literal, Self
-
-Language = Literal["en", "zh"]
+from typing import Annotated, Any, Self
 
 # Give this to pydantic when it writes for our own reading. Otherwise messages become English.
 WITH_CODES = {"codes": True}
@@ -12,10 +10,10 @@ BY_CODE: dict[str, "Phrase"] = {}
 
 
 class Phrase:
-    """A pair of `str.format` templates with the same placeholders."""
+    """An English `str.format` template. Catalogues translate it, by its words and its `context`."""
 
-    def __init__(self, en: str, zh: str) -> None:
-        self.en, self.zh, self.code = en, zh, ""
+    def __init__(self, english: str, *, context: str = "") -> None:
+        self.english, self.context, self.code = english, context, ""
 
     def __call__(self, /, **arguments: object) -> "Message":
         return Message(self, arguments)
@@ -32,7 +30,7 @@ class Message(str):
 
     def __new__(cls, phrase: Phrase, arguments: Mapping[str, object]) -> Self:
         filled = {name: v if isinstance(v, str) else str(v) for name, v in arguments.items()}
-        message = super().__new__(cls, phrase.en.format_map(filled))
+        message = super().__new__(cls, phrase.english.format_map(filled))
         message.phrase, message.arguments = phrase, filled
         return message
 
@@ -48,13 +46,6 @@ def give_codes(prefix: str, names: Mapping[str, object]) -> None:
         elif isinstance(phrase, Phrase):
             phrase.code = f"{prefix}.{name.lower()}"
             BY_CODE[phrase.code] = phrase
-
-
-def in_words(said: str, language: Language) -> str:
-    """Anything but a message, such as a user's text or a library's error, stays as it is."""
-    if language == "en" or not isinstance(said, Message):
-        return said
-    return said.phrase.zh.format_map({n: in_words(v, language) for n, v in said.arguments.items()})
 
 
 def joined(sentences: Iterable[str]) -> str:
@@ -102,6 +93,6 @@ class _KeepsItsCode:
 # For a field that holds a message, and crosses the worker's socket or is stored.
 Said = Annotated[str, _KeepsItsCode()]
 
-BOTH = Phrase("{first} {second}", "{first}{second}")
-ONE_MORE = Phrase("{first}, {second}", "{first}，{second}")
+BOTH = Phrase("{first} {second}")
+ONE_MORE = Phrase("{first}, {second}")
 give_codes("phrase", {"BOTH": BOTH, "ONE_MORE": ONE_MORE})

@@ -1,29 +1,32 @@
 """Routes that look at the rows of a job, or of all the jobs of a project."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from seqgpt.codebook.answers import Source
 from seqgpt.values.dates import Order
+from seqgpt_webui.api.dependencies import TheJob, TheProject
 from seqgpt_webui.api.errors import documented
-from seqgpt_webui.api.jobs import as_download, own_job
-from seqgpt_webui.api.projects import own_project
+from seqgpt_webui.api.schemas import Signed
+from seqgpt_webui.api.transfers import as_download
 from seqgpt_webui.files.limits import MAX_LINES
+from seqgpt_webui.findings.browse import browse, write_matches
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.findings.trends import Trends, trends
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.answers import Correction, checked_questions
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.rows import View
-from seqgpt_webui.jobs.splits import Period, Split
 from seqgpt_webui.messages import COUNTING
-from seqgpt_webui.projects.browse import browse, write_examples, write_matches
-from seqgpt_webui.projects.project import Project
-from seqgpt_webui.projects.scope import Scope
-from seqgpt_webui.projects.trends import Trends, trends
 from seqgpt_webui.services import Services
+from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
+from seqgpt_webui.store.groups import Period, Split
+from seqgpt_webui.store.rows import Row, Rows
+from seqgpt_webui.store.search import View
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 
@@ -39,9 +42,21 @@ class ListedRow:
     row: int
     text: str
     # The best there are, by the questions' names.
-    answers: dict[str, Correction]
+    answers: dict[str, AnswerData]
     source: Source
     confidence: float
+    # For the questions that a person has answered.
+    given_by: dict[str, Signed]
+    # For changing it in the review.
+    stamp: str
+
+    @classmethod
+    def of(cls, rows: Rows, row: Row) -> "ListedRow":
+        answers = row.answers
+        best = {q.name: as_data(answers.best(q)) for q in answerable(rows.codebook)}
+        signed = {name: by for name, by in Signed.of(row.example).items() if name in answers.person}
+        about = (answers.source, answers.confidence, signed, row.stamp)
+        return cls(rows.job.id, row.number, row.text, best, *about)
 
 
 @dataclass(frozen=True)
@@ -50,40 +65,38 @@ class RowPage:
     count: int
     # Whether there are more than were counted.
     has_more: bool
+    # Of a project: rows that an older job has too, and that are listed once.
+    repeats: int
 
 
 def finding_routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["Rows and trends"], responses=documented(404, 409, 422))
-    OwnProject = Annotated[Project, own_project(services)]  # noqa: N806
-    Viewed = Annotated[View, Depends()]  # noqa: N806
 
-    def of_job(job: Annotated[Job, own_job(services)]) -> Scope:
-        return Scope([job])
+    async def of_job(job: TheJob) -> Scope:
+        return Scope.of_job(job)
 
-    def of_project(project: OwnProject) -> Scope:
-        return services.projects.scope(project)
+    async def of_project(project: TheProject, http: Request) -> Scope:
+        return await while_connected(http, services.projects.scope(project))
 
-    def add_routes(prefix: str, scoping: Any) -> None:
+    def add_routes(prefix: str, scoping: Callable[..., Awaitable[Scope]]) -> None:
         @router.get(f"{prefix}/rows", response_model=RowPage)
         async def rows(
             scope: Annotated[Scope, Depends(scoping)],
-            view: Viewed,
+            view: Annotated[View, Depends()],
             paging: Annotated[Paging, Depends()],
             http: Request,
-        ) -> Any:
+        ) -> RowPage | FileResponse:
             """The answered rows that match."""
             if view.by:
-                await while_connected(
-                    http, run_in_subprocess(COUNTING(), scope.prepare, Split(view.by, view.period))
-                )
+                split = Split(view.by, view.period)
+                await while_connected(http, run_in_subprocess(COUNTING(), scope.prepare, split))
             if paging.format == "csv":
-                return await as_download(http, "seqgpt-rows.csv", write_matches, scope, view)
+                return await as_download(
+                    http, "seqgpt-rows.csv", partial(write_matches, scope, view)
+                )
             found = await asyncio.to_thread(browse, scope, view, paging.offset, paging.limit)
-            listed = []
-            for job, (number, text, own) in found.rows:
-                best = {q.name: own.as_correction(q) for q in checked_questions(job.codebook)}
-                listed.append(ListedRow(job.id, number, text, best, own.source, own.confidence))
-            return RowPage(listed, found.count, found.has_more)
+            listed = [ListedRow.of(*row) for row in found.rows]
+            return RowPage(listed, found.count, found.has_more, scope.repeated_rows)
 
         @router.get(f"{prefix}/trends")
         async def counted(
@@ -100,16 +113,11 @@ def finding_routes(services: Services) -> APIRouter:
             order: Order | None = "ymd" if year_first else None
             if day_first is not None and not year_first:
                 order = "dmy" if day_first else "mdy"
-            return await while_connected(
-                http,
-                run_in_subprocess(COUNTING(), trends, scope, split, by_job=by_job, order=order),
+            counting = run_in_subprocess(
+                COUNTING(), trends, scope, split, by_job=by_job, order=order
             )
+            return await while_connected(http, counting)
 
     add_routes("/jobs/{job_id}", of_job)
     add_routes("/projects/{project_id}", of_project)
-
-    @router.get("/projects/{project_id}/examples.csv", include_in_schema=False)
-    async def examples(project: OwnProject, view: Viewed, http: Request) -> Any:
-        return await as_download(http, "seqgpt-examples.csv", write_examples, project, view)
-
     return router

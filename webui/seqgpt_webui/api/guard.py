@@ -17,11 +17,12 @@ from seqgpt_webui.api.errors import error_response
 from seqgpt_webui.credentials import is_same_secret, offered_secret
 from seqgpt_webui.errors import ForbiddenError, NotFoundError, UnauthorizedError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
-from seqgpt_webui.projects.exchange import MAX_PROJECT_BYTES
+from seqgpt_webui.workspace.exchange import MAX_PROJECT_BYTES
 
 # Gradio would serve uploads back to anyone, and relay outside URLs. The pages need none of this.
 _UNUSED_GRADIO_ROUTES = re.compile(r"/gradio_api/(file[=/]|proxy=|stream/|deep_link)")
-UPLOAD_ROUTES = re.compile(r"/v1/jobs|/v1/projects/\w+/examples/file|(/zh)?/gradio_api/upload")
+UPLOAD_ROUTES = re.compile(r"/v1/jobs|/v1/projects/\w+/examples/file|(/\w+)?/gradio_api/upload")
+ARCHIVE_ROUTE = "/v1/projects/archive"
 _FORM_BYTES = 2**19  # beside the file
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -32,6 +33,7 @@ class Guard:
         self._sub_path = settings.sub_path
         self._public = settings.public_addresses
         self._names = {"localhost", settings.host.lower(), socket.gethostname().lower()}
+        self._visitor_bytes = int(settings.visitor_quota_gb * 2**30)
         self._keys = []
         if settings.access_key:
             self._keys = [settings.access_key, Home(settings.home).admin_token()]
@@ -54,6 +56,8 @@ class Guard:
             limit_bytes = MAX_PROJECT_BYTES if path == "/v1/projects" else MAX_BODY_BYTES
             if UPLOAD_ROUTES.fullmatch(path):
                 limit_bytes = MAX_FILE_BYTES + _FORM_BYTES
+            elif path == ARCHIVE_ROUTE:  # it holds many files
+                limit_bytes = self._visitor_bytes
             receive = _limited(receive, headers, limit_bytes)
         except SeqGPTError as error:
             response = error_response(error)

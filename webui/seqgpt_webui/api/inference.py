@@ -12,10 +12,9 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Generate, Translate, Values
 from seqgpt.engine.request import Reply, Request
 from seqgpt_webui.api import schemas
+from seqgpt_webui.api.dependencies import TheVisitor
 from seqgpt_webui.api.errors import documented
-from seqgpt_webui.api.jobs import calling
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.manager import Visitor
 from seqgpt_webui.services import Services
 
 
@@ -36,7 +35,7 @@ def inference_routes(services: Services) -> APIRouter:
     async def analyze(
         body: schemas.AnalyzeBody,
         ask: Model,
-        caller: Annotated[Visitor, calling(services)],
+        visitor: TheVisitor,
         http: HttpRequest,
         response: Response,
     ) -> Any:
@@ -44,7 +43,7 @@ def inference_routes(services: Services) -> APIRouter:
         if body.project is None:
             reply = await ask(body.request(Codebook.from_data(body.codebook)))
         else:
-            answering = services.answer(caller, body.project, body.given, use_cache=body.cache)
+            answering = services.answer(visitor, body.project, body.given, use_cache=body.cache)
             reply = _noted(await while_connected(http, answering), response)
         return vars(reply) | {"results": [{"answers": answers} for answers in reply.results]}
 

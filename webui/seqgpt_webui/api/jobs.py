@@ -1,51 +1,34 @@
 """Routes for file jobs."""
 
 import asyncio
-import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Header, Request, UploadFile
+from fastapi import APIRouter, Form, Request
 from fastapi.responses import FileResponse
 from pydantic import Field
-from starlette.types import Receive, Scope, Send
 
-from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.book import Codebook, questions_of
 from seqgpt.codebook.names import split_each
 from seqgpt.codebook.notation import read_fields
-from seqgpt.codebook.questions import KINDS
-from seqgpt.wording.phrase import Language
+from seqgpt.codebook.questions import KINDS, Question
+from seqgpt_webui.api.dependencies import TheJob, TheVisitor
 from seqgpt_webui.api.errors import documented
-from seqgpt_webui.api.schemas import Body, with_settings_of
-from seqgpt_webui.api.visitors import HEADER
-from seqgpt_webui.files.documents import Named
+from seqgpt_webui.api.schemas import with_settings_of
+from seqgpt_webui.api.transfers import FileForm, as_download, uploaded
+from seqgpt_webui.findings.trends import export_with_trends
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.database import writing
 from seqgpt_webui.jobs.export import SUFFIXES, Output, natural_output
-from seqgpt_webui.jobs.job import Job, JobState
-from seqgpt_webui.jobs.manager import JobStatus, Visitor
-from seqgpt_webui.messages import WRITING
-from seqgpt_webui.projects.trends import export_with_trends
+from seqgpt_webui.languages import Language
 from seqgpt_webui.services import Services
-from seqgpt_webui.subprocesses import run_in_subprocess
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.progress import JobState
+from seqgpt_webui.workspace.status import JobStatus
+from seqgpt_webui.workspace.visitors import Visitor
 
 _CHANGES: dict[str, JobState] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
-
-
-class FileForm(Body):
-    file: list[UploadFile] = Field(description="A table, or documents, or a zip of documents.")
-    known_column: str | None = Field(None, description="The column of right answers.")
-    column: str | None = Field(None, description="The text column. Guessed when left out.")
-    sheet: str | None = None
-    header_row: int | None = Field(None, ge=0, description="From 1. 0 says that there is none.")
-    first_row: int | None = Field(None, ge=1, description="Where the data begins.")
-    encoding: str | None = None
-    separator: str | None = None
-    quotes: str | None = Field(None, description="standard, backslash or none.")
 
 
 @with_settings_of(*KINDS.values())
@@ -58,6 +41,14 @@ class JobForm(FileForm):
     project: str = Field("", description="A project's id, in place of any questions.")
     language: Language = Field("en", description="Of the notes and the summary.")
 
+    def questions(self) -> tuple[Question, ...]:
+        read = {
+            "labels": split_each(self.labels),
+            "fields": read_fields(self.fields),
+            "codebook": Codebook.from_text(self.codebook, "codebook") if self.codebook else None,
+        }
+        return questions_of(vars(self) | read)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CreatedJob(JobStatus):
@@ -65,137 +56,70 @@ class CreatedJob(JobStatus):
     visitor_key: str
 
 
-def calling(services: Services) -> Any:
-    async def visitor(
-        request: Request, _: Annotated[str | None, Header(alias=HEADER)] = None
-    ) -> Visitor:
-        return services.visitor(request)
-
-    return Depends(visitor)
-
-
-def own_job(services: Services) -> Any:
-    """A dependency: the job that the path names, if it is the caller's."""
-
-    async def job(job_id: str, caller: Annotated[Visitor, calling(services)]) -> Job:
-        return services.jobs.get(caller, job_id)
-
-    return Depends(job)
-
-
 def job_routes(services: Services) -> APIRouter:
     router = APIRouter(
-        prefix="/v1/jobs", tags=["File jobs"], responses=documented(404, 409, 413, 422, 507)
+        prefix="/v1/jobs", tags=["File jobs"], responses=documented(403, 404, 409, 413, 422, 507)
     )
     jobs = services.jobs
 
-    Caller = Annotated[Visitor, calling(services)]  # noqa: N806
-    OwnJob = Annotated[Job, own_job(services)]  # noqa: N806
+    async def created(job: Job, visitor: Visitor) -> CreatedJob:
+        return CreatedJob(
+            **vars(await asyncio.to_thread(jobs.status, job)), visitor_key=visitor.key
+        )
 
     @router.post("", status_code=201)
     async def create(
         form: Annotated[JobForm, Form(media_type="multipart/form-data")],
-        caller: Caller,
+        visitor: TheVisitor,
         http: Request,
     ) -> CreatedJob:
         """Upload a file and start on it."""
-        said = vars(form) | {"labels": split_each(form.labels), "fields": read_fields(form.fields)}
-        if form.codebook:
-            said["codebook"] = await asyncio.to_thread(
-                Codebook.from_text, form.codebook, "codebook"
-            )
-        if form.project:
-            said = services.projects.get(caller, form.project).in_form(said)
+        questions = await asyncio.to_thread(form.questions)
+        project = services.projects.get(visitor, form.project) if form.project else None
         async with uploaded(services, http, form.file) as path:
-            job = await while_connected(http, jobs.create(caller, path, path.name, said))
-        return CreatedJob(**vars(jobs.status(job)), visitor_key=caller.key)
+            starting = jobs.start(visitor, path, form.choices(form.language), questions, project)
+            return await created(await while_connected(http, starting), visitor)
 
     @router.get("")
-    async def list_jobs(caller: Caller) -> dict[str, list[JobStatus]]:
+    def list_jobs(visitor: TheVisitor) -> dict[str, list[JobStatus]]:
         """The caller's jobs, the newest first."""
-        return {
-            "jobs": [*map(jobs.status, jobs.of(caller)), *map(jobs.status, jobs.damaged(caller))]
-        }
+        return {"jobs": jobs.statuses(visitor)}
 
     @router.get("/{job_id}")
-    async def progress(job_id: str, caller: Caller) -> JobStatus:
-        return jobs.status(jobs.find(caller, job_id))
+    def progress(job_id: str, visitor: TheVisitor) -> JobStatus:
+        return jobs.status(jobs.find(visitor, job_id))
 
     def add_change(verb: str, state: JobState) -> None:
         @router.post(f"/{{job_id}}/{verb}", name=verb)
-        async def change(job: OwnJob, http: Request) -> JobStatus:
+        async def change(job: TheJob, http: Request) -> JobStatus:
             await services.change_job(http, job, state)
-            return jobs.status(job)
+            return await asyncio.to_thread(jobs.status, job)
 
     for verb, state in _CHANGES.items():
         add_change(verb, state)
 
     @router.post("/{job_id}/retry")
-    async def retry(job: OwnJob, http: Request) -> JobStatus:
+    async def retry(job: TheJob, http: Request) -> JobStatus:
         """Run the failed rows of a job that has ended again, and no others."""
         await services.retry_job(http, job)
-        return jobs.status(job)
+        return await asyncio.to_thread(jobs.status, job)
+
+    @router.post("/{job_id}/again", status_code=201)
+    async def run_again(job: TheJob, visitor: TheVisitor, http: Request) -> CreatedJob:
+        """A new job on the same file, with its project's codebook and every correction."""
+        return await created(await while_connected(http, jobs.run_again(visitor, job)), visitor)
 
     @router.get("/{job_id}/download", response_class=FileResponse)
-    async def download(job: OwnJob, http: Request, format: Output | None = None) -> FileResponse:
+    async def download(job: TheJob, http: Request, format: Output | None = None) -> FileResponse:
         """The table with the results so far. By default it is of the kind that was uploaded."""
         output = format or natural_output(job)
         ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
-        stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
-        name = f"{stem}.{ending}{SUFFIXES[output]}"
-        return await as_download(http, name, export_with_trends, job, output)
+        name = f"{Path(job.spec.file_name).stem}.{ending}{SUFFIXES[output]}"
+        return await as_download(http, name, partial(export_with_trends, job, output))
 
     @router.delete("/{job_id}", status_code=204)
-    async def delete(job_id: str, caller: Caller, http: Request) -> None:
-        """Remove the job, its answers and its copy of the file."""
-        await services.change_job(http, jobs.find(caller, job_id), "deleted")
+    async def delete(job_id: str, visitor: TheVisitor, http: Request) -> None:
+        """It can be restored for 7 days. Then its answers and its copy of the file are removed."""
+        await services.delete_job(http, jobs.find(visitor, job_id))
 
     return router
-
-
-@asynccontextmanager
-async def uploaded(
-    services: Services, http: Request, files: list[UploadFile]
-) -> AsyncIterator[Path]:
-    """As one table, for the length of the request."""
-
-    def save(folder: str) -> list[Named]:
-        named = [(Path(folder, str(n)), file.filename or "") for n, file in enumerate(files)]
-        for (path, _), upload in zip(named, files, strict=True):
-            with writing(), path.open("wb") as copy:
-                shutil.copyfileobj(upload.file, copy)
-        return named
-
-    uploads, caller = services.jobs.uploads, services.visitor(http)
-    with writing(), TemporaryDirectory() as folder:
-        named = await asyncio.to_thread(save, folder)
-        key = await while_connected(http, uploads.add(caller.owner, named))
-    path = uploads.get(caller.owner, key)
-    try:
-        yield path
-    finally:
-        shutil.rmtree(path.parent, ignore_errors=True)
-
-
-async def as_download(
-    http: Request, name: str, write: Callable[..., None], *arguments: object
-) -> FileResponse:
-    """`write` gets the path last. It is stopped if the caller leaves."""
-    with writing():
-        path = Path(mkdtemp()) / "download"
-    try:
-        await while_connected(http, run_in_subprocess(WRITING(), write, *arguments, path))
-    except BaseException:
-        shutil.rmtree(path.parent, ignore_errors=True)
-        raise
-    return _Download(path, filename=name)
-
-
-class _Download(FileResponse):
-    """Removes its folder afterwards, also when the caller leaves halfway."""
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            shutil.rmtree(Path(self.path).parent, ignore_errors=True)

@@ -12,6 +12,7 @@ from seqgpt.codebook.questions import Choice, Generate, Question, Values, settin
 from seqgpt.engine.request import Request, Timing
 from seqgpt.engine.status import SelfTest
 from seqgpt.serving.protocol import WorkerState
+from seqgpt_webui.store.examples import Example
 
 R = TypeVar("R")
 B = TypeVar("B", bound=type[BaseModel])
@@ -52,9 +53,10 @@ class Body(BaseModel):
 def with_settings_of(*kinds: type[Question]) -> Callable[[B], B]:
     """Give a body a key for each setting of these questions."""
     keys: dict[str, Any] = {}
-    for own in settings_of(*kinds):
-        low, high = own.range or (None, None)
-        keys[own.name] = (own.type, Field(own.default, description=own.help, ge=low, le=high))
+    for setting in settings_of(*kinds):
+        low, high = setting.range or (None, None)
+        described = Field(setting.default, description=setting.help, ge=low, le=high)
+        keys[setting.name] = (setting.type, described)
 
     def extend(base: Any) -> Any:
         return create_model(base.__name__, __base__=base, **keys)
@@ -141,6 +143,18 @@ class GenerateBody(Body):
 AnyAnswer = Annotated[
     Classification | Extraction | RecordList | Translation, Field(discriminator="kind")
 ]
+
+
+class Signed(BaseModel):
+    """Who gave an answer."""
+
+    name: str = Field(description="As `--user-header` has it, or else the start of their id.")
+    at: float | None = Field(description="Null where an older release did not note it.")
+
+    @classmethod
+    def of(cls, example: Example | None) -> dict[str, "Signed"]:
+        signatures = example.signatures if example else {}
+        return {question: cls(name=by.name, at=by.at) for question, by in signatures.items()}
 
 
 class Analysis(BaseModel):

@@ -24,12 +24,13 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.cli.sidecars import read_sidecars
 from seqgpt_webui.cli.texts import Fields, Labels
 from seqgpt_webui.evaluation.dataset import Example, read_examples
-from seqgpt_webui.evaluation.known import Case, as_known, gain, judge
+from seqgpt_webui.evaluation.known import Comparison, as_known, gain, judge
 from seqgpt_webui.evaluation.messages import NO_KNOWN_ANSWERS
 from seqgpt_webui.evaluation.metrics import LabelReport, SpanReport
+from seqgpt_webui.files.table import Reading
 from seqgpt_webui.jobs.runner import answer_texts
-from seqgpt_webui.jobs.spec import Spec
-from seqgpt_webui.projects.examples import read_known
+from seqgpt_webui.store.spec import FileChoices, Spec
+from seqgpt_webui.workspace.known_answers import read_known
 
 _CHUNK_TEXTS = 16
 _MAX_PICTURED_LABELS = 12
@@ -47,7 +48,7 @@ class Run:
     served: str
     models: list[str]
     seconds_a_row: float
-    cases: list[Case]
+    cases: list[Comparison]
 
 
 @with_settings(*MODEL_FLAGS, of=[Choice, Values])
@@ -78,9 +79,9 @@ def eval_(
     if codebook:
         if labels or fields or compare or compare_labels:
             raise InvalidInputError("--codebook goes with no --labels, --fields or comparison.")
-        return _measure_each(
-            settings, existing(file), Codebook.load(codebook), form, limit, as_json
-        )
+        choices = FileChoices(Reading(column=column), known_column)
+        spec = Spec.resolve(existing(file), file.name, Codebook.load(codebook), choices)
+        return _measure_each(settings, file, spec, limit, as_json)
     names, examples = read_examples(existing(file), form, *read_sidecars(file))
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")
@@ -104,16 +105,14 @@ def eval_(
 def _measure_each(
     settings: Settings,
     file: Path,
-    codebook: Codebook,
-    form: dict[str, Any],
+    spec: Spec,
     limit: int | None,
     as_json: bool,
 ) -> None:
     """The columns are read as a project reads known answers."""
-    spec = Spec.resolve(file, file.name, form | {"codebook": codebook})
     known, runs = list(islice(read_known(file, spec), limit)), {}
-    for question in (q for q in codebook.questions if isinstance(q, Choice | Values)):
-        given = ((own.text, own.answer(question)) for own in known)
+    for question in (q for q in spec.codebook.questions if isinstance(q, Choice | Values)):
+        given = ((example.text, example.answers.get(question.name)) for example in known)
         if examples := [
             Example(t, question, as_known(t, a.labels, a.values)) for t, a in given if a
         ]:
@@ -143,7 +142,8 @@ def run_examples(
     if not (models := sorted({answer.model for answer in answers if answer.answered})):
         raise InvalidInputError(answers[0].warnings[0])
     cases = [
-        Case.of(e.question, e.text, e.known, a) for e, a in zip(examples, answers, strict=True)
+        Comparison.of(e.question, e.text, e.known, a)
+        for e, a in zip(examples, answers, strict=True)
     ]
     return Run(answerer.model.name, models, seconds / len(examples), cases)
 

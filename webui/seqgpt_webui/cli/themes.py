@@ -14,8 +14,8 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.layout import find_column, is_blank
 from seqgpt_webui.files.table import Reading, Table
-from seqgpt_webui.projects.learning import Send
-from seqgpt_webui.projects.themes import MAX_THEMES, Pile, as_read
+from seqgpt_webui.findings.themes import MAX_THEMES, ThemeSample, as_read
+from seqgpt_webui.learning.vectors import Send
 
 
 @with_settings(*MODEL_FLAGS)
@@ -37,23 +37,30 @@ def themes(
         at = find_column(found.layout.columns, column) if column else found.text_column
         texts = [as_read(row[at]) for _, row in table.records(found.layout) if not is_blank(row)]
 
-    async def suggest(send: Send) -> Pile:
-        return await (await Pile.of(send, texts)).divided(send, count)
+    async def suggest(send: Send) -> ThemeSample:
+        return await (await ThemeSample.of(send, texts)).divided(send, count)
 
     with open_answerer(settings) as answerer:
-        pile = asyncio.run(showing_work(suggest(answerer.ask)))
-    theme_of = {pile.texts[at]: n for n, theme in enumerate(pile.themes) for at in theme.members}
+        sample = asyncio.run(showing_work(suggest(answerer.ask)))
+    theme_of = {
+        sample.texts[at]: n for n, theme in enumerate(sample.themes) for at in theme.members
+    }
     sizes = Counter(rows := list(map(theme_of.get, texts)))
-    if pile.note:
-        errors.print(f"{pile.note} The other rows have no theme.")
+    if sample.note:
+        errors.print(f"{sample.note} The other rows have no theme.")
     if as_json:
         listed = [
-            {"name": t.name, "keywords": t.keywords, "size": sizes[n], "examples": pile.examples(t)}
-            for n, t in enumerate(pile.themes)
+            {
+                "name": t.name,
+                "keywords": t.keywords,
+                "size": sizes[n],
+                "examples": sample.examples(t),
+            }
+            for n, t in enumerate(sample.themes)
         ]
         print_json({"themes": listed, "rows": rows})
         return
-    for number, theme in enumerate(pile.themes):
+    for number, theme in enumerate(sample.themes):
         output.print(printable(f"{theme.name} ({sizes[number]:,})"), style="bold")
-        lines = [", ".join(theme.keywords), *(f"“{text[:100]}”" for text in pile.examples(theme))]
+        lines = [", ".join(theme.keywords), *(f"“{text[:100]}”" for text in sample.examples(theme))]
         output.print(printable("".join(f"  {line}\n" for line in lines)))

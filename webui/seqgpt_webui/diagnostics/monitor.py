@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from seqgpt.errors import NotReadyError
 from seqgpt_supervisor.settings import Settings
@@ -17,7 +16,7 @@ from seqgpt_webui.diagnostics.metrics import Metrics
 from seqgpt_webui.diagnostics.overview import Overview, overview
 from seqgpt_webui.diagnostics.sampler import Sampler, Web
 from seqgpt_webui.gateway import Gateway
-from seqgpt_webui.jobs.manager import Jobs
+from seqgpt_webui.workspace.jobs import Jobs
 
 _DIGEST_CHARS = 64
 
@@ -55,17 +54,21 @@ class Monitor:
 
 def _running(jobs: Jobs) -> list[Running]:
     """The heaviest first. All who share a pass are charged for it, so shares are scaled."""
-    shares = {own: own.model_share for own in work.under_way()}
+    shares = {piece: piece.model_share for piece in work.under_way()}
     scale, found = max(1.0, sum(filter(None, shares.values()))), []
-    for own, share in shares.items():
-        owner = own.owner[:6] if len(own.owner) == _DIGEST_CHARS else own.owner
+    for piece, share in shares.items():
+        owner = piece.owner[:6] if len(piece.owner) == _DIGEST_CHARS else piece.owner
         listed = Running(
-            own.title, owner, time.time() - own.began_at, model_share=share and share / scale
+            piece.title, owner, time.time() - piece.began_at, model_share=share and share / scale
         )
-        if job := jobs.known(own.job):
-            sizes: Any = {"rows": job.progress.rows, "rows_done": job.progress.rows_done}
+        if job := jobs.known(piece.job):
             listed = replace(
-                listed, job=job.id, state=job.progress.state, file_name=job.spec.file_name, **sizes
+                listed,
+                job=job.id,
+                state=job.progress.state,
+                file_name=job.spec.file_name,
+                rows=job.progress.rows,
+                rows_done=job.progress.rows_done,
             )
         found.append(listed)
-    return sorted(found, key=lambda own: -(own.model_share or 0))
+    return sorted(found, key=lambda listed: -(listed.model_share or 0))

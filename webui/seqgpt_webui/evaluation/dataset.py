@@ -15,7 +15,7 @@ from seqgpt_webui.evaluation.known import (
     is_span_list,
     known_answer,
     known_places,
-    listed_labels,
+    split_cell,
 )
 from seqgpt_webui.files.layout import find_column, fold, is_blank
 from seqgpt_webui.files.table import Reading, Table
@@ -61,7 +61,7 @@ def read_examples(
     is_multi = form.get("multi_label")
     if rows and (is_multi or not (form.get("fields") or is_span_list(rows[0][2]))):
         cells = [cell for _, _, cell, _ in rows]
-        known = [x for cell in cells for x in (listed_labels(cell) if is_multi else [cell.strip()])]
+        known = [x for cell in cells for x in (split_cell(cell) if is_multi else [cell.strip()])]
         names = names or sorted({fold(label): label for label in known}.values())
         choice = Choice.from_form({**form, "labels": names})
         examples = [

@@ -1,6 +1,7 @@
 """Known answers, as a file's cells give them, and how right the given ones are against them."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,11 +29,11 @@ from seqgpt_webui.files.layout import fold
 
 # An answer in the form in which two are compared: labels as one string, or the places of spans.
 Plain = str | frozenset[Place]
-_LABELS = TypeAdapter(list[str])
+_LIST = TypeAdapter(list[str])
 
 
 @dataclass(frozen=True)
-class Case:
+class Comparison:
     known: Any
     given: Any
     confidence: float = 0.0
@@ -40,7 +41,7 @@ class Case:
     @classmethod
     def of(
         cls, question: Choice | Values, text: str, known: Plain, answer: Classification | Extraction
-    ) -> "Case":
+    ) -> "Comparison":
         confidence = answer.confidence or 0.0
         if isinstance(answer, Classification):
             return cls(known, _joined(answer.labels), confidence)
@@ -56,18 +57,18 @@ class Accuracy:
     spans: SpanReport | None = None
 
 
-def judge(cases: Sequence[Case]) -> Accuracy:
-    if not cases:
+def judge(comparisons: Sequence[Comparison]) -> Accuracy:
+    if not comparisons:
         raise InvalidInputError(messages.NO_KNOWN_ANSWERS())
-    labelled = [(c.known, c.given, c.confidence) for c in cases if isinstance(c.known, str)]
-    marked = [(c.known, c.given) for c in cases if not isinstance(c.known, str)]
+    labelled = [(c.known, c.given, c.confidence) for c in comparisons if isinstance(c.known, str)]
+    marked = [(c.known, c.given) for c in comparisons if not isinstance(c.known, str)]
     return Accuracy(
         label_report(*zip(*labelled, strict=True)) if labelled else None,
         span_report(*zip(*marked, strict=True)) if marked else None,
     )
 
 
-def gain(first: Sequence[Case], second: Sequence[Case]) -> Estimate:
+def gain(first: Sequence[Comparison], second: Sequence[Comparison]) -> Estimate:
     """Of the second over the first, on the same rows."""
     measure = accuracy_gain if isinstance(first[0].known, str) else f1_gain
     return measure([c.known for c in first], [c.given for c in first], [c.given for c in second])
@@ -87,18 +88,24 @@ def known_answer(question: Choice | Values, cell: str, text: str, row: int) -> P
     if isinstance(question, Values):
         found = known_places(cell, text, question.fields, row)
         return frozenset(place for place in found if place[0] in question.fields)
-    typed = listed_labels(cell) if question.multi_label else [cell.strip()]
-    meant = {fold(label): label for label in reversed(question.outcomes)}
-    return _joined([x if x in question.outcomes else meant.get(fold(x), x) for x in typed])
+    typed = split_cell(cell) if question.multi_label else [cell.strip()]
+    return _joined([label_meant(question.outcomes, label) for label in typed])
 
 
-def listed_labels(cell: str) -> list[str]:
-    """With semicolons between, or as a JSON list. `[]` says that no label applies."""
+def split_cell(cell: str) -> list[str]:
+    """Labels or values with semicolons between, or as a JSON list. `[]` says that there is none."""
     try:
-        labels = _LABELS.validate_json(cell)
+        parts = _LIST.validate_json(cell)
     except ValidationError:
-        labels = cell.split(";")
-    return list(filter(None, map(str.strip, labels)))
+        parts = re.split("[;；]", cell)
+    return list(filter(None, map(str.strip, parts)))
+
+
+def label_meant(outcomes: Sequence[str], typed: str) -> str:
+    """Whatever its case. An unknown one stays as it is."""
+    if typed in outcomes:
+        return typed
+    return next((label for label in outcomes if fold(label) == fold(typed)), typed)
 
 
 def as_known(text: str, labels: Sequence[str], values: Mapping[str, Sequence[str]]) -> Plain:
@@ -108,8 +115,8 @@ def as_known(text: str, labels: Sequence[str], values: Mapping[str, Sequence[str
 def _places_of(text: str, values: Mapping[str, Sequence[str]]) -> frozenset[Place]:
     """A value that is not in the text can never be found, and must still count as missed."""
     found = spans_of(text, values)
-    missing = {f: set(own) - {s.text for s in found if s.field == f} for f, own in values.items()}
-    return places(found) | {(f, -1, n) for f, own in missing.items() for n in range(len(own))}
+    missing = {f: set(due) - {s.text for s in found if s.field == f} for f, due in values.items()}
+    return places(found) | {(f, -1, n) for f, left in missing.items() for n in range(len(left))}
 
 
 def _as_answered(
@@ -136,8 +143,7 @@ def is_span_list(cell: str) -> bool:
 def known_places(cell: str, text: str, fields: Sequence[str], row: int) -> frozenset[Place]:
     """A JSON list of spans. For a single field, its values with semicolons between will do too."""
     if not is_span_list(cell) and len(fields) == 1:
-        values = [value for part in cell.replace("；", ";").split(";") if (value := part.strip())]
-        return _places_of(text, {fields[0]: values})
+        return _places_of(text, {fields[0]: split_cell(cell)})
     try:
         known = {(str(s["field"]), int(s["start"]), int(s["end"])) for s in json.loads(cell)}
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):

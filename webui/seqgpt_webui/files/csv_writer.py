@@ -23,6 +23,11 @@ def separated(rows: Iterable[Sequence[object]], separator: str) -> str:
     return text.getvalue()
 
 
+def undefused(cell: str) -> str:
+    """The text of a cell that was written here."""
+    return cell[1:] if cell.startswith("'") and _defused(cell[1:]) == cell else cell
+
+
 def _defused(cell: object) -> object:
     """An apostrophe keeps a spreadsheet from running the text. Numbers need none."""
     is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell)

@@ -1,1 +1,1 @@
-"""File jobs: a whole table through the model, kept on disk so that no row is lost."""
+"""Running a file through the model, and writing it out with its answers."""

@@ -3,21 +3,30 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from seqgpt.codebook.answers import Generation, Translation
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Values
 from seqgpt.text.pages import page_of
-from seqgpt.text.spans import spans_of
 from seqgpt.values.reading import Reading
 from seqgpt.values.types import read_value
-from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answers import Answers, as_shown, checked_questions
-from seqgpt_webui.jobs.spec import Spec
+from seqgpt_webui.languages import in_words
+from seqgpt_webui.store.answer_data import answerable, as_data
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.spec import Spec
 
 BETWEEN_VALUES = "; "
+
+
+class Column(NamedTuple):
+    name: str
+    cell: Cell
+    # Whether a user chose its name.
+    is_field: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,48 +38,51 @@ class Columns:
 
     def names(self, *more: str) -> list[str]:
         """Never the name of a column that is there."""
-        own = [*self._columns(None), *((name, False, None) for name in ("note", *more))]
-        wanted, is_field, _ = zip(*own, strict=True)
+        columns = [*self._columns(None, ""), *(Column(name, None) for name in ("note", *more))]
         # Our own names are settled first, so that a field called "note" cannot take that name.
-        order, columns = (
-            sorted(range(len(wanted)), key=is_field.__getitem__),
-            self.spec.layout.columns,
-        )
-        settled = new_names([wanted[n] for n in order], [*columns, *unique_names(columns)])
+        order = sorted(range(len(columns)), key=lambda at: columns[at].is_field)
+        taken = [*self.spec.layout.columns, *unique_names(self.spec.layout.columns)]
+        settled = new_names([columns[at].name for at in order], taken)
         return [name for _, name in sorted(zip(order, settled, strict=True))]
 
-    def cells(self, answers: Answers | None, text: str, *notes: str) -> list[Cell]:
-        found = _notes(self.spec.codebook, answers) if answers else [messages.NOT_PROCESSED()]
-        said = [*found, *notes]
-        note = " ".join([in_words(sentence, self.spec.language) for sentence in said])
-        return [cell for _, _, cell in self._columns(answers, text)] + [note]
+    def cells(self, answers: Answers | None, text: str, *more_notes: str) -> list[Cell]:
+        notes = _notes(self.spec.codebook, answers) if answers else [messages.NOT_PROCESSED()]
+        worded = " ".join(in_words(note, self.spec.language) for note in (*notes, *more_notes))
+        return [*(column.cell for column in self._columns(answers, text)), worded]
 
-    def _columns(self, answers: Answers | None, text: str = "") -> list[tuple[str, bool, Cell]]:
-        """Each one's name, whether a user chose that, and its cell."""
+    def _columns(self, answers: Answers | None, text: str) -> list[Column]:
         known, codebook = answers or Answers(), self.spec.codebook
-        columns = [
-            column for question in codebook.questions for column in columns_of(question, known)
-        ]
+        columns = [column for q in codebook.questions for column in columns_of(q, known)]
         if self.spec.format.kind == "documents":
-            columns += (
-                column for q in codebook.of_kind(Values) for column in page_columns(q, known, text)
-            )
+            for values in codebook.of_kind(Values):
+                columns += page_columns(values, known, text)
         if self.is_revised:
-            is_checked = known.source == "person"
-            is_begun = "person" in known.sources.values() and not is_checked
-            columns.append(("source", False, "person; " * is_begun + known.source * bool(answers)))
+            columns.append(Column("source", _source_cell(answers)))
             if needs_certainty(codebook):  # what a threshold applies to, if not the label's own
-                certainty = as_shown(answers.confidence if answers else None, is_checked=is_checked)
-                columns.append(("certainty", False, certainty))
-            checked = checked_questions(codebook)
-            models = (column for q in checked for column in columns_of(q, Answers(known.model)))
-            columns += [(f"model_{name}", False, cell) for name, _, cell in models]
+                is_open = answers is not None and answers.source != "person"
+                columns.append(Column("certainty", rounded(known.confidence) if is_open else None))
+            for question in answerable(codebook):
+                of_model = columns_of(question, Answers(known.model))
+                columns += (Column(f"model_{column.name}", column.cell) for column in of_model)
         return columns
+
+
+def rounded(confidence: float) -> float:
+    """As an export has it, and so as a threshold must count it."""
+    return round(confidence, 4)
 
 
 def readings(question: Values | Records, field: str, texts: Iterable[str]) -> list[Reading]:
     kind = question.field_types[field]
     return [] if kind == "text" else [read_value(kind, text, question.locale) for text in texts]
+
+
+def _source_cell(answers: Answers | None) -> str:
+    if answers is None:
+        return ""
+    if answers.person and answers.source != "person":
+        return f"person; {answers.source}"
+    return answers.source
 
 
 def _notes(codebook: Codebook, answers: Answers) -> list[str]:
@@ -84,55 +96,56 @@ def _value_notes(codebook: Codebook, answers: Answers) -> list[str]:
     found: list[Reading] = []
     for values in (question for question in codebook.of_kind(Values) if question.types):
         for field in values.fields:
-            found += readings(values, field, answers.values(values, field))
+            found += readings(values, field, answers.best(values).values(field))
     for records in (question for question in codebook.of_kind(Records) if question.types):
-        for field, text in (item for record in answers.records(records) for item in record.items()):
-            found += readings(records, field, [text])
+        for span in answers.best(records).spans:
+            found += readings(records, span.field, [span.text])
     return [reading.note for reading in found if reading.note]
 
 
 def needs_certainty(codebook: Codebook) -> bool:
     """Whether a row's confidence is other than the column `confidence`."""
-    return any(q.name != Choice.name or q.task != Choice.task for q in checked_questions(codebook))
+    return any(q.name != Choice.name or q.task != Choice.task for q in answerable(codebook))
 
 
-def columns_of(question: Question, answers: Answers) -> list[tuple[str, bool, Cell]]:
+def columns_of(question: Question, answers: Answers) -> list[Column]:
+    if isinstance(question, Choice):
+        answer = answers.best(question)
+        confidence = None if answer.source == "person" else answer.confidence
+        prefix = "" if question.name == Choice.name else f"{question.name}_"
+        return [
+            Column(question.name, BETWEEN_VALUES.join(answer.labels)),
+            Column(f"{prefix}confidence", None if confidence is None else rounded(confidence)),
+        ]
     if isinstance(question, Values):
-        cells = _field_cells(question, {f: answers.values(question, f) for f in question.fields})
-        return [(name, True, cell) for name, cell in cells]
+        return _field_columns(question, as_data(answers.best(question)).values)
     if isinstance(question, Records):
         listed = json.dumps(record_cells(question, answers), ensure_ascii=False, default=str)
-        return [(question.name, False, listed * answers.suggestion(question).answered)]
-    if not isinstance(question, Choice):
-        return [(question.name, False, answers.suggestion(question).text)]
-    given = answers.suggestion(question)
-    is_checked = question.name in answers.person or given.source == "person"
-    confidence = as_shown(given.confidence, is_checked=is_checked)
-    prefix = "" if question.name == Choice.name else f"{question.name}_"
-    return [
-        (question.name, False, BETWEEN_VALUES.join(answers.labels(question))),
-        (f"{prefix}confidence", False, confidence),
-    ]
+        return [Column(question.name, listed if answers.best(question).answered else "")]
+    written = answers.best(question)
+    return (
+        [Column(question.name, written.text)]
+        if isinstance(written, Translation | Generation)
+        else []
+    )
 
 
 def record_columns(question: Records) -> list[str]:
-    return unique_names([name for name, _ in _field_cells(question, {})])
+    return unique_names([column.name for column in _field_columns(question, {})])
 
 
 def record_cells(question: Records, answers: Answers) -> list[dict[str, Cell]]:
-    records, columns = [], record_columns(question)
-    for record in answers.records(question):
-        cells = _field_cells(question, {field: [text] for field, text in record.items()})
-        filled = (None if cell == "" else cell for _, cell in cells)
-        records.append(dict(zip(columns, filled, strict=True)))
+    records, names = [], record_columns(question)
+    for record in as_data(answers.best(question)).records:
+        columns = _field_columns(question, {field: [text] for field, text in record.items()})
+        cells = (None if column.cell == "" else column.cell for column in columns)
+        records.append(dict(zip(names, cells, strict=True)))
     return records
 
 
-def _field_cells(
-    question: Values | Records, texts: Mapping[str, Sequence[str]]
-) -> list[tuple[str, Cell]]:
+def _field_columns(question: Values | Records, texts: Mapping[str, Sequence[str]]) -> list[Column]:
     """A typed value is given as such, and as it was written where that is not clear."""
-    cells: list[tuple[str, Cell]] = []
+    columns = []
     for field, kind in question.field_types.items():
         read = {text: read_value(kind, text, question.locale) for text in texts.get(field, ())}
         with_currency = {reading.value for reading in read.values() if reading.currency}
@@ -143,28 +156,32 @@ def _field_cells(
             if currency or value not in with_currency
         )
         values, currencies = [value for value, _ in distinct], [code for _, code in distinct]
-        cells.append((field, values[0] if len(values) == 1 else _listed(values)))
+        cell = values[0] if len(values) == 1 else _listed(values)
+        columns.append(Column(field, cell, is_field=True))
         if kind == "money":
-            cells.append((f"{field}_currency", _listed(currencies) if any(currencies) else ""))
-    return cells
+            columns.append(Column(f"{field}_currency", _listed(currencies), is_field=True))
+    return columns
 
 
-def _listed(values: Sequence[object]) -> str:
-    return BETWEEN_VALUES.join(map(str, values))
-
-
-def page_columns(question: Values, answers: Answers, text: str) -> list[tuple[str, bool, Cell]]:
+def page_columns(question: Values, answers: Answers, text: str) -> list[Column]:
     """For each field, the pages of a PDF on which each of its values stands."""
-    given = answers.person.get(question.name)
-    spans = spans_of(text, given.values) if given else answers.suggestion(question).spans
+    answer = answers.best(question)
 
     def pages(field: str, value: str) -> str:
         found = (
-            page_of(text, s.start)
-            for s in spans
-            if s.field == field and s.text.split() == value.split()
+            page_of(text, span.start)
+            for span in answer.spans
+            if span.end and span.field == field and span.text.split() == value.split()
         )
         return ", ".join(map(str, dict.fromkeys(filter(None, found))))
 
-    cells = {f: [pages(f, value) for value in answers.values(question, f)] for f in question.fields}
-    return [(f"{f}_page", True, BETWEEN_VALUES.join(own) * any(own)) for f, own in cells.items()]
+    return [
+        Column(f"{field}_page", _listed([pages(field, v) for v in answer.values(field)]), True)
+        for field in question.fields
+    ]
+
+
+def _listed(values: Sequence[object]) -> str:
+    """Empty where every one of them is."""
+    texts = [str(value) for value in values]
+    return BETWEEN_VALUES.join(texts) if any(texts) else ""

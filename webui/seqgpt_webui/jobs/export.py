@@ -1,33 +1,36 @@
 """Write a job's table with its results added. A job that is not done gives what it has."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification, Extraction
+from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Records
 from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
-from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files import documents, workbook
 from seqgpt_webui.files.csv_writer import write_csv
 from seqgpt_webui.files.layout import is_blank, unique_names
 from seqgpt_webui.files.xlsx_cells import MAX_CELL_CHARS, Cell
 from seqgpt_webui.files.xlsx_writer import Addition, add_to_workbook, write_plain
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.answers import Answers, with_note
 from seqgpt_webui.jobs.columns import Columns, record_cells, record_columns
-from seqgpt_webui.jobs.database import writing
-from seqgpt_webui.jobs.job import Job
 from seqgpt_webui.jobs.label_studio import write_label_studio
 from seqgpt_webui.jobs.summary import summarize
+from seqgpt_webui.languages import in_words
+from seqgpt_webui.store.answers import Answers, in_text_order
+from seqgpt_webui.store.database import writing
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.job import Job
 
 Output = Literal["xlsx", "csv", "tsv", "jsonl", "label-studio"]
-# A row's number and cells, and its answer if it has one yet.
-Rows = Iterator[tuple[int, list[str], Answers | None]]
+# A row's number and cells, and its answers if it has any yet.
+Lines = Iterator[tuple[int, list[str], Answers | None]]
 
 SUFFIXES: dict[Output, str] = {
     "xlsx": ".xlsx",
@@ -46,46 +49,52 @@ def natural_output(job: Job) -> Output:
     return "jsonl" if job.spec.format.kind == "jsonl" else "csv"
 
 
-def export(job: Job, output: Output, target: Path, tables: Sequence[Sequence[Cell]] = ()) -> None:
+def export(
+    index: Index, output: Output, target: Path, tables: Sequence[Sequence[Cell]] = ()
+) -> None:
     """`target` is replaced only by a whole file. `tables` go into a workbook's summary."""
-    columns = Columns(job.spec, job.is_revised())
+    job, columns = index.job, Columns(index.job.spec, index.is_revised())
     writers: dict[Output, Callable[[Path], None]] = {
-        "xlsx": lambda path: _write_xlsx(job, columns, path, tables),
-        "csv": lambda path: write_csv(path, _csv_rows(job, columns)),
-        "tsv": lambda path: write_csv(path, _csv_rows(job, columns), "\t"),
-        "jsonl": lambda path: _write_jsonl(job, columns, path),
-        "label-studio": lambda path: write_label_studio(job, _rows(job), path),
+        "xlsx": lambda path: _write_xlsx(index, columns, path, tables),
+        "csv": lambda path: write_csv(path, _csv_rows(index, columns)),
+        "tsv": lambda path: write_csv(path, _csv_rows(index, columns), "\t"),
+        "jsonl": lambda path: _write_jsonl(index, columns, path),
+        "label-studio": lambda path: write_label_studio(
+            job, index.rows.codebook, _lines(index), path
+        ),
     }
     with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
         writers[output](Path(scratch) / "out")
         (Path(scratch) / "out").replace(target)
 
 
-def export_rows(chosen: Sequence[tuple[Job, Sequence[int]]], target: Path) -> None:
-    """Some rows of some jobs, as one CSV with the columns of them all."""
-    added = [Columns(job.spec, job.is_revised()) for job, _ in chosen]
+def export_rows(chosen: Sequence[tuple[Index, Collection[int]]], target: Path) -> None:
+    """Some rows of some jobs, by their numbers, as one CSV with the columns of them all."""
+    added = [Columns(index.job.spec, index.is_revised()) for index, _ in chosen]
     headers = [
-        unique_names(["file", "row", *_header(job), *columns.names()])
-        for (job, _), columns in zip(chosen, added, strict=True)
+        unique_names(["file", "row", *_header(index.job), *columns.names()])
+        for (index, _), columns in zip(chosen, added, strict=True)
     ]
     names = list(dict.fromkeys(chain(*headers)))
 
     def rows() -> Iterator[Sequence[Cell]]:
-        for (job, numbers), columns, header in zip(chosen, added, headers, strict=True):
-            wanted = set(numbers)
-            for number, cells, answers in _rows(job):
-                if number in wanted:
-                    results = columns.cells(answers, cells[job.spec.column])
-                    own: list[Cell] = [job.spec.file_name, number, *cells, *results]
-                    yield list(map(dict(zip(header, own, strict=True)).get, names))
+        for (index, numbers), columns, header in zip(chosen, added, headers, strict=True):
+            spec = index.job.spec
+            for number, cells, answers in _lines(index):
+                if number in numbers:
+                    results = columns.cells(answers, cells[spec.column])
+                    row: list[Cell] = [spec.file_name, number, *cells, *results]
+                    by_name = dict(zip(header, row, strict=True))
+                    yield [by_name.get(name) for name in names]
 
     with writing():
         write_csv(target, chain([names], rows()))
 
 
-def _rows(job: Job) -> Rows:
+def _lines(index: Index) -> Lines:
     """Blank rows are left out, but a JSON object or a gap in a lone column is a blank text."""
-    answers, blank = job.answers(), Answers.failed(job.spec.codebook, BLANK_TEXT())
+    job, codebook = index.job, index.rows.codebook
+    every_answer, blank = index.rows.every_answer(), Answers.failed(codebook, BLANK_TEXT())
     gap: list[tuple[int, list[str], Answers | None]] = []
     lines = job.table.lines() if job.table.is_json else None
     for number, cells in job.table.records(job.spec.layout):
@@ -93,13 +102,24 @@ def _rows(job: Job) -> Rows:
         if not is_blank(cells):
             yield from gap
             gap.clear()
-            is_document = job.spec.format.kind == "documents"
-            note = documents.note_of(line) if is_document else ""
-            yield number, cells, with_note(job.spec.codebook, next(answers), note)
+            answers = next(every_answer)
+            if job.spec.format.kind == "documents" and (note := documents.note_of(line)):
+                answers = _with_note(codebook, answers, note)
+            yield number, cells, answers
         elif line:
             yield number, cells, blank
         elif len(cells) == 1 and lines is None:
             gap.append((number, cells, blank))
+
+
+def _with_note(codebook: Codebook, answers: Answers | None, note: str) -> Answers:
+    """With what was wrong with a document, in place of the model's word that its text is blank."""
+    answers = answers or Answers.failed(codebook, note)
+    noted = {
+        name: replace(answer, warnings=[note, *answer.warnings] if answer.answered else [note])
+        for name, answer in answers.model.items()
+    }
+    return replace(answers, model=noted)
 
 
 def _header(job: Job) -> list[str]:
@@ -107,17 +127,20 @@ def _header(job: Job) -> list[str]:
     return layout.columns if any(layout.columns) else unique_names(layout.columns)
 
 
-def _csv_rows(job: Job, columns: Columns) -> Iterator[Sequence[Cell]]:
+def _csv_rows(index: Index, columns: Columns) -> Iterator[Sequence[Cell]]:
+    """Blank rows keep their places."""
+    job = index.job
     yield [*_header(job), *columns.names()]
     previous = None
-    for number, cells, answer in _rows(job):
-        yield from ([] for _ in range(previous + 1, number)) if previous else ()
-        yield [*cells, *columns.cells(answer, cells[job.spec.column])]
+    for number, cells, answers in _lines(index):
+        for _ in range((previous or number) + 1, number):
+            yield []
+        yield [*cells, *columns.cells(answers, cells[job.spec.column])]
         previous = number
 
 
-def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
-    spec = job.spec
+def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
+    job, spec = index.job, index.job.spec
     names = columns.names("scores", "spans", "model")
     keys = unique_names(spec.layout.columns)
     # An object that came as JSON is continued as it stands, so its values keep their types.
@@ -126,20 +149,19 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
     )
     read = 0
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for number, cells, answer in _rows(job):
+        for number, cells, answers in _lines(index):
             opening = ""
             while originals and read < number:
                 opening, read = next(originals), read + 1
             if not opening.startswith("{"):
                 opening = json.dumps(dict(zip(keys, cells, strict=True)), ensure_ascii=False)
-            own = answer.model.values() if answer else ()
-            scores = next((a.scores for a in own if isinstance(a, Classification)), {})
-            spans = [span for a in own if isinstance(a, Extraction) for span in a.spans]
+            text, known = cells[spec.column], answers or Answers()
+            choices = (a for a in known.model.values() if isinstance(a, Classification))
             values = [
-                *columns.cells(answer, text := cells[spec.column]),
-                scores,
-                [vars(s) | ({"page": n} if (n := page_of(text, s.start)) else {}) for s in spans],
-                (answer and answer.answered_by) or job.progress.model,
+                *columns.cells(answers, text),
+                next((choice.scores for choice in choices), {}),
+                _spans(known, text),
+                known.answered_by or job.progress.model,
             ]
             added = json.dumps(
                 dict(zip(names, values, strict=True)), ensure_ascii=False, default=str
@@ -147,7 +169,20 @@ def _write_jsonl(job: Job, columns: Columns, path: Path) -> None:
             file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
 
 
-def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequence[Cell]]) -> None:
+def _spans(answers: Answers, text: str) -> list[dict[str, object]]:
+    """Of the best answers. A person's value that is not in the text is at 0 to 0, on no page."""
+    spans = []
+    for answer in map(in_text_order, answers.by_question.values()):
+        for span in answer.spans if isinstance(answer, Extraction) else ():
+            page = page_of(text, span.start) if span.end else None
+            spans.append(vars(span) | ({"page": page} if page else {}))
+    return spans
+
+
+def _write_xlsx(
+    index: Index, columns: Columns, path: Path, tables: Sequence[Sequence[Cell]]
+) -> None:
+    job = index.job
     spec, layout = job.spec, job.spec.layout
     source, is_text = job.table.path, not job.table.is_workbook
     shift = 2 - layout.first_row if is_text else 0
@@ -158,16 +193,16 @@ def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequenc
         write_plain(source := path.with_name("plain"), sheets)
 
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
-        for number, cells, answer in _rows(job):
+        for number, cells, answers in _lines(index):
             notes = [messages.CELL_CUT()] if max(map(len, cells)) > MAX_CELL_CHARS else []
-            results = columns.cells(answer, cells[spec.column], *notes)
+            results = columns.cells(answers, cells[spec.column], *notes)
             yield number + shift, [*cells, *results] if is_text else results
 
     def worded(cell: Cell) -> Cell:
         return in_words(cell, spec.language) if isinstance(cell, str) else cell
 
     rows: list[Sequence[Cell]] = [
-        list(map(worded, row)) for row in (*_summary(job, columns), *tables)
+        list(map(worded, row)) for row in (*_summary(index, columns), *tables)
     ]
     summary = (in_words(messages.SUMMARY(), spec.language), rows)
     addition = Addition(
@@ -175,20 +210,20 @@ def _write_xlsx(job: Job, columns: Columns, path: Path, tables: Sequence[Sequenc
     )
     if is_text:
         addition = Addition(layout.sheet, 0, 1, [*_header(job), *addition.names], addition.rows)
-    records_sheets = [(q.name, _records(job, q, shift)) for q in spec.codebook.of_kind(Records)]
+    records_sheets = [(q.name, _records(index, q, shift)) for q in spec.codebook.of_kind(Records)]
     add_to_workbook(source, path, addition, [*records_sheets, summary])
 
 
-def _records(job: Job, question: Records, shift: int) -> Iterator[Sequence[Cell]]:
+def _records(index: Index, question: Records, shift: int) -> Iterator[Sequence[Cell]]:
     yield ["row", *record_columns(question)]
-    for number, _, answers in _rows(job):
+    for number, _, answers in _lines(index):
         for record in record_cells(question, answers or Answers()):
             yield [number + shift, *record.values()]
 
 
-def _summary(job: Job, columns: Columns) -> list[Sequence[Cell]]:
-    spec = job.spec
-    summary = summarize(job, _COMMONEST_VALUES)
+def _summary(index: Index, columns: Columns) -> list[Sequence[Cell]]:
+    job, spec = index.job, index.job.spec
+    summary = summarize(index, _COMMONEST_VALUES)
     count_heading = messages.SUMMARY_ROWS()
     rows: list[Sequence[Cell]] = [
         [messages.SUMMARY_FILE(), spec.file_name],

@@ -28,9 +28,11 @@ from seqgpt.errors import (
 )
 from seqgpt.wording import messages as model_messages
 from seqgpt_webui.errors import ConflictError
-from seqgpt_webui.jobs import messages, retry
-from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.job import Job, Suspicion
+from seqgpt_webui.store import messages
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.progress import Suspicion
+from seqgpt_webui.store.results import next_texts, store_answers
 
 _CHUNK_S = 2.0
 _FIRST_CHUNK_TEXTS = 4
@@ -65,7 +67,7 @@ class Answerer(Protocol):
     async def ask(self, request: Request) -> Reply: ...
 
 
-# How a job's texts are answered where the model alone does not do it.
+# How a project answers texts: from memory, by learning, or with the model.
 Answering = Callable[[Request], Awaitable[list[Answers]]]
 
 
@@ -74,7 +76,7 @@ class Runner:
         self,
         job: Job,
         answerer: Answerer,
-        answering: Answering | None = None,
+        answering: Answering,
         *,
         tries_a_text: int = _TRIES_A_TEXT,
         patience_s: float = float("inf"),
@@ -86,7 +88,7 @@ class Runner:
         """
         self._suspects_turn = suspects_turn or asyncio.Lock()
         self._job = job
-        self._answering = answering or by_the_model(answerer)
+        self._answering = answering
         self._answerer = answerer
         self._tries_a_text, self._patience_s = tries_a_text, patience_s
         self._chunk_texts = _FIRST_CHUNK_TEXTS
@@ -105,12 +107,9 @@ class Runner:
 
     @property
     def seconds_left(self) -> float | None:
-        """By distinct texts, since the repeated ones cost nothing. A retry knows only its rows."""
-        texts, progress = sum(chunk[1] for chunk in self._recent), self._job.progress
-        if progress.retry:
-            return progress.retry.rows_left / self.rows_per_s if self.rows_per_s else None
-        seconds = sum(chunk[0] for chunk in self._recent)
-        return (progress.texts - progress.texts_done) * seconds / texts if texts else None
+        """By distinct texts, since the repeated ones cost nothing."""
+        seconds, texts = (sum(chunk[part] for chunk in self._recent) for part in (0, 1))
+        return self._job.progress.texts_left * seconds / texts if texts else None
 
     async def compute(self) -> tuple[list[Answers], ModelInfo]:
         """The next chunk's answers. Waits out our failures, and may be cancelled at any moment."""
@@ -145,13 +144,7 @@ class Runner:
         return answers, model
 
     def store(self, answers: list[Answers], model: ModelInfo) -> None:
-        job = self._job
-        if job.progress.retry:
-            rows = retry.replace_answers(job, answers, model.name, model.identity)
-        else:
-            before = job.progress.rows_done
-            job.add_answers(answers, model.name, model.identity)
-            rows = job.progress.rows_done - before
+        rows = store_answers(self._job, answers, model.name, model.identity)
         self._recent.append((self._elapsed_s, len(answers), rows))
 
     async def _ask_control(self, model: ModelInfo) -> None:
@@ -175,27 +168,17 @@ class Runner:
         if suspicion.failures >= self._tries_a_text:
             return [Answers.failed(job.spec.codebook, _why_given_up(suspicion))]
         count = 1 if suspicion.texts else self._chunk_texts
-        if job.progress.retry:
-            texts, corrected = await asyncio.to_thread(retry.next_texts, job, count)
-        else:
-            texts, corrected = await asyncio.to_thread(job.next_texts, count), []
+        texts = await asyncio.to_thread(next_texts, job, count)
         started_s = time.monotonic()
         try:
-            # A project would only hand a person's answer back, and the model's is the one missing.
-            found = await self._answer(corrected, by_the_model(self._answerer))
-            others = [text for text in texts if text not in found]
-            found |= await self._answer(others, self._answering)
+            requests = Request.split(job.spec.codebook, texts, origin="job")
+            found = [answers for request in requests for answers in await self._answering(request)]
         except _OUR_FAILURES as error:
             if not any(phrase.matches(error.message) for phrase in _NOT_TRIED):
                 self._suspect(len(texts), error.message)
             raise
         self._elapsed_s = time.monotonic() - started_s
-        return [found[text] for text in texts]
-
-    async def _answer(self, texts: list[str], answering: Answering) -> dict[str, Answers]:
-        requests = Request.split(self._job.spec.codebook, texts, origin="job")
-        answers = [own for request in requests for own in await answering(request)]
-        return dict(zip(texts, answers, strict=True))
+        return found
 
     def _suspect(self, texts: int, cause: str) -> None:
         suspicion = replace(self.suspicion, texts=max(texts, self.suspicion.texts), cause=cause)
@@ -218,13 +201,6 @@ def _why_given_up(suspicion: Suspicion) -> str:
     if _is_death(suspicion.cause):
         return messages.KILLS_THE_WORKER(count=suspicion.failures)
     return messages.KEEPS_FAILING(count=suspicion.failures, reason=suspicion.cause)
-
-
-def by_the_model(answerer: Answerer) -> Answering:
-    async def answer(request: Request) -> list[Answers]:
-        return list(map(Answers, (await answerer.ask(request)).results))
-
-    return answer
 
 
 async def answer_texts(

@@ -11,11 +11,11 @@ from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, ModelFailedError
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
-from seqgpt_webui.jobs.answers import Answers
-from seqgpt_webui.jobs.job import text_digest
 from seqgpt_webui.jobs.runner import Answerer, Answering
-from seqgpt_webui.jobs.spec import Spec
 from seqgpt_webui.messages import READING
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.keys import text_digest
+from seqgpt_webui.store.spec import Spec
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 TRIAL_ROWS = 20
@@ -40,8 +40,8 @@ async def try_rows(answering: Answering, path: Path, spec: Spec) -> Trial:
     started_s = time.monotonic()
     texts = (text for _, text in sample)
     requests = Request.split(spec.codebook, texts, origin="job", use_cache=False)
-    answers = [own for request in requests for own in await answering(request)]
-    answered = [(*row, own) for row, own in zip(sample, answers, strict=True)]
+    found = [answers for request in requests for answers in await answering(request)]
+    answered = [(*row, answers) for row, answers in zip(sample, found, strict=True)]
     return Trial(answered, rows, distinct, time.monotonic() - started_s)
 
 
@@ -73,8 +73,10 @@ def sample_texts(
     seen: set[bytes] = set()
     rows = 0
     for number, row in Table(path, spec.format).records(spec.layout):
-        rows += not is_blank(row)
-        if is_blank(row) or (digest := text_digest(row[spec.column])) in seen:
+        if is_blank(row):
+            continue
+        rows += 1
+        if (digest := text_digest(row[spec.column])) in seen:
             continue
         seen.add(digest)
         if len(sample) < count:

@@ -14,9 +14,9 @@ from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.documents import Named, as_table
 from seqgpt_webui.files.table import Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.database import writing
-from seqgpt_webui.jobs.spec import plain_name
 from seqgpt_webui.messages import READING
+from seqgpt_webui.store.database import writing
+from seqgpt_webui.store.spec import plain_name
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 _KEPT_S = 24 * 3600

@@ -15,11 +15,10 @@ from seqgpt.codebook.questions import Choice, Generate, Question, Values
 from seqgpt.engine.request import Request
 from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
-from seqgpt.wording.phrase import in_words
 from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_cells import Cell
-from seqgpt_webui.jobs.answers import Answers
 from seqgpt_webui.jobs.columns import columns_of, page_columns
+from seqgpt_webui.languages import in_words
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import examples, fit, words
 from seqgpt_webui.pages.drafts import with_typed_read
@@ -33,6 +32,7 @@ from seqgpt_webui.pages.editors import (
 from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.highlight import segments
 from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page, while_open
+from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 
@@ -140,8 +140,10 @@ def build_text_page(
 
     async def fill(example: examples.Example) -> Any:
         model = (await page.services.gateway.status()).model
-        wanted = "zh" if is_prompt else page.language
-        language = "en" if model and not model.reads_chinese else wanted
+        reads_chinese = not model or model.reads_chinese
+        if is_prompt and reads_chinese:
+            return {text: examples.SEQGPT_PROMPT}
+        language = page.language if reads_chinese else "en"
         return {
             box: in_words(phrase(), language)
             for box, phrase in zip(boxes, example[1:], strict=False)
@@ -164,7 +166,7 @@ def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list
     return list(
         zip(
             ("text", text),
-            *((name, cell) for name, _, cell in columns),
+            *((column.name, column.cell) for column in columns),
             ("note", note),
             strict=True,
         )

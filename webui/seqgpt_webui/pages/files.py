@@ -8,16 +8,17 @@ import gradio as gr
 from seqgpt.codebook.questions import Choice, Translate
 from seqgpt.engine.status import ModelInfo
 from seqgpt_webui.jobs.trial import TRIAL_ROWS
+from seqgpt_webui.pages import belongings, review
 from seqgpt_webui.pages import file_words as words
-from seqgpt_webui.pages import review
 from seqgpt_webui.pages.editors import choice_settings, names_box, values_settings
 from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import COLUMN_WIDTH, Page
 from seqgpt_webui.pages.project import ProjectChoice
+from seqgpt_webui.pages.project_card import ProjectCard
 from seqgpt_webui.pages.project_words import SUGGEST_THEMES
 from seqgpt_webui.pages.questions import Questions
-from seqgpt_webui.pages.rows import Rows
+from seqgpt_webui.pages.rows import RowsPanel
 from seqgpt_webui.pages.starting import Starting
 from seqgpt_webui.pages.themes import Themes
 from seqgpt_webui.pages.translate import language_pair_editor
@@ -61,6 +62,7 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
         with gr.Column(min_width=COLUMN_WIDTH):
             panel = JobPanel(page, opened, left, upload.replaced)
             review.build(page, panel.ended)
+            belongings.build(page, [*opened, *panel.deleted])
     chart, rows = Panel(page, "chart"), Panel(page, "rows")
 
     async def show_served() -> tuple[Any, Any]:
@@ -71,7 +73,7 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
             visible=Translate.task in tasks, **unfolded
         )
 
-    starting = Starting(page, list(upload.editor))
+    starting = Starting(page)
     form = Form(page, "file", upload.editor | editor | project.editor)
     upload.preview_on(form.recalled)
     questions.saves(form)
@@ -81,12 +83,12 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
     )
     outcome.answers(form, [start.click], starting.start_job)
     themes.answers(form, [suggest.click], Themes(page).act_and_show)
-    chosen = project.wire(form, panel.ended, opened)
+    chosen = project.wire(form, panel.ended, opened, ProjectCard(page).act_and_show)
     scoped = Form(
         page, "scope", {"job": panel.ended, "project": project.chosen}, unkept=["job", "project"]
     )
     chart.answers(scoped, [panel.ended.change], partial(show_chart, page))
-    rows.answers(scoped, [panel.ended.change], Rows(page).act_and_show)
+    rows.answers(scoped, [panel.ended.change], RowsPanel(page).act_and_show)
     for below in (chart, rows):
         below.refresh_on(scoped, chosen)
     outcome.clear_on([trial.click, *upload.replaced])

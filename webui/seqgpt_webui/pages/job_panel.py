@@ -11,13 +11,16 @@ import gradio as gr
 from seqgpt.errors import SeqGPTError
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import units
-from seqgpt_webui.jobs.database import DamagedError
 from seqgpt_webui.jobs.export import natural_output
-from seqgpt_webui.jobs.job import Job, JobState
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.forms import Form, dropdown
 from seqgpt_webui.pages.page import Page, carrier, http_request, local_time
+from seqgpt_webui.store.database import DamagedError
+from seqgpt_webui.store.folders import Damaged
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.progress import JobState
+from seqgpt_webui.workspace.registry import whole
 
 _REFRESH_S = 1.5
 
@@ -49,7 +52,7 @@ class JobPanel:
             *self._on_click(resume, "running"),
             *self._on_click(cancel, "cancelled", words.CONFIRM_CANCEL),
         ]
-        deleted = self._on_click(delete, None, words.CONFIRM_DELETE)
+        self.deleted = self._on_click(delete, None, words.CONFIRM_DELETE)
 
         timer = gr.Timer(_REFRESH_S, active=False)
         page.on(opened, lambda: gr.Timer(active=True), [], [timer])
@@ -58,7 +61,7 @@ class JobPanel:
         page.on([told.change], self._relist, [told], [self.chosen], js="seqgpt.showJob")
         Form(page, "jobs", {"job": self.chosen})
         page.on(replaced, None, [], [self.chosen], js="() => ''")
-        listed = page.on([*opened, *deleted], self._relist, [self.chosen], [self.chosen])
+        listed = page.on([*opened, *self.deleted], self._relist, [self.chosen], [self.chosen])
         page.on(
             [timer.tick, self.chosen.change, *listed, *changed],
             self._show,
@@ -71,7 +74,6 @@ class JobPanel:
         """The visitor's jobs, with the given one chosen, or else the newest. "" chooses none."""
         visitor = self._page.visitor(call)
         names = {job.id: _title(job, call) for job in self._jobs.of(visitor)}
-        names |= {job.id: f"⚠ {job.name}" for job in self._jobs.damaged(visitor)}
         return gr.update(
             choices=[(name, key) for key, name in names.items()],
             value=job_id if job_id in (*names, "") else next(iter(names), None),
@@ -79,9 +81,10 @@ class JobPanel:
         )
 
     async def _show(self, job_id: str | None, call: gr.Request) -> tuple[Any, ...]:
-        page = self._page
+        page, visitor = self._page, self._page.visitor(call)
         try:
-            job = self._jobs.get(page.visitor(call), job_id)
+            job = whole(self._jobs.find(visitor, job_id))
+            status = await asyncio.to_thread(self._jobs.status, job)
             summary = await asyncio.to_thread(self._summaries.of, job)
         except DamagedError as error:
             only_delete = [*[gr.update(visible=False)] * 4, gr.update(visible=True)]
@@ -89,7 +92,6 @@ class JobPanel:
         except SeqGPTError:
             empty = page.render("empty", message=page.say(words.NO_JOBS))
             return empty, "", *[gr.update(visible=False)] * 5
-        status = self._jobs.status(job)
         html = page.render(
             "job",
             job=status,
@@ -97,11 +99,12 @@ class JobPanel:
             caveats=await page.caveats(job.spec.codebook),
             natural=natural_output(job),
         )
+        may_change = visitor.may_change(job)
         shown = (
-            status.state == "running",
-            status.state == "paused",
-            status.state in ("running", "paused"),
-            True,
+            may_change and status.state == "running",
+            may_change and status.state == "paused",
+            may_change and status.state in ("running", "paused"),
+            may_change,
         )
         ended = job.id if status.state in ("done", "cancelled") else ""
         label = words.RETRY_ROW if status.rows_failed == 1 else words.RETRY_ROWS
@@ -113,7 +116,7 @@ class JobPanel:
 
     async def _retry(self, job_id: str | None, call: gr.Request) -> None:
         with suppress(SeqGPTError):  # it has gone meanwhile, as the card will show
-            job = self._jobs.get(self._page.visitor(call), job_id)
+            job = self._jobs.use(self._page.visitor(call), job_id)
             await self._page.services.retry_job(http_request(call), job)
 
     def _on_click(
@@ -124,7 +127,10 @@ class JobPanel:
         async def act(job_id: str | None, call: gr.Request) -> None:
             with suppress(SeqGPTError):  # it has ended or gone meanwhile, as the card will show
                 job = self._jobs.find(self._page.visitor(call), job_id)
-                await self._page.services.change_job(http_request(call), job, state or "deleted")
+                if state:
+                    await self._page.services.change_job(http_request(call), whole(job), state)
+                else:
+                    await self._page.services.delete_job(http_request(call), job)
 
         ask = self._page.confirming(question) if question else None
         return self._page.on([button.click], act, [self.chosen], [], js=ask)
@@ -135,6 +141,8 @@ def job_news(page: Page, job_id: str) -> str:
     return page.render("fill", box="job-news", value=f"{job_id} {secrets.token_hex(4)}")
 
 
-def _title(job: Job, call: gr.Request) -> str:
+def _title(job: Job | Damaged, call: gr.Request) -> str:
+    if isinstance(job, Damaged):
+        return f"⚠ {job.card.name}"
     began = local_time(datetime.fromtimestamp(job.progress.created_at, UTC), call)
     return f"{job.spec.file_name} · {began}"

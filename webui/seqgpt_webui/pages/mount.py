@@ -1,4 +1,4 @@
-"""Builds the page once for each language: English at `/`, Chinese at `/zh/`."""
+"""Builds the page once for each language: English at `/`, and the others as at `/zh/`."""
 
 import json
 from importlib import resources
@@ -15,16 +15,17 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from seqgpt.codebook.questions import Translate
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import SeqGPTError
-from seqgpt.wording.phrase import Language, in_words
 from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
+from seqgpt_webui.languages import ENGLISH, LANGUAGES, Language, in_words
 from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
-from seqgpt_webui.pages.page import Page, carrier
+from seqgpt_webui.pages.belongings import PersonalLink
+from seqgpt_webui.pages.page import Page, carrier, path_of
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
+from seqgpt_webui.workspace import sharing
 
-_PATHS: dict[Language, str] = {"zh": "/zh", "en": "/"}  # the root comes last: it takes all the rest
 _TASK_TABS = {
     "classify": words.CLASSIFY,
     "extract": words.EXTRACT,
@@ -33,6 +34,7 @@ _TASK_TABS = {
     "generate": words.FREE_PROMPT,
 }
 _OPEN_TAB = "() => document.querySelector('#task-tabs [aria-selected=true]')?.dataset.tabId"
+_GRADIO_TAGS = {language: language.replace("_", "-") for language in LANGUAGES} | {"zh": "zh-CN"}
 # Gradio has no Chinese for these, and would read their keys out to a screen reader.
 _GRADIO_LACKS = {
     "common.complete": "已完成",
@@ -53,26 +55,31 @@ def mount_pages(app: FastAPI, services: Services) -> None:
         (static / name).read_text("utf-8")
         for name in ("page.js", "forms.js", "panels.js", "review.js", "questions.js")
     )
-    pages = {language: Page(language, services) for language in _PATHS}
+    pages = {language: Page(language, services) for language in LANGUAGES}
 
     @app.post("/page/{language}/clear", status_code=204, include_in_schema=False)
     def clear(request: Request) -> None:
-        services.jobs.uploads.remove(services.visitor(request).owner)
+        services.uploads.remove(services.visitor(request).id)
 
     @app.post("/page/{language}/join", include_in_schema=False)
     def join(language: Language, link: dict[str, str], request: Request) -> HTMLResponse:
+        project = services.projects.to_join(link.get("project", ""))
         try:
-            services.projects.join(
-                services.visitor(request), link.get("project", ""), link.get("secret", "")
-            )
+            sharing.join(services.visitor(request), project, link.get("secret", ""))
         except SeqGPTError as error:
             return HTMLResponse(pages[language].notice("bad", error.message))
         return HTMLResponse("")
 
+    @app.post("/page/{language}/me", include_in_schema=False)
+    def follow_personal_link(
+        language: Language, link: PersonalLink, request: Request
+    ) -> HTMLResponse:
+        return link.followed(pages[language], services.visitor(request))
+
     @app.post("/page/{language}/progress", include_in_schema=False)
     async def progress(language: Language) -> str:
-        own = (w.title for w in reversed(work.under_way()) if w.owner == work.caller.get())
-        return in_words(next(own, ""), language)
+        titles = (w.title for w in reversed(work.under_way()) if w.owner == work.caller.get())
+        return in_words(next(titles, ""), language)
 
     @app.post("/page/{language}/{panel}", include_in_schema=False)
     async def answer_panel(
@@ -82,18 +89,21 @@ def mount_pages(app: FastAPI, services: Services) -> None:
             raise NotFoundError("There is nothing at this address.")
         return await respond(request, form)
 
-    for language, path in _PATHS.items():
+    for language in reversed(LANGUAGES):  # the root comes last, since it takes all the rest
+        path = f"/{path_of(language).rstrip('/')}"
         blocks = _build(pages[language]).queue(api_open=False)
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
             _QUEUE_POLL_S
         )
+        about = {"language": language, "path": path_of(language), "formOf": pages[language].forms}
+        about_page = f"window.seqgptPage = {json.dumps(about)};"
         gr.mount_gradio_app(
             app,
             blocks,
             path,
             theme=THEME,
             css=(static / "style.css").read_text("utf-8"),
-            head=f"<script>{scripts}seqgpt.formOf = {json.dumps(pages[language].forms)};</script>",
+            head=f"<script>{about_page}{scripts}</script>",
             favicon_path=str(static / "icon.svg") if path == "/" else None,
             max_file_size=MAX_FILE_BYTES,
             show_error=False,
@@ -115,7 +125,8 @@ def _patch_gradio_page() -> None:
         source = loader.get_source(templates.env, name)[0].replace(
             "const root = {{ config.get('root', '') | toorjson }};",
             'const root = (window.gradio_config.root = new URL(".", location).href.slice(0, -1));'
-            'const value = (document.documentElement.lang = root.endsWith("/zh") ? "zh-CN" : "en");'
+            f"const tags = {json.dumps(_GRADIO_TAGS)};"
+            'const value = (document.documentElement.lang = tags[root.split("/").pop()] ?? "en");'
             'Object.defineProperty(navigator, "language", { value });',
         )
         templates.env.loader = ChoiceLoader([DictLoader({name: source}), loader])
@@ -201,8 +212,17 @@ class _LanguageRedirect:
             wanted = request.cookies.get("seqgpt_language") or request.headers.get(
                 "accept-language"
             )
-            if path == "/zh" or (path == "/" and (wanted or "").lower().startswith("zh")):
+            if language := _language_at(path, wanted or ""):
                 query = f"?{request.url.query}" if request.url.query else ""
-                await RedirectResponse(f"zh/{query}")(scope, receive, send)
+                await RedirectResponse(f"{path_of(language)}{query}")(scope, receive, send)
                 return
         await self._app(scope, receive, send)
+
+
+def _language_at(path: str, wanted: str) -> str | None:
+    """The language whose page a visitor to this path is sent on to, if any."""
+    for language in LANGUAGES:
+        is_wanted = path == "/" and wanted.lower().replace("-", "_").startswith(language.lower())
+        if language != ENGLISH and (is_wanted or path == f"/{language}"):
+            return language
+    return None

@@ -16,12 +16,12 @@ from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.text.pages import PAGE_BREAK
-from seqgpt.wording.phrase import Language, Phrase, in_words
+from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import units
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.columns import readings
-from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.languages import ENGLISH, LANGUAGES, in_words, native_name
 from seqgpt_webui.pages import (
     admin_words,
     file_words,
@@ -31,6 +31,8 @@ from seqgpt_webui.pages import (
     words,
 )
 from seqgpt_webui.services import Services
+from seqgpt_webui.store.answer_data import as_data
+from seqgpt_webui.workspace.visitors import Visitor
 
 T = TypeVar("T")
 
@@ -58,6 +60,7 @@ _TEMPLATES.filters.update(
     number=units.number,
     separated=separated,
     readings=readings,
+    as_data=as_data,
     paired=lambda names: [(name, name) for name in names],
     fitted=lambda text, width: (
         set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text
@@ -67,7 +70,7 @@ _TEMPLATES.filters.update(
 
 @dataclass(frozen=True)
 class Page:
-    language: Language
+    language: str
     services: Services
     # What answers each panel, by its name.
     routes: dict[str, Callable[..., Any]] = field(default_factory=dict)
@@ -81,7 +84,10 @@ class Page:
         """In a template, `say("NAME")` is one of `PHRASES`, and `words` words a message."""
         return _TEMPLATES.get_template(f"{template}.html").render(
             language=self.language,
-            root="../" if self.language == "zh" else "",
+            other_languages=[
+                (x, path_of(x), native_name(x)) for x in LANGUAGES if x != self.language
+            ],
+            root="../" if path_of(self.language) else "",
             say=lambda name, **fill: self.say(PHRASES[name.upper()], **fill),
             words=partial(in_words, language=self.language),
             **values,
@@ -124,6 +130,11 @@ class Page:
             defaults["trigger_mode"] = "always_last"
         events = [t(handler, inputs, outputs, queue=False, **defaults | options) for t in groups]
         return [event.then for event in events]
+
+
+def path_of(language: str) -> str:
+    """Of its page, below the service's address."""
+    return "" if language == ENGLISH else f"{language}/"
 
 
 def carrier(name: str | None = None) -> gr.Textbox:

@@ -21,6 +21,8 @@ READY = {"tickets": words.TICKETS, "reviews": words.REVIEWS, "contracts": words.
 
 def ready_codebook(name: str, language: str) -> Codebook:
     path = files(__package__) / "codebooks" / f"{name}.{language}.yaml"
+    if not path.is_file():
+        path = files(__package__) / "codebooks" / f"{name}.en.yaml"
     return Codebook.from_text(path.read_text("utf-8"), path.name)
 
 

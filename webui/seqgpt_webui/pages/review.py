@@ -13,29 +13,31 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 from seqgpt_webui.files.limits import MAX_LINES
+from seqgpt_webui.findings.accuracy import against_known
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.answers import Correction
 from seqgpt_webui.jobs.columns import needs_certainty
-from seqgpt_webui.jobs.job import Job
-from seqgpt_webui.jobs.manager import Visitor
+from seqgpt_webui.learning.rescoring import can_learn, unlearn
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.pages import review_words as words
 from seqgpt_webui.pages.forms import Form, Panel
 from seqgpt_webui.pages.job_panel import job_news
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.project import news
-from seqgpt_webui.projects.rescoring import can_learn, unlearn
-from seqgpt_webui.projects.review import Order, Review, job_accuracy
+from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.job import Job
 from seqgpt_webui.subprocesses import run_in_subprocess
+from seqgpt_webui.workspace.projects import keep_answers, set_label
+from seqgpt_webui.workspace.review import Review
+from seqgpt_webui.workspace.reviews import Order
 
 _ROWS_SHOWN = 5
 
 
 class _Action(BaseModel):
-    # The row and its `Answers.stamp`, as the card showed them.
+    # The row and its stamp, as the card showed them.
     shown: tuple[Annotated[int, Field(ge=1, le=MAX_LINES)], str] | None = None
     # None takes the row's correction back.
-    answer: dict[str, Correction] | None = None
+    answer: dict[str, AnswerData] | None = None
     # The question that gets `value` as a new label.
     adds_to: str = ""
     value: str = ""
@@ -44,7 +46,7 @@ class _Action(BaseModel):
 
 def build(page: Page, ended: gr.Textbox) -> None:
     """`ended` holds the chosen job's id once it has ended, and is empty otherwise."""
-    jobs, projects = page.services.jobs, page.services.projects
+    jobs, reviews = page.services.jobs, page.services.reviews
     with gr.Column(elem_id="reviewing"):
         accuracy = Panel(page, "accuracy", can_stop=False)
         with gr.Row(elem_id="review-settings"):
@@ -60,24 +62,20 @@ def build(page: Page, ended: gr.Textbox) -> None:
         lesson = Panel(page, "lesson")
 
     def job_of(form: dict[str, Any], request: HttpRequest) -> Job:
-        return jobs.get(page.services.visitor(request), form["job"])
+        return jobs.use(page.services.visitor(request), form["job"])
 
     async def show_accuracy(form: dict[str, Any], request: HttpRequest) -> str:
         if not form["job"] or (job := job_of(form, request)).spec.known_column is None:
             return ""
-        return page.render(
-            "accuracy",
-            accuracy=await while_connected(
-                request, run_in_subprocess(COUNTING(), job_accuracy, job)
-            ),
-        )
+        counting = run_in_subprocess(COUNTING(), against_known, job)
+        return page.render("accuracy", accuracy=await while_connected(request, counting))
 
     async def learn_or_undo(form: dict[str, Any], request: HttpRequest) -> str:
         job = job_of(form, request)
         if form.get("undo"):
             await unlearn(job)
             return page.notice("good", words.UNLEARNED())
-        return page.render("lesson", lesson=await while_connected(request, projects.rescore(job)))
+        return page.render("lesson", lesson=await while_connected(request, reviews.rescore(job)))
 
     of_job = Form(page, "ended", {"job": ended}, unkept=["job"])
     reviewing = Form(
@@ -91,52 +89,68 @@ def build(page: Page, ended: gr.Textbox) -> None:
     lesson.clear_on([ended.change])
 
 
-async def _act(page: Page, review: Review, visitor: Visitor, action: _Action) -> str:
+async def _act(page: Page, review: Review, action: _Action) -> str:
     """Returns markup that tells the rest of the page."""
-    job, projects = review.job, page.services.projects
+    job, visitor = review.job, review.visitor
     if action.shown:
-        await asyncio.to_thread(review.record, action.shown[0], action.answer, action.shown[1])
-    elif action.adds_to and action.value.strip():
-        await asyncio.to_thread(review.add_label, action.adds_to, action.value)
-        return news(page, job.spec.project) if job.spec.project else ""
+        row, stamp = action.shown
+        if action.answer is None:
+            await asyncio.to_thread(review.take_back, row, stamp)
+        else:
+            await asyncio.to_thread(review.record, row, action.answer, stamp)
+    elif action.adds_to and (label := action.value.strip()):
+        await asyncio.to_thread(set_label, visitor, job.project, action.adds_to, label)
+        return news(page, job.project.id) if job.project.settings.name else ""
     elif action.do == "keep":
         name = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))[:80]
-        return news(page, (await projects.start_from(visitor, name, job.codebook, job)).id)
+        return news(page, (await asyncio.to_thread(keep_answers, visitor, job, name)).id)
     elif action.do == "again":
-        return job_news(page, (await projects.run_again(visitor, job)).id)
+        return job_news(page, (await page.services.jobs.run_again(visitor, job)).id)
     return ""
 
 
+def _order_for(job: Job, chosen: str) -> Order:
+    """For a file by itself a correction mostly mends its own row, so the least sure gain most."""
+    if chosen == "random":
+        return "random"
+    settings = job.project.settings
+    teaches = settings.name and settings.learns and job.spec.codebook.of_kind(Choice)
+    return "teaching" if teaches else "doubtful"
+
+
 async def _show_review(page: Page, form: dict[str, Any], request: HttpRequest) -> str:
-    projects = page.services.projects
-    visitor, action, problem, told = page.services.visitor(request), _Action(**form), "", ""
+    visitor, action, reviews = (
+        page.services.visitor(request),
+        _Action(**form),
+        page.services.reviews,
+    )
     try:
-        review = await asyncio.to_thread(
-            projects.review, visitor, job := page.services.jobs.get(visitor, form["job"])
-        )
+        job = page.services.jobs.use(visitor, form["job"])
+        review = await asyncio.to_thread(Review, job, visitor)
     except SeqGPTError:  # it has not ended, or has nothing to review
         return ""
+    problem = told = ""
     try:
-        told = await _act(page, review, visitor, action)
+        told = await _act(page, review, action)
     except SeqGPTError as error:
         problem = error.message
-    project = projects.holding(job)
-    # Outside a project a correction mostly mends its own row, so the least sure gain most.
-    teaches = project and project.about.learns and job.codebook.of_kind(Choice)
-    order: Order = "random" if form["order"] == "random" else "teaching" if teaches else "doubtful"
-    share = (form["target"] or 0) / 100
-
+    review = await asyncio.to_thread(Review, job, visitor)  # with a label that has just been added
+    order, share = _order_for(job, form["order"]), (form["target"] or 0) / 100
+    items = await while_connected(request, reviews.deal(review, order, _ROWS_SHOWN))
+    evidence = await reviews.evidence(review, share if 0 < share <= 1 else 1.0)
     return told + page.render(
         "review",
         questions=review.questions,
-        items=await while_connected(request, projects.waiting(review, order, _ROWS_SHOWN)),
+        items=items,
+        is_with_others=evidence.unchecked > 0 and reviews.has_others(review),
         last=await asyncio.to_thread(review.last_checked),
-        evidence=await asyncio.to_thread(review.evidence, share if 0 < share <= 1 else 1.0),
+        evidence=evidence,
         has_target=0 < share <= 1,
         min_sample=MIN_SAMPLE,
         threshold_column="certainty" if needs_certainty(job.spec.codebook) else "confidence",
         can_learn=can_learn(job),
-        is_in_project=bool(project),
-        has_changed=bool(action.shown),
+        is_named=bool(job.project.settings.name),
+        is_owner=visitor.owns(job.project),
+        has_changed=bool(action.shown or action.adds_to),
         problem=problem,
     )

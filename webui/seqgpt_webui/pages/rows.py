@@ -1,7 +1,6 @@
 """The table of a job's or a project's rows, in which answers can be changed."""
 
 import asyncio
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -11,24 +10,24 @@ from pydantic import BaseModel, BeforeValidator, Field, Json, TypeAdapter
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.answers import Source
-from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError, SeqGPTError
-from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.limits import MAX_LINES
-from seqgpt_webui.jobs.answers import Answers, Checked, Correction, checked_questions
-from seqgpt_webui.jobs.manager import Visitor
-from seqgpt_webui.jobs.revisions import Row
-from seqgpt_webui.jobs.rows import View, read_rows
-from seqgpt_webui.jobs.splits import Period
+from seqgpt_webui.findings.browse import browse
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.pages import project_words as words
 from seqgpt_webui.pages.page import Page
-from seqgpt_webui.projects.browse import browse, matching_examples
-from seqgpt_webui.projects.examples import Example, Given, checked_example
-from seqgpt_webui.projects.messages import ANSWERED_ELSEWHERE, ANSWERED_IN_PROJECT, NO_SUCH_QUESTION
-from seqgpt_webui.projects.review import shown_items
-from seqgpt_webui.projects.scope import Scope
 from seqgpt_webui.services import Services
+from seqgpt_webui.store.answer_data import Answerable, answerable, as_answer
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.examples import Example
+from seqgpt_webui.store.groups import Period
+from seqgpt_webui.store.project import Project
+from seqgpt_webui.store.search import View
+from seqgpt_webui.workspace.answer_rules import CellEdit
+from seqgpt_webui.workspace.examples import delete_examples, edit_examples, matching_examples
+from seqgpt_webui.workspace.review import Review, edit_rows
+from seqgpt_webui.workspace.visitors import Visitor
 
 _PAGE_ROWS = 25
 # A box that was left empty.
@@ -42,10 +41,10 @@ class Scoped(BaseModel):
     project: str | None = None
     of: Literal["job", "project", "examples"] = "job"
 
-    def scope_in(self, services: Services, visitor: Visitor) -> Scope:
+    async def scope_in(self, services: Services, visitor: Visitor) -> Scope:
         if self.job and (self.of == "job" or not self.project):
-            return Scope([services.jobs.get(visitor, self.job)])
-        return services.projects.scope(services.projects.get(visitor, self.project))
+            return Scope.of_job(services.jobs.use(visitor, self.job))
+        return await services.projects.scope(services.projects.get(visitor, self.project))
 
 
 class Bar(BaseModel):
@@ -71,9 +70,20 @@ class Shown(Scoped):
     @property
     def view(self) -> View:
         question, label = self.answer or ("", None)
-        own = {key: getattr(self, key) for key in ("source", "below", "order")}
-        own |= self.bar.model_dump(exclude={"title"}) if self.bar else {}
-        return View(self.search.strip(), question, label, from_row=self.from_row or 0, **own)
+        bar = self.bar or Bar(title="")
+        return View(
+            search=self.search.strip(),
+            question=question,
+            label=label,
+            source=self.source,
+            below=self.below,
+            by=bar.by,
+            period=bar.period,
+            group=bar.group,
+            job=bar.job,
+            from_row=self.from_row or 0,
+            order=self.order,
+        )
 
 
 class _Action(BaseModel):
@@ -86,6 +96,13 @@ class _Action(BaseModel):
     field: str = ""
     value: str = ""
 
+    @property
+    def edit(self) -> CellEdit:
+        if self.do == "set_ticked":
+            question, label = _QUESTION_AND_LABEL.validate_json(self.value)
+            return CellEdit(question, "", label)
+        return CellEdit(self.question, self.field, self.value)
+
 
 @dataclass(frozen=True)
 class _Line:
@@ -94,121 +111,105 @@ class _Line:
     file_name: str
     text: str
     answers: Answers
-    questions: dict[str, Checked]
-    note: str = ""
+    questions: dict[str, Answerable]
+    # The names of those who have answered it.
+    checked_by: list[str]
 
 
-class Rows:
+@dataclass(frozen=True)
+class _Table:
+    lines: list[_Line]
+    count: int
+    has_more: bool
+    # Where all its matches can be downloaded, below /v1.
+    address: str
+
+
+_QUESTION_AND_LABEL = TypeAdapter(tuple[str, str])
+
+
+class RowsPanel:
     def __init__(self, page: Page) -> None:
         self._page, self._services = page, page.services
 
     async def act_and_show(self, form: dict[str, Any], request: HttpRequest) -> str:
         if not (form["job"] or form["project"]):
             return ""
-        return await asyncio.to_thread(self._act_and_show, form, self._services.visitor(request))
-
-    def _act_and_show(self, form: dict[str, Any], visitor: Visitor) -> str:
-        shown, action, problem = Shown(**form), _Action(**form), ""
-        scope = shown.scope_in(self._services, visitor)
-        if not (questions := checked_questions(scope.codebook)):
+        visitor, shown, action = self._services.visitor(request), Shown(**form), _Action(**form)
+        scope = await while_connected(request, shown.scope_in(self._services, visitor))
+        if not (questions := answerable(await asyncio.to_thread(scope.codebook))):
             return ""
         if scope.project and not scope.jobs:
             shown.of = "examples"
+        problem = ""
         try:
             if action.do:
-                self._change(scope, visitor, action)
+                await asyncio.to_thread(self._change, scope, visitor, action)
         except SeqGPTError as error:
             problem = error.message
-        view, offset, has_more = shown.view, action.offset, False
         if scope.project and shown.of == "examples":
-            examples = list(matching_examples(scope.project, view).items())
-            count, address = len(examples), f"projects/{scope.project.id}/examples.csv"
-            lines = [
-                _Line(
-                    ("", n, e.stamp),
-                    "",
-                    e.text,
-                    Answers(person={**e.answers}),
-                    {q.name: q for q in questions},
-                )
-                for n, e in examples[offset : offset + _PAGE_ROWS]
-            ]
+            table = await asyncio.to_thread(_of_examples, scope.project, shown.view, action.offset)
         else:
-            found = browse(scope, view, offset, _PAGE_ROWS)
-            count, has_more = found.count, found.has_more
-            address = (
-                f"projects/{scope.project.id}/rows" if scope.project else f"jobs/{shown.job}/rows"
-            )
-            lines = [
-                _Line(
-                    (job.id, item.row, item.stamp),
-                    job.spec.file_name,
-                    item.text,
-                    item.answers,
-                    {q.name: q for q in checked_questions(job.codebook)},
-                    item.reason if ANSWERED_IN_PROJECT.matches(item.reason) else "",
-                )
-                for job, row in found.rows
-                for item in shown_items(job, self._services.projects.holding(job), [row])
-            ]
-        query = {key: value for key, value in vars(view).items() if value is not None}
+            table = await asyncio.to_thread(_of_jobs, scope, shown.view, action.offset)
+        query = {key: value for key, value in vars(shown.view).items() if value is not None}
         return self._page.render(
             "rows",
             shown=shown,
             sent={key: form[key] for key in Shown.model_fields if key in form},
             of=shown.of if scope.project else "job",
             is_of_project=bool(scope.project),
+            may_delete=bool(scope.project and visitor.owns(scope.project)),
             questions=questions,
-            lines=lines,
-            count=count,
-            has_more=has_more,
-            offset=offset,
+            lines=table.lines,
+            count=table.count,
+            has_more=table.has_more,
+            repeats=scope.repeated_rows,
+            offset=action.offset,
             size=_PAGE_ROWS,
-            download=f"v1/{address}?{urlencode(query | {'format': 'csv'})}",
+            download=f"v1/{table.address}?{urlencode(query | {'format': 'csv'})}",
             problem=problem,
             has_changed=bool(action.do),
         )
 
     def _change(self, scope: Scope, visitor: Visitor, action: _Action) -> None:
-        if action.do == "set_ticked":
-            action.question, action.value = _ANSWER.validate_json(action.value)
         if not (keys := action.keys or action.ticked):
             raise InvalidInputError(words.TICK_FIRST())
         by_job: dict[str, dict[int, str]] = defaultdict(dict)
         for job_id, number, stamp in keys:
             by_job[job_id][number] = stamp
-        for number, stamp in by_job.pop("", {}).items():
-            if project := scope.project:
-                old, codebook = project.example(number), project.about.codebook
-                if old.stamp != stamp:
-                    raise ConflictError(ANSWERED_ELSEWHERE(text=old.text[:60]))
-                answers: dict[str, Given] = {}
-                if action.do != "delete":
-                    given = _edited(codebook, Answers(person={**old.answers}), action)
-                    new = Example(
-                        old.text, {name: Given(**vars(own)) for name, own in given.items()}
-                    )
-                    answers = old.answers | checked_example(codebook, new).answers
-                project.replace_example(old, answers, visitor.owner)
-        for job_id, stamps in by_job.items():
-            review = self._services.projects.review(
-                visitor, self._services.jobs.get(visitor, job_id)
-            )
-            rows = [Row(n, *own) for n, own in read_rows(review.job, list(stamps)[:1]).items()]
-            first = next((item.answers for item in review.items(rows)), Answers())
-            review.record_each(stamps, _edited(review.job.codebook, first, action))
+        of_examples = by_job.pop("", None)
+        if of_examples and scope.project and action.do == "delete":
+            delete_examples(visitor, scope.project, of_examples)
+        elif of_examples and scope.project:
+            edit_examples(visitor, scope.project, of_examples, action.edit)
+        if by_job:
+            jobs = self._services.jobs
+            reviews = {Review(jobs.use(visitor, n), visitor): rows for n, rows in by_job.items()}
+            edit_rows(reviews, action.edit)
 
 
-_ANSWER = TypeAdapter(tuple[str, str])
+def _of_jobs(scope: Scope, view: View, offset: int) -> _Table:
+    found, lines = browse(scope, view, offset, _PAGE_ROWS), []
+    for rows, row in found.rows:
+        key, file_name = (rows.job.id, row.number, row.stamp), rows.job.spec.file_name
+        questions = {question.name: question for question in answerable(rows.codebook)}
+        names = _names(row.example) if row.example and row.answers.person else []
+        lines.append(_Line(key, file_name, row.text, row.answers, questions, names))
+    of = f"projects/{scope.project.id}" if scope.project else f"jobs/{next(iter(scope.jobs)).id}"
+    return _Table(lines, found.count, found.has_more, f"{of}/rows")
 
 
-def _edited(codebook: Codebook, answers: Answers, action: _Action) -> dict[str, Correction]:
-    """The question's whole answer, with what one box now holds."""
-    typed = [own for part in re.split("[;；]", action.value) if (own := part.strip())]
-    for question in (q for q in checked_questions(codebook) if q.name == action.question):
-        if not isinstance(question, Choice):
-            values = answers.as_correction(question).values | {action.field: typed}
-            return {question.name: Correction(values=values)}
-        is_one = action.value in question.outcomes or (action.value and not question.multi_label)
-        return {question.name: Correction([action.value] if is_one else typed)}
-    raise InvalidInputError(NO_SUCH_QUESTION(name=action.question[:80]))
+def _of_examples(project: Project, view: View, offset: int) -> _Table:
+    """An answer with a retired label is shown too."""
+    codebook, examples = matching_examples(project, view)
+    questions, lines = {question.name: question for question in answerable(codebook)}, []
+    for example in examples[offset : offset + _PAGE_ROWS]:
+        given = ((questions[n], data) for n, data in example.answers.items() if n in questions)
+        answers = Answers(person={q.name: as_answer(q, example.text, data) for q, data in given})
+        key, text = ("", example.id, example.stamp), example.text or example.place
+        lines.append(_Line(key, "", text, answers, questions, _names(example)))
+    return _Table(lines, len(examples), False, f"projects/{project.id}/examples.csv")
+
+
+def _names(example: Example) -> list[str]:
+    return list(dict.fromkeys(signature.name for signature in example.signatures.values()))

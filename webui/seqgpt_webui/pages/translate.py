@@ -23,7 +23,8 @@ def language_pair_editor(
         target = dropdown(page, words.TARGET_LANGUAGE, f"{name}-target")
 
     def named(codes: tuple[str, ...]) -> list[tuple[str, str]]:
-        return [(LANGUAGES[code][page.language == "zh"], code) for code in codes]
+        is_chinese = page.language == "zh"
+        return [(LANGUAGES[c].chinese if is_chinese else LANGUAGES[c].english, c) for c in codes]
 
     async def offer(*chosen: str | None) -> Any:
         """What was chosen stays, if the model has it."""

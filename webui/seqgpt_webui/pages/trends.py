@@ -11,12 +11,13 @@ from starlette.requests import Request as HttpRequest
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.values.dates import Order
+from seqgpt_webui.findings.splits import has_dates
+from seqgpt_webui.findings.trends import Group, Share, trends
 from seqgpt_webui.gateway import while_connected
-from seqgpt_webui.jobs.splits import Split, has_dates
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.rows import Blank, Scoped
-from seqgpt_webui.projects.trends import Group, Share, trends
+from seqgpt_webui.store.groups import Split
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 # As in style.css, but dark enough for white figures. A saved picture has no style sheet.
@@ -47,18 +48,18 @@ class Piece:
 def colours_of(groups: list[Group], question: str) -> dict[str, str]:
     """For the commonest labels, in the codebook's order."""
     rows = Counter[str]()
-    for own in (own for group in groups for own in group.shares[question] if own.label):
-        rows[own.label] += own.rows
+    for share in (share for group in groups for share in group.shares[question] if share.label):
+        rows[share.label] += share.rows
     commonest = dict(rows.most_common(len(COLOURS)))
     return dict(zip((label for label in rows if label in commonest), COLOURS, strict=False))
 
 
 def stacked(shares: list[Share], colours: dict[str, str], room: float) -> list[Piece]:
-    rest = [own for own in shares if own.label not in colours and own.rows]
+    rest = [s for s in shares if s.label not in colours and s.rows]
     parts: list[tuple[str | None, float]] = [
         (s.label, s.share) for s in shares if s.label in colours
     ]
-    parts.append((rest[0].label if len(rest) == 1 else None, sum(own.share for own in rest)))
+    parts.append((rest[0].label if len(rest) == 1 else None, sum(s.share for s in rest)))
     pieces, left = [], 0.0
     for label, share in parts:
         pieces.append(Piece(label, colours.get(label or "", GREY), left, share / room, share))
@@ -70,13 +71,13 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
     if not (form["job"] or form["project"]):
         return ""
     settings = _Settings(**form)
-    scope = await asyncio.to_thread(
-        settings.scope_in, page.services, page.services.visitor(request)
-    )
-    if not (scope.jobs and (choices := scope.codebook.of_kind(Choice))):
+    visitor = page.services.visitor(request)
+    scope = await while_connected(request, settings.scope_in(page.services, visitor))
+    choices = (await asyncio.to_thread(scope.codebook)).of_kind(Choice)
+    if not (scope.jobs and choices):
         return ""
     question = next((q for q in choices if q.name == settings.question), choices[0])
-    if settings.by not in (*scope.columns, *[_BY_JOB] * bool(scope.project)):
+    if settings.by not in scope.columns and not (scope.project and settings.by == _BY_JOB):
         settings.by = ""
     found, problem = None, ""
     try:
@@ -105,7 +106,9 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
     groups = found.groups if found else []
     colours = colours_of(groups, question.name)
     # Where several labels may apply, a bar is longer than the whole.
-    room = max([1, *(sum(own.share for own in group.shares[question.name]) for group in groups)])
+    room = max(
+        [1, *(sum(share.share for share in group.shares[question.name]) for group in groups)]
+    )
     return page.render(
         "chart",
         settings=settings,
@@ -118,6 +121,8 @@ async def show_chart(page: Page, form: dict[str, Any], request: HttpRequest) -> 
         colours=colours,
         grey=GREY,
         bars=[(group, stacked(group.shares[question.name], colours, room)) for group in groups],
-        is_corrected=any(own.corrected for group in groups for own in group.shares[question.name]),
+        is_corrected=any(
+            share.corrected for group in groups for share in group.shares[question.name]
+        ),
         problem=problem,
     )

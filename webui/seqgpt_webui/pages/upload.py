@@ -1,6 +1,7 @@
 """The File page's first step: upload a file, and see and change how it is read."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from seqgpt_webui.pages import file_words as words
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import dropdown
 from seqgpt_webui.pages.page import Page, carrier, while_open
+from seqgpt_webui.store.spec import FileChoices
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 _ENCODINGS = {
@@ -43,6 +45,10 @@ def still_chosen(now: dict[str, Any], shown: dict[str, Any]) -> dict[str, Any]:
     kept = {key: now[key] if at <= last else None for at, key in enumerate(_IN_TURN)}
     kept |= {key: (now[key] or "") if last else "" for key in _OF_THE_TEXT}  # these stand alone
     return kept | {"known_column": now["known_column"] if last >= _IN_TURN.index("column") else ""}
+
+
+def choices_in(form: Mapping[str, Any], language: str) -> FileChoices:
+    return FileChoices(Reading.from_form(form), form["known_column"], language)
 
 
 class Upload:
@@ -95,8 +101,8 @@ class Upload:
 
         async def keep(paths: list[str], call: gr.Request) -> tuple[str, None, str]:
             """The box is emptied for the next upload, and the preview names this one."""
-            uploads, named = page.services.jobs.uploads, [(Path(p), Path(p).name) for p in paths]
-            page.services.jobs.quota.claimed(owner := page.visitor(call).owner)
+            uploads, named = page.services.uploads, [(Path(p), Path(p).name) for p in paths]
+            page.services.quota.claimed(owner := page.visitor(call).id)
             try:
                 uploads.remove(owner, but_newest=_OLDER_KEPT)
                 return await while_open(call, uploads.add(owner, named)), None, ""
@@ -137,7 +143,7 @@ class Upload:
         unfolded: Any = gr.skip()
 
         try:
-            path = page.services.jobs.uploads.get(page.visitor(call).owner, said["upload"] or "")
+            path = page.services.uploads.get(page.visitor(call).id, said["upload"] or "")
             reading = run_in_subprocess(READING(), preview, path, Reading.from_form(said))
             sheets, found = await while_open(call, reading)
             offers["sheet"] = {"choices": sheets or [ONLY_SHEET], "visible": bool(sheets)}

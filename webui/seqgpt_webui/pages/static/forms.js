@@ -1,7 +1,7 @@
 // The browser's half of forms.py: keeps forms, answers and tabs, and does the asking.
 (() => {
   const PREFIX = `seqgpt:${seqgpt.root.pathname}:`;
-  const language = location.pathname.endsWith("/zh/") ? "zh" : "en";
+  const { language, formOf } = seqgptPage;
   // A reload finds this tab's own work, and a new tab the latest of any.
   const stores = () => [sessionStorage, localStorage];
   let isCleared = false;
@@ -21,6 +21,11 @@
   const plain = (values) => JSON.stringify(values, (_, value) => value ?? "");
   const painted = new WeakMap();
 
+  // Only the browser knows the address by which it has come.
+  function fillAddresses(element) {
+    for (const link of element.querySelectorAll("[data-address]:empty")) link.textContent = seqgpt.root + link.dataset.address;
+  }
+
   // Gradio makes a tab's elements only when it is opened, so this runs again and again.
   function paint() {
     for (const element of document.querySelectorAll("[data-panel]")) {
@@ -30,7 +35,7 @@
       if (content.querySelector("input[data-cell]:focus") && !html?.includes("notice bad")) continue;
       if ((painted.get(content) ?? "") !== (html ?? "")) content.innerHTML = html ?? "";
       painted.set(content, html);
-      for (const link of content.querySelectorAll("[data-address]:empty")) link.textContent = seqgpt.root + link.dataset.address;
+      fillAddresses(content);
       element.classList.toggle("busy", Boolean(stop));
       element.classList.toggle("stale", Boolean(html) && form in forms && plain(forms[form]) !== asked);
     }
@@ -105,7 +110,7 @@
     },
 
     latest: (name) => panelOf(name).html ?? "",
-    askAgain: (name, more) => seqgpt.ask(name, seqgpt.formOf[name], more),
+    askAgain: (name, more) => seqgpt.ask(name, formOf[name], more),
     clear(name) {
       panelOf(name).stop?.abort();
       panels[name] = {};
@@ -151,21 +156,38 @@
     for (const line of isLong ? lines : document.querySelectorAll("[data-progress]")) line.textContent = typeof said === "string" && said ? said : isLong ? line.textContent : "";
   }, 1000);
 
-  // A project's link has its secret after the #, which a browser sends to no server or proxy.
-  async function join() {
-    const [, project, secret] = location.hash.match(/^#join=(\w+)\.([\w-]+)$/) ?? [];
-    if (!project) return;
-    history.replaceState(null, "", location.pathname);
-    const html = await post("join", { project, secret }).then((reply) => reply.text());
-    if (html) return document.body.insertAdjacentHTML("afterbegin", `<div class="html-container" id="bad-link">${html}</div>`);
-    save("file", { ...load("file"), project });
+  function openFilePage() {
     save("main-tabs", "analyze");
     save("task-tabs", "file");
     isCleared = true; // nothing more is saved over these
     location.reload();
   }
-  join();
-  addEventListener("hashchange", join);
+
+  function showBanner(html) {
+    document.querySelector("#banner")?.remove();
+    document.body.insertAdjacentHTML("afterbegin", `<div class="html-container" id="banner">${html}</div>`);
+    fillAddresses(document.querySelector("#banner"));
+  }
+
+  // A link has its secret after the #, which a browser sends to no server or proxy.
+  async function followLink() {
+    const [, project, secret] = location.hash.match(/^#join=(\w+)\.([\w-]+)$/) ?? [];
+    const [, key] = location.hash.match(/^#me=(.*)$/) ?? [];
+    if (!project && key === undefined) return;
+    history.replaceState(null, "", location.pathname);
+    const html = await (project ? post("join", { project, secret }) : post("me", { key })).then((reply) => reply.text());
+    if (html) return showBanner(html);
+    if (project) save("file", { ...load("file"), project });
+    openFilePage();
+  }
+  followLink();
+  addEventListener("hashchange", followLink);
+  document.addEventListener("click", async ({ target }) => {
+    if (!target.matches?.("#banner button")) return;
+    if (!target.dataset.me) return document.querySelector("#banner").remove();
+    await post("me", { key: target.dataset.me, is_confirmed: true });
+    openFilePage();
+  });
 
   // Clear in one tab holds for all of them.
   addEventListener("storage", ({ key, newValue }) => key?.startsWith(PREFIX) && newValue === null && !isCleared && (forget(), location.reload()));

@@ -1,6 +1,6 @@
 // What only a browser can do: notice that the service is down, time its requests, hold cookies.
 window.seqgpt = (() => {
-  const root = new URL(location.pathname.endsWith("/zh/") ? "../" : "./", location.href);
+  const root = new URL(seqgptPage.path ? "../" : "./", location.href);
   const plainFetch = window.fetch.bind(window);
   const call = (path, options) => plainFetch(new URL(path, root), options);
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,1 @@
+"""What the best answers add up to: rows, trends, accuracy and themes."""

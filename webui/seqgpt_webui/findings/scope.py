@@ -1,0 +1,67 @@
+"""The rows that are looked at together: one job's, or all of a project's, each counted once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from seqgpt.codebook.book import Codebook
+from seqgpt.values.dates import Order
+from seqgpt_webui.files.layout import fold, unique_names
+from seqgpt_webui.findings.splits import make_split
+from seqgpt_webui.store.groups import Split
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.project import Project
+from seqgpt_webui.store.repeats import Repeats
+from seqgpt_webui.store.rows import Rows
+
+
+@dataclass(frozen=True)
+class Scope:
+    # The oldest first, each with its rows that a newer one has too.
+    jobs: dict[Job, Repeats]
+    # None where one job is looked at.
+    project: Project | None = None
+    repeated_rows: int = 0
+
+    @classmethod
+    def of_job(cls, job: Job) -> "Scope":
+        return cls({job: Repeats()})
+
+    @classmethod
+    def of_project(
+        cls, project: Project, jobs: Sequence[Job], repeats: Sequence[Repeats]
+    ) -> "Scope":
+        """A job with no row of its own, as after its file was run again, is left out."""
+        pairs = zip(jobs, repeats, strict=True)
+        counted = {job: rows for job, rows in pairs if rows.count < job.progress.rows_done}
+        return cls(counted, project, sum(rows.count for rows in repeats))
+
+    def codebook(self) -> Codebook:
+        if self.project:
+            return self.project.current().settings.codebook
+        return Rows(next(iter(self.jobs))).codebook
+
+    def indexes(self) -> Iterator[tuple[Index, Repeats]]:
+        """All with the same names for the labels, whatever is renamed meanwhile."""
+        state = self.project.current() if self.project else None
+        return ((Index(job, state), repeats) for job, repeats in self.jobs.items())
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that the rows can be split by."""
+        names = (
+            name
+            for job in self.jobs
+            for at, name in enumerate(unique_names(job.spec.layout.columns))
+            if at != job.spec.column
+        )
+        return list({fold(name): name for name in names}.values())
+
+    def having(self, column: str) -> list[Job]:
+        named = ((job, map(fold, unique_names(job.spec.layout.columns))) for job in self.jobs)
+        return [job for job, names in named if not column or fold(column) in names]
+
+    def prepare(self, split: Split, order: Order | None = None) -> None:
+        """If no job has the column, the first says which columns there are."""
+        for job in self.having(split.column) or list(self.jobs)[:1]:
+            make_split(job, split, order)

@@ -1,0 +1,1 @@
+"""Labels and values from examples, and which rows to ask about."""

@@ -1,0 +1,146 @@
+"""All that is learnt from a set of examples, and the answers that follow from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from seqgpt.codebook.answers import Answer, Classification, Extraction
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.tasks.choice import decide
+from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.learning.hints import Hints, hints_from, with_hints
+from seqgpt_webui.store.computed import Gain
+from seqgpt_webui.store.examples import Example
+from seqgpt_webui.store.keys import key_of
+
+if TYPE_CHECKING:  # so that the web process starts without scipy and scikit-learn
+    from seqgpt_webui.learning.learner import Learner, Texts
+
+MIN_EXAMPLES = 10
+# The regression takes time with the cube of its examples, and the model must read those tested.
+_MAX_EXAMPLES, MAX_TESTED = 5_000, 400
+_NONE_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Lesson:
+    codebook: Codebook
+    encoder: str = ""
+    learners: dict[str, "Learner"] = field(default_factory=dict)
+    hints: dict[str, dict[str, Hints]] = field(default_factory=dict)
+    gains: list[Gain] = field(default_factory=list)
+    # The keys of the examples behind the hints. They get none, so that a test on them is fair.
+    hinting: set[bytes] = field(default_factory=set)
+
+    def alone(self, texts: Sequence[str], vectors: Floats) -> list[dict[str, Answer]]:
+        """For each text, the answers that are sure enough without the model."""
+        learned: list[dict[str, Answer]] = [{} for _ in texts]
+        for question, learner in self._choices():
+            predicted = learner.predict(_texts(texts, vectors), None)
+            for at, confidence in enumerate(learner.confidence(predicted)):
+                if confidence >= learner.alone_from:
+                    learned[at][question.name] = _decided(question, predicted[at], self.encoder)
+        return learned
+
+    def improve(
+        self, texts: Sequence[str], vectors: Floats, of_model: Sequence[Mapping[str, Answer]]
+    ) -> list[dict[str, Answer]]:
+        """For each text, the answers that replace the model's."""
+        learned: list[dict[str, Answer]] = [{} for _ in texts]
+        for question, learner in self._choices():
+            found = enumerate(answers.get(question.name) for answers in of_model)
+            asked = {at: answer for at, answer in found if isinstance(answer, Classification)}
+            if learner.helps and asked:
+                scores = np.array([scores_of(question, answer) for answer in asked.values()])
+                some = _texts([texts[at] for at in asked], vectors[list(asked)])
+                for at, row in zip(asked, learner.predict(some, scores), strict=True):
+                    learned[at][question.name] = _decided(question, row, asked[at].model)
+        for values in self.codebook.of_kind(Values):
+            hints = self.hints.get(values.name)
+            for at, text in enumerate(texts):
+                answer = of_model[at].get(values.name)
+                if hints and isinstance(answer, Extraction) and key_of(text) not in self.hinting:
+                    hinted = with_hints(values, hints, text, answer)
+                    if hinted is not answer:
+                        learned[at][values.name] = hinted
+        return learned
+
+    def _choices(self) -> list[tuple[Choice, "Learner"]]:
+        choices = self.codebook.of_kind(Choice)
+        return [(q, self.learners[q.name]) for q in choices if q.name in self.learners]
+
+
+def with_answer(question: Choice | Values, examples: Sequence[Example]) -> list[Example]:
+    """Those that have a text, and an answer that fits the question as it is now."""
+    return [
+        example
+        for example in examples
+        if example.text and (data := example.answers.get(question.name)) and data.fits(question)
+    ]
+
+
+def teaching(question: Choice, examples: Sequence[Example]) -> list[Example]:
+    """Those that are learnt from, in an order that is as good as random and the same anywhere."""
+    usable = with_answer(question, examples)
+    if not question.multi_label:
+        usable = [example for example in usable if example.answers[question.name].labels]
+    found = sorted(usable, key=lambda example: example.key)[:_MAX_EXAMPLES]
+    return found if len(found) >= MIN_EXAMPLES else []
+
+
+def wordings(question: Choice) -> list[str]:
+    return [question.wording.get(label, label) for label in question.outcomes]
+
+
+def scores_of(question: Choice, answer: Classification) -> Floats:
+    """For each outcome. They are level where the model could not answer."""
+    level = 0.0 if answer.scores else 1 / len(question.outcomes)
+    scores = np.array([answer.scores.get(label, level) for label in question.outcomes])
+    if question.none and answer.label == question.none:
+        scores *= 1 - _NONE_SHARE
+        scores[-1] = _NONE_SHARE
+    return scores
+
+
+def teach(
+    lesson: Lesson,
+    examples: Sequence[Example],
+    vectors: Mapping[str, Floats],
+    scores: Mapping[str, Floats],
+) -> Lesson:
+    """Fills an empty lesson. `vectors` are by text or wording. `scores` are by question, and of
+    its first `teaching` examples."""
+    from seqgpt_webui.learning.learner import Learner
+
+    for question in (q for q in lesson.codebook.of_kind(Choice) if q.name in scores):
+        used, name = teaching(question, examples), question.name
+        known, labels = (
+            _texts(texts, np.array([vectors[text] for text in texts]))
+            for texts in ([example.text for example in used], wordings(question))
+        )
+        truth = np.array([[x in e.answers[name].labels for x in question.outcomes] for e in used])
+        learner = Learner.fit(known, truth, labels, scores[name], is_multi=question.multi_label)
+        figures = (learner.before, learner.after, learner.helps, learner.alone_share)
+        lesson.gains.append(Gain(name, len(used), len(scores[name]), *figures))
+        if learner.helps or learner.alone_share:
+            lesson.learners[name] = learner
+    for values in lesson.codebook.of_kind(Values):
+        used = with_answer(values, examples)
+        latest = used[-_MAX_EXAMPLES:]
+        lesson.hints[values.name] = {f: hints_from(latest, values.name, f) for f in values.fields}
+        lesson.hinting.update(example.key for example in used)
+    return lesson
+
+
+def _texts(texts: Sequence[str], vectors: Floats) -> "Texts":
+    from seqgpt_webui.learning.learner import Texts
+
+    return Texts(texts, vectors)
+
+
+def _decided(question: Choice, row: Floats, model: str) -> Answer:
+    weights = dict(zip(question.outcomes, row.tolist(), strict=True))
+    return replace(decide(question, weights, []), source="learned", model=model)

@@ -1,1 +1,0 @@
-"""What people check and save, and what is learnt from that."""

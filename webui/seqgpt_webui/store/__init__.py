@@ -1,0 +1,1 @@
+"""Projects and jobs on disk, and all SQL. Methods and functions here block."""

@@ -1,0 +1,117 @@
+"""One text's answers, and the best of them: a person's, else the learned, else the model's."""
+
+from dataclasses import dataclass, field, replace
+from typing import overload
+
+from seqgpt.codebook.answers import (
+    Answer,
+    Classification,
+    Extraction,
+    RecordList,
+    Source,
+    Translation,
+)
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Question, Records, Translate, Values
+from seqgpt_webui.store.answer_data import as_data
+
+# A question's name, a field and a value. A label has no field, and "" is no label.
+Finding = tuple[str, str | None, str]
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Each by the question's name.
+
+    The model is not asked what a person has answered, nor what is learned surely enough.
+    """
+
+    model: dict[str, Answer] = field(default_factory=dict)
+    learned: dict[str, Answer] = field(default_factory=dict)
+    person: dict[str, Answer] = field(default_factory=dict)
+
+    @classmethod
+    def failed(cls, codebook: Codebook, why: str) -> "Answers":
+        return cls({question.name: question.unanswered(why) for question in codebook.questions})
+
+    @property
+    def by_question(self) -> dict[str, Answer]:
+        """The best of each."""
+        return self.model | self.learned | self.person
+
+    @overload
+    def best(self, question: Choice) -> Classification: ...
+    @overload
+    def best(self, question: Values) -> Extraction: ...
+    @overload
+    def best(self, question: Records) -> RecordList: ...
+    @overload
+    def best(self, question: Translate) -> Translation: ...
+    @overload
+    def best(self, question: Question) -> Answer: ...
+
+    def best(self, question: Question) -> Answer:
+        return self.by_question.get(question.name) or question.answer_type(answered=False)
+
+    def before_review(self) -> "Answers":
+        """The machine's answers. A person's stays only where the machine was never asked."""
+        asked = self.model | self.learned
+        return replace(self, person={n: a for n, a in self.person.items() if n not in asked})
+
+    def findings(self, codebook: Codebook) -> set[Finding]:
+        """The best answers, taken apart into what can be counted."""
+        found: set[Finding] = set()
+        for question in codebook.questions:
+            name = question.name
+            if isinstance(question, Choice):
+                found.update((name, None, label) for label in self.best(question).labels or [""])
+            elif isinstance(question, Values):
+                found.update((name, span.field, span.text) for span in self.best(question).spans)
+            elif isinstance(question, Records):
+                records = as_data(self.best(question)).records
+                found.update((name, "", repr(sorted(record.items()))) for record in records)
+        return found
+
+    @property
+    def answered_by(self) -> str:
+        """The encoder's name, where it answered in the model's place."""
+        return next((answer.model for answer in (self.learned | self.model).values()), "")
+
+    @property
+    def source(self) -> Source:
+        """A row is a person's only when all that a person can answer of it is."""
+        best = self.by_question.values()
+        sources = {answer.source for answer in best if not isinstance(answer, Translation)}
+        if sources == {"person"}:
+            return "person"
+        return "learned" if "learned" in sources else "model"
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(w for answer in self.model.values() for w in answer.warnings))
+
+    @property
+    def least_sure(self) -> str | None:
+        """The name of the question that the machine is least sure of."""
+        machine = self.model | self.learned
+        scored = [name for name, answer in machine.items() if not isinstance(answer, Translation)]
+        return min(scored, key=lambda name: _rank(machine[name]), default=None)
+
+    @property
+    def confidence(self) -> float:
+        """The machine's for the row, which orders a review and to which a threshold applies."""
+        name = self.least_sure
+        return 1.0 if name is None else _rank((self.model | self.learned)[name])
+
+
+def in_text_order(answer: Answer) -> Answer:
+    """A person's spans are in the order in which the values were given."""
+    if isinstance(answer, Extraction) and answer.source == "person":
+        return replace(answer, spans=sorted(answer.spans, key=lambda span: span.start))
+    return answer
+
+
+def _rank(answer: Answer) -> float:
+    if answer.confidence is not None:
+        return answer.confidence
+    return 0.5 if answer.answered else 0.0  # finding no value at all counts as a toss-up

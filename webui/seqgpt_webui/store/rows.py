@@ -1,0 +1,141 @@
+"""A job's rows with their answers. Here alone the job's answers meet the project's."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.limits import MAX_TEXT_CHARS
+from seqgpt.codebook.questions import Choice, Question
+from seqgpt_webui.store import messages
+from seqgpt_webui.store.answer_json import from_json
+from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.database import Database, marks
+from seqgpt_webui.store.examples import Example, reading_examples
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.project import ProjectState
+
+PAGE_ROWS = 2_000
+# A text that is too long for the model is never brought whole into the web process.
+_SHOWN_TEXT = f"substr(text, 1, {MAX_TEXT_CHARS + 1})"
+
+
+@dataclass(frozen=True)
+class Row:
+    # In the file.
+    number: int
+    text_id: int
+    text: str
+    # Of its example, which it may not have yet.
+    key: bytes
+    answers: Answers
+    example: Example | None
+    # As the job stores it.
+    learned_json: str | None
+
+    @property
+    def stamp(self) -> str:
+        return self.stamp_with(self.example)
+
+    def stamp_with(self, example: Example | None) -> str:
+        """It changes when what a reviewer would see does, but not with a label's name."""
+        state = f"{self.learned_json} {example.stamp if example else ''}"
+        return hashlib.sha256(state.encode()).hexdigest()[:12]
+
+
+class Rows:
+    """For one operation. Its labels keep the names that they had when this was made."""
+
+    def __init__(self, job: Job, state: ProjectState | None = None) -> None:
+        """Several jobs that are read together are given one `state` of their project."""
+        self.job = job
+        self.state = state or job.project.current()
+        self.labels = self.state.labels
+        # The job's questions. A choice has today's names, and what the project has gained since.
+        self.codebook = Codebook(tuple(map(self._as_today, job.spec.codebook.questions)))
+        self._multi_label = {q.name for q in self.codebook.of_kind(Choice) if q.multi_label}
+
+    def asked_labels(self, question: str) -> list[str]:
+        """Today's names of the labels that the model chose among."""
+        asked = (n for (name, _), n in self.job.label_ids.items() if name == question)
+        return list(dict.fromkeys(map(self.labels.name_of, asked)))
+
+    def numbered(self, numbers: Sequence[int]) -> list[Row]:
+        """In this order, and without those that are not answered yet."""
+        found: dict[int, Row] = {}
+        for start in range(0, len(numbers), PAGE_ROWS):
+            page = numbers[start : start + PAGE_ROWS]
+            with self.job.connect() as database:
+                rows = self._read(database, f"number IN ({marks(page)})", page)
+            found.update((row.number, row) for row in rows)
+        return [found[number] for number in numbers if number in found]
+
+    def with_key(self, key: bytes) -> Row | None:
+        """The first that has this example."""
+        with self.job.connect() as database:
+            text_ids = [n for (n,) in database.execute("SELECT id FROM texts WHERE key = ?", [key])]
+            return next(iter(self.of_texts(database, text_ids)), None)
+
+    def of_texts(self, database: Database, text_ids: Collection[int]) -> list[Row]:
+        """The first row of each, for up to `PAGE_ROWS` texts. For this package alone."""
+        first = (
+            f"SELECT min(number) FROM rows WHERE text_id IN ({marks(text_ids)}) GROUP BY text_id"
+        )
+        return self._read(database, f"number IN ({first})", [*text_ids])
+
+    def every_answer(self) -> Iterator[Answers | None]:
+        """For each of `Job.records`. Read in pages, so that the job can go on meanwhile."""
+        query = "SELECT number FROM rows WHERE number > ? ORDER BY number LIMIT ?"
+        last = 0
+        while numbers := [number for (number,) in self.job.select(query, last, PAGE_ROWS)]:
+            answered = {row.number: row.answers for row in self.numbered(numbers)}
+            yield from map(answered.get, numbers)
+            last = numbers[-1]
+
+    def every_text(self) -> Iterator[Row]:
+        """The first row of each text that has been answered."""
+        query = "SELECT text_id FROM answers WHERE text_id > ? ORDER BY text_id LIMIT ?"
+        last = 0
+        while text_ids := [text_id for (text_id,) in self.job.select(query, last, PAGE_ROWS)]:
+            with self.job.connect() as database:
+                page = self.of_texts(database, text_ids)
+            yield from page
+            last = text_ids[-1]
+
+    def parsed(self, stored: str | None) -> dict[str, Answer]:
+        return from_json(stored, self.labels, self._multi_label)
+
+    def _read(self, database: Database, condition: str, values: Sequence[int]) -> list[Row]:
+        query = f"""
+            SELECT number, text_id, {_SHOWN_TEXT}, key, answer, result
+            FROM rows CROSS JOIN answers USING (text_id) CROSS JOIN texts ON texts.id = text_id
+            LEFT JOIN learned USING (text_id) WHERE {condition} ORDER BY number
+        """
+        found = database.execute(query, values).fetchall()
+        with reading_examples(self.job.project, self.labels) as examples:
+            by_key = examples.with_keys({key for _, _, _, key, _, _ in found})
+        rows = []
+        for number, text_id, text, key, model, learned in found:
+            example = by_key.get(key)
+            person = example.answers_to(self.codebook, text) if example else {}
+            answers = self._complete(Answers(self.parsed(model), self.parsed(learned), person))
+            rows.append(Row(number, text_id, text, key, answers, example, learned))
+        return rows
+
+    def _complete(self, answers: Answers) -> Answers:
+        """The model was left out for a person's answer. If that has gone, the row has failed."""
+        given = answers.by_question
+        for question in self.codebook.questions:
+            if question.name not in given:
+                answers.model[question.name] = question.unanswered(messages.ANSWER_REMOVED())
+        return answers
+
+    def _as_today(self, question: Question) -> Question:
+        if not isinstance(question, Choice):
+            return question
+        labels = self.asked_labels(question.name)
+        for in_project in self.state.settings.codebook.of_kind(Choice):
+            if (in_project.name, in_project.kind) == (question.name, question.kind):
+                labels += in_project.outcomes
+        return question.with_outcomes(list(dict.fromkeys(labels)))

@@ -1,0 +1,112 @@
+"""A job's answered rows, searched, filtered and sorted by its index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from seqgpt.codebook.answers import Source
+from seqgpt.errors import TooLargeError
+from seqgpt_webui.files.limits import MAX_LINES
+from seqgpt_webui.store import messages
+from seqgpt_webui.store.groups import Period, Split
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.repeats import NOT_REPEATED, Repeats
+
+MAX_SEARCH_CHARS = 200
+
+
+@dataclass(frozen=True)
+class View:
+    """Which rows, in what order. Whatever is empty or None lets every row through."""
+
+    search: str = ""
+    question: str = ""
+    # An answer to `question`. "" is no label.
+    label: str | None = None
+    source: Source | None = None
+    # The row's confidence is under this.
+    below: float | None = None
+    # A column of the file, and one of the groups that it makes.
+    by: str = ""
+    period: Period | None = None
+    group: str | None = None
+    # One job of a project.
+    job: str = ""
+    from_row: int = 0
+    order: Literal["row", "least_sure", "surest"] = "row"
+
+    def __post_init__(self) -> None:
+        if len(self.search) > MAX_SEARCH_CHARS:
+            raise TooLargeError(messages.SEARCH_TOO_LONG(limit=MAX_SEARCH_CHARS))
+
+
+class _Filter(NamedTuple):
+    table: str
+    condition: str
+    values: Sequence[object]
+
+
+# How each table joins `rows`. Its own side is the order of its index.
+_JOINS = {
+    "rows": ("rows.number", "rows.number"),
+    "standings": ("standings.text_id", "rows.text_id"),
+    "findings": ("findings.text_id", "rows.text_id"),
+    "texts": ("texts.id", "rows.text_id"),
+    "groups": ("groups.number", "rows.number"),
+}
+
+
+def matching(index: Index, view: View, repeats: Repeats, count: int) -> list[tuple[int, float]]:
+    """The first `count` rows' numbers and confidences. -1 gives all.
+
+    The query starts from the table whose index has the order, so it can stop early. Under a filter
+    on texts, rows with the same text therefore stand together.
+    """
+    filters = _leading_filters(index, view)
+    first = filters[0].table if filters else "rows"
+    if view.order != "row":
+        first = "standings"
+    if view.below is not None:
+        filters.append(_Filter("standings", "confidence < ?", [view.below]))
+    filters.append(_Filter("rows", "rows.number >= ?", [max(0, min(view.from_row, MAX_LINES))]))
+    filters.append(_Filter("rows", NOT_REPEATED, [repeats.listed]))
+
+    tables = list(dict.fromkeys([first, "rows", *(f.table for f in filters), "standings"]))
+    conditions = [" = ".join(_JOINS[table]) for table in tables]
+    conditions += (f"({f.condition})" for f in filters)
+    key = _JOINS[first][0]
+    order = {
+        "row": key,
+        "least_sure": f"confidence, {key}",
+        "surest": f"confidence DESC, {key} DESC",
+    }
+    query = (
+        f"SELECT rows.number, confidence FROM {' CROSS JOIN '.join(tables)} "
+        f"WHERE {' AND '.join(conditions)} ORDER BY {order[view.order]} LIMIT ?"
+    )
+    return index.job.select(query, *(value for f in filters for value in f.values), count)
+
+
+def _leading_filters(index: Index, view: View) -> list[_Filter]:
+    """Those that a query can start from, the best first."""
+    filters = []
+    if view.label is not None:
+        values = [view.question, index.label_value(view.question, view.label)]
+        filters.append(_Filter("findings", "question = ? AND field IS NULL AND value = ?", values))
+    if view.search:
+        filters.append(_containing(view.search))
+    if view.by and view.group is not None:
+        values = [Split(view.by, view.period).key, view.group]
+        filters.append(_Filter("groups", "split = ? AND name = ?", values))
+    if view.source:
+        filters.append(_Filter("standings", "source = ?", [view.source]))
+    return filters
+
+
+def _containing(search: str) -> _Filter:
+    plain = search.replace("\\", "\\\\").replace("%", r"\%").replace("_", r"\_")
+    forms = {plain}
+    if not plain.isascii():  # SQLite passes over the case of English letters only
+        forms |= {plain.lower(), plain.capitalize(), plain.upper()}
+    condition = " OR ".join("text LIKE ? ESCAPE '\\'" for _ in forms)
+    return _Filter("texts", condition, [f"%{form}%" for form in forms])

@@ -1,0 +1,1 @@
+"""The operations that the API, the commands and the page share, and who may do each."""

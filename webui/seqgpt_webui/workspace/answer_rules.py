@@ -1,0 +1,129 @@
+"""What a person's answer may be, and when it may take another's place. Every door goes by this."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from seqgpt.codebook.questions import Choice, Records, Values
+from seqgpt.errors import InvalidInputError
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.evaluation.known import split_cell
+from seqgpt_webui.store.answer_data import Answerable, AnswerData
+from seqgpt_webui.store.examples import Example, Examples, Signature
+from seqgpt_webui.store.labels import Labels
+from seqgpt_webui.workspace import messages
+from seqgpt_webui.workspace.visitors import Visitor
+
+
+@dataclass(frozen=True)
+class CellEdit:
+    """What one box of a table now holds: a choice's labels, or one field's values."""
+
+    question: str
+    field: str
+    typed: str
+
+    def applied(self, question: Answerable, before: AnswerData) -> AnswerData:
+        """The question's whole answer."""
+        if not isinstance(question, Choice):
+            kept = {name: v for name, v in before.values.items() if name in question.fields}
+            return AnswerData(values=kept | {self.field: split_cell(self.typed)})
+        if self.typed in question.outcomes or (self.typed and not question.multi_label):
+            return AnswerData(labels=[self.typed])
+        return AnswerData(labels=split_cell(self.typed))
+
+
+def question_named(questions: Collection[Answerable], name: str) -> Answerable:
+    for question in questions:
+        if question.name == name:
+            return question
+    raise InvalidInputError(messages.NO_SUCH_QUESTION(name=name[:80]))
+
+
+def checked(question: Answerable, data: AnswerData, labels: Labels | None = None) -> AnswerData:
+    """Tidied, or refused with its cause. With `labels`, a label's former name will do."""
+    if labels:
+        data = replace(data, labels=[labels.current_name(question.name, x) for x in data.labels])
+    data = tidied(data)
+    if problem := fault(question, data):
+        raise InvalidInputError(problem)
+    return data
+
+
+def tidied(data: AnswerData) -> AnswerData:
+    def distinct(values: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {
+            name: list(dict.fromkeys(filter(None, map(_tidy, v)))) for name, v in values.items()
+        }
+
+    records = (
+        {name: _tidy(v) for name, v in record.items() if _tidy(v)} for record in data.records
+    )
+    return AnswerData(
+        list(dict.fromkeys(data.labels)),
+        distinct(data.values),
+        [record for record in records if record],
+        {_tidy(name): values for name, values in distinct(data.rejected).items()},
+    )
+
+
+def fault(question: Answerable, data: AnswerData) -> str:
+    """Why the question could not be given this answer today, or ""."""
+    outcomes = question.outcomes if isinstance(question, Choice) else ()
+    fields = question.fields if isinstance(question, Values) else ()
+    parts = question.fields if isinstance(question, Records) else ()
+    unknown = {
+        *set(data.labels).difference(outcomes),
+        *set(data.values).difference(fields),
+        *{name for record in data.records for name in record}.difference(parts),
+    }
+    if unknown:
+        return messages.UNKNOWN_NAME(name=min(unknown)[:80])
+    if isinstance(question, Choice):
+        return (
+            messages.ONE_LABEL_ONLY() if len(data.labels) > 1 and not question.multi_label else ""
+        )
+    for name, values in data.values.items():
+        if len(values) > 1 and name in question.single_fields:
+            return messages.ONE_VALUE_ONLY(name=name)
+    return ""
+
+
+def give(
+    examples: Examples, new: Example, visitor: Visitor, *, job: str = "", has_seen: bool = False
+) -> None:
+    """Store answers that have been checked, signed by the visitor.
+
+    Another visitor's answer is changed only by somebody who `has_seen` it. To repeat an answer
+    counts in a job's review, where it is a confirmation, and elsewhere changes nothing.
+    """
+    old = examples.with_key(new.key) or Example(new.text, {})
+    answers = {}
+    for question, data in new.answers.items():
+        before = old.answers.get(question)
+        is_same = before is not None and before.says_the_same(data)
+        if (
+            before
+            and not is_same
+            and not has_seen
+            and old.signatures[question].visitor != visitor.id
+        ):
+            raise ConflictError(messages.ANSWERED_ELSEWHERE(text=(new.text or new.place)[:60]))
+        if job or not is_same:
+            answers[question] = data
+    if answers:
+        signature = Signature(visitor.id, visitor.name, time.time(), job)
+        examples.add(replace(new, answers=answers, signatures=dict.fromkeys(answers, signature)))
+
+
+def with_other_fields(question: Answerable, data: AnswerData, old: Example | None) -> AnswerData:
+    """An answer says nothing of the fields that its question lacks, so their values stay."""
+    before = old.answers.get(question.name) if old else None
+    if not (before and isinstance(question, Values)):
+        return data
+    others = {name: v for name, v in before.values.items() if name not in question.fields}
+    return replace(data, values=data.values | others)
+
+
+def _tidy(value: str) -> str:
+    return value.encode(errors="replace").decode().strip()

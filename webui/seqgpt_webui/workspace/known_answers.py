@@ -1,0 +1,154 @@
+"""Examples as a table: read from the columns that are named for the questions, and written so."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Records, Values, YesNo
+from seqgpt.errors import InvalidInputError
+from seqgpt_webui.evaluation.known import label_meant, split_cell
+from seqgpt_webui.files.csv_writer import undefused, write_csv
+from seqgpt_webui.files.layout import fold
+from seqgpt_webui.files.table import Table
+from seqgpt_webui.store.answer_data import Answerable, AnswerData, answerable
+from seqgpt_webui.store.examples import MAX_EXAMPLES, Example
+from seqgpt_webui.store.labels import Labels
+from seqgpt_webui.store.project import Project
+from seqgpt_webui.store.search import View
+from seqgpt_webui.store.spec import FileChoices, Spec
+from seqgpt_webui.workspace import messages
+from seqgpt_webui.workspace.examples import checked_example, matching_examples, store_examples
+from seqgpt_webui.workspace.visitors import Visitor
+
+_TEXT = "text"
+# In a cell, a person's word that there is no label or no value. An empty cell is no answer.
+_NOTHING = "[]"
+_YES_OR_NO = {
+    **dict.fromkeys(("y", "true", "1", "是"), "yes"),
+    **dict.fromkeys(("n", "false", "0", "否"), "no"),
+}
+_RECORDS = TypeAdapter(list[dict[str, str]])
+
+# A question's name, and the name of the column: one of its fields, or its own.
+Slot = tuple[str, str]
+
+
+def import_known(visitor: Visitor, project: Project, path: Path, choices: FileChoices) -> int:
+    """Returns how many rows had an answer. It reads the file, so it is for a child process."""
+    state = project.current()
+    # A retired label's answers are kept as the project's own are, and count when it returns.
+    with_retired = tuple(
+        question.with_outcomes(
+            [*dict.fromkeys([*question.outcomes, *state.labels.names(question.name)])]
+        )
+        if isinstance(question, Choice)
+        else question
+        for question in state.settings.codebook.questions
+    )
+    spec = Spec.resolve(path, path.name, Codebook(with_retired), choices)
+    if not choices.reading.column and spec.layout.columns[0] == _TEXT:
+        spec = replace(spec, column=0)
+    examples = list(islice(read_known(path, spec, state.labels), MAX_EXAMPLES + 1))
+    store_examples(visitor, project, examples, state.labels)
+    return len(examples)
+
+
+def read_known(path: Path, spec: Spec, labels: Labels | None = None) -> Iterator[Example]:
+    """From the columns named for the questions and fields, and the spec's column of known answers.
+
+    Of a job's download, only the rows that a person answered.
+    """
+    columns = {fold(name): at for at, name in enumerate(spec.layout.columns) if at != spec.column}
+    places = _places(spec, columns)
+    is_download = "source" in columns and any(f"model{fold(name)}" in columns for _, name in places)
+    for number, row in Table(path, spec.format).records(spec.layout):
+        if not row[spec.column].strip() or (is_download and row[columns["source"]] != "person"):
+            continue
+        cells = {slot: undefused(row[at]).strip() for slot, at in places.items()}
+        if is_download:  # where an empty cell is that person's answer too
+            cells = {slot: cell or _NOTHING for slot, cell in cells.items()}
+        try:
+            found = ((q.name, _from_cells(q, cells)) for q in answerable(spec.codebook))
+            if answers := {name: data for name, data in found if data}:
+                example = Example(undefused(row[spec.column]), answers)
+                yield checked_example(spec.codebook, example, labels)
+        except InvalidInputError as error:
+            raise InvalidInputError(messages.IN_ROW(number=number, reason=error.message)) from None
+
+
+def write_examples(project: Project, view: View, target: Path) -> None:
+    """As a file that `read_known` gives back. Values are as they were typed."""
+    codebook, examples = matching_examples(project, view)
+    questions = answerable(codebook)
+    rows = [
+        [example.text, *(c for q in questions for c in _to_cells(q, example.answers.get(q.name)))]
+        for example in examples
+    ]
+    write_csv(target, [[_TEXT, *_headings(codebook).values()], *rows])
+
+
+def _slots(question: Answerable) -> list[Slot]:
+    names = question.fields if isinstance(question, Values) else [question.name]
+    return [(question.name, name) for name in names]
+
+
+def _headings(codebook: Codebook) -> dict[Slot, str]:
+    """A name that more than one column would have gets its question's before it."""
+    slots = [slot for question in answerable(codebook) for slot in _slots(question)]
+    uses = Counter([_TEXT, *(fold(name) for _, name in slots)])
+    return {(q, name): name if uses[fold(name)] == 1 else f"{q}.{name}" for q, name in slots}
+
+
+def _places(spec: Spec, columns: Mapping[str, int]) -> dict[Slot, int]:
+    headings, places = _headings(spec.codebook), {}
+    for slot, heading in headings.items():
+        if (at := columns.get(fold(heading), columns.get(fold(slot[1])))) is not None:
+            places[slot] = at
+    if headings and spec.known_column is not None and spec.known_column not in places.values():
+        places[next(iter(headings))] = spec.known_column
+    if not places:
+        raise InvalidInputError(messages.NO_ANSWER_COLUMN(names=", ".join(headings.values())))
+    return places
+
+
+def _from_cells(question: Answerable, cells: Mapping[Slot, str]) -> AnswerData | None:
+    filled = {name: cells[q, name] for q, name in _slots(question) if cells.get((q, name))}
+    if not filled:
+        return None
+    if isinstance(question, Values):
+        values = {name: split_cell(cell) for name, cell in filled.items()}
+        return AnswerData(values={name: found for name, found in values.items() if found})
+    cell = filled[question.name]
+    if isinstance(question, Records):
+        try:
+            return AnswerData(records=_RECORDS.validate_json(cell))
+        except ValidationError:  # a download's, whose values are typed, or somebody's own words
+            return None
+    if isinstance(question, YesNo):
+        cell = _YES_OR_NO.get(fold(cell), cell)
+    is_list = cell not in question.outcomes and (question.multi_label or cell == _NOTHING)
+    typed = split_cell(cell) if is_list else [cell]
+    return AnswerData(labels=[label_meant(question.outcomes, label) for label in typed])
+
+
+def _to_cells(question: Answerable, data: AnswerData | None) -> list[str]:
+    if data is None:
+        return ["" for _ in _slots(question)]
+    if isinstance(question, Records):
+        return [json.dumps(data.records, ensure_ascii=False)]
+    if isinstance(question, Choice):
+        return [data.labels[0] if len(data.labels) == 1 else _joined(data.labels) or _NOTHING]
+    cells = [_joined(data.values.get(name, [])) for name in question.fields]
+    return cells if any(cells) else [_NOTHING, *cells[1:]]
+
+
+def _joined(parts: list[str]) -> str:
+    """As JSON where a part has a semicolon itself."""
+    plain = "; ".join(parts)
+    return plain if split_cell(plain) == parts else json.dumps(parts, ensure_ascii=False)

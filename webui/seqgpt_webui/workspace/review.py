@@ -1,0 +1,166 @@
+"""A person checks a job's rows. Each answer is stored in the project, as an example."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from seqgpt.codebook.answers import Answer, Classification, Extraction
+from seqgpt.codebook.limits import MAX_TEXT_CHARS
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.errors import InvalidInputError
+from seqgpt_webui.errors import ConflictError, NotFoundError
+from seqgpt_webui.learning.lesson import scores_of
+from seqgpt_webui.learning.teacher import scores_source
+from seqgpt_webui.learning.vectors import packed
+from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
+from seqgpt_webui.store.computed import add_computed
+from seqgpt_webui.store.database import DiskFullError
+from seqgpt_webui.store.examples import Example, Examples, changing_examples, reading_examples
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.messages import NO_SUCH_JOB
+from seqgpt_webui.store.rows import Row, Rows
+from seqgpt_webui.workspace import messages
+from seqgpt_webui.workspace.answer_rules import (
+    CellEdit,
+    checked,
+    give,
+    question_named,
+    with_other_fields,
+)
+from seqgpt_webui.workspace.visitors import Visitor
+
+# Rows by their numbers, each with its stamp as it was shown, if it was.
+Stamps = Mapping[int, str | None]
+
+
+class Review:
+    """For one request. Methods block."""
+
+    def __init__(self, job: Job, visitor: Visitor) -> None:
+        if not job.progress.has_ended:
+            raise ConflictError(messages.NOT_FINISHED())
+        self.job, self.visitor, self.rows = job, visitor, Rows(job)
+        self.questions = answerable(self.rows.codebook)
+        if not self.questions:
+            raise ConflictError(messages.NOTHING_TO_REVIEW())
+
+    def record(
+        self, number: int, given: Mapping[str, AnswerData], stamp: str | None = None
+    ) -> None:
+        """`given` has an answer for each question, by its name."""
+        if amiss := given.keys() ^ {question.name for question in self.questions}:
+            raise InvalidInputError(messages.WHOLE_ANSWER(name=min(amiss)[:80]))
+        _record({self: {number: stamp}}, lambda *_: given)
+
+    def take_back(self, number: int, stamp: str | None = None) -> None:
+        """Undo what this job's review did to the row. What that covered stands again."""
+        (row,) = self.numbered_rows({number: stamp})
+        with changing_examples(self.job.project, self.rows.labels) as examples:
+            if not (example := _unchanged_example(examples, row, stamp)):
+                return
+            of_job = {name: by for name, by in example.signatures.items() if by.job == self.job.id}
+            if not of_job:
+                raise ConflictError(messages.GIVEN_ELSEWHERE(row=number))
+            if stamp is None and any(by.visitor != self.visitor.id for by in of_job.values()):
+                raise ConflictError(messages.ANSWERED_ELSEWHERE(text=row.text[:60]))
+            examples.take_back(example, of_job)
+
+    def last_checked(self) -> Row | None:
+        """By this visitor."""
+        with reading_examples(self.job.project) as examples:
+            key = examples.last_answered(self.job.id, self.visitor.id)
+        return self.rows.with_key(key) if key else None
+
+    def by_kind(
+        self, labels: list[str] | None, values: dict[str, list[str]] | None
+    ) -> dict[str, AnswerData]:
+        """The short form of an answer, for a job with at most one choice and one list of fields."""
+        if len({question.task for question in self.questions}) < len(self.questions):
+            raise InvalidInputError(messages.ANSWERS_BY_NAME())
+        choices, fields = (self.rows.codebook.of_kind(kind) for kind in (Choice, Values))
+        for part, given, questions in (("labels", labels, choices), ("values", values, fields)):
+            if questions and given is None:
+                raise InvalidInputError(messages.WHOLE_ANSWER(name=part))
+            if given and not questions:
+                raise InvalidInputError(messages.UNKNOWN_NAME(name=next(iter(given))[:80]))
+        answers = {choice.name: AnswerData(labels=labels or []) for choice in choices}
+        return answers | {question.name: AnswerData(values=values or {}) for question in fields}
+
+    def numbered_rows(self, stamps: Stamps) -> list[Row]:
+        rows = self.rows.numbered(list(stamps))
+        if missing := stamps.keys() - {row.number for row in rows}:
+            raise NotFoundError(messages.NO_SUCH_ROW(row=min(missing)))
+        return rows
+
+    def as_example(self, row: Row, given: Mapping[str, AnswerData], old: Example | None) -> Example:
+        answers = {}
+        for question in (question for question in self.questions if question.name in given):
+            data = checked(question, given[question.name], self.rows.labels)
+            rejected = _rejected(row.answers.model.get(question.name), data)
+            answers[question.name] = with_other_fields(
+                question, replace(data, rejected=rejected), old
+            )
+        if row.text.strip() and len(row.text) < MAX_TEXT_CHARS:
+            return Example(row.text, answers, row.key)
+        return Example("", answers, row.key, place=f"{self.job.spec.file_name}:{row.number}")
+
+    def keep_scores(self, rows: list[Row]) -> None:
+        """What the model has said of these texts, which learning then need not ask again."""
+        asked = self.rows.state.settings.codebook.questions
+        for question in (q for q in self.job.spec.codebook.of_kind(Choice) if q in asked):
+            if self.rows.asked_labels(question.name) != list(question.outcomes):
+                continue  # the same words now name other labels
+            answers = ((row.key, row.answers.model.get(question.name)) for row in rows)
+            scores = {
+                key: packed(scores_of(question, answer))
+                for key, answer in answers
+                if isinstance(answer, Classification) and answer.answered
+            }
+            source = scores_source(self.job.progress.model_identity, question)
+            add_computed(self.job.project, source, scores)
+
+
+def edit_rows(chosen: Mapping[Review, Stamps], edit: CellEdit) -> None:
+    """The same change to one cell of each row. The jobs are of one project."""
+
+    def edited(review: Review, row: Row) -> dict[str, AnswerData]:
+        question = question_named(review.questions, edit.question)
+        return {question.name: edit.applied(question, as_data(row.answers.best(question)))}
+
+    _record(chosen, edited)
+
+
+def _record(
+    chosen: Mapping[Review, Stamps], answers_for: Callable[[Review, Row], Mapping[str, AnswerData]]
+) -> None:
+    """For all the rows or for none, in one transaction of their project."""
+    first = next(iter(chosen))
+    if any(review.job.project is not first.job.project for review in chosen):
+        raise NotFoundError(NO_SUCH_JOB())
+    rows = {review: review.numbered_rows(stamps) for review, stamps in chosen.items()}
+    every = [(review, row, chosen[review][row.number]) for review in rows for row in rows[review]]
+    with changing_examples(first.job.project, list(chosen)[-1].rows.labels) as examples:
+        # All are looked at before any is changed, since rows may share an example.
+        before = [_unchanged_example(examples, row, stamp) for _, row, stamp in every]
+        for (review, row, stamp), old in zip(every, before, strict=True):
+            new = review.as_example(row, answers_for(review, row), old)
+            give(examples, new, review.visitor, job=review.job.id, has_seen=stamp is not None)
+        examples.check_room()
+    with suppress(DiskFullError):  # learning can ask the model again
+        for review, of_job in rows.items():
+            review.keep_scores(of_job)
+
+
+def _unchanged_example(examples: Examples, row: Row, stamp: str | None) -> Example | None:
+    """The row's example as it is now, which must be as the person saw it."""
+    example = examples.with_key(row.key)
+    if stamp not in (None, row.stamp_with(example)):
+        raise ConflictError(messages.ROW_CHANGED(row=row.number))
+    return example
+
+
+def _rejected(of_model: Answer | None, given: AnswerData) -> dict[str, list[str]]:
+    """The values that the model found and the person took out."""
+    found = as_data(of_model).values if isinstance(of_model, Extraction) else {}
+    taken_out = {f: [v for v in found[f] if v not in given.values.get(f, ())] for f in found}
+    return {field: values for field, values in taken_out.items() if values}
