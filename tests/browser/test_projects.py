@@ -98,6 +98,7 @@ def test_a_deleted_job_and_a_cleared_browser_both_get_their_work_back(service, v
     page.evaluate("window.confirm = () => true")
     page.locator("#delete-job").click()
     expect(page.locator("#deleted")).to_contain_text("Days left: 7")
+    expect(page.locator("#rows .card, #chart .card, form.review")).to_have_count(0)
     assert accessibility_faults(page) == []
     page.get_by_role("button", name="Restore").dblclick()
     expect(page.locator("#job .job-state")).to_have_text("Done")

@@ -130,6 +130,9 @@ class Gateway:
             await self._retrying.acquire()
         try:
             yield
+        except NotReadyError:
+            await asyncio.sleep(_DYING_S)  # or the next would be blamed for this death
+            raise
         finally:
             self._retrying.release()
 

@@ -87,6 +87,8 @@ def _source_cell(answers: Answers | None) -> str:
 
 def _notes(codebook: Codebook, answers: Answers) -> list[str]:
     """The model's warnings. Those on typed values are for the best values, not for its own."""
+    if not (answers.person or answers.learned):
+        return answers.warnings
     best, outdated = _value_notes(codebook, answers), _value_notes(codebook, Answers(answers.model))
     kept = (note for note in answers.warnings if note in best or note not in outdated)
     return list(dict.fromkeys((*kept, *best)))

@@ -8,7 +8,6 @@ from pydantic import Field, TypeAdapter
 
 from seqgpt.codebook.answers import Answer, Classification
 from seqgpt.wording.phrase import WITH_CODES
-from seqgpt_webui.store.labels import Labels
 
 ByQuestion = dict[str, Annotated[Answer, Field(discriminator="kind")]]
 ANSWERS_BY_QUESTION: TypeAdapter[dict[str, Answer]] = TypeAdapter(ByQuestion)
@@ -19,30 +18,41 @@ def to_json(answers: Mapping[str, Answer], id_of: Callable[[str, str], int]) -> 
     stored = dict(answers)
     for name, answer in answers.items():
         if isinstance(answer, Classification):
-            ids = {label: str(id_of(name, label)) for label in (*answer.labels, *answer.scores)}
-            stored[name] = _relabelled(answer, ids)
+            labels = [str(id_of(name, label)) for label in answer.labels]
+            scores = {str(id_of(name, label)): score for label, score in answer.scores.items()}
+            stored[name] = _with_labels(answer, labels, scores)
     return ANSWERS_BY_QUESTION.dump_json(stored, context=WITH_CODES).decode()
 
 
-def from_json(stored: str | None, labels: Labels, multi_label: set[str]) -> dict[str, Answer]:
-    """`multi_label` names the questions that take several labels."""
-    answers = ANSWERS_BY_QUESTION.validate_json(stored) if stored else {}
+def from_json(
+    stored: str | None, name_of: Callable[[str], str], multi_label: set[str]
+) -> dict[str, Answer]:
+    """`name_of` takes a label's id. `multi_label` names the questions that take several."""
+    if not stored:
+        return {}
+    answers = ANSWERS_BY_QUESTION.validate_json(stored)
     for name, answer in answers.items():
         if isinstance(answer, Classification):
-            names = {key: labels.name_of(int(key)) for key in (*answer.labels, *answer.scores)}
-            answers[name] = _relabelled(answer, names, is_multi=name in multi_label)
+            scores = {name_of(label_id): score for label_id, score in answer.scores.items()}
+            if len(scores) < len(answer.scores):
+                scores = _merged(answer.scores, name_of, is_multi=name in multi_label)
+            labels = list(dict.fromkeys(map(name_of, answer.labels)))
+            answers[name] = _with_labels(answer, labels, scores)
     return answers
 
 
-def _relabelled(
-    answer: Classification, new: Mapping[str, str], *, is_multi: bool = False
-) -> Classification:
+def _merged(
+    scores: Mapping[str, float], name_of: Callable[[str], str], *, is_multi: bool
+) -> dict[str, float]:
     """Labels that are now one add up their scores. Where several may apply, the higher counts."""
-    scores: dict[str, float] = {}
-    for label, score in answer.scores.items():
-        other = scores.get(new[label], 0.0)
-        scores[new[label]] = max(other, score) if is_multi else min(1.0, other + score)
-    if len(scores) < len(answer.scores):
-        scores = dict(sorted(scores.items(), key=lambda entry: -entry[1]))
-    labels = list(dict.fromkeys(new[label] for label in answer.labels))
-    return replace(answer, label=next(iter(labels), None), labels=labels, scores=scores)
+    merged: dict[str, float] = {}
+    for label_id, score in scores.items():
+        other = merged.get(name_of(label_id), 0.0)
+        merged[name_of(label_id)] = max(other, score) if is_multi else min(1.0, other + score)
+    return dict(sorted(merged.items(), key=lambda entry: -entry[1]))
+
+
+def _with_labels(
+    answer: Classification, labels: list[str], scores: dict[str, float]
+) -> Classification:
+    return replace(answer, label=labels[0] if labels else None, labels=labels, scores=scores)

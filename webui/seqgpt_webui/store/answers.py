@@ -34,10 +34,15 @@ class Answers:
     def failed(cls, codebook: Codebook, why: str) -> "Answers":
         return cls({question.name: question.unanswered(why) for question in codebook.questions})
 
+    def find(self, question: str) -> Answer | None:
+        """The best answer, if there is any."""
+        return self.person.get(question) or self.learned.get(question) or self.model.get(question)
+
     @property
     def by_question(self) -> dict[str, Answer]:
         """The best of each."""
-        return self.model | self.learned | self.person
+        names = self.model | self.learned | self.person
+        return {name: answer for name in names if (answer := self.find(name))}
 
     @overload
     def best(self, question: Choice) -> Classification: ...
@@ -51,7 +56,7 @@ class Answers:
     def best(self, question: Question) -> Answer: ...
 
     def best(self, question: Question) -> Answer:
-        return self.by_question.get(question.name) or question.answer_type(answered=False)
+        return self.find(question.name) or question.answer_type(answered=False)
 
     def before_review(self) -> "Answers":
         """The machine's answers. A person's stays only where the machine was never asked."""

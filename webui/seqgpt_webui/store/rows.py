@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.book import Codebook
@@ -21,8 +22,7 @@ PAGE_ROWS = 2_000
 _SHOWN_TEXT = f"substr(text, 1, {MAX_TEXT_CHARS + 1})"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     # In the file.
     number: int
     text_id: int
@@ -54,6 +54,7 @@ class Rows:
         self.labels = self.state.labels
         # The job's questions. A choice has today's names, and what the project has gained since.
         self.codebook = Codebook(tuple(map(self._as_today, job.spec.codebook.questions)))
+        self._name_of = cache(lambda label_id: self.labels.name_of(int(label_id)))
         self._multi_label = {q.name for q in self.codebook.of_kind(Choice) if q.multi_label}
 
     def asked_labels(self, question: str) -> list[str]:
@@ -104,7 +105,7 @@ class Rows:
             last = text_ids[-1]
 
     def parsed(self, stored: str | None) -> dict[str, Answer]:
-        return from_json(stored, self.labels, self._multi_label)
+        return from_json(stored, self._name_of, self._multi_label)
 
     def _read(self, database: Database, condition: str, values: Sequence[int]) -> list[Row]:
         query = f"""
@@ -125,9 +126,8 @@ class Rows:
 
     def _complete(self, answers: Answers) -> Answers:
         """The model was left out for a person's answer. If that has gone, the row has failed."""
-        given = answers.by_question
         for question in self.codebook.questions:
-            if question.name not in given:
+            if answers.find(question.name) is None:
                 answers.model[question.name] = question.unanswered(messages.ANSWER_REMOVED())
         return answers
 
