@@ -60,7 +60,7 @@ def fit_weights(model):
     table(f"On {model.name}. Kept: {kept}", ("Sign", "Weight", "Borderline"), figures)
 
 
-def checked(model, labels, rows):
+def validated(model, labels, rows):
     """For each row: whether its label is missing, whether the best label is right, and the fit."""
     question = Choice(tuple(labels), none="other", none_below=1)
     for (_, label), answer in zip(rows, answers(model, question, rows), strict=True):
@@ -88,11 +88,11 @@ def measure(model, folder):
         return json.loads((folder / f"{name}.labels.json").read_text())
 
     for name in ("offtopic", "sst2"):
-        by_cut(f"{name}, on {model.name}", list(checked(model, labels(name), rows(name))))
+        by_cut(f"{name}, on {model.name}", list(validated(model, labels(name), rows(name))))
     topics, seen = labels("ag_news"), []
     for turn, gone in enumerate(topics):
         others = [label for label in topics if label != gone]
-        seen += checked(model, others, rows("ag_news")[turn :: len(topics)])
+        seen += validated(model, others, rows("ag_news")[turn :: len(topics)])
     by_cut(f"ag_news without one label, on {model.name}", seen)
 
 

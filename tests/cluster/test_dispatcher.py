@@ -38,6 +38,7 @@ def dispatcher(engines, sent, max_queue=64):
     return Dispatcher(ask, engines[0].info.name, len(engines), max_queue)
 
 
+@pytest.mark.long
 def test_each_text_is_sent_once_and_a_click_overtakes_a_job(engines):
     sent, request = [], replace(JOB, texts=(*TEXTS, TEXTS[0], " "))
 

@@ -70,6 +70,7 @@ def pair(request, random_folder, tmp_path_factory):
     return backend, Oracle(folder)
 
 
+@pytest.mark.long
 @settings(max_examples=25)
 @given(st.lists(rounds_of_one_context(), min_size=1, max_size=3), st.sampled_from([5, 16, 200]))
 def test_mixed_lengths_trees_and_cached_steps_equal_transformers(pair, scripts, size):

@@ -122,6 +122,7 @@ def test_several_labels(tiny):
     assert both.scores["体育"] < 0.5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("multi_label", [False, True])
 def test_more_labels_than_fit_in_a_prompt(tiny, multi_label):
     labels = [f"category number {n}" for n in range(200)]
@@ -159,6 +160,7 @@ def test_a_free_prompt_is_never_cut_silently(tiny):
     assert "limit of 2 tokens" in tiny.generate(prompt, max_new_tokens=2).warnings[0]
 
 
+@pytest.mark.long
 def test_constrained_answers_equal_free_ones_that_are_valid(tiny):
     rng = random.Random(7)
     compared, reordered, shortened = 0, 0, 0
@@ -186,6 +188,7 @@ def test_constrained_answers_equal_free_ones_that_are_valid(tiny):
     assert min(reordered, shortened) > 10
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("options", [{"decoding": "reference"}, {"precision": "int8"}])
 def test_other_modes_give_the_same_answers(tiny, tiny_folder, options):
     rng = random.Random(3)

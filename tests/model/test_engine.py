@@ -98,6 +98,7 @@ def test_waiting_requests_are_packed_up_to_the_budget(passes):
     assert len(passes.sizes[1]) > 2
 
 
+@pytest.mark.long
 def test_a_click_waits_for_one_pass_of_a_job_or_a_long_text(passes):
     slow = [passes.hold(job(200)), passes.engine.submit(click("I love it. " * 2000))]
     quick = passes.engine.submit(click("Never again"))

@@ -92,6 +92,7 @@ def test_hunyuan_prompts(name, source, target, instruction):
     assert translator.prompt("a {b}", *pair) == f"{instruction}\n\na {{b}}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "opens_turn"), [("HY-MT1.5-1.8B", False), ("Hy-MT2-1.8B", True)])
 def test_a_random_network_of_hunyuans_kind_writes_what_its_card_would(tmp_path, name, opens_turn):
     template = "<s>{{ messages[0].content }}{{ '<pad>' if add_generation_prompt else '<s>' }}"

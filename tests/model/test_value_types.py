@@ -291,6 +291,7 @@ amounts = st.builds(
 )
 
 
+@pytest.mark.long
 @settings(max_examples=600)
 @given(amounts, st.sampled_from(LOCALES), st.sampled_from(["USD", "EUR", "GBP"]), st.data())
 def test_amounts_in_any_locale_come_back_the_same_or_not_at_all(amount, locale, currency, data):

@@ -1,6 +1,7 @@
 """All that a program may rely on, one fact a line. A later release may only add lines."""
 
 import dataclasses
+import functools
 import inspect
 import tempfile
 
@@ -13,6 +14,7 @@ from seqgpt_webui.app import create_app
 from seqgpt_webui.cli.main import app as commands
 
 
+@functools.cache
 def surface():
     variables = (f"variable SEQGPT_{name.upper()}" for name in Settings.model_fields)
     return sorted({*_library(), *_commands(), *variables, *_routes()})

@@ -13,7 +13,7 @@ from seqgpt_webui.findings.browse import browse, write_matches
 from seqgpt_webui.findings.dates import is_date, read_dates
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.splits import has_dates
-from seqgpt_webui.findings.trends import export_with_trends, trends
+from seqgpt_webui.findings.trends import trends
 from seqgpt_webui.store.answer_data import AnswerData
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.groups import Split
@@ -21,6 +21,7 @@ from seqgpt_webui.store.repeats import find_repeats
 from seqgpt_webui.store.results import store_answers
 from seqgpt_webui.store.search import View
 from seqgpt_webui.workspace.answer_rules import CellEdit
+from seqgpt_webui.workspace.downloads import download_job
 from seqgpt_webui.workspace.projects import set_label
 from seqgpt_webui.workspace.review import Review, edit_rows
 from tests.support.store import OWNER, labelled
@@ -70,7 +71,7 @@ def test_rows_are_searched_filtered_sorted_and_downloaded(job, tmp_path):
     assert numbers(job, below=0) == []
     assert numbers(job, order="surest", search="迟")[:2] == [200, 198]
     assert numbers(job, from_row=199) == numbers(job, offset=197) == [199, 200, 201]
-    edit_rows({Review(job, OWNER): {3: None, 4: None}}, CellEdit("label", "", "late"))
+    edit_rows(OWNER, {job: {3: None, 4: None}}, CellEdit("label", "", "late"))
     trends(Scope.of_job(job), Split("day", "month"))
     march = {
         "by": "day",
@@ -101,7 +102,7 @@ def test_months_are_counted_and_a_change_is_named(job, tmp_path):
         [("North", 134), ("South", 66)],
         "",
     )
-    export_with_trends(job, "xlsx", out := tmp_path / "a.xlsx")
+    download_job(job, "xlsx", out := tmp_path / "a.xlsx")
     summary = [row[:4] for row in openpyxl.load_workbook(out).worksheets[-1].values]
     assert ("2021-04", "late", 49, 0.5) in summary
 

@@ -86,6 +86,7 @@ def looks(rng, confidences, is_right, target, most=400):
         )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "chance_of_right",
     [lambda c: 0.8 + 0 * c, lambda c: 0.89 + 0 * c, lambda c: c],

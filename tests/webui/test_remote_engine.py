@@ -68,6 +68,7 @@ def faulty_engine():
         server.shutdown()
 
 
+@pytest.mark.long
 def test_requests_keys_pooling_retries_and_deadlines():
     def ask(task, *script):
         server.calls.clear()
@@ -108,6 +109,7 @@ def test_requests_keys_pooling_retries_and_deadlines():
                 assert len(server.calls) == calls
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("status", [401, 403, 404, 429, 500, "garbage", "null", "abort", "hang"])
 def test_the_servers_failure_is_never_a_texts(status):
     request = Request.of(Translate("en", "zh"), ["你好", "再见"])

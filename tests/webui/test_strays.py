@@ -49,6 +49,7 @@ def test_sorting(changes, expected):
     assert sort_process(Evidence(**vars(plain) | changes)) == expected
 
 
+@pytest.mark.long
 def test_preview_then_term_then_kill(strays, device, tmp_path):
     ignores_term = "signal.signal(signal.SIGTERM, signal.SIG_IGN)"
     with (

@@ -18,7 +18,7 @@ from seqgpt_webui.learning.lesson import Lesson, teach, teaching
 from seqgpt_webui.pages import fit
 from seqgpt_webui.store.answer_data import AnswerData, as_answer
 from seqgpt_webui.store.examples import Example
-from seqgpt_webui.workspace.answer_rules import checked
+from seqgpt_webui.workspace.answer_rules import validated
 from seqgpt_webui.workspace.known_answers import read_known
 from tests.support.store import answers_of, spec_of
 from tests.support.tables import advance, as_csv, csv_rows
@@ -105,9 +105,9 @@ def test_the_command_and_the_route_take_types(service):
 
 
 def test_a_person_gives_one_value_too():
-    assert checked(TOTAL, AnswerData(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
+    assert validated(TOTAL, AnswerData(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
     with pytest.raises(InvalidInputError, match="one value"):
-        checked(TOTAL, AnswerData(values={"total": ["9", "10"]}))
+        validated(TOTAL, AnswerData(values={"total": ["9", "10"]}))
 
 
 def test_one_receipts_total_is_not_suggested_for_the_next():

@@ -146,7 +146,7 @@ def test_a_value_typed_for_one_unread_document_is_that_documents_alone(bench, tm
         write_pdf(folder / name, text)
     with as_table([(folder, "scans")]) as (table, _):
         job = bench.job(table, CITY)
-    edit_rows({Review(job, OWNER): {2: None}}, CellEdit("fields", "city", "Lima"))
+    edit_rows(OWNER, {job: {2: None}}, CellEdit("fields", "city", "Lima"))
     keep_answers(OWNER, job, "Scans")
     copy = bench.run(bench.projects.import_archive(OWNER, bench.archived(job.project)))
     again = bench.finished(bench.run(bench.jobs.run_again(OWNER, job)))

@@ -148,7 +148,9 @@ class Gateway:
                 raise
             except NotReadyError as error:
                 passing = (messages.WORKER_DOWN, messages.RESTARTING, messages.STILL_LOADING)
-                if not (self.was_ready and any(own.matches(error.message) for own in passing)):
+                if not (
+                    self.was_ready and any(phrase.matches(error.message) for phrase in passing)
+                ):
                     raise
                 async with self._holding(deadline_s, request):
                     await asyncio.sleep(_POLL_S)

@@ -80,8 +80,8 @@ class Guard:
     def _check_origin(self, headers: Headers) -> None:
         if (typed := headers.get("origin")) is None:
             return
-        own = (headers.get("host", "").lower(), headers.get("x-forwarded-host"))
-        if typed.partition("://")[2].lower() in own:
+        hosts = (headers.get("host", "").lower(), headers.get("x-forwarded-host"))
+        if typed.partition("://")[2].lower() in hosts:
             return
         # A wildcard may cover other people's pages at the same host, which a browser tells apart.
         # It does not over plain http.

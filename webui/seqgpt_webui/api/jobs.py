@@ -18,13 +18,13 @@ from seqgpt_webui.api.dependencies import TheJob, TheVisitor
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import with_settings_of
 from seqgpt_webui.api.transfers import FileForm, as_download, uploaded
-from seqgpt_webui.findings.trends import export_with_trends
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.export import SUFFIXES, Output, natural_output
 from seqgpt_webui.languages import Language
 from seqgpt_webui.services import Services
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.progress import JobState
+from seqgpt_webui.workspace.downloads import download_job
 from seqgpt_webui.workspace.status import JobStatus
 from seqgpt_webui.workspace.visitors import Visitor
 
@@ -115,7 +115,7 @@ def job_routes(services: Services) -> APIRouter:
         output = format or natural_output(job)
         ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
         name = f"{Path(job.spec.file_name).stem}.{ending}{SUFFIXES[output]}"
-        return await as_download(http, name, partial(export_with_trends, job, output))
+        return await as_download(http, name, partial(download_job, job, output))
 
     @router.delete("/{job_id}", status_code=204)
     async def delete(job_id: str, visitor: TheVisitor, http: Request) -> None:

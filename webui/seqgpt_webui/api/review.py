@@ -80,7 +80,7 @@ def review_routes(services: Services) -> APIRouter:
         return {"rows": [WaitingRow.of(item) for item in dealt]}
 
     @router.put("/review/{row}", status_code=204)
-    def check(review: TheReview, row: RowNumber, body: ReviewBody) -> None:
+    def record(review: TheReview, row: RowNumber, body: ReviewBody) -> None:
         """Store a person's answer for a row, and so for the project's rows with the same text."""
         given = review.by_kind(body.labels, body.values) if body.answers is None else body.answers
         review.record(row, given, body.stamp)

@@ -62,6 +62,6 @@ async def showing_work(doing: Awaitable[T]) -> T:
     task = asyncio.ensure_future(doing)
     with progress_line() as progress:
         while (await asyncio.wait([task], timeout=1))[1]:
-            for own in work.under_way()[-1:]:
-                progress(own.title)
+            for piece in work.under_way()[-1:]:
+                progress(piece.title)
     return task.result()

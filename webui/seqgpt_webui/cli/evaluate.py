@@ -90,7 +90,7 @@ def eval_(
 
     first = run_examples(settings, examples[:limit])
     runs = {"as it is": first}
-    changes = {own: {"precision": own.value} for own in (Other.bf16, Other.int8)}
+    changes = {way: {"precision": way.value} for way in (Other.bf16, Other.int8)}
     changes[Other.reference] = {"decoding": "reference"}
     if compare in changes:  # on the very model that has just answered
         settings = settings.model_copy(update=changes[compare] | {"model": first.served})
@@ -136,7 +136,7 @@ def run_examples(
             codebook = Codebook((replace(question, **reworded),))
             while texts := [example.text for example in islice(alike, _CHUNK_TEXTS)]:
                 found = asyncio.run(answer_texts(answerer, codebook, texts, use_cache=False))
-                answers += [own[question.name] for own in found]
+                answers += [by_name[question.name] for by_name in found]
                 progress(f"Rows: {len(answers):,} of {len(examples):,}")
         seconds = time.monotonic() - started_s
     if not (models := sorted({answer.model for answer in answers if answer.answered})):

@@ -44,12 +44,12 @@ def with_settings(*names: str, of: Iterable[type[Question]] = ()) -> Callable[[C
             flags = {name: given.pop(name) for name in names}
             command(Settings.read(**flags), **given)
 
-        _, *own = inspect.signature(command).parameters.values()
-        own = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
+        _, *declared = inspect.signature(command).parameters.values()
+        declared = [parameter for parameter in declared if parameter.kind != parameter.VAR_KEYWORD]
         asked = (
             _flag(s.name, s.type, typer.Option(help=s.help), s.default) for s in settings_of(*of)
         )
-        parameters = [*own, *asked, *map(_parameter, names)]
+        parameters = [*declared, *asked, *map(_parameter, names)]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return wrapper

@@ -83,7 +83,9 @@ def _describe(question: Question, answer: Any) -> str:
     for span in answer.spans:
         place = f"[{span.start}, {span.end})"
         found[span.field].append(f"{span.text}{_meaning(span)} {place} {span.score:.0%}")
-    return "\n".join(f"{field}: {'; '.join(own) or '(not found)'}" for field, own in found.items())
+    return "\n".join(
+        f"{field}: {'; '.join(values) or '(not found)'}" for field, values in found.items()
+    )
 
 
 def _meaning(span: Span) -> str:

@@ -52,10 +52,10 @@ def read_examples(
     names = read_names(list(typed) or form.get("fields") or form.get("labels") or names)
     if "fields" in has:
         asked = [split_labels(row[find_column(columns, "fields")]) for _, row in records]
-        names = names or tuple(dict.fromkeys(name for own in asked for name in own))
+        names = names or tuple(dict.fromkeys(name for of_row in asked for name in of_row))
     rows = [
-        (number, row[text_at], row[known_at], own)
-        for (number, row), own in zip_longest(records, asked[: len(records)])
+        (number, row[text_at], row[known_at], of_row)
+        for (number, row), of_row in zip_longest(records, asked[: len(records)])
         if row[known_at].strip() and row[text_at].strip()
     ]
     is_multi = form.get("multi_label")
@@ -71,8 +71,8 @@ def read_examples(
     else:
         due = [place for n, text, cell, _ in rows for place in known_places(cell, text, names, n)]
         names, examples = names or sorted({field for field, _, _ in due}), []
-        for number, text, cell, own in rows:
-            if fields := [name for name in names if own is None or name in own]:
+        for number, text, cell, of_row in rows:
+            if fields := [name for name in names if of_row is None or name in of_row]:
                 listed = {f: typed[f] for f in fields} if typed else fields
                 values = Values.from_form({**form, "fields": listed})
                 examples.append(Example(text, values, known_answer(values, cell, text, number)))

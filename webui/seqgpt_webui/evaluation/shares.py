@@ -37,14 +37,16 @@ def corrected_share(strata: Sequence[Stratum]) -> Estimate | None:
 
     Exact bounds on the two kinds of error are combined by squares, so it holds on small samples.
     """
-    if any(own.sampled < min(MIN_SAMPLE, own.rows) for own in strata):
+    if any(stratum.sampled < min(MIN_SAMPLE, stratum.rows) for stratum in strata):
         return None
-    rows = sum(own.rows for own in strata)
+    rows = sum(stratum.rows for stratum in strata)
     value, below, above = 0.0, [], []
-    for own in strata:
-        missed, false = (proportion(count, own.sampled) for count in (own.missed, own.false))
-        value += (own.given + own.rows * (missed.value - false.value)) / rows
-        weight = own.rows / rows * (own.sampled < own.rows)
+    for stratum in strata:
+        missed, false = (
+            proportion(count, stratum.sampled) for count in (stratum.missed, stratum.false)
+        )
+        value += (stratum.given + stratum.rows * (missed.value - false.value)) / rows
+        weight = stratum.rows / rows if stratum.sampled < stratum.rows else 0.0
         below += [weight * (missed.value - missed.low), weight * (false.high - false.value)]
         above += [weight * (missed.high - missed.value), weight * (false.value - false.low)]
     bounds = (value, value - math.hypot(*below), value + math.hypot(*above))

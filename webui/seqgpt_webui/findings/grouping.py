@@ -49,8 +49,8 @@ def divide(vectors: Floats, count: int | None) -> list[list[int]]:
 
 
 def by_typicality(points: Floats, group: Sequence[int]) -> list[int]:
-    own = points[list(group)]
-    return [group[at] for at in np.argsort(-own @ own.mean(0), kind="stable")]
+    members = points[list(group)]
+    return [group[at] for at in np.argsort(-members @ members.mean(0), kind="stable")]
 
 
 def marking_phrases(
@@ -58,7 +58,7 @@ def marking_phrases(
 ) -> list[dict[str, float]]:
     """For each group, phrases that many of its texts have and few others do, with that weight."""
     phrases = [dict(_phrases(text)) for text in texts]
-    overall = Counter(key for own in phrases for key in own)
+    overall = Counter(key for of_text in phrases for key in of_text)
     marked = []
     for group in groups:
         inside = Counter(key for at in group for key in phrases[at])

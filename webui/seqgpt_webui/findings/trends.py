@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
 import numpy as np
 
@@ -17,12 +16,10 @@ from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings import messages
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.tallies import Tally, tally
-from seqgpt_webui.jobs.export import Output, export
 from seqgpt_webui.jobs.messages import SUMMARY_LABEL, SUMMARY_NONE, SUMMARY_ROWS
 from seqgpt_webui.store.checking import checked_sample
 from seqgpt_webui.store.groups import Split, splits_of
 from seqgpt_webui.store.index import Index
-from seqgpt_webui.store.job import Job
 
 _MAX_GROUPS, _MAX_PERIODS = 24, 120
 
@@ -95,11 +92,6 @@ def trends(
     )
 
 
-def export_with_trends(job: Job, output: Output, target: Path) -> None:
-    index = Index(job)
-    export(index, output, target, _tables(index) if output == "xlsx" else ())
-
-
 def _choices(scope: Scope, indexes: Sequence[Index]) -> list[Choice]:
     """With the names that the counts have."""
     if not indexes:
@@ -119,7 +111,7 @@ def _shown_groups(tallies: dict[str, list[Tally]], split: Split, *, by_job: bool
     return sorted(named, key=lambda name: (-sizes[name], name))[:_MAX_GROUPS]
 
 
-def _tables(index: Index) -> list[Sequence[Cell]]:
+def summary_tables(index: Index) -> list[Sequence[Cell]]:
     """For a workbook: each split that somebody has looked at, and any corrected shares."""
     headings = [SUMMARY_LABEL(), SUMMARY_ROWS(), messages.SHARE()]
     headings += [messages.CORRECTED(), messages.LOW(), messages.HIGH()]

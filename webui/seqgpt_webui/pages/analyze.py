@@ -154,7 +154,7 @@ def build_text_page(
         triggers += page.on(
             [chip.click], partial(fill, example), [], boxes, trigger_mode="always_last"
         )
-    result.answers(Form(page, task, {"text": text} | editor), triggers, answer, is_kept=True)
+    result.serve(Form(page, task, {"text": text} | editor), triggers, answer, is_kept=True)
 
 
 def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list[Sequence[Cell]]:

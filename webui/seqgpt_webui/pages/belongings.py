@@ -51,7 +51,7 @@ class _Action(BaseModel):
 
 def build(page: Page, triggers: list[Any]) -> None:
     panel = Panel(page, "belongings", can_stop=False)
-    panel.answers(Form(page, "belongings", {}), triggers, partial(_act_and_show, page))
+    panel.serve(Form(page, "belongings", {}), triggers, partial(_act_and_show, page))
 
 
 async def _act_and_show(page: Page, form: dict[str, Any], request: HttpRequest) -> str:

@@ -72,15 +72,15 @@ def as_form(codebook: Codebook | None) -> dict[str, Any]:
     further = []
     for question in codebook.questions if codebook else ():
         if type(question) in (Choice, Values) and isinstance(question, Choice | Values):
-            own = {
+            boxes = {
                 key: form[key] if value is None else value
                 for key, value in vars(question).items()
                 if key in form
             }
-            own |= {question.main_key: as_typed(question)}
+            boxes |= {question.main_key: as_typed(question)}
             with suppress(InvalidInputError):
-                if type(question).from_form(with_typed_read(_as_sent(own))) == question:
-                    form |= own
+                if type(question).from_form(with_typed_read(_as_sent(boxes))) == question:
+                    form |= boxes
                     continue
         further.append(question)
     return form | {"questions": as_drafts(further)}

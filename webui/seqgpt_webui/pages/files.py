@@ -78,17 +78,17 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
     upload.preview_on(form.recalled)
     questions.saves(form)
     page.on(model_changed, show_served, [], [scored, translating])
-    advice.answers(
-        form, tried.answers(form, [trial.click], starting.try_some, is_kept=True), starting.advise
+    advice.serve(
+        form, tried.serve(form, [trial.click], starting.try_some, is_kept=True), starting.advise
     )
-    outcome.answers(form, [start.click], starting.start_job)
-    themes.answers(form, [suggest.click], Themes(page).act_and_show)
+    outcome.serve(form, [start.click], starting.start_job)
+    themes.serve(form, [suggest.click], Themes(page).act_and_show)
     chosen = project.wire(form, panel.ended, opened, ProjectCard(page).act_and_show)
     scoped = Form(
         page, "scope", {"job": panel.ended, "project": project.chosen}, unkept=["job", "project"]
     )
-    chart.answers(scoped, [panel.ended.change], partial(show_chart, page))
-    rows.answers(scoped, [panel.ended.change], RowsPanel(page).act_and_show)
+    chart.serve(scoped, [panel.ended.change], partial(show_chart, page))
+    rows.serve(scoped, [panel.ended.change], RowsPanel(page).act_and_show)
     for below in (chart, rows):
         below.refresh_on(scoped, chosen)
     outcome.clear_on([trial.click, *upload.replaced])

@@ -73,7 +73,7 @@ class Panel:
         html = page.render("panel", name=name, message=message, can_stop=can_stop)
         gr.HTML(html, elem_id=name, elem_classes="holds-panel")
 
-    def answers(
+    def serve(
         self,
         form: Form,
         triggers: Sequence[Any],

@@ -96,9 +96,9 @@ class ProjectChoice:
         saving = Form(
             page, "set", editor | {"title": self.name, "job": ended}, unkept=[*editor, "job"]
         )
-        self._outcome.answers(saving, [self._save.click, self.name.submit], self._save_form)
-        self._outcome.answers(saving, [self._replace.click], self._save_form, replaces=True)
-        self._panel.answers(form, [], card)
+        self._outcome.serve(saving, [self._save.click, self.name.submit], self._save_form)
+        self._outcome.serve(saving, [self._replace.click], self._save_form, replaces=True)
+        self._panel.serve(form, [], card)
         self._panel.refresh_on(form, chosen)
         return chosen
 

@@ -72,4 +72,4 @@ class Questions:
             content = json.dumps(codebook.to_data(), ensure_ascii=False, indent=2)
             return self._page.render("book", count=len(codebook.questions), content=content)
 
-        self._saved.answers(form, [self._save.click], offer)
+        self._saved.serve(form, [self._save.click], offer)

@@ -33,15 +33,20 @@ from seqgpt_webui.workspace.reviews import Order
 _ROWS_SHOWN = 5
 
 
-class _Action(BaseModel):
+class _Sent(BaseModel):
+    """The review's form, and what was done on its card."""
+
+    job: str | None = None
+    order: str | None = None
+    # The accuracy that is needed, in percent.
+    target: float | None = None
+    do: Literal["", "record", "take_back", "add_label", "keep", "again"] = ""
     # The row and its stamp, as the card showed them.
-    shown: tuple[Annotated[int, Field(ge=1, le=MAX_LINES)], str] | None = None
-    # None takes the row's correction back.
-    answer: dict[str, AnswerData] | None = None
-    # The question that gets `value` as a new label.
-    adds_to: str = ""
+    shown: tuple[Annotated[int, Field(ge=1, le=MAX_LINES)], str] = (1, "")
+    answer: dict[str, AnswerData] = {}
+    # For a new label: its question, and the label.
+    question: str = ""
     value: str = ""
-    do: Literal["", "keep", "again"] = ""
 
 
 def build(page: Page, ended: gr.Textbox) -> None:
@@ -81,35 +86,32 @@ def build(page: Page, ended: gr.Textbox) -> None:
     reviewing = Form(
         page, "review", {"job": ended, "order": order, "target": target}, unkept=["job"]
     )
-    card.answers(
-        reviewing, [ended.change, order.change, target.change], partial(_show_review, page)
-    )
-    accuracy.answers(of_job, [ended.change], show_accuracy)
-    lesson.answers(of_job, [], learn_or_undo)
+    card.serve(reviewing, [ended.change, order.change, target.change], partial(_act_and_show, page))
+    accuracy.serve(of_job, [ended.change], show_accuracy)
+    lesson.serve(of_job, [], learn_or_undo)
     lesson.clear_on([ended.change])
 
 
-async def _act(page: Page, review: Review, action: _Action) -> str:
+async def _act(page: Page, review: Review, sent: _Sent) -> str:
     """Returns markup that tells the rest of the page."""
-    job, visitor = review.job, review.visitor
-    if action.shown:
-        row, stamp = action.shown
-        if action.answer is None:
+    job, visitor, (row, stamp) = review.job, review.visitor, sent.shown
+    match sent.do:
+        case "record":
+            await asyncio.to_thread(review.record, row, sent.answer, stamp)
+        case "take_back":
             await asyncio.to_thread(review.take_back, row, stamp)
-        else:
-            await asyncio.to_thread(review.record, row, action.answer, stamp)
-    elif action.adds_to and (label := action.value.strip()):
-        await asyncio.to_thread(set_label, visitor, job.project, action.adds_to, label)
-        return news(page, job.project.id) if job.project.settings.name else ""
-    elif action.do == "keep":
-        name = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))[:80]
-        return news(page, (await asyncio.to_thread(keep_answers, visitor, job, name)).id)
-    elif action.do == "again":
-        return job_news(page, (await page.services.jobs.run_again(visitor, job)).id)
+        case "add_label" if label := sent.value.strip():
+            await asyncio.to_thread(set_label, visitor, job.project, sent.question, label)
+            return news(page, job.project.id) if job.project.settings.name else ""
+        case "keep":
+            name = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))[:80]
+            return news(page, (await asyncio.to_thread(keep_answers, visitor, job, name)).id)
+        case "again":
+            return job_news(page, (await page.services.jobs.run_again(visitor, job)).id)
     return ""
 
 
-def _order_for(job: Job, chosen: str) -> Order:
+def _order_for(job: Job, chosen: str | None) -> Order:
     """For a file by itself a correction mostly mends its own row, so the least sure gain most."""
     if chosen == "random":
         return "random"
@@ -118,24 +120,20 @@ def _order_for(job: Job, chosen: str) -> Order:
     return "teaching" if teaches else "doubtful"
 
 
-async def _show_review(page: Page, form: dict[str, Any], request: HttpRequest) -> str:
-    visitor, action, reviews = (
-        page.services.visitor(request),
-        _Action(**form),
-        page.services.reviews,
-    )
+async def _act_and_show(page: Page, form: dict[str, Any], request: HttpRequest) -> str:
+    visitor, sent, reviews = page.services.visitor(request), _Sent(**form), page.services.reviews
     try:
-        job = page.services.jobs.use(visitor, form["job"])
+        job = page.services.jobs.use(visitor, sent.job)
         review = await asyncio.to_thread(Review, job, visitor)
     except SeqGPTError:  # it has not ended, or has nothing to review
         return ""
     problem = told = ""
     try:
-        told = await _act(page, review, action)
+        told = await _act(page, review, sent)
     except SeqGPTError as error:
         problem = error.message
     review = await asyncio.to_thread(Review, job, visitor)  # with a label that has just been added
-    order, share = _order_for(job, form["order"]), (form["target"] or 0) / 100
+    order, share = _order_for(job, sent.order), (sent.target or 0) / 100
     items = await while_connected(request, reviews.deal(review, order, _ROWS_SHOWN))
     evidence = await reviews.evidence(review, share if 0 < share <= 1 else 1.0)
     return told + page.render(
@@ -151,6 +149,6 @@ async def _show_review(page: Page, form: dict[str, Any], request: HttpRequest) -
         can_learn=can_learn(job),
         is_named=bool(job.project.settings.name),
         is_owner=visitor.owns(job.project),
-        has_changed=bool(action.shown or action.adds_to),
+        has_changed=sent.do in ("record", "take_back", "add_label"),
         problem=problem,
     )

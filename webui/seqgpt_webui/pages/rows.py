@@ -26,7 +26,7 @@ from seqgpt_webui.store.project import Project
 from seqgpt_webui.store.search import View
 from seqgpt_webui.workspace.answer_rules import CellEdit
 from seqgpt_webui.workspace.examples import delete_examples, edit_examples, matching_examples
-from seqgpt_webui.workspace.review import Review, edit_rows
+from seqgpt_webui.workspace.review import edit_rows
 from seqgpt_webui.workspace.visitors import Visitor
 
 _PAGE_ROWS = 25
@@ -184,8 +184,8 @@ class RowsPanel:
             edit_examples(visitor, scope.project, of_examples, action.edit)
         if by_job:
             jobs = self._services.jobs
-            reviews = {Review(jobs.use(visitor, n), visitor): rows for n, rows in by_job.items()}
-            edit_rows(reviews, action.edit)
+            chosen = {jobs.use(visitor, job_id): stamps for job_id, stamps in by_job.items()}
+            edit_rows(visitor, chosen, action.edit)
 
 
 def _of_jobs(scope: Scope, view: View, offset: int) -> _Table:

@@ -31,12 +31,11 @@ def language_pair_editor(
         model = (await page.services.gateway.status()).model
         if not (model and model.target_languages):
             return gr.update(value=AUTO), gr.update(value="")
-        sources = [(page.say(words.DETECT), AUTO)] * (len(model.source_languages) > 1) + named(
-            model.source_languages
-        )
-        targets = [(page.say(words.NO_TRANSLATION), "")] * is_optional + named(
-            model.target_languages
-        )
+        sources, targets = named(model.source_languages), named(model.target_languages)
+        if len(sources) > 1:
+            sources.insert(0, (page.say(words.DETECT), AUTO))
+        if is_optional:
+            targets.insert(0, (page.say(words.NO_TRANSLATION), ""))
         return [
             gr.update(
                 choices=offered, value=code if code in dict(offered).values() else offered[0][1]

@@ -64,7 +64,7 @@ def as_answer(question: Answerable, text: str, data: AnswerData) -> Answer:
         return Classification(
             label=next(iter(data.labels), None),
             labels=data.labels,
-            scores={label: float(label in data.labels) for label in every},
+            scores={label: 1.0 if label in data.labels else 0.0 for label in every},
             confidence=1.0,
             source="person",
         )

@@ -94,7 +94,8 @@ class Examples:
     def add(self, example: Example) -> None:
         """Each of its answers, with its signature, comes to stand over what its text had.
 
-        One from a review covers the last, so that it can be taken back. Any other replaces it.
+        One from a job's review covers the last, so that taking it back undoes all that this visitor
+        did there. Any other replaces every earlier one.
         """
         database = self._database
         adding = "INSERT OR IGNORE INTO examples VALUES (NULL, ?, ?, ?, 0)"
@@ -103,11 +104,12 @@ class Examples:
         (example_id,) = database.execute(query, (example.key,)).fetchone()
         for question, data in example.answers.items():
             by = example.signatures[question]
-            database.execute(
-                "DELETE FROM answers WHERE example_id = ? AND question = ? "
-                "AND (? = '' OR (job = ? AND visitor = ?))",
-                (example_id, question, by.job, by.job, by.visitor),
-            )
+            deleting = "DELETE FROM answers WHERE example_id = ? AND question = ?"
+            if by.job:
+                of_review = (example_id, question, by.job, by.visitor)
+                database.execute(f"{deleting} AND job = ? AND visitor = ?", of_review)
+            else:
+                database.execute(deleting, (example_id, question))
             stored = self._to_json(question, data)
             database.execute(
                 "INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -196,6 +198,6 @@ def reading_examples(project: Project, labels: Labels | None = None) -> Iterator
 
 @contextmanager
 def changing_examples(project: Project, labels: Labels | None = None) -> Iterator[Examples]:
-    """Likewise. All that is done inside is stored, or none of it."""
+    """As `reading_examples`, with the project's lock. All that is done is stored, or none of it."""
     with project.writing() as database:
         yield Examples(database, project.state_in(database), labels)

@@ -89,7 +89,7 @@ class Job:
         return connect(self.folder / schema.JOB_FILE)
 
     def select(self, query: str, *values: object) -> list[Any]:
-        """Likewise."""
+        """One statement, on a connection of its own. For this package alone."""
         with self.connect() as database:
             return database.execute(query, values).fetchall()
 

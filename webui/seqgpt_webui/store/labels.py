@@ -55,7 +55,7 @@ class Labels:
 
     def id_of(self, question: str, name: str) -> int:
         if (label_id := self.find(question, name)) is None:
-            raise KeyError(f"A label of {question} was stored without being checked")
+            raise KeyError(f"A label of {question} was stored without being validated")
         return label_id
 
     def current_name(self, question: str, name: str) -> str:

@@ -134,14 +134,14 @@ class Project:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        """For this package alone."""
+        """A transaction that sees one moment. For this package alone."""
         with self._connect() as database:
             database.execute("BEGIN")
             yield database
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
-        """Likewise."""
+        """A transaction with the project's lock. For this package alone."""
         with self._connect() as database:
             database.execute("PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE")

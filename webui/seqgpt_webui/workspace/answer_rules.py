@@ -40,7 +40,7 @@ def question_named(questions: Collection[Answerable], name: str) -> Answerable:
     raise InvalidInputError(messages.NO_SUCH_QUESTION(name=name[:80]))
 
 
-def checked(question: Answerable, data: AnswerData, labels: Labels | None = None) -> AnswerData:
+def validated(question: Answerable, data: AnswerData, labels: Labels | None = None) -> AnswerData:
     """Tidied, or refused with its cause. With `labels`, a label's former name will do."""
     if labels:
         data = replace(data, labels=[labels.current_name(question.name, x) for x in data.labels])
@@ -92,28 +92,25 @@ def fault(question: Answerable, data: AnswerData) -> str:
 def give(
     examples: Examples, new: Example, visitor: Visitor, *, job: str = "", has_seen: bool = False
 ) -> None:
-    """Store answers that have been checked, signed by the visitor.
-
-    Another visitor's answer is changed only by somebody who `has_seen` it. To repeat an answer
-    counts in a job's review, where it is a confirmation, and elsewhere changes nothing.
-    """
+    """Store validated answers, signed by the visitor. `job` is the one in review, if any."""
     old = examples.with_key(new.key) or Example(new.text, {})
-    answers = {}
-    for question, data in new.answers.items():
-        before = old.answers.get(question)
-        is_same = before is not None and before.says_the_same(data)
-        if (
-            before
-            and not is_same
-            and not has_seen
-            and old.signatures[question].visitor != visitor.id
-        ):
+    changed = {
+        question: data
+        for question, data in new.answers.items()
+        if question not in old.answers or not old.answers[question].says_the_same(data)
+    }
+    for question in changed.keys() & old.signatures.keys():
+        if not may_overwrite(visitor, old.signatures[question], has_seen=has_seen):
             raise ConflictError(messages.ANSWERED_ELSEWHERE(text=(new.text or new.place)[:60]))
-        if job or not is_same:
-            answers[question] = data
-    if answers:
+    # In a review, to repeat an answer is to confirm it. Anywhere else that changes nothing.
+    if answers := new.answers if job else changed:
         signature = Signature(visitor.id, visitor.name, time.time(), job)
         examples.add(replace(new, answers=answers, signatures=dict.fromkeys(answers, signature)))
+
+
+def may_overwrite(visitor: Visitor, signature: Signature, *, has_seen: bool) -> bool:
+    """One's own answer, or another's that one has seen, which its stamp proves. Owners too."""
+    return has_seen or signature.visitor == visitor.id
 
 
 def with_other_fields(question: Answerable, data: AnswerData, old: Example | None) -> AnswerData:

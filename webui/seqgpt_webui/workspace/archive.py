@@ -141,7 +141,7 @@ def _job_data(rows: Rows) -> _JobData:
 
 
 def _add_examples(project: Project, contents: _Contents, new_ids: dict[str, str]) -> None:
-    found = contents.project.checked_examples(project.state)
+    found = contents.project.validated_examples(project.state)
     with changing_examples(project) as examples:
         for example, signatures in zip(found, contents.signatures, strict=True):
             moved = {q: replace(by, job=new_ids.get(by.job, "")) for q, by in signatures.items()}

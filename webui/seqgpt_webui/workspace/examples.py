@@ -15,9 +15,9 @@ from seqgpt_webui.store.search import View
 from seqgpt_webui.workspace import messages
 from seqgpt_webui.workspace.answer_rules import (
     CellEdit,
-    checked,
     give,
     question_named,
+    validated,
     with_other_fields,
 )
 from seqgpt_webui.workspace.visitors import Visitor
@@ -40,16 +40,18 @@ def matching_examples(project: Project, view: View) -> tuple[Codebook, list[Exam
     return codebook, [example for example in reversed(every) if matches(example)]
 
 
-def checked_example(codebook: Codebook, example: Example, labels: Labels | None = None) -> Example:
+def validated_example(
+    codebook: Codebook, example: Example, labels: Labels | None = None
+) -> Example:
     check_text(example.text)
-    return replace(example, answers=_checked_answers(codebook, example.answers, labels))
+    return replace(example, answers=_validated_answers(codebook, example.answers, labels))
 
 
 def add_examples(visitor: Visitor, project: Project, given: Sequence[Example]) -> None:
     state, new = project.current(), []
     for number, example in enumerate(given, 1):
         try:
-            new.append(checked_example(state.settings.codebook, example, state.labels))
+            new.append(validated_example(state.settings.codebook, example, state.labels))
         except InvalidInputError as error:
             raise type(error)(messages.IN_EXAMPLE(number=number, reason=error.message)) from None
     store_examples(visitor, project, new, state.labels)
@@ -58,7 +60,7 @@ def add_examples(visitor: Visitor, project: Project, given: Sequence[Example]) -
 def store_examples(
     visitor: Visitor, project: Project, new: Iterable[Example], labels: Labels
 ) -> None:
-    """All of them or none. They have been checked, by the names that `labels` has."""
+    """All of them or none. They have been validated, by the names that `labels` has."""
     with changing_examples(project, labels) as examples:
         for example in new:
             give(examples, example, visitor)
@@ -94,19 +96,19 @@ def _change(examples: Examples, old: Example, given: Mapping[str, AnswerData], b
     codebook = examples.state.settings.codebook
     answers = {
         name: with_other_fields(question_named(answerable(codebook), name), data, old)
-        for name, data in _checked_answers(codebook, given, examples.state.labels).items()
+        for name, data in _validated_answers(codebook, given, examples.state.labels).items()
     }
     give(examples, replace(old, answers=answers), by, has_seen=True)
     examples.check_room()
 
 
-def _checked_answers(
+def _validated_answers(
     codebook: Codebook, given: Mapping[str, AnswerData], labels: Labels | None
 ) -> dict[str, AnswerData]:
     if not given:
         raise InvalidInputError(messages.NO_SUCH_QUESTION(name=""))
     questions = answerable(codebook)
-    return {n: checked(question_named(questions, n), data, labels) for n, data in given.items()}
+    return {n: validated(question_named(questions, n), data, labels) for n, data in given.items()}
 
 
 def _as_shown(examples: Examples, example_id: int, stamp: str | None) -> Example:

@@ -19,7 +19,7 @@ from seqgpt_webui.store.examples import Example, reading_examples
 from seqgpt_webui.store.folders import unmark_deleted
 from seqgpt_webui.store.project import Project, ProjectSettings, ProjectState
 from seqgpt_webui.workspace import messages
-from seqgpt_webui.workspace.answer_rules import checked, fault, question_named, tidied
+from seqgpt_webui.workspace.answer_rules import fault, question_named, tidied, validated
 from seqgpt_webui.workspace.examples import store_examples
 from seqgpt_webui.workspace.visitors import Visitor
 
@@ -96,16 +96,16 @@ class ProjectData(_Data):
         examples = [example.to_data() for example in self.examples]
         return self.model_dump(exclude={"examples"}) | {"examples": examples}
 
-    def checked_codebook(self) -> Codebook:
+    def validated_codebook(self) -> Codebook:
         if self.version != FORMAT_VERSION:
             raise InvalidInputError(messages.NEWER_PROJECT(version=self.version))
         return Codebook.from_data(self.codebook)
 
     def create_draft(self, folder: Path, owner: str) -> Project:
         """With its labels, and no examples yet."""
-        codebook = self.checked_codebook()
+        codebook = self.validated_codebook()
         settings = ProjectSettings(
-            checked_name(self.name), codebook, owner, self.learns, self.skips
+            validated_name(self.name), codebook, owner, self.learns, self.skips
         )
         clean_names([name for names in self.retired.values() for name in names], _MAX_RETIRED)
         project = Project.create(folder, settings, is_draft=True)
@@ -113,22 +113,22 @@ class ProjectData(_Data):
             changing.add_retired_labels(self.retired)
         return project
 
-    def checked_examples(self, state: ProjectState) -> Iterator[Example]:
+    def validated_examples(self, state: ProjectState) -> Iterator[Example]:
         for number, example in enumerate(self.examples, 1):
             try:
-                yield self._checked(example, state)
+                yield self._validated(example, state)
             except InvalidInputError as error:
                 raise type(error)(
                     messages.IN_EXAMPLE(number=number, reason=error.message)
                 ) from None
 
-    def _checked(self, example: ExampleData, state: ProjectState) -> Example:
+    def _validated(self, example: ExampleData, state: ProjectState) -> Example:
         questions, answers = answerable(state.settings.codebook), {}
         if not example.answers:
             raise InvalidInputError(messages.NO_SUCH_QUESTION(name=""))
         for name, data in example.answers.items():
             if name not in self.retired:
-                answers[name] = checked(question_named(questions, name), data)
+                answers[name] = validated(question_named(questions, name), data)
             elif unknown := [x for x in data.labels if not state.labels.find(name, x)]:
                 raise InvalidInputError(messages.UNKNOWN_NAME(name=unknown[0][:80]))
             else:
@@ -139,7 +139,7 @@ class ProjectData(_Data):
         return Example(example.text, answers)
 
 
-def checked_name(name: str) -> str:
+def validated_name(name: str) -> str:
     if not (name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME_CHARS):
         raise InvalidInputError(messages.NAME_IT(limit=_MAX_NAME_CHARS))
     return name.strip()
@@ -153,7 +153,7 @@ def first_problem(error: ValidationError) -> str:
 def import_project(path: Path, folder: Path, visitor: Visitor) -> Project:
     data = ProjectData.load(path)
     project = data.create_draft(folder, visitor.id)
-    store_examples(visitor, project, data.checked_examples(project.state), project.state.labels)
+    store_examples(visitor, project, data.validated_examples(project.state), project.state.labels)
     unmark_deleted(folder)
     return project
 

@@ -105,17 +105,17 @@ class Jobs:
         return sorted(self._registry.jobs_of(visitor), key=age)
 
     def find(self, visitor: Visitor, job_id: str | None) -> Job | Damaged:
-        """Only to look at its state, which does not count as a use."""
+        """As `use`, but only to look at its state, which does not count as a use."""
         return self._registry.find_job(visitor, job_id)
 
     def use(self, visitor: Visitor, job_id: str | None) -> Job:
-        """`--retention-days` counts from the last call of this."""
+        """The job, if the visitor has a role in its project. `--retention-days` counts from now."""
         job = whole(self.find(visitor, job_id))
         note_use(job.folder)
         return job
 
     def known(self, job_id: str) -> Job | None:
-        """Whoever's it is."""
+        """With no check of who asks, for Diagnostics."""
         job = self._registry.jobs.get(job_id)
         return job if isinstance(job, Job) else None
 

@@ -23,7 +23,7 @@ from seqgpt_webui.store.project import Project
 from seqgpt_webui.store.search import View
 from seqgpt_webui.store.spec import FileChoices, Spec
 from seqgpt_webui.workspace import messages
-from seqgpt_webui.workspace.examples import checked_example, matching_examples, store_examples
+from seqgpt_webui.workspace.examples import matching_examples, store_examples, validated_example
 from seqgpt_webui.workspace.visitors import Visitor
 
 _TEXT = "text"
@@ -77,7 +77,7 @@ def read_known(path: Path, spec: Spec, labels: Labels | None = None) -> Iterator
             found = ((q.name, _from_cells(q, cells)) for q in answerable(spec.codebook))
             if answers := {name: data for name, data in found if data}:
                 example = Example(undefused(row[spec.column]), answers)
-                yield checked_example(spec.codebook, example, labels)
+                yield validated_example(spec.codebook, example, labels)
         except InvalidInputError as error:
             raise InvalidInputError(messages.IN_ROW(number=number, reason=error.message)) from None
 

@@ -20,7 +20,7 @@ from seqgpt_webui.store.project import Project, ProjectSettings
 from seqgpt_webui.store.repeats import Repeats, find_repeats
 from seqgpt_webui.subprocesses import run_in_subprocess
 from seqgpt_webui.workspace import archive, messages
-from seqgpt_webui.workspace.exchange import checked_name, import_project
+from seqgpt_webui.workspace.exchange import import_project, validated_name
 from seqgpt_webui.workspace.registry import Registry, whole
 from seqgpt_webui.workspace.sharing import links_of
 from seqgpt_webui.workspace.status import ProjectStatus
@@ -50,7 +50,7 @@ def change_settings(visitor: Visitor, project: Project, change: SettingsChange) 
         changing.set_settings(
             replace(
                 old,
-                name=old.name if change.name is None else checked_name(change.name),
+                name=old.name if change.name is None else validated_name(change.name),
                 codebook=change.codebook or old.codebook,
                 learns=old.learns if change.learns is None else change.learns,
                 skips=old.skips if change.skips is None else change.skips,
@@ -77,7 +77,7 @@ def keep_answers(visitor: Visitor, job: Job, name: str) -> Project:
     with job.project.changing() as changing:
         if changing.before.settings.name:
             raise ConflictError(messages.IN_A_PROJECT())
-        changing.set_settings(replace(changing.before.settings, name=checked_name(name)))
+        changing.set_settings(replace(changing.before.settings, name=validated_name(name)))
     return job.project
 
 
@@ -106,7 +106,7 @@ class Projects:
         return whole(self.find(visitor, project_id))
 
     def to_join(self, project_id: str) -> Project | None:
-        """Whoever's it is. The link's secret decides."""
+        """With no check of who asks, since the link's secret decides."""
         project = self._registry.projects.get(project_id)
         if isinstance(project, Project) and not self._registry.is_deleted(project):
             return project
@@ -129,7 +129,7 @@ class Projects:
 
     def create(self, visitor: Visitor, name: str, codebook: Codebook) -> Project:
         """It blocks."""
-        settings = ProjectSettings(checked_name(name), codebook, visitor.id)
+        settings = ProjectSettings(validated_name(name), codebook, visitor.id)
         with self._registry.making(self._registry.projects_folder) as folder:
             self._registry.add_project(project := Project.create(folder, settings))
         return project

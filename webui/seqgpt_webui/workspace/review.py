@@ -1,8 +1,8 @@
 """A person checks a job's rows. Each answer is stored in the project, as an example."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from seqgpt.codebook.answers import Answer, Classification, Extraction
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
@@ -18,13 +18,15 @@ from seqgpt_webui.store.database import DiskFullError
 from seqgpt_webui.store.examples import Example, Examples, changing_examples, reading_examples
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.messages import NO_SUCH_JOB
+from seqgpt_webui.store.project import ProjectState
 from seqgpt_webui.store.rows import Row, Rows
 from seqgpt_webui.workspace import messages
 from seqgpt_webui.workspace.answer_rules import (
     CellEdit,
-    checked,
     give,
+    may_overwrite,
     question_named,
+    validated,
     with_other_fields,
 )
 from seqgpt_webui.workspace.visitors import Visitor
@@ -36,10 +38,10 @@ Stamps = Mapping[int, str | None]
 class Review:
     """For one request. Methods block."""
 
-    def __init__(self, job: Job, visitor: Visitor) -> None:
+    def __init__(self, job: Job, visitor: Visitor, state: ProjectState | None = None) -> None:
         if not job.progress.has_ended:
             raise ConflictError(messages.NOT_FINISHED())
-        self.job, self.visitor, self.rows = job, visitor, Rows(job)
+        self.job, self.visitor, self.rows = job, visitor, Rows(job, state)
         self.questions = answerable(self.rows.codebook)
         if not self.questions:
             raise ConflictError(messages.NOTHING_TO_REVIEW())
@@ -50,18 +52,22 @@ class Review:
         """`given` has an answer for each question, by its name."""
         if amiss := given.keys() ^ {question.name for question in self.questions}:
             raise InvalidInputError(messages.WHOLE_ANSWER(name=min(amiss)[:80]))
-        _record({self: {number: stamp}}, lambda *_: given)
+        (row,) = self.answered_rows([number])
+        _store([_Reviewed(self, row, stamp, given)])
 
     def take_back(self, number: int, stamp: str | None = None) -> None:
         """Undo what this job's review did to the row. What that covered stands again."""
-        (row,) = self.numbered_rows({number: stamp})
+        (row,) = self.answered_rows([number])
         with changing_examples(self.job.project, self.rows.labels) as examples:
             if not (example := _unchanged_example(examples, row, stamp)):
                 return
             of_job = {name: by for name, by in example.signatures.items() if by.job == self.job.id}
             if not of_job:
                 raise ConflictError(messages.GIVEN_ELSEWHERE(row=number))
-            if stamp is None and any(by.visitor != self.visitor.id for by in of_job.values()):
+            has_seen = stamp is not None
+            if not all(
+                may_overwrite(self.visitor, by, has_seen=has_seen) for by in of_job.values()
+            ):
                 raise ConflictError(messages.ANSWERED_ELSEWHERE(text=row.text[:60]))
             examples.take_back(example, of_job)
 
@@ -86,16 +92,16 @@ class Review:
         answers = {choice.name: AnswerData(labels=labels or []) for choice in choices}
         return answers | {question.name: AnswerData(values=values or {}) for question in fields}
 
-    def numbered_rows(self, stamps: Stamps) -> list[Row]:
-        rows = self.rows.numbered(list(stamps))
-        if missing := stamps.keys() - {row.number for row in rows}:
+    def answered_rows(self, numbers: Sequence[int]) -> list[Row]:
+        rows = self.rows.numbered(numbers)
+        if missing := set(numbers) - {row.number for row in rows}:
             raise NotFoundError(messages.NO_SUCH_ROW(row=min(missing)))
         return rows
 
     def as_example(self, row: Row, given: Mapping[str, AnswerData], old: Example | None) -> Example:
         answers = {}
         for question in (question for question in self.questions if question.name in given):
-            data = checked(question, given[question.name], self.rows.labels)
+            data = validated(question, given[question.name], self.rows.labels)
             rejected = _rejected(row.answers.model.get(question.name), data)
             answers[question.name] = with_other_fields(
                 question, replace(data, rejected=rejected), old
@@ -104,7 +110,7 @@ class Review:
             return Example(row.text, answers, row.key)
         return Example("", answers, row.key, place=f"{self.job.spec.file_name}:{row.number}")
 
-    def keep_scores(self, rows: list[Row]) -> None:
+    def keep_scores(self, rows: Sequence[Row]) -> None:
         """What the model has said of these texts, which learning then need not ask again."""
         asked = self.rows.state.settings.codebook.questions
         for question in (q for q in self.job.spec.codebook.of_kind(Choice) if q in asked):
@@ -120,35 +126,45 @@ class Review:
             add_computed(self.job.project, source, scores)
 
 
-def edit_rows(chosen: Mapping[Review, Stamps], edit: CellEdit) -> None:
-    """The same change to one cell of each row. The jobs are of one project."""
+@dataclass(frozen=True)
+class _Reviewed:
+    """A row, and a person's answers to some of its questions."""
 
-    def edited(review: Review, row: Row) -> dict[str, AnswerData]:
-        question = question_named(review.questions, edit.question)
-        return {question.name: edit.applied(question, as_data(row.answers.best(question)))}
+    review: Review
+    row: Row
+    stamp: str | None
+    given: Mapping[str, AnswerData]
 
-    _record(chosen, edited)
 
-
-def _record(
-    chosen: Mapping[Review, Stamps], answers_for: Callable[[Review, Row], Mapping[str, AnswerData]]
-) -> None:
-    """For all the rows or for none, in one transaction of their project."""
-    first = next(iter(chosen))
-    if any(review.job.project is not first.job.project for review in chosen):
+def edit_rows(visitor: Visitor, chosen: Mapping[Job, Stamps], edit: CellEdit) -> None:
+    """The same change to one cell of each row, in jobs of one project."""
+    project, *others = {job.project for job in chosen}
+    if others:
         raise NotFoundError(NO_SUCH_JOB())
-    rows = {review: review.numbered_rows(stamps) for review, stamps in chosen.items()}
-    every = [(review, row, chosen[review][row.number]) for review in rows for row in rows[review]]
-    with changing_examples(first.job.project, list(chosen)[-1].rows.labels) as examples:
+    state, reviewed = project.current(), []
+    for job, stamps in chosen.items():
+        review = Review(job, visitor, state)
+        question = question_named(review.questions, edit.question)
+        for row in review.answered_rows(list(stamps)):
+            edited = edit.applied(question, as_data(row.answers.best(question)))
+            reviewed.append(_Reviewed(review, row, stamps[row.number], {question.name: edited}))
+    _store(reviewed)
+
+
+def _store(reviewed: Sequence[_Reviewed]) -> None:
+    """All of them or none, in one transaction. Their reviews have one state of one project."""
+    rows = reviewed[0].review.rows
+    with changing_examples(rows.job.project, rows.labels) as examples:
         # All are looked at before any is changed, since rows may share an example.
-        before = [_unchanged_example(examples, row, stamp) for _, row, stamp in every]
-        for (review, row, stamp), old in zip(every, before, strict=True):
-            new = review.as_example(row, answers_for(review, row), old)
-            give(examples, new, review.visitor, job=review.job.id, has_seen=stamp is not None)
+        before = [_unchanged_example(examples, item.row, item.stamp) for item in reviewed]
+        for item, old in zip(reviewed, before, strict=True):
+            review, has_seen = item.review, item.stamp is not None
+            new = review.as_example(item.row, item.given, old)
+            give(examples, new, review.visitor, job=review.job.id, has_seen=has_seen)
         examples.check_room()
     with suppress(DiskFullError):  # learning can ask the model again
-        for review, of_job in rows.items():
-            review.keep_scores(of_job)
+        for review in {item.review for item in reviewed}:
+            review.keep_scores([item.row for item in reviewed if item.review is review])
 
 
 def _unchanged_example(examples: Examples, row: Row, stamp: str | None) -> Example | None:

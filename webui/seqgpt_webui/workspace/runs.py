@@ -39,7 +39,7 @@ class Run:
         self.codebook: Codebook | None = None
         self._owner = ""
         if self._exported:
-            self.codebook = ProjectData.load(self._exported).checked_codebook()
+            self.codebook = ProjectData.load(self._exported).validated_codebook()
             self._owner = digest_of_file(self._exported).hex()  # other examples, another run
         elif project:
             folder = home / "projects" / project

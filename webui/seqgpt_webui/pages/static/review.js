@@ -8,7 +8,7 @@
     return height > 0 && bottom > 0 && top < innerHeight - 20;
   }
 
-  const send = (shown, answer) => shown && seqgpt.ask("review", "review", { shown: JSON.parse(shown), answer });
+  const send = (action, shown, answer) => shown && seqgpt.ask("review", "review", { do: action, shown: JSON.parse(shown), answer });
 
   function confirmRow(card) {
     if (!card.reportValidity()) return; // a refusal by the server would redraw the row's other boxes
@@ -27,7 +27,7 @@
       const typed = () => box.value.split("\n").map((line) => Object.fromEntries(line.split(/[|｜\t]/).slice(0, fields.length).map((value, at) => [fields[at], value])));
       answer.set(box.dataset.records, { records: box.value === box.defaultValue ? JSON.parse(box.dataset.given) : typed() });
     }
-    send(card.dataset.shown, Object.fromEntries(answer));
+    send("record", card.dataset.shown, Object.fromEntries(answer));
   }
 
   // With one choice and no fields, picking the label is the whole answer. An arrow key only moves.
@@ -59,7 +59,7 @@
     // The second half of a double click would land on the next row.
     if (!card || event.detail > 1) return;
     if (control.matches("label")) pick(card, control.control);
-    else if (control.matches("[data-back]")) send(control.dataset.back, null);
+    else if (control.matches("[data-back]")) send("take_back", control.dataset.back);
     else if (control.matches("[data-learn]")) learn(control.dataset.learn === "undo");
     else confirmRow(card);
   });
@@ -70,7 +70,7 @@
     if (!card || !isOnScreen(card) || isElsewhere || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     const box = /^\d$/.test(event.key) && card.querySelector(`[data-key="${event.key}"]`);
     if (box) pick(card, box);
-    else if (event.key.toLowerCase() === "u") send(card.querySelector("[data-back]")?.dataset.back, null);
+    else if (event.key.toLowerCase() === "u") send("take_back", card.querySelector("[data-back]")?.dataset.back);
     else if (event.key === "Enter" && !event.target.matches("button, a, summary")) confirmRow(card);
     else return;
     event.preventDefault();
