@@ -148,6 +148,7 @@ def test_documents_are_opened_one_or_many(service, visit, tmp_path):
     order, scan = csv.DictReader(download.value.path().open(encoding="utf-8-sig"))
     assert (order["file"], order["city"], order["city_page"]) == ("order.pdf", "Oslo", "2")
     assert "scan" in scan["note"]
+    expect(page.locator("#rows tr").last).to_contain_text("scan.pdf")
 
 
 @pytest.mark.slow

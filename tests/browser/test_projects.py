@@ -70,6 +70,9 @@ def test_from_no_labels_to_a_chart_and_a_shared_project(service, visit, tmp_path
     page.locator("#project").get_by_role("button", name="Analyze").click()
     expect(page.locator("#tried")).to_contain_text(f"{MARKUP}person")
     assert accessibility_faults(page) == []
+    page.get_by_label("New name, or one to merge into").fill("money")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.locator("#project")).to_contain_text("cannot be undone")
     page.get_by_role("button", name="Share by a link").click()
     expect(link := page.locator("[data-address]")).to_contain_text("#join=")
 

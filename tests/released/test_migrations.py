@@ -87,6 +87,24 @@ def test_an_example_that_was_deleted_later_stays_deleted(tmp_path):
     assert failed_rows(remembered) == 1  # the model was never asked, and now it can be
 
 
+def test_an_answer_that_a_rename_left_behind_has_the_new_name(tmp_path):
+    folders = unpack("109314a", tmp_path)
+    for path in tmp_path.glob("projects/*/project.sqlite3"):
+        change(path, "UPDATE examples SET answers = replace(answers, 'games', 'sports')")
+    assert answers_of(opened(folders["first week"]))[0].person["label"].labels == ["games"]
+
+
+def test_of_two_jobs_answers_for_one_unread_document_the_later_stands(tmp_path):
+    later = unpack("109314a", tmp_path)["documents"]
+    earlier = shutil.copytree(later, later.with_name("earlier"))
+    for folder, city, at in ((later, "Lima", 2), (earlier, "Rome", 1)):
+        correction = json.dumps({"facts": {"values": {"city": [city]}}})
+        adding = f"INSERT INTO corrections VALUES (3, '{correction}', {at}, NULL)"
+        change(folder / schema.JOB_FILE, adding)
+        job = opened(folder)
+    assert answers_of(job)[2].person["facts"].values("city") == ["Lima"]
+
+
 def test_a_job_whose_project_has_gone_keeps_all_that_people_said(tmp_path):
     folders = unpack("109314a", tmp_path)
     shutil.rmtree(tmp_path / "projects")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -75,7 +75,7 @@ class Project(RuleBasedStateMachine):
         self.bench = Bench(Path(tempfile.mkdtemp()), self.model)
         self.known = [Label(name) for name in NAMES[:3]]
         self.in_use = list(self.known)
-        self.examples, self.jobs = {}, []
+        self.examples, self.given_in, self.jobs = {}, {}, []
         self.project = self.bench.projects.create(OWNER, "p", choice_of(*NAMES[:3]))
 
     def teardown(self):
@@ -92,9 +92,14 @@ class Project(RuleBasedStateMachine):
 
     def best(self, job, text):
         """The label's name, and whose it is."""
-        if text in self.examples and self.examples[text].now in self.offered(job):
-            return self.examples[text].now.name, "person"
+        label = self.examples[text].now if text in self.examples else None
+        if label and (label in self.offered(job) or self.given_in[text] is job):
+            return label.name, "person"
         return (job.of_model[text].now.name if text in job.of_model else ""), "model"
+
+    def mend(self, text, label):
+        if text not in self.examples or self.examples[text].now is not label:
+            self.examples[text], self.given_in[text] = label, None
 
     def real_jobs(self):
         return self.bench.projects.jobs_in(self.project)
@@ -118,14 +123,14 @@ class Project(RuleBasedStateMachine):
     def review_a_row(self, job, row, label):
         plain, real = picked(list(zip(self.jobs, self.real_jobs(), strict=True)), job)
         number, (_, text) = picked(list(enumerate(plain.rows, 2)), row)
-        self.examples[text] = picked(self.offered(plain), label)
+        self.examples[text], self.given_in[text] = picked(self.offered(plain), label), plain
         review(real, number, self.examples[text].name)
 
     @precondition(lambda self: self.examples)
     @rule(example=picks, label=picks)
     def mend_an_example(self, example, label):
         stored = picked(examples_of(self.project), example)
-        self.examples[stored.text] = new = picked(self.in_use, label)
+        self.mend(stored.text, new := picked(self.in_use, label))
         change_example(
             OWNER, self.project, stored.id, {"label": AnswerData([new.name])}, stored.stamp
         )
@@ -139,7 +144,9 @@ class Project(RuleBasedStateMachine):
 
     @rule(texts=st.lists(st.sampled_from(TEXTS), min_size=1, unique=True), label=picks)
     def import_answers(self, texts, label):
-        self.examples |= dict.fromkeys(texts, new := picked(self.in_use, label))
+        new = picked(self.in_use, label)
+        for text in texts:
+            self.mend(text, new)
         table = as_csv([("text", "label"), *((text, new.name) for text in texts)])
         import_known(OWNER, self.project, self.bench.file(table), FileChoices())
 
@@ -252,4 +259,6 @@ class Project(RuleBasedStateMachine):
 @pytest.mark.long
 def test_rows_charts_and_exports_agree_with_a_plain_model(tiny, monkeypatch):
     monkeypatch.setattr(Project, "model", tiny)
-    run_state_machine_as_test(Project, settings=settings(max_examples=15, stateful_step_count=25))
+    # Shrinking a failure takes minutes, and its 25 steps can be read as they are.
+    quick = settings(max_examples=15, stateful_step_count=25, phases=[Phase.generate])
+    run_state_machine_as_test(Project, settings=quick)

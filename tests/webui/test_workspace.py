@@ -2,22 +2,26 @@
 
 import json
 import os
+import shutil
 import threading
 import time
 import zipfile
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
 
 from seqgpt import Codebook, InvalidInputError
 from seqgpt.codebook.questions import Choice, Records, Values
+from seqgpt_webui.child import Child
 from seqgpt_webui.errors import ConflictError, ForbiddenError, NotFoundError
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.learning.lesson import Lesson, teach, teaching
 from seqgpt_webui.learning.lesson_file import lesson_from_bytes, lesson_to_bytes
 from seqgpt_webui.store import folders
 from seqgpt_webui.store.answer_data import AnswerData
+from seqgpt_webui.store.database import DamagedError
 from seqgpt_webui.store.examples import Example, changing_examples
 from seqgpt_webui.store.rows import Rows
 from seqgpt_webui.store.search import View
@@ -109,6 +113,32 @@ def test_a_label_that_is_added_after_it_was_merged_away_is_a_new_one(bench, proj
     assert [row["label"] for row in table_of(job)] == ["negative", "angry"]
 
 
+def test_a_correction_stays_in_its_job_when_a_label_that_was_added_is_retired(bench, project):
+    job = bench.job(texts(1), project)
+    set_label(OWNER, project, "label", "mixed")
+    review(job, 2, "mixed")
+    change_settings(OWNER, project, SettingsChange(codebook=MOODS))
+    later = bench.job(texts(1), project)
+    assert [table_of(shown)[0]["label"] for shown in (job, later)] == ["mixed", "positive"]
+
+
+def test_a_text_with_a_nul_keeps_its_correction_through_an_archive(bench, project):
+    review(bench.job(bench.file('{"text": "I love\\u0000 it"}', "a.jsonl"), project), 1, "negative")
+    copy = bench.run(bench.projects.import_archive(OWNER, bench.archived(project)))
+    assert [example.text for example in examples_of(copy)] == ["I love\0 it"]
+    assert table_of(*bench.projects.jobs_in(copy))[0]["label"] == "negative"
+
+
+def test_a_child_stays_in_step_after_a_call_or_a_reply_that_cannot_be_unpickled(project):
+    with closing(Child(2**30)) as child:
+        child.call(partial(exec, "import builtins; builtins.kept = kept", {"kept": project}))
+        shutil.rmtree(project.folder)
+        for call in (partial(repr, project), partial(eval, "kept", {})):
+            with pytest.raises(DamagedError):
+                child.call(call)
+            assert child.call(partial(abs, -2)) == 2
+
+
 def test_a_row_whose_remembered_answer_is_deleted_has_failed_until_it_is_run_again(bench, project):
     add_examples(OWNER, project, [Example("I love it", {"label": AnswerData(["negative"])})])
     job = bench.job("text\nI love it\n", project)
@@ -174,8 +204,10 @@ def test_the_examples_own_table_is_imported_as_it_was(bench):
     first, second = (bench.projects.create(OWNER, name, codebook) for name in "ab")
     add_examples(OWNER, first, examples)
     write_examples(first, View(), path := bench.file(""))
-    assert import_known(OWNER, second, path, FileChoices()) == 5
+    assert import_known(OWNER, second, path, FileChoices()) == {"new": 5}
     assert {e.text: e.answers for e in examples_of(second)} == {e.text: e.answers for e in examples}
+    add_examples(OWNER, second, [Example(examples[0].text, {"city": AnswerData(["x"])})])
+    assert import_known(OWNER, second, path, FileChoices()) == {"replaced": 1, "same": 4}
 
 
 def test_an_archive_has_all_but_the_members_and_links(bench, project):
@@ -269,6 +301,7 @@ def test_a_reviewer_reviews_and_runs_files_and_no_more(bench, project):
     invite(project)
     ours, theirs = bench.job(texts(1), project), bench.job(texts(2), project, COLLEAGUE)
     review(ours, 2, "negative", by=COLLEAGUE)
+    review(theirs, 3, "negative")
     for forbidden in (
         lambda: bench.run(bench.trash.delete(COLLEAGUE, project)),
         lambda: bench.run(bench.trash.delete(COLLEAGUE, ours)),
@@ -276,6 +309,7 @@ def test_a_reviewer_reviews_and_runs_files_and_no_more(bench, project):
         lambda: change_settings(COLLEAGUE, project, SettingsChange(name="Mine")),
         lambda: set_label(COLLEAGUE, project, "label", "bad", in_place_of="negative"),
         lambda: delete_examples(COLLEAGUE, project, {examples_of(project)[0].id: None}),
+        lambda: Review(theirs, COLLEAGUE).take_back(3, Rows(theirs).numbered([3])[0].stamp),
         lambda: sharing.add_link(COLLEAGUE, project, "owner"),
         lambda: sharing.revoke(COLLEAGUE, project, None),
     ):
@@ -294,6 +328,11 @@ def test_links_are_revoked_one_by_one_and_never_lock_the_maker_out(project):
     sharing.join(COLLEAGUE, project, second.secret)
     sharing.revoke(partner, project, None)
     assert [v.role_in(project) for v in (OWNER, partner, COLLEAGUE)] == ["owner", "owner", None]
+    (left,) = sharing.links_of(project.state)
+    with pytest.raises(NotFoundError):
+        sharing.join(COLLEAGUE, project, "")
+    sharing.revoke(OWNER, project, left.id)
+    assert (left.members, partner.role_in(project)) == ([partner.name], None)
 
 
 def on_disk(bench, word):

@@ -50,15 +50,17 @@ class Child:
 
     def call(self, function: Callable[[], T], timeout_s: int = 0) -> T:
         """Blocks until it returns or raises. With no `timeout_s` there is no limit."""
-        call = pickle.dumps((function, timeout_s))
+        # Each is pickled twice, so that one which cannot be unpickled has still left the pipe.
+        call = pickle.dumps((pickle.dumps(function), timeout_s))
         try:
             self._calls.write(call)
             self._calls.flush()
-            result, error = pickle.load(self._replies)
+            reply = pickle.load(self._replies)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             if self._process.wait() == -signal.SIGALRM:
                 raise ChildLateError from None
             raise ChildDiedError from None
+        result, error = pickle.loads(reply)
         if error:
             raise error
         return cast(T, result)
@@ -81,13 +83,13 @@ def _serve(memory_bytes: int) -> None:
         signal.alarm(timeout_s)
         reply = _outcome_of(function)
         signal.alarm(0)
-        pickle.dump(reply, replies)
+        pickle.dump(pickle.dumps(reply), replies)
         replies.flush()
 
 
-def _outcome_of(function: Callable[[], T]) -> tuple[T | None, Exception | None]:
+def _outcome_of(function: bytes) -> tuple[object, Exception | None]:
     try:
-        return function(), None
+        return pickle.loads(function)(), None
     except MemoryError:
         os._exit(1)
     except (SeqGPTError, OSError) as error:

@@ -19,6 +19,7 @@ from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.services import Services
 from seqgpt_webui.store.database import writing
 from seqgpt_webui.store.project import Project, Role
+from seqgpt_webui.store.spec import plain_name
 from seqgpt_webui.workspace import sharing
 from seqgpt_webui.workspace.archive import write_archive
 from seqgpt_webui.workspace.exchange import ProjectData, write_export
@@ -129,13 +130,14 @@ def project_routes(services: Services) -> APIRouter:
 
     @router.get("/projects/{project_id}/export", response_model=ProjectData)
     async def export(project: TheProject, http: Request) -> FileResponse:
-        return await as_download(http, "seqgpt-project.json", partial(write_export, project))
+        return await as_download(http, _file_name(project, ".json"), partial(write_export, project))
 
     @router.get("/projects/{project_id}/archive", response_class=FileResponse)
     async def archive(project: TheProject, http: Request) -> FileResponse:
         """A zip of the codebook, the examples, the jobs and their files."""
-        write = partial(write_archive, project, projects.jobs_to_archive(project))
-        return await as_download(http, "seqgpt-project.zip", write)
+        jobs = await asyncio.to_thread(projects.jobs_to_archive, project)
+        write = partial(write_archive, project, jobs)
+        return await as_download(http, _file_name(project, ".zip"), write)
 
     @router.post("/projects/{project_id}/learn")
     async def learn(project: TheProject, visitor: TheVisitor, http: Request) -> ProjectStatus:
@@ -179,6 +181,10 @@ def sharing_routes(services: Services) -> APIRouter:
         return await _created(services, visitor, joined)
 
     return router
+
+
+def _file_name(project: Project, suffix: str) -> str:
+    return plain_name(f"{project.settings.name.replace('/', ' ')}.seqgpt{suffix}")
 
 
 async def _created(services: Services, visitor: Visitor, project: Project) -> CreatedProject:

@@ -55,6 +55,11 @@ def read_document(path: Path, name: str) -> tuple[str, str]:
         return _read(_loose(path, name), parser, Path(scratch))
 
 
+def name_of(line: str) -> str:
+    """Of the document in one line of the table."""
+    return str(json.loads(line)["file"])
+
+
 def note_of(line: str) -> str:
     """What was wrong with the document in one line of the table, if anything."""
     return from_data(json.loads(line)["note"])

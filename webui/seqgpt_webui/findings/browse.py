@@ -1,16 +1,18 @@
 """A page of rows from one job or several."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from seqgpt_webui.files import documents
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.themes import READ_CHARS
 from seqgpt_webui.jobs.export import export_rows
 from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.repeats import Repeats
 from seqgpt_webui.store.rows import Row, Rows
 from seqgpt_webui.store.search import View, matching
@@ -63,6 +65,16 @@ def matching_texts(scope: Scope, view: View) -> list[str]:
     """The distinct ones among the first that are counted."""
     found = browse(scope, view, 0, MAX_COUNTED)
     return list(dict.fromkeys(row.text[:READ_CHARS] for _, row in found.rows))
+
+
+def unread_documents(job: Job, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
+    """For rows with no text: the document's name, and what was wrong with it."""
+    if job.spec.format.kind != "documents" or not numbers:
+        return {}
+    lines = islice(enumerate(job.table.lines(), 1), max(numbers))
+    return {
+        n: (documents.name_of(line), documents.note_of(line)) for n, line in lines if n in numbers
+    }
 
 
 def _indexes(scope: Scope, view: View) -> list[tuple[Index, Repeats]]:

@@ -53,15 +53,13 @@ def export(
     index: Index, output: Output, target: Path, tables: Sequence[Sequence[Cell]] = ()
 ) -> None:
     """`target` is replaced only by a whole file. `tables` go into a workbook's summary."""
-    job, columns = index.job, Columns(index.job.spec, index.is_revised())
+    columns = Columns(index.job.spec, index.is_revised())
     writers: dict[Output, Callable[[Path], None]] = {
         "xlsx": lambda path: _write_xlsx(index, columns, path, tables),
         "csv": lambda path: write_csv(path, _csv_rows(index, columns)),
         "tsv": lambda path: write_csv(path, _csv_rows(index, columns), "\t"),
         "jsonl": lambda path: _write_jsonl(index, columns, path),
-        "label-studio": lambda path: write_label_studio(
-            job, index.rows.codebook, _lines(index), path
-        ),
+        "label-studio": lambda path: write_label_studio(index, _lines(index), path),
     }
     with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
         writers[output](Path(scratch) / "out")

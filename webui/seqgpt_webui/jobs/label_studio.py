@@ -14,9 +14,9 @@ from seqgpt.codebook.answers import (
     Span,
     Translation,
 )
-from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Translate, Values
 from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 
 # Ends the name of the box for corrected values that have no place in the text.
@@ -26,10 +26,11 @@ Json = dict[str, object]
 
 
 def write_label_studio(
-    job: Job, codebook: Codebook, rows: Iterable[tuple[int, list[str], Answers | None]], path: Path
+    index: Index, rows: Iterable[tuple[int, list[str], Answers | None]], path: Path
 ) -> None:
+    job = index.job
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("config.xml", _config(codebook))
+        archive.writestr("config.xml", _config(index))
         with archive.open("tasks.json", "w", force_zip64=True) as file:
             separator = b"\n"
             file.write(b"[")
@@ -61,8 +62,8 @@ def _task(job: Job, number: int, text: str, answers: Answers | None) -> Json:
     return task
 
 
-def _config(codebook: Codebook) -> str:
-    view = Element("View")
+def _config(index: Index) -> str:
+    view, codebook = Element("View"), index.rows.codebook
     with_fields = [q for q in codebook.questions if isinstance(q, Values | Records)]
     for values in with_fields:
         fields = SubElement(view, "Labels", name=values.name, toName="text")
@@ -71,7 +72,9 @@ def _config(codebook: Codebook) -> str:
     for choice in codebook.of_kind(Choice):
         count = "multiple" if choice.multi_label else "single"
         labels = SubElement(view, "Choices", name=choice.name, toName="text", choice=count)
-        labels.extend(Element("Choice", _named(label)) for label in choice.outcomes)
+        given = (label for label, _ in index.commonest_labels(choice.name) if label)
+        with_retired = dict.fromkeys([*choice.outcomes, *given])
+        labels.extend(Element("Choice", _named(label)) for label in with_retired)
     for values in with_fields:
         SubElement(view, "TextArea", name=values.name + _ELSEWHERE, toName="text", editable="true")
     for translate in codebook.of_kind(Translate):

@@ -1,5 +1,6 @@
 """A visitor's ways back to their work: what they have deleted, and their personal link."""
 
+import asyncio
 import math
 import re
 import time
@@ -18,6 +19,7 @@ from seqgpt_webui.pages.job_panel import job_news
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.project import news
 from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.project import Project
 from seqgpt_webui.workspace.messages import BAD_PERSONAL_LINK
 from seqgpt_webui.workspace.visitors import Visitor
 
@@ -64,8 +66,9 @@ async def _act_and_show(page: Page, form: dict[str, Any], request: HttpRequest) 
             restored = await trash.restore(visitor, action.id)
             if isinstance(restored, Job):
                 told = job_news(page, restored.id)
-            else:
-                told = news(page, restored.id) + job_news(page, restored.id)
+            elif isinstance(restored, Project):
+                jobs = await asyncio.to_thread(page.services.projects.jobs_in, restored)
+                told = news(page, restored.id) + job_news(page, jobs[-1].id if jobs else "")
     except SeqGPTError as error:
         problem = error.message
     deleted = [

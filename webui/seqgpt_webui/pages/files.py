@@ -83,7 +83,7 @@ def build(page: Page, opened: list[Any], left: list[Any], model_changed: list[An
     )
     outcome.serve(form, [start.click], starting.start_job)
     themes.serve(form, [suggest.click], Themes(page).act_and_show)
-    chosen = project.wire(form, panel.ended, opened, ProjectCard(page).act_and_show)
+    chosen = project.wire(form, panel, opened, ProjectCard(page).act_and_show)
     scoped = Form(
         page, "scope", {"job": panel.ended, "project": project.chosen}, unkept=["job", "project"]
     )

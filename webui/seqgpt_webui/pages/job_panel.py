@@ -57,8 +57,9 @@ class JobPanel:
         timer = gr.Timer(_REFRESH_S, active=False)
         page.on(opened, lambda: gr.Timer(active=True), [], [timer])
         page.on(left, lambda: gr.Timer(active=False), [], [timer])
-        told = carrier("job-news")
-        page.on([told.change], self._relist, [told], [self.chosen], js="seqgpt.showJob")
+        # The id of a job to list and show, and then anything that makes it a change.
+        self.news = carrier("job-news")
+        page.on([self.news.change], self._relist, [self.news], [self.chosen], js="seqgpt.showJob")
         Form(page, "jobs", {"job": self.chosen})
         page.on(replaced, None, [], [self.chosen], js="() => ''")
         listed = page.on([*opened, *self.deleted], self._relist, [self.chosen], [self.chosen])
@@ -73,7 +74,8 @@ class JobPanel:
     async def _relist(self, job_id: str | None, call: gr.Request) -> Any:
         """The visitor's jobs, with the given one chosen, or else the newest. "" chooses none."""
         visitor = self._page.visitor(call)
-        names = {job.id: _title(job, call) for job in self._jobs.of(visitor)}
+        jobs = await asyncio.to_thread(self._jobs.of, visitor)
+        names = {job.id: _title(job, call) for job in jobs}
         return gr.update(
             choices=[(name, key) for key, name in names.items()],
             value=job_id if job_id in (*names, "") else next(iter(names), None),

@@ -77,7 +77,7 @@ class Page:
     # The name of each panel's form.
     forms: dict[str, str] = field(default_factory=dict)
 
-    def say(self, phrase: Phrase, **values: object) -> str:
+    def say(self, phrase: Phrase, /, **values: object) -> str:
         return in_words(phrase(**values), self.language)
 
     def render(self, template: str, **values: object) -> str:
@@ -88,7 +88,7 @@ class Page:
                 (x, path_of(x), native_name(x)) for x in LANGUAGES if x != self.language
             ],
             root="../" if path_of(self.language) else "",
-            say=lambda name, **fill: self.say(PHRASES[name.upper()], **fill),
+            say=lambda name, /, **fill: self.say(PHRASES[name.upper()], **fill),
             words=partial(in_words, language=self.language),
             **values,
         )

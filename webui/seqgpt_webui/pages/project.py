@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
@@ -15,6 +16,7 @@ from seqgpt_webui.pages import project_words as words
 from seqgpt_webui.pages.drafts import as_form, questions_in, with_typed_read
 from seqgpt_webui.pages.editors import Editor
 from seqgpt_webui.pages.forms import Action, Form, Panel, dropdown
+from seqgpt_webui.pages.job_panel import JobPanel
 from seqgpt_webui.pages.page import Page, carrier, while_open
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import Project
@@ -62,7 +64,7 @@ class ProjectChoice:
             self._refusal = gr.HTML(elem_id="project-refusal", elem_classes="optional")
             self._outcome = Panel(page, "set-outcome", can_stop=False)
 
-    def wire(self, form: Form, ended: gr.Textbox, opened: list[Any], card: Action) -> list[Any]:
+    def wire(self, form: Form, jobs: JobPanel, opened: list[Any], card: Action) -> list[Any]:
         """`form` is the File page's. Returns triggers that fire once a project has been chosen."""
         page, editor = self._page, form.widgets
         boxes = {key: editor[key] for key in as_form(None)}
@@ -90,16 +92,16 @@ class ProjectChoice:
             [self._import.upload],
             self._open,
             [self._import],
-            [self._news, self._refusal],
+            [self._news, jobs.news, self._refusal],
             preprocess=True,
         )
         saving = Form(
-            page, "set", editor | {"title": self.name, "job": ended}, unkept=[*editor, "job"]
+            page, "set", editor | {"title": self.name, "job": jobs.ended}, unkept=[*editor, "job"]
         )
         self._outcome.serve(saving, [self._save.click, self.name.submit], self._save_form)
         self._outcome.serve(saving, [self._replace.click], self._save_form, replaces=True)
         self._panel.serve(form, [], card)
-        self._panel.refresh_on(form, chosen)
+        self._panel.refresh_on(form, [*chosen, jobs.ended.change])
         return chosen
 
     def _relist(self, chosen: str | None, news: str, used_news: str, call: gr.Request) -> Any:
@@ -107,6 +109,10 @@ class ProjectChoice:
         wanted = news if news and news != used_news else chosen
         visitor, page = self._page.visitor(call), self._page
         names = {project.id: project.settings.name for project in self._projects.of(visitor)}
+        uses = Counter(names.values())  # an import keeps its name, which another may have
+        names = {
+            key: name if uses[name] == 1 else f"{name} · {key[:4]}" for key, name in names.items()
+        }
         names |= {
             damaged.id: f"⚠ {damaged.card.name}" for damaged in self._projects.damaged(visitor)
         }
@@ -115,17 +121,19 @@ class ProjectChoice:
         listed = gr.update(choices=choices, value=key if key in names else "", visible=bool(names))
         return listed, news
 
-    async def _open(self, path: str, call: gr.Request) -> tuple[Any, str]:
+    async def _open(self, path: str, call: gr.Request) -> tuple[Any, Any, str]:
         """An exported project, or an archive."""
         visitor, file = self._page.visitor(call), Path(path)
         self._page.services.quota.claimed(visitor.id)
         read = self._projects.import_archive if is_zipfile(file) else self._projects.import_export
         try:
-            return (await while_open(call, read(visitor, file))).id, ""
+            project = await while_open(call, read(visitor, file))
         except SeqGPTError as error:
-            return gr.skip(), self._page.notice("bad", error.message)
+            return gr.skip(), gr.skip(), self._page.notice("bad", error.message)
         finally:
             file.unlink(missing_ok=True)
+        jobs = await asyncio.to_thread(self._projects.jobs_in, project)
+        return project.id, jobs[-1].id if jobs else gr.skip(), ""
 
     async def _save_form(self, form: dict[str, Any], request: HttpRequest) -> str:
         page, visitor = self._page, self._page.services.visitor(request)
@@ -142,7 +150,8 @@ class ProjectChoice:
                 codebook=codebook, stamp=stamp if filled_id == project.id else None
             )
             await asyncio.to_thread(change_settings, visitor, project, change)
-        return page.notice("good", words.SAVED(name=name)) + news(page, project.id)
+        told = news(page, project.id) + page.render("refresh", panels="review")
+        return page.notice("good", words.SAVED(name=name)) + told
 
     def _create(
         self, visitor: Visitor, name: str, codebook: Codebook, job_id: str | None

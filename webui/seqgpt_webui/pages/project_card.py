@@ -1,6 +1,7 @@
 """The chosen project's card, and what can be done on it."""
 
 import asyncio
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.columns import Column, columns_of
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.messages import READING
+from seqgpt_webui.pages import project_words as words
 from seqgpt_webui.pages.job_panel import job_news
 from seqgpt_webui.pages.page import Page
 from seqgpt_webui.pages.project import news
@@ -23,6 +25,7 @@ from seqgpt_webui.store.project import Project, Role
 from seqgpt_webui.store.spec import FileChoices
 from seqgpt_webui.subprocesses import run_in_subprocess
 from seqgpt_webui.workspace import sharing
+from seqgpt_webui.workspace.answer_rules import Effect
 from seqgpt_webui.workspace.known_answers import import_known
 from seqgpt_webui.workspace.projects import SettingsChange, change_settings, set_label
 from seqgpt_webui.workspace.visitors import Visitor
@@ -30,7 +33,17 @@ from seqgpt_webui.workspace.visitors import Visitor
 
 class _Action(BaseModel):
     do: Literal[
-        "", "learn", "unlearn", "skips", "try", "known", "rename", "link", "revoke", "delete"
+        "",
+        "learn",
+        "unlearn",
+        "skips",
+        "try",
+        "known",
+        "rename",
+        "merge",
+        "link",
+        "revoke",
+        "delete",
     ] = ""
     upload: str | None = None
     # Of a tick box.
@@ -46,8 +59,11 @@ class _Action(BaseModel):
 @dataclass(frozen=True)
 class _Outcome:
     problem: str = ""
-    # So many known answers.
-    added: int | None = None
+    done: str = ""
+    # Of a file's known answers.
+    imported: Counter[Effect] | None = None
+    # A rename that would merge two labels, and has yet to be confirmed.
+    asks_to_merge: bool = False
     tried: list[tuple[Answer, list[Column]]] = field(default_factory=list)
     link: sharing.NewLink | None = None
     changes_rows: bool = False
@@ -77,10 +93,10 @@ class ProjectCard:
             project=await asyncio.to_thread(self._services.projects.status, visitor, project),
             codebook=project.settings.codebook,
             least=MIN_EXAMPLES,
-            text=action.text,
+            sent=action,
             outcome=outcome,
         )
-        return card + news(page, project.id) if action.do == "rename" else card
+        return card + news(page, project.id) if outcome.done else card
 
     async def _act(
         self, visitor: Visitor, project: Project, action: _Action, choices: FileChoices
@@ -104,16 +120,18 @@ class ProjectCard:
                 )
             case "known":
                 path = services.uploads.get(visitor.id, action.upload or "")
-                added = await run_in_subprocess(
+                imported = await run_in_subprocess(
                     READING(), import_known, visitor, project, path, choices
                 )
-                return _Outcome(added=added, changes_rows=True)
-            case "rename" if action.old:
-                question, old = action.old
-                await asyncio.to_thread(
-                    set_label, visitor, project, question, action.new.strip(), old
-                )
-                return _Outcome(changes_rows=True)
+                return _Outcome(imported=imported, changes_rows=True)
+            case "rename" | "merge" if action.old:
+                (question, old), new = action.old, action.new.strip()
+                merges = new != old and new in project.state.labels.names(question)
+                if merges and action.do == "rename":
+                    return _Outcome(asks_to_merge=True)
+                await asyncio.to_thread(set_label, visitor, project, question, new, old)
+                done = words.MERGED if merges else words.RENAMED
+                return _Outcome(done=done(old=old, new=new), changes_rows=True)
             case "link":
                 return _Outcome(
                     link=await asyncio.to_thread(sharing.add_link, visitor, project, action.role)

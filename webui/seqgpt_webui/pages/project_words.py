@@ -40,7 +40,16 @@ LEARN_NOW = Phrase("Learn now")
 MAY_SKIP = Phrase("Leave the model out where the learned answer alone is as right")
 TRY_A_TEXT = Phrase("Paste a text to try")
 ADD_KNOWN = Phrase("Add the uploaded file's known answers")
-ADDED_KNOWN = Phrase("Known answers added: {count}.")
+ADDED_KNOWN = Phrase(
+    "New examples: {new}. Earlier answers replaced by the file's: {replaced}. The same as "
+    "before: {same}."
+)
+RENAMED = Phrase("“{old}” is now “{new}”.")
+MERGED = Phrase("“{old}” has been merged into “{new}”.")
+CONFIRM_MERGE = Phrase(
+    "“{new}” is a label already. Merging gives it all the answers of “{old}”, and cannot be undone."
+)
+MERGE_LABELS = Phrase("Merge them")
 LABEL_TO_CHANGE = Phrase("Label")
 NEW_NAME = Phrase("New name, or one to merge into")
 RENAME = Phrase("Rename")
@@ -160,6 +169,7 @@ LEAST_SURE, SUREST = (
 )
 GO_TO_ROW = Phrase("From row")
 ROW_RANGE = Phrase("{first}–{last} of {count}")
+NO_TEXT = Phrase("(no text)")
 NO_MATCH = Phrase("No row matches.")
 EARLIER, LATER = Phrase("Previous"), Phrase("Next")
 TICK, TICK_ALL = Phrase("Tick"), Phrase("Tick all")

@@ -12,7 +12,7 @@ from starlette.requests import Request as HttpRequest
 from seqgpt.codebook.answers import Source
 from seqgpt.errors import InvalidInputError, SeqGPTError
 from seqgpt_webui.files.limits import MAX_LINES
-from seqgpt_webui.findings.browse import browse
+from seqgpt_webui.findings.browse import browse, unread_documents
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.pages import project_words as words
@@ -22,6 +22,7 @@ from seqgpt_webui.store.answer_data import Answerable, answerable, as_answer
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.examples import Example
 from seqgpt_webui.store.groups import Period
+from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import Project
 from seqgpt_webui.store.search import View
 from seqgpt_webui.workspace.answer_rules import CellEdit
@@ -114,6 +115,8 @@ class _Line:
     questions: dict[str, Answerable]
     # The names of those who have answered it.
     checked_by: list[str]
+    # For a document with no text: its name, and what was wrong with it.
+    unread: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -190,11 +193,17 @@ class RowsPanel:
 
 def _of_jobs(scope: Scope, view: View, offset: int) -> _Table:
     found, lines = browse(scope, view, offset, _PAGE_ROWS), []
+    blank = defaultdict[Job, set[int]](set)
+    for rows, row in found.rows:
+        if not row.text.strip():
+            blank[rows.job].add(row.number)
+    unread = {job: unread_documents(job, numbers) for job, numbers in blank.items()}
     for rows, row in found.rows:
         key, file_name = (rows.job.id, row.number, row.stamp), rows.job.spec.file_name
         questions = {question.name: question for question in answerable(rows.codebook)}
         names = _names(row.example) if row.example and row.answers.person else []
-        lines.append(_Line(key, file_name, row.text, row.answers, questions, names))
+        document = unread.get(rows.job, {}).get(row.number)
+        lines.append(_Line(key, file_name, row.text, row.answers, questions, names, document))
     of = f"projects/{scope.project.id}" if scope.project else f"jobs/{next(iter(scope.jobs)).id}"
     return _Table(lines, found.count, found.has_more, f"{of}/rows")
 
@@ -212,4 +221,4 @@ def _of_examples(project: Project, view: View, offset: int) -> _Table:
 
 
 def _names(example: Example) -> list[str]:
-    return list(dict.fromkeys(signature.name for signature in example.signatures.values()))
+    return list(dict.fromkeys(by.name for by in example.signatures.values() if by.name))

@@ -80,6 +80,20 @@ def version_of(path: Path, newest: int) -> int:
     return version
 
 
+def begin_migration(database: Database, version: int, script: str) -> bool:
+    """Takes the write lock and runs the script, unless another process has been quicker.
+
+    The transaction is left open, and ends with the file at `version`.
+    """
+    database.execute("BEGIN IMMEDIATE")
+    if database.execute("PRAGMA user_version").fetchone()[0] >= version:
+        return False
+    for statement in script.split(";"):  # `executescript` would commit
+        database.execute(statement)
+    database.execute(f"PRAGMA user_version = {version}")
+    return True
+
+
 def marks(values: Sized) -> str:
     """The placeholders for `IN (...)`."""
     return ", ".join("?" * len(values))

@@ -46,13 +46,19 @@ class Example:
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", self.key or key_of(self.text))
 
-    def answers_to(self, codebook: Codebook, text: str) -> dict[str, Answer]:
-        """Those that fit its questions, with offsets in `text`, which may be spaced otherwise."""
-        return {
-            question.name: as_answer(question, text, data)
-            for question in answerable(codebook)
-            if (data := self.answers.get(question.name)) and data.fits(question)
-        }
+    def answers_to(
+        self, codebook: Codebook, text: str, job: str | None = None
+    ) -> dict[str, Answer]:
+        """Those that fit its questions, and those that were given in the review of that `job`.
+
+        Offsets are in `text`, which may be spaced otherwise than the example's.
+        """
+        answers = {}
+        for question in answerable(codebook):
+            data = self.answers.get(question.name)
+            if data and (data.fits(question) or self.signatures[question.name].job == job):
+                answers[question.name] = as_answer(question, text, data)
+        return answers
 
 
 class Examples:
@@ -139,7 +145,8 @@ class Examples:
         self._note_change(example.key)
 
     def check_room(self) -> None:
-        query = "SELECT count(*), total(bytes) FROM examples"
+        """The limits are for learning's sake, so examples with no text do not count."""
+        query = "SELECT count(*), total(bytes) FROM examples WHERE place = ''"
         count, size = self._database.execute(query).fetchone()
         if count > MAX_EXAMPLES or size > MAX_EXAMPLE_BYTES:
             raise TooLargeError(

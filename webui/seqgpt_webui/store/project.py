@@ -43,7 +43,7 @@ class ProjectSettings:
 @dataclass(frozen=True)
 class Link:
     id: int
-    # Of its secret, which is not kept.
+    # Of its secret, which is not kept. Empty for one that lets nobody else in.
     digest: str
     role: Role
     made_at: float | None
@@ -54,8 +54,8 @@ class Member:
     visitor: str
     name: str
     role: Role
-    # The link that let them in. None where that has gone and they have stayed.
-    link_id: int | None
+    # The link that let them in, and whose revoking puts them out.
+    link_id: int
 
 
 @dataclass(frozen=True)
@@ -183,10 +183,10 @@ class ProjectChange:
         query = "INSERT INTO links VALUES (NULL, ?, ?, ?) RETURNING id"
         return int(self._database.execute(query, (digest, role, time.time())).fetchone()[0])
 
-    def remove_link(self, link_id: int | None) -> None:
-        """With those who came in by it. None removes those who have outstayed their link."""
+    def remove_link(self, link_id: int) -> None:
+        """With those who came in by it."""
         self._database.execute("DELETE FROM links WHERE id = ?", (link_id,))
-        self._database.execute("DELETE FROM members WHERE link_id IS ?", (link_id,))
+        self._database.execute("DELETE FROM members WHERE link_id = ?", (link_id,))
 
     def add_member(self, member: Member) -> None:
         values = (member.visitor, member.name, member.role, member.link_id)

@@ -18,8 +18,9 @@ from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import ProjectState
 
 PAGE_ROWS = 2_000
-# A text that is too long for the model is never brought whole into the web process.
-_SHOWN_TEXT = f"substr(text, 1, {MAX_TEXT_CHARS + 1})"
+# A text that is too long for the model is never brought whole into the web process. It is cut as
+# bytes, since SQLite's `substr` of a text stops at a NUL.
+_SHOWN_BYTES = f"substr(CAST(text AS BLOB), 1, {4 * (MAX_TEXT_CHARS + 1)})"
 
 
 class Row(NamedTuple):
@@ -33,6 +34,15 @@ class Row(NamedTuple):
     example: Example | None
     # As the job stores it.
     learned_json: str | None
+
+    @property
+    def stored_of_model(self) -> dict[str, Answer]:
+        """Without what stands in for a person's answer that has gone."""
+        return {
+            name: answer
+            for name, answer in self.answers.model.items()
+            if not any(map(messages.ANSWER_REMOVED.matches, answer.warnings))
+        }
 
     @property
     def stamp(self) -> str:
@@ -109,7 +119,7 @@ class Rows:
 
     def _read(self, database: Database, condition: str, values: Sequence[int]) -> list[Row]:
         query = f"""
-            SELECT number, text_id, {_SHOWN_TEXT}, key, answer, result
+            SELECT number, text_id, {_SHOWN_BYTES}, key, answer, result
             FROM rows CROSS JOIN answers USING (text_id) CROSS JOIN texts ON texts.id = text_id
             LEFT JOIN learned USING (text_id) WHERE {condition} ORDER BY number
         """
@@ -117,9 +127,10 @@ class Rows:
         with reading_examples(self.job.project, self.labels) as examples:
             by_key = examples.with_keys({key for _, _, _, key, _, _ in found})
         rows = []
-        for number, text_id, text, key, model, learned in found:
+        for number, text_id, opening, key, model, learned in found:
+            text = (opening or b"").decode(errors="ignore")[: MAX_TEXT_CHARS + 1]
             example = by_key.get(key)
-            person = example.answers_to(self.codebook, text) if example else {}
+            person = example.answers_to(self.codebook, text, self.job.id) if example else {}
             answers = self._complete(Answers(self.parsed(model), self.parsed(learned), person))
             rows.append(Row(number, text_id, text, key, answers, example, learned))
         return rows

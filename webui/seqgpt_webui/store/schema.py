@@ -18,7 +18,7 @@ CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB UNIQUE NOT NULL, text TEXT NOT NULL,
     place TEXT NOT NULL, bytes INTEGER NOT NULL
 );
-CREATE INDEX by_size ON examples (bytes);
+CREATE INDEX by_size ON examples (place, bytes);
 -- A person's, by label id. The latest for a question stands, and taking it back uncovers the last.
 CREATE TABLE answers (
     id INTEGER PRIMARY KEY AUTOINCREMENT, example_id INTEGER NOT NULL, question TEXT NOT NULL,
@@ -34,7 +34,7 @@ CREATE TABLE links (
     id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL, role TEXT NOT NULL, made_at REAL
 );
 CREATE TABLE members (
-    visitor TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL, link_id INTEGER,
+    visitor TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL, link_id INTEGER NOT NULL,
     UNIQUE (visitor, link_id)
 );
 -- What the encoder or the model made of an example's text, which can be computed again.

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.errors import InvalidInputError
@@ -13,6 +14,9 @@ from seqgpt_webui.store.examples import Example, Examples, Signature
 from seqgpt_webui.store.labels import Labels
 from seqgpt_webui.workspace import messages
 from seqgpt_webui.workspace.visitors import Visitor
+
+# What giving an example did to the answers that its text had.
+Effect = Literal["new", "replaced", "same"]
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ def fault(question: Answerable, data: AnswerData) -> str:
 
 def give(
     examples: Examples, new: Example, visitor: Visitor, *, job: str = "", has_seen: bool = False
-) -> None:
+) -> Effect:
     """Store validated answers, signed by the visitor. `job` is the one in review, if any."""
     old = examples.with_key(new.key) or Example(new.text, {})
     changed = {
@@ -99,13 +103,18 @@ def give(
         for question, data in new.answers.items()
         if question not in old.answers or not old.answers[question].says_the_same(data)
     }
-    for question in changed.keys() & old.signatures.keys():
-        if not may_overwrite(visitor, old.signatures[question], has_seen=has_seen):
-            raise ConflictError(messages.ANSWERED_ELSEWHERE(text=(new.text or new.place)[:60]))
+    replaced = [old.signatures[question] for question in changed if question in old.signatures]
+    for by in replaced:
+        if not may_overwrite(visitor, by, has_seen=has_seen):
+            text = (new.text or new.place)[:60]
+            raise ConflictError(messages.ANSWERED_BY_ANOTHER(text=text, name=by.name or "?"))
     # In a review, to repeat an answer is to confirm it. Anywhere else that changes nothing.
     if answers := new.answers if job else changed:
         signature = Signature(visitor.id, visitor.name, time.time(), job)
         examples.add(replace(new, answers=answers, signatures=dict.fromkeys(answers, signature)))
+    if replaced:
+        return "replaced"
+    return "new" if changed else "same"
 
 
 def may_overwrite(visitor: Visitor, signature: Signature, *, has_seen: bool) -> bool:

@@ -8,16 +8,16 @@ Labels go by their names. No database is in it, so nothing that is uploaded is e
 """
 
 import json
-import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from seqgpt.codebook.answers import Answer, Extraction, RecordList
 from seqgpt.codebook.book import Codebook
@@ -40,6 +40,7 @@ from seqgpt_webui.workspace.visitors import Visitor
 
 FORMAT_VERSION = 1
 _CONTENTS = "archive.json"
+_LATEST_TIME = 2**33
 
 
 class _JobData(BaseModel):
@@ -50,6 +51,15 @@ class _JobData(BaseModel):
     labels: dict[str, dict[str, str]]
     # Rows in their random order.
     sample: list[int]
+
+    @model_validator(mode="after")
+    def _is_in_range(self) -> Self:
+        columns = range(len(self.spec.layout.columns))
+        if self.spec.column not in columns or (self.spec.known_column or 0) not in columns:
+            raise ValueError("a column is not in its file")
+        if not 0 < self.progress.created_at < _LATEST_TIME:
+            raise ValueError("created_at is no time")
+        return self
 
 
 class _Contents(BaseModel):
@@ -81,7 +91,7 @@ def write_archive(project: Project, jobs: Sequence[Job], target: Path) -> None:
             archive.write(rows.job.table.path, f"jobs/{number}/source")
             with archive.open(f"jobs/{number}/answers.jsonl", "w", force_zip64=True) as file:
                 for row in rows.every_text():
-                    model, learned = row.answers.model, row.answers.learned
+                    model, learned = row.stored_of_model, row.answers.learned
                     line = _Line(row=row.number, key=row.key.hex(), model=model, learned=learned)
                     file.write(line.model_dump_json(context=WITH_CODES).encode() + b"\n")
 
@@ -89,6 +99,11 @@ def write_archive(project: Project, jobs: Sequence[Job], target: Path) -> None:
 def unpacked_bytes(path: Path) -> int:
     with _as_refusal(), ZipFile(path) as archive:
         return sum(member.file_size for member in archive.infolist())
+
+
+def job_prefix(project_folder: Path) -> str:
+    """How the ids of its imported jobs begin, so that all can be removed if the import fails."""
+    return project_folder.name[:10]
 
 
 def read_archive(path: Path, folder: Path, jobs_folder: Path, visitor: Visitor) -> Project:
@@ -99,7 +114,7 @@ def read_archive(path: Path, folder: Path, jobs_folder: Path, visitor: Visitor) 
             raise InvalidInputError(messages.NEWER_ARCHIVE(version=str(version)[:20]))
         contents = _Contents.model_validate_json(stored)
         project = contents.project.create_draft(folder, visitor.id)
-        new_ids = {job.id: secrets.token_hex(8) for job in contents.jobs}
+        new_ids = {job.id: f"{job_prefix(folder)}{n:06x}" for n, job in enumerate(contents.jobs)}
         _add_examples(project, contents, new_ids)
         for number, job in enumerate(contents.jobs, 1):
             _add_job(archive, number, job, jobs_folder / new_ids[job.id], project)

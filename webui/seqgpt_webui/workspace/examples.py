@@ -1,5 +1,6 @@
 """Adding, finding, changing and deleting a project's examples outside a review. Functions block."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from seqgpt_webui.store.search import View
 from seqgpt_webui.workspace import messages
 from seqgpt_webui.workspace.answer_rules import (
     CellEdit,
+    Effect,
     give,
     question_named,
     validated,
@@ -59,12 +61,12 @@ def add_examples(visitor: Visitor, project: Project, given: Sequence[Example]) -
 
 def store_examples(
     visitor: Visitor, project: Project, new: Iterable[Example], labels: Labels
-) -> None:
+) -> Counter[Effect]:
     """All of them or none. They have been validated, by the names that `labels` has."""
     with changing_examples(project, labels) as examples:
-        for example in new:
-            give(examples, example, visitor)
+        effects = Counter(give(examples, example, visitor) for example in new)
         examples.check_room()
+    return effects
 
 
 def change_example(

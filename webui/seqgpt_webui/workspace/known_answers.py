@@ -23,6 +23,7 @@ from seqgpt_webui.store.project import Project
 from seqgpt_webui.store.search import View
 from seqgpt_webui.store.spec import FileChoices, Spec
 from seqgpt_webui.workspace import messages
+from seqgpt_webui.workspace.answer_rules import Effect
 from seqgpt_webui.workspace.examples import matching_examples, store_examples, validated_example
 from seqgpt_webui.workspace.visitors import Visitor
 
@@ -39,8 +40,10 @@ _RECORDS = TypeAdapter(list[dict[str, str]])
 Slot = tuple[str, str]
 
 
-def import_known(visitor: Visitor, project: Project, path: Path, choices: FileChoices) -> int:
-    """Returns how many rows had an answer. It reads the file, so it is for a child process."""
+def import_known(
+    visitor: Visitor, project: Project, path: Path, choices: FileChoices
+) -> Counter[Effect]:
+    """Counts the rows that had an answer. It reads the file, so it is for a child process."""
     state = project.current()
     # A retired label's answers are kept as the project's own are, and count when it returns.
     with_retired = tuple(
@@ -55,8 +58,7 @@ def import_known(visitor: Visitor, project: Project, path: Path, choices: FileCh
     if not choices.reading.column and spec.layout.columns[0] == _TEXT:
         spec = replace(spec, column=0)
     examples = list(islice(read_known(path, spec, state.labels), MAX_EXAMPLES + 1))
-    store_examples(visitor, project, examples, state.labels)
-    return len(examples)
+    return store_examples(visitor, project, examples, state.labels)
 
 
 def read_known(path: Path, spec: Spec, labels: Labels | None = None) -> Iterator[Example]:

@@ -45,6 +45,10 @@ ANSWERS_BY_NAME = Phrase("This job has several questions, so give `answers` by t
 ANSWERED_ELSEWHERE = Phrase(
     "Somebody has answered “{text}” in the meantime, so nothing was stored. Look at it again."
 )
+ANSWERED_BY_ANOTHER = Phrase(
+    "“{text}” has another answer, given by {name}, so nothing was stored. Leave that text out, "
+    "or look at the answer and change it there."
+)
 ROW_CHANGED = Phrase(
     "Row {row} was changed elsewhere after it was shown here, so nothing was stored."
 )

@@ -14,7 +14,7 @@ from seqgpt_webui.learning.vectors import Send
 from seqgpt_webui.messages import COUNTING, READING
 from seqgpt_webui.store.computed import read_gains
 from seqgpt_webui.store.examples import reading_examples
-from seqgpt_webui.store.folders import Damaged, card_of, folders_in, remove_folder, unmark_deleted
+from seqgpt_webui.store.folders import Damaged, note_use, remove_folder, unmark_deleted
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import Project, ProjectSettings
 from seqgpt_webui.store.repeats import Repeats, find_repeats
@@ -152,9 +152,8 @@ class Projects:
                     READING(), archive.read_archive, path, folder, registry.jobs_folder, visitor
                 )
             except BaseException:
-                for job_folder in folders_in(registry.jobs_folder, without=registry.jobs):
-                    if card_of(job_folder).project == folder.name:
-                        remove_folder(job_folder)
+                for left in registry.jobs_folder.glob(f"{archive.job_prefix(folder)}*"):
+                    remove_folder(left.with_suffix(""))
                 raise
             unmark_deleted(folder)
             registry.add_project(project)
@@ -169,7 +168,8 @@ class Projects:
         return jobs
 
     async def scope(self, project: Project) -> Scope:
-        every = await asyncio.to_thread(self.jobs_in, project)
+        """To look at a project's rows is to use its jobs."""
+        every = await asyncio.to_thread(self._use_jobs_in, project)
         jobs = [job for job in every if job.progress.rows_done]
         now = [(job.id, job.progress.rows_done) for job in jobs]
         found_at, repeats = self._repeats.get(project, (None, []))
@@ -191,6 +191,11 @@ class Projects:
         if not project.settings.learns:
             await asyncio.to_thread(change_settings, visitor, project, SettingsChange(learns=True))
 
+    def _use_jobs_in(self, project: Project) -> list[Job]:
+        for job in (jobs := self.jobs_in(project)):
+            note_use(job.folder)
+        return jobs
+
     def _status(self, visitor: Visitor, project: Project) -> ProjectStatus:
         with reading_examples(project) as examples:
             state, count = examples.state, examples.count()
@@ -205,7 +210,7 @@ class Projects:
             learns=settings.learns,
             skips=settings.skips,
             role=visitor.role_in(project) or "reviewer",
-            has_link=bool(state.links),
+            has_link=any(link.digest for link in state.links),
             links=links_of(state) if visitor.owns(project) else [],
             members=len({member.visitor for member in state.members}),
             gains=gains,

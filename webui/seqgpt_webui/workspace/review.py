@@ -64,6 +64,8 @@ class Review:
             of_job = {name: by for name, by in example.signatures.items() if by.job == self.job.id}
             if not of_job:
                 raise ConflictError(messages.GIVEN_ELSEWHERE(row=number))
+            if any(by.visitor != self.visitor.id for by in of_job.values()):
+                self.visitor.require_owner(self.job.project)  # it may delete their example
             has_seen = stamp is not None
             if not all(
                 may_overwrite(self.visitor, by, has_seen=has_seen) for by in of_job.values()

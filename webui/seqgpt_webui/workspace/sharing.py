@@ -47,17 +47,14 @@ def revoke(visitor: Visitor, project: Project, link_id: int | None) -> None:
         known = [link.id for link in state.links]
         if link_id is not None and link_id not in known:
             raise NotFoundError(messages.NO_SUCH_LINK())
-        revoked = [*known, None] if link_id is None else [link_id]
-        for number in revoked:
+        for number in known if link_id is None else [link_id]:
             changing.remove_link(number)
-        for member in state.members:
-            if (
-                member.visitor == visitor.id
-                and member.link_id in revoked
-                and member.role == "owner"
-            ):
-                changing.add_member(Member(visitor.id, visitor.name, "owner", None))
-                break
+        roles = {m.link_id: m.role for m in state.members if m.visitor == visitor.id}
+        if "owner" in (roles.values() if link_id is None else [roles.get(link_id)]):
+            # A link with no secret, so that the other owners see them and can put them out.
+            changing.add_member(
+                Member(visitor.id, visitor.name, "owner", changing.add_link("", "owner"))
+            )
 
 
 def links_of(state: ProjectState) -> list[LinkStatus]:

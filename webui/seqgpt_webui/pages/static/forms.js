@@ -186,6 +186,7 @@
     if (!target.matches?.("#banner button")) return;
     if (!target.dataset.me) return document.querySelector("#banner").remove();
     await post("me", { key: target.dataset.me, is_confirmed: true });
+    save("jobs", {}); // so that the newest is shown
     openFilePage();
   });
 

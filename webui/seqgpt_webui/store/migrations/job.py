@@ -10,7 +10,7 @@ from seqgpt.tasks.choice import decisions
 from seqgpt.wording.format_1 import recognise
 from seqgpt.wording.phrase import to_data
 from seqgpt_webui.store import schema
-from seqgpt_webui.store.database import connect, version_of
+from seqgpt_webui.store.database import begin_migration, connect, version_of
 
 # By the version that each leads to.
 _STEPS = {
@@ -59,7 +59,7 @@ def upgrade_to_3(path: Path) -> int:
             with connect(path) as database:
                 for function in (_spec_2, _progress_2, _answers_2, _learned_2, _correction_2):
                     database.create_function(function.__name__[1:], -1, partial(_on_json, function))
-                database.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+                begin_migration(database, number, step)
     return max(version, 3)
 
 

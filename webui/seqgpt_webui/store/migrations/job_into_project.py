@@ -18,7 +18,7 @@ from seqgpt.codebook.questions import Choice
 from seqgpt_webui.store import schema
 from seqgpt_webui.store.answer_data import AnswerData, as_data
 from seqgpt_webui.store.answer_json import ANSWERS_BY_QUESTION
-from seqgpt_webui.store.database import Database, connect
+from seqgpt_webui.store.database import Database, begin_migration, connect
 from seqgpt_webui.store.examples import Example, Signature, changing_examples
 from seqgpt_webui.store.job import SOURCE, read_header
 from seqgpt_webui.store.keys import digest_of_file, key_of, key_of_blank
@@ -151,11 +151,17 @@ def _move_answers(
     with changing_examples(project) as examples:
         for example in given:
             example = _in_todays_names(example, label_ids, examples.state.labels)
+            kept = examples.with_key(example.key)
             if not had_project or not example.text:  # no project had an example without a text
-                examples.add(example)
-            elif kept := examples.with_key(example.key):
+                if not (kept and _latest(kept) > _latest(example)):
+                    examples.add(example)
+            elif kept:
                 for question, signature in _signatures_for(kept, example).items():
                     examples.sign(kept, question, signature)
+
+
+def _latest(example: Example) -> float:
+    return max((signature.at or 0 for signature in example.signatures.values()), default=0)
 
 
 def _in_todays_names(
@@ -191,7 +197,8 @@ def _rewrite(job: _Job3, project: Project, label_ids: dict[tuple[str, str], int]
         database.create_function("key_of", 1, key_of)
         database.create_function("is_blank", 1, lambda text: not text.strip())
         database.create_function("with_ids", 1, with_ids)
-        database.executescript(f"BEGIN IMMEDIATE; {_TABLES_OF_4}")
+        if not begin_migration(database, 4, _TABLES_OF_4):
+            return
         _part_blank_texts(database, job)
         asked = [(q.name, x) for q in job.spec.codebook.of_kind(Choice) for x in q.outcomes]
         rows = [(*label, label_ids[label]) for label in asked]
@@ -207,7 +214,6 @@ def _rewrite(job: _Job3, project: Project, label_ids: dict[tuple[str, str], int]
             "'$.texts_done', (SELECT count(*) FROM answers))",
             (project.id,),
         )
-        database.execute("PRAGMA user_version = 4")
 
 
 def _put_ids(answer: dict[str, Any], ids: dict[str, str]) -> None:
