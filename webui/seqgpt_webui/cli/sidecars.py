@@ -1,4 +1,4 @@
-"""Files beside a labelled set that `eval` has always read. Nothing else knows of them."""
+"""The files beside a labelled set that name its labels, and the fields of each row."""
 
 import json
 from pathlib import Path

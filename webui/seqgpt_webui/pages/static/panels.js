@@ -49,6 +49,8 @@
       const element = elementOf(name);
       // What somebody is doing there goes first.
       if (seqgpt.isAsking(name) || element?.querySelector("[name$='[]']:checked, :is(input, textarea):focus")) return refresh(name);
+      // A secret that is shown once, or a question, stays for as long as its form does.
+      if (element?.matches(":not(.stale)") && element.querySelector("[data-keep]")) return;
       seqgpt.askAgain(name, { ...named(element), offset: element?.querySelector("[data-offset]")?.dataset.offset ?? 0 });
     }, REFRESH_AFTER_MS);
   }
