@@ -11,6 +11,7 @@ from enum import StrEnum
 from typing import Annotated
 
 import httpx
+import psutil
 import typer
 
 from seqgpt.serving.client import WorkerClient
@@ -23,7 +24,9 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import Json, with_settings
 
-_WEB_START_S = 120.0
+_WEB_IDLE_S = 120.0
+_WEB_SLOW_S = 30.0
+_WORK_CPU_S = 1.0
 _WEB_TRIES = 6
 _NOT_RUNNING = 3  # as supervisorctl and systemctl exit
 
@@ -156,15 +159,29 @@ def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:
 
 
 def _wait_for_page(home: Home) -> None:
+    """For as long as the web process works, since a migration of many rows takes minutes."""
     url = Settings.stored(home).url
-    deadline_s = time.monotonic() + _WEB_START_S
-    pids: set[int | None] = set()
-    while time.monotonic() < deadline_s and len(pids - {None}) <= _WEB_TRIES:
-        pids.add(lifecycle.check_program(home, WEB).pid)
-        if _answers(url, timeout_s=2):
-            return
-        time.sleep(0.2)
+    began_s = worked_s = time.monotonic()
+    cpu_s_by_pid: dict[int, float] = {}
+    with progress_line() as progress:
+        while time.monotonic() - worked_s < _WEB_IDLE_S and len(cpu_s_by_pid) <= _WEB_TRIES:
+            pid = lifecycle.check_program(home, WEB).pid
+            if _answers(url, timeout_s=2):
+                return
+            if pid and (cpu_s := _cpu_s(pid)) > cpu_s_by_pid.setdefault(pid, 0) + _WORK_CPU_S:
+                cpu_s_by_pid[pid], worked_s = cpu_s, time.monotonic()
+            if time.monotonic() - began_s > _WEB_SLOW_S:
+                progress("Waiting for the page. After an upgrade, it first migrates the jobs.")
+            time.sleep(0.2)
     raise ServiceError(f"The page did not come up. See {home.log(WEB)}")
+
+
+def _cpu_s(pid: int) -> float:
+    try:
+        times = psutil.Process(pid).cpu_times()
+    except psutil.NoSuchProcess:
+        return 0.0
+    return times.user + times.system
 
 
 def _answers(url: str, timeout_s: float) -> bool:
