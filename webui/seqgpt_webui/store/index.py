@@ -62,8 +62,7 @@ def index_texts(database: Database, rows: Rows, text_ids: Sequence[int]) -> None
     """`rows` must have been made under this write lock, or a change could be missed."""
     for start in range(0, len(text_ids), PAGE_ROWS):
         page = text_ids[start : start + PAGE_ROWS]
-        counting = f"SELECT text_id, count(*) FROM rows WHERE text_id IN ({marks(page)}) GROUP BY 1"
-        copies = dict(database.execute(counting, page))
+        copies = count_copies(database, page)
         answered = rows.of_texts(database, page)
         database.execute(f"DELETE FROM findings WHERE text_id IN ({marks(page)})", page)
         database.executemany(
@@ -76,6 +75,12 @@ def index_texts(database: Database, rows: Rows, text_ids: Sequence[int]) -> None
         )
         standings = map(_standing, answered)
         database.executemany("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?)", standings)
+
+
+def count_copies(database: Database, text_ids: Sequence[int]) -> dict[int, int]:
+    """How many rows have each text."""
+    query = f"SELECT text_id, count(*) FROM rows WHERE text_id IN ({marks(text_ids)}) GROUP BY 1"
+    return dict(database.execute(query, text_ids))
 
 
 def _findings(rows: Rows, row: Row) -> list[tuple[str, str | None, str]]:

@@ -13,8 +13,8 @@ from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.store import messages
 from seqgpt_webui.store.answer_json import to_json
 from seqgpt_webui.store.answers import Answers
-from seqgpt_webui.store.database import Database, marks
-from seqgpt_webui.store.index import Index, index_texts
+from seqgpt_webui.store.database import Database
+from seqgpt_webui.store.index import Index, count_copies, index_texts
 from seqgpt_webui.store.job import Job, store_progress
 from seqgpt_webui.store.progress import Progress, Suspicion
 from seqgpt_webui.store.rows import Rows
@@ -40,10 +40,7 @@ def store_answers(job: Job, answers: Sequence[Answers], model: str, model_identi
         database.execute("BEGIN IMMEDIATE")
         rows = Rows(job)
         text_ids = [n for (n,) in database.execute(f"SELECT text_id {_NEXT}", (len(answers),))]
-        counting = (
-            f"SELECT text_id, count(*) FROM rows WHERE text_id IN ({marks(text_ids)}) GROUP BY 1"
-        )
-        copies = dict(database.execute(counting, text_ids))
+        copies = count_copies(database, text_ids)
         without_model = Counter[str]()
         for text_id, fresh in zip(text_ids, answers, strict=True):
             if job.progress.texts_to_retry:

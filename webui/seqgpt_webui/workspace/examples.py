@@ -1,7 +1,8 @@
 """Adding, finding, changing and deleting a project's examples outside a review. Functions block."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from seqgpt.codebook.book import Codebook
@@ -49,13 +50,20 @@ def validated_example(
     return replace(example, answers=_validated_answers(codebook, example.answers, labels))
 
 
+@contextmanager
+def in_example(number: int) -> Iterator[None]:
+    """A refusal says which of several examples it is about."""
+    try:
+        yield
+    except InvalidInputError as error:
+        raise type(error)(messages.IN_EXAMPLE(number=number, reason=error.message)) from None
+
+
 def add_examples(visitor: Visitor, project: Project, given: Sequence[Example]) -> None:
     state, new = project.current(), []
     for number, example in enumerate(given, 1):
-        try:
+        with in_example(number):
             new.append(validated_example(state.settings.codebook, example, state.labels))
-        except InvalidInputError as error:
-            raise type(error)(messages.IN_EXAMPLE(number=number, reason=error.message)) from None
     store_examples(visitor, project, new, state.labels)
 
 

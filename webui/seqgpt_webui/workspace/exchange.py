@@ -20,7 +20,7 @@ from seqgpt_webui.store.folders import unmark_deleted
 from seqgpt_webui.store.project import Project, ProjectSettings, ProjectState
 from seqgpt_webui.workspace import messages
 from seqgpt_webui.workspace.answer_rules import fault, question_named, tidied, validated
-from seqgpt_webui.workspace.examples import store_examples
+from seqgpt_webui.workspace.examples import in_example, store_examples
 from seqgpt_webui.workspace.visitors import Visitor
 
 FORMAT_VERSION = 1
@@ -115,12 +115,8 @@ class ProjectData(_Data):
 
     def validated_examples(self, state: ProjectState) -> Iterator[Example]:
         for number, example in enumerate(self.examples, 1):
-            try:
+            with in_example(number):
                 yield self._validated(example, state)
-            except InvalidInputError as error:
-                raise type(error)(
-                    messages.IN_EXAMPLE(number=number, reason=error.message)
-                ) from None
 
     def _validated(self, example: ExampleData, state: ProjectState) -> Example:
         questions, answers = answerable(state.settings.codebook), {}

@@ -83,7 +83,7 @@ class Registry:
         self.jobs[job.id] = job
 
     def forget(self, stored: Stored) -> None:
-        if stored.folder.parent == self.jobs_folder and not isinstance(stored, Project):
+        if self.is_job(stored) and not isinstance(stored, Project):
             self.jobs.pop(stored.id, None)
             self._jobs_by_project[project_id_of(stored)].pop(stored.id, None)
         else:
@@ -120,6 +120,10 @@ class Registry:
 
     def all_jobs_in(self, project: Project | Damaged) -> list[Job | Damaged]:
         return list(self._jobs_by_project.get(project.id, {}).values())
+
+    def is_job(self, stored: Stored) -> bool:
+        """By its place, which a damaged one has too."""
+        return stored.folder.parent == self.jobs_folder
 
     def is_deleted(self, stored: Stored) -> bool:
         """Itself, or with its project."""

@@ -107,7 +107,7 @@ class Trash:
 
     async def _remove(self, stored: Stored) -> None:
         registry = self._registry
-        if self._is_job(stored) and not isinstance(stored, Project):
+        if registry.is_job(stored) and not isinstance(stored, Project):
             await self._remove_folder(stored)
             project = registry.projects.get(project_id_of(stored))
             if project and self._is_orphan(project):
@@ -152,14 +152,11 @@ class Trash:
 
     def _described(self, stored: Stored) -> Deleted:
         at = self._registry.deleted[stored.folder]
-        kind: Literal["job", "project"] = "job" if self._is_job(stored) else "project"
+        kind: Literal["job", "project"] = "job" if self._registry.is_job(stored) else "project"
         return Deleted(kind, stored.id, folders.card_of(stored.folder).name, at, self._gone_at(at))
 
     def _everything(self) -> list[Stored]:
         return [*self._registry.jobs.values(), *self._registry.projects.values()]
-
-    def _is_job(self, stored: Stored) -> bool:
-        return stored.folder.parent == self._registry.jobs_folder
 
     def _jobs_with(self, stored: Stored) -> list[Job]:
         """Itself, or a project's."""
