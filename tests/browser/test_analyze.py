@@ -1,10 +1,12 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from seqgpt.loading.options import DEFAULT_ENCODER, FALLBACK_MODEL
 from seqgpt.loading.sources import fetch
 from tests.support import jobs
-from tests.support.browser import accessibility_faults
+from tests.support.browser import accessibility_faults, box, seen
 from tests.support.hub import mirror
 
 MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
@@ -12,7 +14,7 @@ MARKUP = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} @children"
 
 def ask(page, task, text, names):
     page.locator(f"#{task}-text textarea").fill(text)
-    page.locator(f"#{task}-{'labels' if task == 'classify' else 'fields'} textarea").fill(names)
+    page.locator(f"#{task}-editor .typed textarea").fill(names)
     page.locator(f"#{task}-run").click()
     return page.locator(f"#{task}-result")
 
@@ -20,7 +22,7 @@ def ask(page, task, text, names):
 def test_an_analyst_classifies_and_extracts(service, visit):
     page = visit(service.url)
     result = ask(page, "classify", "苹果公司发布iPhone", "财经, 体育、科技；")
-    expect(page.locator("#classify-labels-understood .name")).to_have_text(["财经", "体育", "科技"])
+    expect(page.locator("#classify-editor .name")).to_have_text(["财经", "体育", "科技"])
     expect(result.locator("h2")).to_have_text("科技")
     expect(result.locator(".bar")).to_have_count(3)
     expect(result.locator(".receipt")).to_contain_text("Request")
@@ -38,13 +40,13 @@ def test_an_analyst_classifies_and_extracts(service, visit):
 
 def test_a_chinese_phone_gets_chinese_errors_and_can_choose_english(service, visit):
     page = visit(service.url, locale="zh-CN", viewport={"width": 360, "height": 500})
-    expect(ask(page, "classify", "汤是凉的", "体育")).to_contain_text("请至少提供两个不同的标签")
+    seen(ask(page, "classify", "汤是凉的", "体育").locator(".said"), "请至少提供两个不同的标签")
     expect(page.locator("#classify-text textarea")).to_have_value("汤是凉的")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.evaluate("scrollTo(0, 0)")
-    page.locator("#classify-labels textarea").fill("体育，财经")
+    box(page, "标签").fill("体育，财经")
     page.locator("#classify-text textarea").press("Shift+Enter")
-    expect(page.locator("#classify-result [aria-live] h2")).to_be_in_viewport()
+    expect(page.locator("#classify-result h2")).to_be_in_viewport()
     assert accessibility_faults(page) == []
     page.get_by_role("link", name="English").click()
     expect(page.get_by_role("tab", name="Analyze")).to_be_visible()
@@ -52,9 +54,13 @@ def test_a_chinese_phone_gets_chinese_errors_and_can_choose_english(service, vis
 
 def test_markup_stays_text(service, visit):
     page = visit(service.url)
-    expect(ask(page, "classify", "a", f"{MARKUP}\nb").locator(".bars")).to_contain_text(MARKUP)
+    expect(ask(page, "classify", "a", json.dumps([MARKUP, "b"])).locator(".bars")).to_contain_text(
+        MARKUP
+    )
     page.get_by_role("tab", name="Extract").click()
-    expect(ask(page, "extract", MARKUP, MARKUP).locator(".passage")).to_have_text(MARKUP)
+    expect(ask(page, "extract", MARKUP, json.dumps([MARKUP])).locator(".passage")).to_have_text(
+        MARKUP
+    )
     assert page.locator("img[src=x]").count() == 0
 
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from seqgpt_supervisor.home import MARKER
 from seqgpt_supervisor.rpc import WEB, WORKER
+from tests.support.browser import seen
 from tests.support.faults import GB, bystander, delaying_proxy
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -28,7 +29,7 @@ def test_a_visitor_sees_figures_only_and_polling_stops_with_the_tab(service, vis
     expect(page.locator("#restart, .log")).to_have_count(0)
     page.locator("#admin-token input").fill("wrong")
     page.locator("#sign-in").click()
-    expect(page.locator("#sign-in-outcome")).to_contain_text("admin.token on")
+    seen(page.locator("#sign-in-outcome .notice"), "admin.token on")
 
     page.get_by_role("tab", name="Analyze").click()
     page.wait_for_timeout(2500)
@@ -78,10 +79,10 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
 
     worker = service.process(WORKER)
     page.locator("#restart").click()
-    expect(outcome).to_contain_text("five seconds to finish")
+    seen(outcome, "five seconds to finish")
     assert service.process(WORKER) == worker
     page.locator("#restart-model").click()
-    expect(outcome).to_contain_text("The model was restarted")
+    seen(outcome, "The model was restarted")
     assert service.process(WORKER) != worker
     expect(page.locator("line.restart").first).to_be_attached()
 
@@ -129,7 +130,7 @@ def test_a_click_after_a_reload_wins_over_the_tab_that_was_open(service, visit):
     page.get_by_role("tab", name="Diagnostics").click()
     page.unroute_all()
     expect(page.locator("#classify-text textarea")).to_have_value("kept")
-    page.wait_for_timeout(1000)  # tabs are put back one at a time
+    page.wait_for_timeout(1000)  # the status comes, and with it the tabs that the model serves
     assert page.get_by_role("tab", name="Diagnostics").get_attribute("aria-selected") == "true"
 
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from seqgpt_supervisor.rpc import WEB, WORKER
+from tests.support.browser import box, drop, seen, settled, step
 from tests.support.service import wait_for
 
 SLOW = "Nothing happened today. " * 8000
@@ -14,25 +15,25 @@ SLOW = "Nothing happened today. " * 8000
 
 def fill(page, text, labels="positive, negative"):
     page.locator("#classify-text textarea").fill(text)
-    page.locator("#classify-labels textarea").fill(labels)
+    box(page, "Labels").fill(labels)
 
 
 def test_the_newest_request_wins_and_any_can_be_stopped(service, visit):
     page, held = visit(service.url), []
     answer, run = page.locator("#classify-result h2"), page.locator("#classify-run")
-    page.route("**/page/en/classify-result", lambda route: held.append(route), times=1)
+    page.route("**/page/en/panels/classify-result", lambda route: held.append(route), times=1)
     fill(page, "I love it")
     run.click()
-    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    seen(page.get_by_role("button", name="Stop"))
     fill(page, "Never again")
     with page.expect_event("requestfailed"):
         run.click()
     expect(answer).to_have_text("negative")
-    expect(page.get_by_text("The input has changed")).to_be_hidden()
+    expect(page.locator("#classify-result .changed")).to_be_hidden()
 
     fill(page, SLOW, ",".join(f"label {n}" for n in range(30)))
     expect(page.locator("#classify-result .changed")).to_be_visible()
-    with page.expect_request("**/page/en/classify-result"):
+    with page.expect_request("**/page/en/panels/classify-result"):
         run.click()
     page.get_by_role("button", name="Stop").click()
     wait_for(lambda: "classify left" in service.home.log(WORKER).read_text())
@@ -46,16 +47,9 @@ def test_work_outlives_the_browser_until_it_is_cleared_and_can_be_taken_away(ser
     page = visit(service.url, permissions=["clipboard-read"])
     page.get_by_role("tab", name="Extract").click()
     page.locator("#extract-text textarea").fill("=1+1\tShip it to Oslo")
-    page.locator("#extract-fields textarea").fill("city")
-    page.get_by_role("button", name="Options").click()
-
-    def is_noted():  # Gradio makes the slider only now, and may not be listening to it yet
-        page.get_by_role("spinbutton", name=re.compile("absent")).fill("0")
-        page.get_by_role("spinbutton", name=re.compile("absent")).fill("0.6")
-        page.wait_for_timeout(300)
-        return ":0.6" in page.evaluate("Object.values(localStorage).join()")
-
-    wait_for(is_noted)
+    box(page, "Fields").fill("city")
+    page.locator("#extract-editor summary").click()
+    page.get_by_role("spinbutton", name=re.compile("absent")).fill("0.6")
     page.locator("#extract-run").click()
     page.get_by_role("button", name="Copy").click()
     copied = page.evaluate("navigator.clipboard.readText()").splitlines()
@@ -65,17 +59,16 @@ def test_work_outlives_the_browser_until_it_is_cleared_and_can_be_taken_away(ser
         page.get_by_role("button", name="Download").click()
     assert list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines())) == table
 
-    page = visit(service.url, storage_state=page.context.storage_state())
+    page = visit(page.url, storage_state=page.context.storage_state())
     expect(page.locator("#extract-result mark")).to_have_text("Oslo")
-    expect(page.locator("#extract-fields textarea")).to_have_value("city")
-    page.get_by_role("button", name="Options").click()
+    expect(box(page, "Fields")).to_have_value("city")
+    page.locator("#extract-editor summary").click()
     expect(page.get_by_role("spinbutton", name=re.compile("absent"))).to_have_value("0.6")
     expect(page.locator("#extract-result .changed")).to_be_hidden()
 
     page.evaluate("window.confirm = () => true")
     with page.expect_event("load"):
         page.get_by_role("button", name="Clear").click()
-    page.get_by_role("tab", name="Extract").click()
     expect(page.locator("#extract-result")).to_contain_text("Give a text")
     expect(page.locator("#extract-text textarea")).to_have_value("")
     assert "Oslo" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
@@ -86,20 +79,26 @@ def test_the_page_says_that_the_service_is_down_and_goes_on_by_itself(own_servic
     service = own_service.up()
     (source := tmp_path / "a.csv").write_text("id,text\n1,I love it\n")
     page = visit(service.url)
-    page.get_by_role("tab", name="File").click()
-    page.locator("#file-labels textarea").fill("positive, negative")
+    page.get_by_role("tab", name="Projects").click()
+    seen(page.locator("#my-projects"))
 
     control(service, "stop")
-    page.locator("#upload input[type=file]").set_input_files(source)
-    expect(page.get_by_text("The service is down")).to_be_visible()
+    drop(page, source)
+    seen(page.get_by_text("The service is down"))
     expect(page.locator(".state.ready")).to_be_hidden()
     control(service, "start")
-    expect(page.locator("#preview")).to_contain_text("I love it")
+    seen(page.locator("#trial"), "I love it")
     expect(page.locator(".state.ready")).to_be_visible()
 
+    box(page, "Labels").fill("positive, negative")
     control(service, "restart")
     page.locator("#start-job").click()
-    expect(page.locator("#job .job-state")).to_have_text("Done")
+    seen(page.locator(".review"))
+    control(service, "stop")
+    page.keyboard.press("2")
+    seen(page.get_by_text("The service is down"))
+    control(service, "start")
+    seen(page.locator("#checked"), "1 checked")
     expect(page.locator(".toast-body")).to_have_count(0)
 
 
@@ -117,26 +116,45 @@ _NOTE_WHAT_IS_READ_OUT = """() => {
 
 def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
     (source := tmp_path / "a.csv").write_text("编号,评论\n1,服务很好\n2,服务太差\n")
-    page, seen = visit(f"{service.url}/zh/", locale="en-US"), []
+    page, shown = visit(f"{service.url}/zh/", locale="en-US"), []
     page.evaluate(_NOTE_WHAT_IS_READ_OUT)
-    page.get_by_role("tab", name="文件").click()
-    expect(page.locator("#start-job")).to_be_visible()
-    seen.append(page.inner_text("body"))
-    page.locator("#upload input[type=file]").set_input_files(source)
-    expect(page.locator("#preview")).to_contain_text("服务很好")
-    page.locator("#file-labels textarea").fill("满意，不满意")
+    page.get_by_role("tab", name="项目").click()
+    seen(page.locator("#my-projects"))
+    shown.append(page.inner_text("body"))
+    drop(page, source)
+    box(page, "标签").fill("满意，不满意")
+    seen(page.locator("#estimate"))
+    shown.append(page.inner_text("body"))
     page.locator("#start-job").click()
-    expect(page.locator("form.review")).to_be_visible()
-    seen.append(page.inner_text("body"))
+    seen(page.locator(".review"))
+    for name in ("数据", "问题", "复核", "结果", "设置"):
+        step(page, name)
+        expect(page.locator("#frame [aria-current]")).to_contain_text(name)
+        settled(page)
+        shown.append(page.inner_text("body"))
     page.get_by_role("tab", name="诊断").click()
     page.locator("#admin-token input").fill(service.home.admin_token())
     page.locator("#sign-in").click()
     expect(page.locator("#figures .entry").first).to_contain_text("登录")
     page.add_style_tag(content="pre.log, code { display: none }")
-    seen += [page.inner_text("body"), *page.evaluate("[...readOut]")]
-    assert "已完成" in seen
+    shown += [page.inner_text("body"), *page.evaluate("[...readOut]")]
+    assert "已完成" in shown, page.evaluate("[...readOut]")
     names = (
         "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
     )
-    words = set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", " ".join(seen).lower()))
-    assert words - {*names.split(), "docx", "chromium", "headless", "shell"} == set()
+    words = set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", " ".join(shown).lower()))
+    assert (
+        words
+        - {
+            *names.split(),
+            "label",
+            "fields",
+            "project",
+            "file",
+            "docx",
+            "chromium",
+            "headless",
+            "shell",
+        }
+        == set()
+    )

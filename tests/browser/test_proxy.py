@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import box, drop, seen
 from tests.support.service import free_port, wait_for
 
 PREFIX = "/user/a@b/proxy/8080/"
@@ -54,24 +55,24 @@ def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_pa
             "response", lambda response: response.status == 404 and missing.append(response.url)
         )
 
-        page.get_by_role("tab", name="文件").click()
-        page.locator("#upload input[type=file]").set_input_files(source)
-        expect(page.locator("#preview")).to_contain_text(MARKUP)
-        page.locator("#file-labels textarea").fill(f"positive,negative,{MARKUP}")
+        drop(page, source)
+        expect(page.locator("#trial")).to_contain_text(MARKUP)
+        box(page, "标签").fill(f"positive,negative,{MARKUP}")
         page.locator("#start-job").click()
-        expect(page.locator("#job .job-state")).to_have_text("已完成")
+        expect(page.locator("#frame .job-state")).to_have_text("已完成")
         with page.expect_download() as download:
-            page.get_by_role("link", name="CSV").click()
+            page.locator("#download").click()
         assert "007,I love it," in download.value.path().read_text("utf-8-sig")
 
         page.get_by_role("link", name="English").click()
+        expect(page.locator("#frame .job-state")).to_have_text("Done")
         page.get_by_role("tab", name="Diagnostics").click()
         page.locator("#admin-token input").fill(service.home.admin_token())
         page.locator("#sign-in").click()
         page.locator("#run-check").click()
         expect(page.locator("#action-outcome")).to_contain_text("The same from this browser")
         expect(page.locator("#action-outcome")).not_to_contain_text("fails")
-        assert (page.url, missing) == (f"{url}/", [])
+        assert (page.url, missing) == (f"{url}/#diagnostics", [])
 
 
 @pytest.mark.slow
@@ -84,7 +85,7 @@ def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, 
     service = own_service.up()
     with nginx(tmp_path, service, rewriting, port), chromium.new_page() as page:
         page.goto(url)
-        expect(page.get_by_role("alert")).to_contain_text(f"--public-url {url}")
+        seen(page.locator(".refused"), f"--public-url {url}")
     with nginx(tmp_path, service, stripping, port), chromium.new_page() as page:
         page.goto(url)
         expect(page.locator("body")).to_contain_text("--public-url")
@@ -94,8 +95,7 @@ def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, 
     for location, address in ((rewriting, url), (stripping, f"{url}zh/"), (stripping, service.url)):
         with nginx(tmp_path, service, location, port):
             page = visit(address)
-            page.locator("[data-tab-id=file]").last.click()
-            page.locator("#upload input[type=file]").set_input_files(source)
-            expect(page.locator("#preview")).to_contain_text("Never again")
+            drop(page, source)
+            expect(page.locator("#trial")).to_contain_text("Never again")
             expect(page.locator(".refused")).to_be_hidden()
             page.close()

@@ -4,13 +4,15 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import drop, seen, step
+
 T5 = "google-t5/t5-small"
 
 
 def test_seqgpt_shows_no_translate_page(service, visit):
     page = visit(service.url)
     expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(
-        ["Classify", "Extract", "File", "Free prompt"]
+        ["Classify", "Extract", "Free prompt"]
     )
 
 
@@ -38,18 +40,18 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
     assert printed["results"][0]["text"] == thanks
 
     (source := tmp_path / "a.csv").write_text("id,text\n007,The house is wonderful.\n")
-    page.get_by_role("tab", name="File").click()
-    page.locator("#upload input[type=file]").set_input_files(source)
-    expect(page.locator("#preview")).to_contain_text("007")
-    page.locator("#file-target input").click()
-    page.get_by_role("option", name="German").click()
+    drop(page, source)
+    target = page.locator("#questions").get_by_label("Translate into")
+    target.select_option(label="French")
+    seen(page.locator("#trial .name"), "maison")
     page.reload()
-    expect(page.locator("#file-target input")).to_have_value("German")
-    expect(page.locator("#preview")).to_contain_text("007")
+    expect(target).to_have_value("fr")
+    target.select_option(label="German")
     page.locator("#start-job").click()
-    expect(page.locator("#job .job-state")).to_have_text("Done")
+    seen(page.get_by_text("A translation has nothing to check"))
+    step(page, "Data")
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
+        page.get_by_role("link", name="CSV", exact=True).click()
     assert download.value.path().read_text("utf-8-sig").splitlines() == [
         "id,text,translation,note",
         f"007,The house is wonderful.,{house},",
@@ -63,7 +65,5 @@ def test_translating_in_the_page_the_api_the_terminal_and_a_file(own_service, vi
 @pytest.mark.slow
 def test_a_model_that_only_translates_shows_no_other_task(own_service, visit):
     page = visit(own_service.up("--translator", "hy-mt").url)
-    expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(
-        ["Translate", "File", "Free prompt"]
-    )
+    expect(page.locator("#task-tabs").get_by_role("tab")).to_have_text(["Translate", "Free prompt"])
     expect(page.locator("#translate-run")).to_be_visible()

@@ -7,9 +7,8 @@ import openpyxl
 import pytest
 
 from seqgpt import Codebook, InvalidInputError
-from seqgpt.codebook.notation import read_typed
-from seqgpt_webui.pages.drafts import as_drafts, with_typed_read
-from seqgpt_webui.pages.questions import READY, ready_codebook
+from seqgpt_webui.pages.draft import Draft
+from seqgpt_webui.pages.editor import READY, ready_codebook
 from seqgpt_webui.store.answer_data import AnswerData
 from seqgpt_webui.workspace.review import Review
 from tests.support.jobs import create, downloaded, wait_for_state
@@ -36,16 +35,7 @@ TEXTS = [["text"], ["Ship it to 03/04/2021"], ["Anna met Tom in Paris at noon."]
 )
 def test_a_codebook_survives_its_file_and_the_editor(book):
     assert Codebook.from_text(json.dumps(book.to_data()), "a.json") == book
-    assert with_typed_read({"questions": as_drafts(book.questions)})["codebook"] == book
-
-
-def test_columns_pasted_from_a_spreadsheet_are_definitions():
-    assert read_typed("PAY\ta charge, or a refund\ndue\tthe day\tDate\nSHP =") == {
-        "PAY": {"definition": "a charge, or a refund", "type": "text"},
-        "due": {"definition": "the day", "type": "date"},
-        "SHP": {"definition": "", "type": "text"},
-    }
-    assert read_typed("a\tb\tc") == ["a", "b", "c"]
+    assert Draft.model_validate_json(Draft.of(book).model_dump_json()).codebook() == book
 
 
 def test_typed_cells_records_and_corrections_reach_the_exports(make, answerer):

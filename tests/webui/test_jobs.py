@@ -53,8 +53,7 @@ def test_one_visitor_cannot_list_or_fetch_anothers_job(service):
         assert {stranger.request(method, address + path).status_code for method, path in calls} == {
             404
         }
-        shown = stranger.post("/gradio_api/run/_show", json={"data": [job["id"]]}).json()["data"][0]
-        assert "tickets.csv" not in shown
+        assert "tickets.csv" not in stranger.post("/page/en/panels/home", json={}).text
         assert (
             stranger.get(address, headers={"X-Visitor-Key": job["visitor_key"]}).status_code == 200
         )

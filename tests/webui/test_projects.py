@@ -229,7 +229,7 @@ def test_a_header_names_the_visitor_only_where_the_service_is_told_so(service, o
     assert listed(own_service, User="bob") == listed(own_service, **{"X-Visitor-Key": "ann"}) == []
     own_service.http.headers["User"] = "ann"
     assert examples(own_service, made)[SEEN[0]]["given_by"]["label"]["name"] == "ann"
-    assert "signed “ann”" in own_service.post("/page/en/belongings").text
+    assert "signed “ann”" in own_service.post("/page/en/panels/home").json()["html"]
     assert "signed in as “ann”" in own_service.post("/page/en/me", key="k" * 32).text
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from seqgpt import Classification, Codebook, Extraction, InvalidInputError, MoneySpan, Span
-from seqgpt.codebook.notation import as_typed, read_fields, read_typed
+from seqgpt.codebook.notation import as_listed, read_fields
+from seqgpt.codebook.pasted import read_pasted
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.results import Results
 from seqgpt.text.spans import spans_of
@@ -33,10 +34,10 @@ PAID = {"fields": ["city [money, one]"], "absent_threshold": 1}
     "typed", ["total [money, one], shop", "total [ONE money]\nshop", "total【金额，单值】，shop"]
 )
 def test_a_type_is_written_in_brackets(typed):
-    question = Values(read_typed(typed))
+    question = Values(as_listed(read_pasted(typed, of_fields=True)))
     assert question.field_types == {"total": "money", "shop": "text"}
     assert question.single_fields == {"total"}
-    assert Values(read_fields([typed])) == Values(read_typed(as_typed(question))) == question
+    assert Values(read_fields([typed])) == question
 
 
 @pytest.mark.parametrize("typed", ["total [mony, one]", "total (money, one)", "sent [dates], shop"])
@@ -64,8 +65,8 @@ def test_the_notes_of_a_download_are_about_the_corrected_values(make, answerer):
 
 
 def test_other_brackets_are_part_of_the_name():
-    assert read_typed("size [cm], [date]") == ["size [cm]", "[date]"]
-    assert read_typed(as_typed(Values(("sent [dates]",)))) == ["sent [dates]"]
+    assert read_fields(["size [cm], [date]"]) == ["size [cm]", "[date]"]
+    assert read_fields(['["sent [dates]"]']) == ["sent [dates]"]
 
 
 def test_money_has_a_column_for_its_currency(make, answerer):

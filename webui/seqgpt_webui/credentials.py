@@ -2,16 +2,26 @@
 
 import base64
 import secrets
+from urllib.parse import quote
 
 from starlette.datastructures import Headers
 
 VISITOR_COOKIE = "seqgpt_visitor"
+NAME_COOKIE = "seqgpt_name"
 _COOKIE_KEPT_S = 400 * 24 * 3600  # the longest that browsers allow
 
 
 def visitor_cookie(key: str) -> str:
     """The value of a Set-Cookie header."""
-    return f"{VISITOR_COOKIE}={key}; Max-Age={_COOKIE_KEPT_S}; Path=/; HttpOnly; SameSite=Lax"
+    return _cookie(VISITOR_COOKIE, key)
+
+
+def name_cookie(chosen_name: str) -> str:
+    return _cookie(NAME_COOKIE, quote(chosen_name, safe=""))
+
+
+def _cookie(name: str, value: str) -> str:
+    return f"{name}={value}; Max-Age={_COOKIE_KEPT_S}; Path=/; HttpOnly; SameSite=Lax"
 
 
 def offered_secret(headers: Headers) -> str:

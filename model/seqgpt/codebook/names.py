@@ -12,9 +12,9 @@ from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt.values.types import ValueType
 from seqgpt.wording import messages
 
-_SEPARATORS = ",，、;；|\t"
+SEPARATORS = ",，、;；|\t"
 _QUOTED_OR_BARE = re.compile(
-    rf'[ ]*(?:"([^"]*)"|“([^“”]*)”)[ ]*(?=[{_SEPARATORS}]|\Z)|([^{_SEPARATORS}]+)'
+    rf'[ ]*(?:"([^"]*)"|“([^“”]*)”)[ ]*(?=[{SEPARATORS}]|\Z)|([^{SEPARATORS}]+)'
 )
 _QUESTION = re.compile(
     r"[?？吗呢]$|多少|多久|什么|为何|如何|怎么|怎样|哪|谁|"
@@ -31,16 +31,14 @@ def split_labels(typed: str) -> list[str]:
     separator is a list that goes on. A JSON list is taken as it is.
     """
     lines = [line for line in typed.splitlines() if line.strip()]
-    if (listed := _json_list(typed)) is not None:
+    if (listed := json_list(typed)) is not None:
         labels = listed
     else:
         labels, goes_on = [], len(lines) == 1
         for line in map(str.strip, lines):
-            is_list, goes_on = goes_on or line[-1] in _SEPARATORS, line[-1] in _SEPARATORS
+            is_list, goes_on = goes_on or line[-1] in SEPARATORS, line[-1] in SEPARATORS
             labels += (
-                map("".join, _QUOTED_OR_BARE.findall(line))
-                if is_list
-                else [line.strip(_SEPARATORS)]
+                map("".join, _QUOTED_OR_BARE.findall(line)) if is_list else [line.strip(SEPARATORS)]
             )
     return list(dict.fromkeys(filter(None, map(str.strip, labels))))
 
@@ -49,7 +47,7 @@ def is_question(field: str) -> bool:
     return bool(_QUESTION.search(field))
 
 
-def _json_list(typed: str) -> list[str] | None:
+def json_list(typed: str) -> list[str] | None:
     try:
         value = json.loads(typed)
     except (ValueError, RecursionError):

@@ -1,13 +1,14 @@
 """Who is calling: whoever holds a random key, or whom the proxy names in `--user-header`."""
 
 import secrets
+from urllib.parse import unquote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seqgpt_webui import work
-from seqgpt_webui.credentials import VISITOR_COOKIE, visitor_cookie
+from seqgpt_webui.credentials import NAME_COOKIE, VISITOR_COOKIE, visitor_cookie
 from seqgpt_webui.workspace.visitors import Visitor
 
 HEADER = "X-Visitor-Key"
@@ -49,4 +50,5 @@ class VisitorMiddleware:
                 names[-1].strip().encode("latin-1").decode(errors="backslashreplace")
             )
         key = request.headers.get(HEADER) or request.cookies.get(VISITOR_COOKIE)
-        return Visitor.with_key(key) if key else None
+        chosen_name = unquote(request.cookies.get(NAME_COOKIE, ""))
+        return Visitor.with_key(key, chosen_name) if key else None

@@ -101,6 +101,12 @@ def split_cell(cell: str) -> list[str]:
     return list(filter(None, map(str.strip, parts)))
 
 
+def join_cell(parts: list[str]) -> str:
+    """As JSON where a part has a semicolon itself."""
+    plain = "; ".join(parts)
+    return plain if split_cell(plain) == parts else json.dumps(parts, ensure_ascii=False)
+
+
 def label_meant(outcomes: Sequence[str], typed: str) -> str:
     """Whatever its case. An unknown one stays as it is."""
     if typed in outcomes:

@@ -4,16 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seqgpt.codebook.book import Codebook
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.evaluation.known import Accuracy, Comparison, answered_by, judge, known_answer
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE, Threshold, find_threshold
 from seqgpt_webui.findings import messages
 from seqgpt_webui.jobs.columns import rounded
 from seqgpt_webui.store import checking
+from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.learned import can_unlearn
 from seqgpt_webui.store.rows import Rows
+
+# They are counted again after every answer.
+_MAX_COMPARED = 1_000
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,7 @@ def evidence(index: Index, target: float) -> Evidence:
     """Rows that the project remembered say nothing of the machine, and are no part of it."""
     drawn = (row.answers for row in checking.checked_sample(index))
     sample = [answers for answers in drawn if answers.before_review().source != "person"]
-    codebook = index.rows.codebook
-    is_right = [a.findings(codebook) == a.before_review().findings(codebook) for a in sample]
+    is_right = [_was_right(answers, index.rows.codebook) for answers in sample]
     rows = checking.confidences(index) if len(sample) >= MIN_SAMPLE else []
     threshold = find_threshold(
         np.array([rounded(confidence) for confidence, _ in rows]),
@@ -48,6 +52,17 @@ def evidence(index: Index, target: float) -> Evidence:
         can_unlearn(index.job),
         threshold,
     )
+
+
+def count_corrections(index: Index) -> tuple[int, int]:
+    """Of the checked texts that the machine had answered: how many, and how many it had wrong."""
+    checked = (row.answers for row in checking.checked_texts(index, _MAX_COMPARED))
+    compared = [answers for answers in checked if answers.before_review().source != "person"]
+    return len(compared), sum(not _was_right(answers, index.rows.codebook) for answers in compared)
+
+
+def _was_right(answers: Answers, codebook: Codebook) -> bool:
+    return answers.findings(codebook) == answers.before_review().findings(codebook)
 
 
 def against_known(job: Job) -> Accuracy:

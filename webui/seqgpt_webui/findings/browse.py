@@ -67,14 +67,19 @@ def matching_texts(scope: Scope, view: View) -> list[str]:
     return list(dict.fromkeys(row.text[:READ_CHARS] for _, row in found.rows))
 
 
-def unread_documents(job: Job, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
-    """For rows with no text: the document's name, and what was wrong with it."""
+def documents_in(job: Job, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
+    """For each of these rows: its document's name, and what was wrong with it, if anything."""
     if job.spec.format.kind != "documents" or not numbers:
         return {}
     lines = islice(enumerate(job.table.lines(), 1), max(numbers))
     return {
         n: (documents.name_of(line), documents.note_of(line)) for n, line in lines if n in numbers
     }
+
+
+def document_of(job: Job, number: int) -> str:
+    """The name of the row's document. Empty for a row of a table."""
+    return documents_in(job, [number]).get(number, ("", ""))[0]
 
 
 def _indexes(scope: Scope, view: View) -> list[tuple[Index, Repeats]]:

@@ -49,6 +49,14 @@ class Uploads:
             return found
         raise NotFoundError(messages.UPLOAD_GONE() if key else messages.UPLOAD_FIRST())
 
+    def of(self, owner: str) -> dict[str, Path]:
+        """By their keys."""
+        return {p.parent.name.rpartition("-")[2]: p for p in self._folder.glob(f"{owner}-*/*")}
+
+    def discard(self, owner: str, key: str) -> None:
+        with suppress(NotFoundError):
+            shutil.rmtree(self.get(owner, key).parent, ignore_errors=True)
+
     def remove(self, owner: str | None = None, *, but_newest: int = 0) -> None:
         """One visitor's, or else all that are old."""
         ages = {}

@@ -34,7 +34,7 @@ def build_actions(page: Page) -> tuple[gr.HTML, gr.Button]:
         strays = button(words.CLEAR_STRAYS, "strays")
         gr.HTML(page.render("link", href="v1/admin/report", label=page.say(words.REPORT)))
         sign_out = button(words.SIGN_OUT, "sign-out")
-    outcome = gr.HTML(elem_id="action-outcome", elem_classes="optional")
+    outcome = gr.HTML(elem_id="action-outcome", elem_classes="holds-notice")
     with gr.Row(visible=False, elem_classes="chips") as restart_choices:
         restart_model = button(words.RESTART_MODEL, "restart-model", variant="stop")
         restart_web = button(words.RESTART_WEB, "restart-web", variant="stop")

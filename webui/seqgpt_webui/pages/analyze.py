@@ -1,87 +1,64 @@
-"""Classify, Extract and Free prompt: one text at a time."""
+"""Analyze: one text at a time, with its questions' editor and one button, beside the answer."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.context import get_blocks_context
-from gradio.events import api
-from starlette.requests import Request as HttpRequest
+from pydantic import BaseModel
 
-from seqgpt.codebook.answers import Answer, Extraction
-from seqgpt.codebook.questions import Choice, Generate, Question, Values
+from seqgpt.codebook.answers import Answer, Extraction, RecordList
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Generate, Question, Values
 from seqgpt.engine.request import Request
-from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
 from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.columns import columns_of, page_columns
 from seqgpt_webui.languages import in_words
 from seqgpt_webui.messages import READING
-from seqgpt_webui.pages import examples, fit, words
-from seqgpt_webui.pages.drafts import with_typed_read
-from seqgpt_webui.pages.editors import (
-    Editor,
-    choice_settings,
-    generate_settings,
-    names_box,
-    values_settings,
-)
-from seqgpt_webui.pages.forms import Form, Panel
+from seqgpt_webui.pages import editor, examples, fit, words
+from seqgpt_webui.pages.draft import Draft, QuestionDraft, Undo
+from seqgpt_webui.pages.editor import EditorAction, Offers
 from seqgpt_webui.pages.highlight import segments
 from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page, while_open
+from seqgpt_webui.pages.panel import Call, Panel, Reply
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 
-def build_classify(page: Page) -> None:
-    def editor() -> Editor:
-        labels = names_box(page, words.LABELS, words.LABELS_HINT, "classify-labels")
-        with gr.Accordion(page.say(words.OPTIONS), open=False):
-            return {"labels": labels} | choice_settings(page, labels)
-
-    async def load_encoder() -> None:
-        await fit.load_encoder(page.services.gateway)
-
-    build_text_page(page, Choice, editor, examples.CLASSIFY)
-    blocks: Any = get_blocks_context()
-    page.on([blocks.root_block.load], load_encoder, [], [])
+class _Text(BaseModel):
+    text: str | None = ""
+    # The place of the example that was clicked.
+    example: int = 0
 
 
-def build_extract(page: Page) -> None:
-    def editor() -> Editor:
-        fields = names_box(page, words.FIELDS, words.FIELDS_HINT, "extract-fields")
-        with gr.Accordion(page.say(words.OPTIONS), open=False):
-            return {"fields": fields} | values_settings(page)
-
-    build_text_page(page, Values, editor, examples.EXTRACT)
-
-
-def build_free_prompt(page: Page) -> None:
-    build_text_page(page, Generate, partial(generate_settings, page), examples.FREE_PROMPT)
-
-
-def build_text_page(
-    page: Page,
-    kind: type[Question],
-    build_editor: Callable[[], Editor],
-    samples: list[examples.Example],
-) -> None:
-    """A text, the question's editor and one button, beside the answer."""
+def build(page: Page, kind: type[Question], loaded: Any) -> None:
+    """The tab whose editor begins with a question of this kind. `loaded` is the page's event."""
     task, is_prompt = kind.task, kind is Generate
+    samples, blank = examples.BY_TASK[task], Draft.blank(kind.kind)
     with gr.Row():
         with gr.Column(min_width=COLUMN_WIDTH):
             text = gr.Textbox(
                 label=page.say(words.PROMPT if is_prompt else words.TEXT),
                 placeholder=page.say(words.TEXT_HINT),
                 info=page.say(words.PROMPT_HINT) if is_prompt else None,
-                lines=5,
+                lines=4,
                 max_lines=14,
                 elem_id=f"{task}-text",
             )
-            editor = build_editor()
+            note = gr.HTML(elem_id=f"{task}-note", elem_classes="holds-notice")
+            questions = Panel(
+                page,
+                f"{task}-editor",
+                partial(_edit, kind),
+                screens=[task],
+                keeps="form",
+                html=editor.render_editor(page, task, blank, Offers(), look="beside a text"),
+            )
             button = gr.Button(
                 page.say(PHRASES[task.upper()]), variant="primary", elem_id=f"{task}-run"
             )
@@ -100,24 +77,36 @@ def build_text_page(
                     elem_classes="shortcut",
                 )
         with gr.Column(min_width=COLUMN_WIDTH):
-            note = gr.HTML(elem_id=f"{task}-note", elem_classes="optional")
-            result = Panel(page, f"{task}-result", PHRASES[f"{task.upper()}_EMPTY"])
+            result = Panel(
+                page,
+                f"{task}-result",
+                partial(_answer, kind),
+                screens=[task],
+                keeps="answer",
+                reads=questions,
+                html=page.render("hint", message=PHRASES[f"{task.upper()}_EMPTY"]()),
+                can_stop=True,
+            )
 
-    async def answer(form: dict[str, Any], http: HttpRequest) -> str:
-        typed, none = form["text"] or "", page.say(words.NO_LABEL_FITS)
-        question = fit.with_check(kind.from_form(with_typed_read(form)), none)
-        reply = await page.services.gateway.answer(request := Request.of(question, typed), http)
-        given = fit.with_catch_all_kept(reply.answers[0], none)
-        return page.render(
-            task,
-            question=question,
-            reply=reply,
-            result=given,
-            segments=segments(typed, given.spans) if isinstance(given, Extraction) else [],
-            caveats=await page.caveats(request.codebook),
-            page_of=partial(page_of, typed),
-            table=_as_table(page, typed, question, given),
-        )
+    def with_text(triggers: Sequence[Any], script: str, *, fills: bool = False) -> list[Any]:
+        js = f"async (text) => {{ text ??= ''; {script}; }}"
+        return page.on(triggers, None, [text], [text] * fills, js=js, trigger_mode="multiple")
+
+    kept = json.dumps(f"{task}-text")
+    with_text([loaded], f"return text || (seqgpt.load({kept}) ?? '')", fills=True)
+    with_text([text.change], f"seqgpt.save({kept}, text)")
+    with_text(
+        [text.change, questions.component.answered],
+        f"{questions.in_browser}?.give({{ text }}); {result.in_browser}?.compare({{ text }})",
+    )
+    with_text([questions.component.fill], f"return {questions.in_browser}.text ?? text", fills=True)
+    with_text(
+        [button.click, text.submit, questions.component.run],
+        f"{result.in_browser}.ask({{ text }})",
+    )
+    for at, chip in enumerate(chips):
+        filling = f"{questions.in_browser}.ask({{ do: 'example', example: {at}, text }})"
+        with_text([chip.click], f"{result.in_browser}.ask({{ text: (await {filling}).text }})")
 
     async def open_document(path: str, call: gr.Request) -> tuple[Any, str]:
         reading = run_in_subprocess(READING(), read_document, file := Path(path), file.name)
@@ -136,61 +125,83 @@ def build_text_page(
         show_progress="minimal",
     )
     page.on([text.input], None, [], [note], js="() => ''")
-    boxes = [text, *(widget for widget in editor.values() if isinstance(widget, gr.Textbox))]
-
-    async def fill(example: examples.Example) -> Any:
-        model = (await page.services.gateway.status()).model
-        reads_chinese = not model or model.reads_chinese
-        if is_prompt and reads_chinese:
-            return {text: examples.SEQGPT_PROMPT}
-        language = page.language if reads_chinese else "en"
-        return {
-            box: in_words(phrase(), language)
-            for box, phrase in zip(boxes, example[1:], strict=False)
-        }
-
-    triggers = [button.click, *(box.submit for box in boxes)]
-    for chip, example in zip(chips, samples, strict=True):
-        triggers += page.on(
-            [chip.click], partial(fill, example), [], boxes, trigger_mode="always_last"
-        )
-    result.serve(Form(page, task, {"text": text} | editor), triggers, answer, is_kept=True)
 
 
-def _as_table(page: Page, text: str, question: Question, answer: Answer) -> list[Sequence[Cell]]:
-    """The row that a job would make of it."""
-    columns = columns_of(question, answers := Answers({question.name: answer}))
-    if isinstance(question, Values) and page_of(text, 0):
-        columns += page_columns(question, answers, text)
-    note = " ".join(in_words(warning, page.language) for warning in answer.warnings)
-    return list(
-        zip(
-            ("text", text),
-            *((column.name, column.cell) for column in columns),
-            ("note", note),
-            strict=True,
-        )
+async def _edit(kind: type[Question], call: Call) -> Reply:
+    action, sent, text = call.action(EditorAction), call.form(Draft), None
+    before = sent if sent.questions else Draft.blank(kind.kind)
+    if action.do == "example":
+        draft, text = await _with_example(call, kind, before)
+    else:
+        draft = await editor.edited(call, before)
+    if action.do == "undo" and before.undo:
+        text = Undo.model_validate_json(before.undo).text
+    offers, focus = await editor.offers_for(call), editor.added_key(before, draft, action)
+    html = editor.render_editor(
+        call.page, kind.task, draft, offers, look="beside a text", focus=focus
+    )
+    return Reply(html, text=text)
+
+
+async def _with_example(call: Call, kind: type[Question], before: Draft) -> tuple[Draft, str]:
+    """One example after another leaves Undo with what the user had typed."""
+    sent, language = call.action(_Text), await editor.language_of_examples(call)
+    model = await editor.served_model(call)
+    shown = [
+        (in_words(example.text(), language), in_words(example.names(), language))
+        for example in examples.BY_TASK[kind.task]
+    ]
+    if kind is Generate and (not model or model.reads_chinese):
+        shown = [(examples.SEQGPT_PROMPT, "")]
+    if not 0 <= sent.example < len(shown):
+        return before, sent.text or ""
+    text, names = shown[sent.example]
+    draft = Draft(questions={"k0": QuestionDraft(kind=kind.kind, typed=names)})
+    first, *others = before.questions.values()
+    if (sent.text, first.typed) in shown and not (others or first.entries):
+        return draft.model_copy(update={"undo": before.undo}), text
+    return editor.with_undo(draft, before, sent.text or ""), text
+
+
+async def _answer(kind: type[Question], call: Call) -> str:
+    page, text, draft = call.page, call.action(_Text).text or "", call.other(Draft)
+    none = page.say(words.NO_LABEL_FITS)
+    if kind is Generate:
+        prompt = next(iter(draft.questions.values()), QuestionDraft(kind=Generate.kind))
+        asked = Codebook((prompt.question(Generate.name),))
+    else:
+        asked = draft.codebook()
+    codebook = replace(asked, questions=tuple(fit.with_check(q, none) for q in asked.questions))
+    reply = await page.services.gateway.answer(Request.of(codebook, text), call.request)
+    (found,) = reply.results
+    answers = {name: fit.with_catch_all_kept(answer, none) for name, answer in found.items()}
+    return page.render(
+        "result",
+        questions=codebook.questions,
+        answers=answers,
+        reply=reply,
+        segments={
+            name: segments(text, answer.spans)
+            for name, answer in answers.items()
+            if isinstance(answer, Extraction | RecordList)
+        },
+        caveats=await page.caveats(codebook),
+        page_of=partial(page_of, text),
+        table=_as_table(page, text, codebook, answers),
     )
 
 
-def build_client_api(page: Page) -> None:
-    """Endpoints for gradio_client, which return the HTTP API's body and no markup."""
-
-    async def ask(kind: type[Question], text: str, **form: object) -> dict[str, Any]:
-        try:
-            request = Request.of(kind.from_form(form), text)
-            return (await page.services.gateway.infer(request)).flattened()
-        except SeqGPTError as error:
-            raise gr.Error(str(error), print_exception=False) from None
-
-    async def classify(text: str, labels: list[str] | str) -> dict[str, Any]:
-        return await ask(Choice, text, labels=labels)
-
-    async def extract(text: str, fields: list[str] | str) -> dict[str, Any]:
-        return await ask(Values, text, fields=fields)
-
-    async def generate(prompt: str) -> dict[str, Any]:
-        return await ask(Generate, prompt)
-
-    for endpoint in (classify, extract, generate):
-        api(endpoint, api_name=endpoint.__name__, concurrency_limit=None)
+def _as_table(
+    page: Page, text: str, codebook: Codebook, found: dict[str, Answer]
+) -> list[Sequence[Cell]]:
+    """The row that a job would make of it."""
+    answers = Answers(found)
+    columns = [
+        column for question in codebook.questions for column in columns_of(question, answers)
+    ]
+    if page_of(text, 0):
+        for question in codebook.of_kind(Values):
+            columns += page_columns(question, answers, text)
+    note = " ".join(in_words(warning, page.language) for warning in answers.warnings)
+    cells = [("text", text), *((column.name, column.cell) for column in columns), ("note", note)]
+    return list(zip(*cells, strict=True))

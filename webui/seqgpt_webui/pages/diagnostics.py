@@ -17,7 +17,7 @@ _LOG_LINES = 15
 _ACTIONS_SHOWN, _INCIDENTS_SHOWN = 6, 20
 
 
-def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
+def build(page: Page, tab: gr.Tab, other_tabs: list[gr.Tab]) -> None:
     admin = page.services.admin
     verdict = gr.HTML(elem_id="diagnostics", elem_classes="live")
     with gr.Row(visible=False, elem_classes="chips") as signed_out:
@@ -32,7 +32,7 @@ def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
         sign_in = gr.Button(page.say(words.SIGN_IN), size="sm", elem_id="sign-in")
     with gr.Column(visible=False) as signed_in:
         outcome, sign_out = build_actions(page)
-    refusal = gr.HTML(elem_id="sign-in-outcome", elem_classes="optional")
+    refusal = gr.HTML(elem_id="sign-in-outcome", elem_classes="holds-notice")
     spans = [
         (page.say(p), s)
         for p, s in ((words.AN_HOUR, 3600), (words.A_DAY, 86_400), (words.A_WEEK, WEEK_S))
@@ -60,11 +60,11 @@ def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
                 now=now,
                 charts=history_charts(facts, next((s for _, s in spans if s == span_s), 3600)),
                 incidents=[
-                    (local_time(datetime.fromtimestamp(own.at, UTC), call), own)
+                    (local_time(datetime.fromtimestamp(own.at, UTC), request), own)
                     for own in now.incidents[:_INCIDENTS_SHOWN]
                 ],
                 log=actions.log_tail(_LOG_LINES) if actions else None,
-                history=[(local_time(datetime.fromisoformat(e.at), call), e) for e in history],
+                history=[(local_time(datetime.fromisoformat(e.at), request), e) for e in history],
             ),
         )
 
@@ -79,7 +79,7 @@ def build(page: Page, tab: gr.Tab, other_tab: gr.Tab) -> None:
     # A timer goes on ticking after its tab is left, unless it is switched off.
     timer = gr.Timer(INTERVAL_S, active=False)
     page.on([tab.select], lambda: gr.Timer(active=True), [], [timer])
-    page.on([other_tab.select], lambda: gr.Timer(active=False), [], [timer])
+    page.on([other.select for other in other_tabs], lambda: gr.Timer(active=False), [], [timer])
     entered = page.on([sign_in.click, token.submit], None, [token], [token], js="seqgpt.signIn")
     left = page.on([sign_out.click], None, [], [outcome], js="seqgpt.signOut")
     page.on([tab.select, timer.tick, span.change], refresh, [span], [verdict, figures])

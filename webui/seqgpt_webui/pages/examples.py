@@ -62,3 +62,5 @@ FREE_PROMPT = [
         Phrase("Answer the question. What is the capital of Portugal?"),
     )
 ]
+
+BY_TASK = {"classify": CLASSIFY, "extract": EXTRACT, "generate": FREE_PROMPT, "translate": []}

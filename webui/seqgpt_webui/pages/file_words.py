@@ -1,4 +1,4 @@
-"""The wording of the File page."""
+"""The wording of files and their jobs."""
 
 from seqgpt.wording.phrase import Phrase
 
@@ -21,21 +21,11 @@ BACKSLASH = Phrase("After a backslash")
 NO_QUOTES = Phrase("None: just characters")
 FIRST_ROW = Phrase("First row of data")
 GUESS = Phrase("Guess")
-PREVIEW = Phrase("{rows} rows. The first of them:")
 ROW = Phrase("Row")
-LABELS_OPTIONAL = Phrase("Labels, to classify")
-FIELDS_OPTIONAL = Phrase("Fields, to extract")
 TRANSLATION = Phrase("Translation")
-JOB_STARTED = Phrase("The job has started.")
-ALREADY_STARTED = Phrase("This file has already been run this way. That job is shown.")
-TRY_ROWS = Phrase("Try {count} rows")
 START = Phrase("Run the whole file")
-ESTIMATE = Phrase(
-    "These {count} took {took}. All {rows} rows ({distinct} different texts) will take about "
-    "{estimate}."
-)
-YOUR_JOBS = Phrase("Your jobs")
-NO_JOBS = Phrase("Jobs appear here. They go on when you close the page.")
+ESTIMATE = Phrase("The whole file ({distinct} different texts) will take about {estimate}.")
+NO_JOBS = Phrase("Files that you run appear here. They go on when you close the page.")
 JOB_RUNNING = Phrase("Running")
 JOB_PAUSED = Phrase("Paused")
 JOB_DONE = Phrase("Done")
@@ -55,3 +45,10 @@ CONFIRM_DELETE = Phrase(
 )
 DOWNLOAD = Phrase("Download")
 DOWNLOAD_PART = Phrase("Download so far")
+OPEN_FOLDER = Phrase("Choose a folder of documents")
+RUN_IN_PROJECT = Phrase("Run it with the project's questions")
+ITS_FILES = Phrase("Files")
+NO_FILE_YET = Phrase("No file has been run in this project yet.")
+CHECK_WHEN_DONE = Phrase(
+    "Its rows can be checked here once it is done. You may close the page meanwhile."
+)

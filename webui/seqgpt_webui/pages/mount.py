@@ -9,31 +9,39 @@ from fastapi import FastAPI
 from gradio.routes import templates
 from jinja2 import ChoiceLoader, DictLoader
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seqgpt.codebook.questions import Translate
+from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import SeqGPTError
+from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
 from seqgpt_webui.languages import ENGLISH, LANGUAGES, Language, in_words
-from seqgpt_webui.pages import analyze, diagnostics, file_words, files, translate, words
-from seqgpt_webui.pages.belongings import PersonalLink
-from seqgpt_webui.pages.page import Page, carrier, path_of
+from seqgpt_webui.pages import analyze, diagnostics, fit, project_words, words
+from seqgpt_webui.pages.client_api import build_client_api
+from seqgpt_webui.pages.page import Page, path_of
+from seqgpt_webui.pages.steps import tab
+from seqgpt_webui.pages.steps.identity import PersonalLink
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
 from seqgpt_webui.workspace import sharing
 
-_TASK_TABS = {
-    "classify": words.CLASSIFY,
-    "extract": words.EXTRACT,
-    "translate": words.TRANSLATE,
-    "file": file_words.FILE,
-    "generate": words.FREE_PROMPT,
+_TASK_TABS: dict[type[Question], Phrase] = {
+    Choice: words.CLASSIFY,
+    Values: words.EXTRACT,
+    Translate: words.TRANSLATE,
+    Generate: words.FREE_PROMPT,
 }
-_OPEN_TAB = "() => document.querySelector('#task-tabs [aria-selected=true]')?.dataset.tabId"
+# Those that an address can name, by their main tab.
+_SCREENS = {
+    "analyze": [kind.task for kind in _TASK_TABS],
+    "projects": list(tab.SCREENS),
+    "diagnostics": ["diagnostics"],
+}
+_SCRIPTS = ("page", "storage", "address", "panel", "taking", "tables", "check")
 _GRADIO_TAGS = {language: language.replace("_", "-") for language in LANGUAGES} | {"zh": "zh-CN"}
 # Gradio has no Chinese for these, and would read their keys out to a screen reader.
 _GRADIO_LACKS = {
@@ -41,7 +49,7 @@ _GRADIO_LACKS = {
     "common.progress": "进度",
     "status.queue_position": "排队中：第 {position} 个，共 {size} 个",
 }
-_STATUS_EVERY_S = 2.0
+_STATUS_EVERY_S, _PANELS_EVERY_S = 2.0, 1.5
 _UPLOADS_KEPT_S = 3600  # the page keeps a copy of its own
 # Gradio polls its queue every millisecond, which takes 4% of a core from the model. Only
 # gradio_client's calls use that queue.
@@ -51,10 +59,7 @@ _QUEUE_POLL_S = 0.05
 def mount_pages(app: FastAPI, services: Services) -> None:
     _patch_gradio_page()
     static = resources.files(__package__) / "static"
-    scripts = "".join(
-        (static / name).read_text("utf-8")
-        for name in ("page.js", "forms.js", "panels.js", "review.js", "questions.js")
-    )
+    scripts = "".join((static / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     pages = {language: Page(language, services) for language in LANGUAGES}
 
     @app.post("/page/{language}/clear", status_code=204, include_in_schema=False)
@@ -81,13 +86,13 @@ def mount_pages(app: FastAPI, services: Services) -> None:
         titles = (w.title for w in reversed(work.under_way()) if w.owner == work.caller.get())
         return in_words(next(titles, ""), language)
 
-    @app.post("/page/{language}/{panel}", include_in_schema=False)
+    @app.post("/page/{language}/panels/{panel}", include_in_schema=False)
     async def answer_panel(
-        language: Language, panel: str, form: dict[str, Any], request: Request
-    ) -> Any:
-        if not (respond := pages[language].routes.get(panel)):
+        language: Language, panel: str, sent: dict[str, Any], request: Request
+    ) -> Response:
+        if not (respond := pages[language].panels.get(panel)):
             raise NotFoundError("There is nothing at this address.")
-        return await respond(request, form)
+        return await respond(request, sent)
 
     for language in reversed(LANGUAGES):  # the root comes last, since it takes all the rest
         path = f"/{path_of(language).rstrip('/')}"
@@ -95,7 +100,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
             _QUEUE_POLL_S
         )
-        about = {"language": language, "path": path_of(language), "formOf": pages[language].forms}
+        about = {"language": language, "path": path_of(language), "screens": _SCREENS}
         about_page = f"window.seqgptPage = {json.dumps(about)};"
         gr.mount_gradio_app(
             app,
@@ -133,15 +138,14 @@ def _patch_gradio_page() -> None:
 
 
 def _build(page: Page) -> gr.Blocks:
-    async def status_bar() -> tuple[str, Any]:
+    async def status_bar(known: str | None) -> tuple[str, Any]:
         status = await page.services.status()
-        served = f"{status.model.identity} {status.model.tasks}" if status.model else gr.skip()
-        return page.render(
-            "status",
-            status=status,
-            was_ready=page.services.gateway.was_ready,
-            tabs=_offered(status.model),
-        ), served
+        offered = " ".join(_offered(status.model)) if status.model else known
+        html = page.render("status", status=status, was_ready=page.services.gateway.was_ready)
+        return html, gr.skip() if offered == known else offered
+
+    async def load_encoder() -> None:
+        await fit.load_encoder(page.services.gateway)
 
     blocks = gr.Blocks(
         title="SeqGPT",
@@ -150,53 +154,54 @@ def _build(page: Page) -> gr.Blocks:
         delete_cache=(3600, _UPLOADS_KEPT_S),
     )
     with blocks:
-        analyze.build_client_api(page)  # first, so that it gets the plain names
+        build_client_api(page)  # first, so that it gets the plain names
         status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
         gr.HTML(page.render("outage"), elem_id="outage")
-        served = carrier()
-        with gr.Tabs(elem_id="main-tabs"):
+        # To give it a value is to go to that address. Gradio offers the event that it names.
+        address = gr.HTML(
+            html_template="",
+            js_on_load="seqgpt.mountAddress(props, trigger, watch); // 'navigate'",
+            elem_classes="unseen",
+        )
+        # The tasks that the model can serve, the one to open first.
+        offered = gr.HTML(html_template="", elem_classes="unseen")
+        with gr.Tabs(elem_id="main-tabs") as main_tabs:
             with gr.Tab(page.say(words.ANALYZE), id="analyze") as analyze_tab:
-                _build_analyze(page, served)
+                task_tabs = _build_analyze(page, offered, blocks.load)
+            with gr.Tab(page.say(project_words.PROJECTS), id="projects") as projects_tab:
+                tab.build(page, address)
             with gr.Tab(page.say(words.DIAGNOSTICS), id="diagnostics") as diagnostics_tab:
-                diagnostics.build(page, diagnostics_tab, analyze_tab)
-        page.on([blocks.load, gr.Timer(_STATUS_EVERY_S).tick], status_bar, [], [status, served])
+                diagnostics.build(page, diagnostics_tab, [analyze_tab, projects_tab])
+        opening = [blocks.load, address.navigate]
+        page.on(opening, None, [], [main_tabs, task_tabs], js="seqgpt.openTabs")
+        ticking = [blocks.load, gr.Timer(_STATUS_EVERY_S).tick]
+        page.on(ticking, status_bar, [offered], [status, offered])
+        page.on([gr.Timer(_PANELS_EVERY_S).tick], None, [], [], js="() => { seqgpt.tick(); }")
+        page.on([blocks.load], load_encoder, [], [])
     return blocks
 
 
-def _offered(model: ModelInfo | None) -> list[str]:
-    """The tabs that a model can serve, the one to open first."""
-    tasks = model.tasks if model else ModelInfo.tasks
-    first = [Translate.task] if model and model.is_translator else []
-    return list(dict.fromkeys([*first, *tasks, *(["file"] if len(tasks) > 1 else [])]))
+def _offered(model: ModelInfo) -> list[str]:
+    first = [Translate.task] if model.is_translator else []
+    return list(dict.fromkeys([*first, *model.tasks]))
 
 
-def _build_analyze(page: Page, served: gr.Textbox) -> None:
-    """`served` changes with the model. Only the pages that the model can serve are shown."""
-    with gr.Tabs(elem_id="task-tabs") as row:
-        tabs = {
-            name: gr.Tab(page.say(label), id=name, visible=name != "translate")
-            for name, label in _TASK_TABS.items()
-        }
-    with tabs["classify"]:
-        analyze.build_classify(page)
-    with tabs["extract"]:
-        analyze.build_extract(page)
-    with tabs["translate"]:
-        translate.build(page, [served.change])
-    with tabs["file"]:
-        others = [tab.select for name, tab in tabs.items() if name != "file"]
-        files.build(page, [tabs["file"].select], others, [served.change])
-    with tabs["generate"]:
-        analyze.build_free_prompt(page)
+def _build_analyze(page: Page, offered: gr.HTML, loaded: Any) -> gr.Tabs:
+    """Only the tabs that the model can serve are shown."""
+    tabs, row = {}, gr.Tabs(elem_id="task-tabs")
+    with row:
+        for kind, label in _TASK_TABS.items():
+            with gr.Tab(page.say(label), id=kind.task, visible=kind is not Translate) as task_tab:
+                analyze.build(page, kind, loaded)
+            tabs[kind.task] = task_tab
 
-    async def show_served(open_tab: str) -> list[Any]:
-        shown = _offered((await page.services.gateway.status()).model)
-        # Gradio would go on showing a tab that has gone.
-        first = gr.skip() if open_tab in shown else gr.update(selected=shown[0])
+    def show_offered(tasks: str) -> list[Any]:
         # With False, Gradio keeps the button of a tab that was once shown.
-        return [first, *(gr.update(visible=name in shown or "hidden") for name in tabs)]
+        return [gr.update(visible=task in tasks.split() or "hidden") for task in tabs]
 
-    page.on([served.change], show_served, [served], [row, *tabs.values()], js=_OPEN_TAB)
+    shown = page.on([offered.change], show_offered, [offered], [*tabs.values()])
+    page.on(shown, None, [offered], [], js="seqgpt.offerTasks")
+    return row
 
 
 class _LanguageRedirect:

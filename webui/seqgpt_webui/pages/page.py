@@ -1,6 +1,5 @@
 """What every tab's builder is given: the language, the services, and a way to show things."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,14 +9,17 @@ from zoneinfo import ZoneInfo
 
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from rich.cells import cell_len, set_cell_size
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
+from starlette.responses import Response
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import units
+from seqgpt_webui.evaluation.known import join_cell
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.columns import readings
@@ -32,9 +34,12 @@ from seqgpt_webui.pages import (
 )
 from seqgpt_webui.services import Services
 from seqgpt_webui.store.answer_data import as_data
+from seqgpt_webui.store.job import Job
 from seqgpt_webui.workspace.visitors import Visitor
 
 T = TypeVar("T")
+Tone = Literal["good", "warn", "bad"]
+Responding = Callable[[HttpRequest, dict[str, Any]], Awaitable[Response]]
 
 # Two fit beside each other on a tablet, and one on a phone of 360 pixels.
 COLUMN_WIDTH = 300
@@ -61,6 +66,7 @@ _TEMPLATES.filters.update(
     separated=separated,
     readings=readings,
     as_data=as_data,
+    joined=join_cell,
     paired=lambda names: [(name, name) for name in names],
     fitted=lambda text, width: (
         set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text
@@ -73,16 +79,14 @@ class Page:
     language: str
     services: Services
     # What answers each panel, by its name.
-    routes: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    # The name of each panel's form.
-    forms: dict[str, str] = field(default_factory=dict)
+    panels: dict[str, Responding] = field(default_factory=dict)
 
     def say(self, phrase: Phrase, /, **values: object) -> str:
         return in_words(phrase(**values), self.language)
 
     def render(self, template: str, **values: object) -> str:
         """In a template, `say("NAME")` is one of `PHRASES`, and `words` words a message."""
-        return _TEMPLATES.get_template(f"{template}.html").render(
+        html = _TEMPLATES.get_template(f"{template}.html").render(
             language=self.language,
             other_languages=[
                 (x, path_of(x), native_name(x)) for x in LANGUAGES if x != self.language
@@ -92,13 +96,16 @@ class Page:
             words=partial(in_words, language=self.language),
             **values,
         )
+        return Markup(html)  # it has been escaped, and may go into another template
 
-    def notice(self, tone: Literal["good", "warn", "bad"], message: str) -> str:
+    def notice(self, tone: Tone, message: str) -> str:
         return self.render("notice", tone=tone, message=message)
 
-    def confirming(self, question: Phrase) -> str:
-        """A script that passes its value on only if the user agrees."""
-        return f"(value) => confirm({json.dumps(self.say(question))}) ? value : null"
+    def time_of(self, job: Job, request: HttpRequest) -> str:
+        return local_time(datetime.fromtimestamp(job.progress.created_at, UTC), request)
+
+    def title_of(self, job: Job, request: HttpRequest) -> str:
+        return f"{job.spec.file_name} · {self.time_of(job, request)}"
 
     async def caveats(self, codebook: Codebook) -> list[str]:
         model = (await self.services.gateway.status()).model
@@ -120,7 +127,7 @@ class Page:
         Returns triggers that fire when the handler has finished.
         """
         defaults: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
-        # Gradio would check a dropdown's value against choices that a restart makes it forget.
+        # Gradio would check a value against choices that a restart makes it forget.
         defaults["preprocess"] = False
         # The browser's time goes with the number of events, so one serves all that it can.
         plain = [t for t in triggers if hasattr(t, "__self__")]
@@ -137,15 +144,10 @@ def path_of(language: str) -> str:
     return "" if language == ENGLISH else f"{language}/"
 
 
-def carrier(name: str | None = None) -> gr.Textbox:
-    """Holds a value and says when it changes. Inside a tab, `visible="hidden"` would show it."""
-    return gr.Textbox(container=False, elem_id=name, elem_classes="unseen")
-
-
-def local_time(at: datetime, call: gr.Request) -> str:
+def local_time(at: datetime, request: HttpRequest) -> str:
     """In the viewer's zone, which `page.js` puts in a cookie. Without that it says UTC."""
     try:
-        zone = ZoneInfo(http_request(call).cookies["seqgpt_zone"])
+        zone = ZoneInfo(request.cookies["seqgpt_zone"])
     except (KeyError, ValueError, OSError):
         return f"{at.astimezone(UTC):%m-%d %H:%M:%S} UTC"
     return f"{at.astimezone(zone):%m-%d %H:%M:%S}"

@@ -4,54 +4,38 @@ from seqgpt.wording.phrase import Phrase
 
 # Projects
 PROJECT = Phrase("Project")
-NO_PROJECT = Phrase("No project")
 PROJECT_HINT = Phrase(
-    "A project keeps these questions and every answer that you check, and learns from them for "
-    "the next file."
+    "A project keeps a file's questions and every answer that you check, and learns from them "
+    "for the next file. Drop a file above to begin."
 )
-PROJECT_NAME = Phrase("Name")
-SAVE = Phrase("Save as a project")
-SAVED = Phrase("Saved as “{name}”.")
-NAME_TAKEN = Phrase(
-    "There is already a project called “{name}”. Replace its questions, or choose another name."
-)
-REPLACE = Phrase("Replace its questions")
+PROJECT_NAME = Phrase("The project's name")
+SAVE = Phrase("Save")
+SAVED = Phrase("Saved.")
 OPEN_PROJECT = Phrase("Import a project or an archive")
-KEEP_IN_PROJECT = Phrase("Keep these answers in a project")
-NOT_SAVED = Phrase(
-    "These questions are not those of “{name}”. Save them under Project, or choose No project."
-)
-QUESTIONS_RELOADED = Phrase(
-    "The project's questions were changed elsewhere, and are now shown. Look, and click again."
-)
-PROJECT_SIZE = Phrase("Examples: {examples} · Jobs: {jobs}")
+KEEP_IN_PROJECT = Phrase("Keep as a project")
+NOT_SAVED = Phrase("Not saved yet")
 GAIN = Phrase(
-    "{question}: learning takes accuracy from {before} to {after}, on {count} examples held out "
-    "in turn."
+    "{question}: with what it has learnt, the model gets {after} right instead of {before}. "
+    "That was tested on {count} checked rows, each left out in turn."
 )
 NO_GAIN = Phrase(
-    "{question}: learning does not clearly help ({before} to {after} on {count} examples), so "
-    "the model's answers stand."
+    "{question}: learning does not clearly help yet ({before} to {after} right, on {count} "
+    "checked rows), so the model's answers stand."
 )
 NOT_LEARNT_YET = Phrase("The latest changes will be learnt at the next use.")
-TOO_FEW_EXAMPLES = Phrase("Learning begins at {count} examples.")
 LEARNING_IS_OFF = Phrase("Learning is off. Texts that were checked are still remembered.")
 LEARN_NOW = Phrase("Learn now")
 MAY_SKIP = Phrase("Leave the model out where the learned answer alone is as right")
 TRY_A_TEXT = Phrase("Paste a text to try")
-ADD_KNOWN = Phrase("Add the uploaded file's known answers")
+ADD_KNOWN = Phrase("Keep them as examples")
 ADDED_KNOWN = Phrase(
     "New examples: {new}. Earlier answers replaced by the file's: {replaced}. The same as "
     "before: {same}."
 )
-RENAMED = Phrase("“{old}” is now “{new}”.")
-MERGED = Phrase("“{old}” has been merged into “{new}”.")
 CONFIRM_MERGE = Phrase(
     "“{new}” is a label already. Merging gives it all the answers of “{old}”, and cannot be undone."
 )
 MERGE_LABELS = Phrase("Merge them")
-LABEL_TO_CHANGE = Phrase("Label")
-NEW_NAME = Phrase("New name, or one to merge into")
 RENAME = Phrase("Rename")
 MAKE_LINK = Phrase("Share by a link")
 LINK_FOR = Phrase("A link for")
@@ -78,7 +62,7 @@ ARCHIVE = Phrase("Archive it all")
 CONFIRM_FORGET = Phrase(
     "Delete this project, with its examples and its jobs? It can be restored for a while."
 )
-RUN_AGAIN = Phrase("Run again with the project's questions")
+RUN_AGAIN = Phrase("Run again")
 WITHOUT_MODEL = Phrase(
     "Without the model: {remembered} rows that a person had answered, {skipped} by learning alone."
 )
@@ -118,13 +102,10 @@ SPLIT, DROP = Phrase("Split"), Phrase("Drop")
 MERGE = Phrase("Merge the ticked")
 TICK_TWO = Phrase("Tick two or more themes first.")
 USE_THEMES = Phrase("Use as labels")
-THEMES_USED = Phrase("The themes are now labels with definitions. Try them, or run the whole file.")
 
 # Charts
-TO_CHART = Phrase("Chart and rows")
 SPLIT_BY = Phrase("Split by")
 NOTHING_SPLIT = Phrase("Nothing")
-BY_JOB = Phrase("Job")
 GROUP_AS = Phrase("Group as")
 BY_VALUE, BY_MONTH, BY_WEEK = (
     Phrase("Values"),
@@ -135,9 +116,9 @@ DAY_FIRST = Phrase("3 April 2005")
 MONTH_FIRST = Phrase("March 4, 2005")
 YEAR_FIRST = Phrase("2003 April 5")
 SHOWN_ROWS = Phrase("Rows of")
-OF_JOB = Phrase("This job")
-OF_PROJECT = Phrase("The whole project")
-OF_EXAMPLES = Phrase("The project's examples")
+OF_JOB = Phrase("This file")
+OF_PROJECT = Phrase("All files")
+OF_EXAMPLES = Phrase("Checked examples")
 SAVE_PICTURE = Phrase("Save as a picture")
 AS_TABLE = Phrase("The figures")
 DATE_ORDER = Phrase("Order of 03/04/05")
@@ -178,3 +159,65 @@ TICK_FIRST = Phrase("Tick some rows first.")
 DELETE_TICKED = Phrase("Delete the ticked")
 CONFIRM_DELETE_TICKED = Phrase("Delete these examples?")
 DOWNLOAD_SHOWN = Phrase("Download these rows")
+# The list, and what stands above a step
+PROJECTS = Phrase("Projects")
+MY_PROJECTS = Phrase("My projects")
+ALL_PROJECTS = Phrase("All my projects")
+NEW_PROJECT = Phrase("New project")
+RECENT_FILES = Phrase("Recent files")
+SHOW_MORE = Phrase("Show {count} more")
+NOT_RUN_YET = Phrase("Not run yet")
+SHARED_WITH_YOU = Phrase("shared with you")
+RESTORED = Phrase("It is back.")
+YOU = Phrase("You")
+KNOWN_BY_BROWSER = Phrase(
+    "This browser is your key. Keep your personal link to come back from another."
+)
+YOUR_NAME = Phrase("Your name, for your colleagues")
+USE_NAME = Phrase("Use this name")
+STEPS = Phrase("Steps")
+STEP_DATA = Phrase("Data")
+STEP_QUESTIONS = Phrase("Questions")
+STEP_CHECK = Phrase("Check")
+STEP_FINDINGS = Phrase("Findings")
+SETTINGS = Phrase("Settings")
+ONE_FILE, COUNT_FILES = Phrase("1 file"), Phrase("{count} files")
+ONE_QUESTION, COUNT_QUESTIONS = Phrase("1 question"), Phrase("{count} questions")
+ONE_ROW, COUNT_ROWS = Phrase("1 row"), Phrase("{count} rows")
+NEXT_QUESTIONS = Phrase("Next: the questions")
+NEXT_CHECK = Phrase("Next: check some rows")
+NEXT_FINDINGS = Phrase("Next: the findings")
+NEXT_FILE = Phrase("Next: add a file")
+NOT_A_MEMBER = Phrase(
+    "You are not in this project, or it has been deleted. An owner can invite you with a link "
+    "from its Settings."
+)
+ALREADY_RUN = Phrase("This file has been run.")
+TO_ITS_PROJECT = Phrase("Open its project")
+IS_OUTDATED = Phrase("The questions have changed since this file was run.")
+RUN_AGAIN_IN_DATA = Phrase("Run it again, under Data")
+DOWNLOAD_ANSWERS = Phrase("Download with the answers")
+
+# Settings
+MEMBERS = Phrase("Members")
+MEMBERS_HINT = Phrase(
+    "Send a colleague a link, and check rows together. Nobody is given the same row."
+)
+UNNAMED_HINT = Phrase(
+    "With a name it is listed under My projects, and its checked answers outlast its file."
+)
+LEARNING = Phrase("Learning")
+LEARNS = Phrase("Learn from the checked rows, for the next files")
+TAKE_AWAY = Phrase("Archive or delete")
+ARCHIVE_HINT = Phrase(
+    "An archive has the questions, the checked answers and every file. Import it from the list "
+    "of projects."
+)
+
+# Findings
+ROWS = Phrase("Rows", context="rows")
+NOTHING_CHECKED = Phrase("Nobody has checked these answers yet.")
+COMMONEST_VALUES = Phrase("The commonest values")
+SUGGESTED_THEMES = Phrase("Suggested themes")
+MORE_THEMES = Phrase("Suggest more labels")
+THEMES_HINT = Phrase("Give each a name that you would use, and drop those of no interest.")

@@ -57,6 +57,15 @@ def checked_rows(index: Index) -> list[Row]:
     )
 
 
+def checked_texts(index: Index, count: int) -> list[Row]:
+    """Likewise, but one row for each text, and only so many."""
+    query = (
+        "SELECT (SELECT min(number) FROM rows WHERE rows.text_id = standings.text_id) "
+        "FROM standings WHERE is_checked LIMIT ?"
+    )
+    return _rows(index, query, count)
+
+
 def count_checked_texts(index: Index) -> int:
     return int(index.job.select("SELECT count(*) FROM standings WHERE is_checked")[0][0])
 

@@ -188,6 +188,9 @@ class ProjectChange:
         self._database.execute("DELETE FROM links WHERE id = ?", (link_id,))
         self._database.execute("DELETE FROM members WHERE link_id = ?", (link_id,))
 
+    def rename_member(self, visitor: str, name: str) -> None:
+        self._database.execute("UPDATE members SET name = ? WHERE visitor = ?", (name, visitor))
+
     def add_member(self, member: Member) -> None:
         values = (member.visitor, member.name, member.role, member.link_id)
         self._database.execute("INSERT OR IGNORE INTO members VALUES (?, ?, ?, ?)", values)

@@ -1,8 +1,9 @@
 """A job's rows with their answers. Here alone the job's answers meet the project's."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from seqgpt.codebook.answers import Answer
@@ -71,6 +72,24 @@ class Rows:
         """Today's names of the labels that the model chose among."""
         asked = (n for (name, _), n in self.job.label_ids.items() if name == question)
         return list(dict.fromkeys(map(self.labels.name_of, asked)))
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the project now asks otherwise than the job did. A rename is no change."""
+
+        def compared(question: Question, name_of: Callable[[str], str]) -> object:
+            if not isinstance(question, Choice):
+                return question
+            labels = dict(zip_longest(map(name_of, question.labels), question.definitions))
+            none = question.none and name_of(question.none)
+            return question.to_data() | {"labels": labels, "none": none}
+
+        def todays_name(question: str, label: str) -> str:
+            return self.labels.name_of(self.job.label_ids[question, label])
+
+        asked, now = self.job.spec.codebook.questions, self.state.settings.codebook.questions
+        as_asked = [compared(q, partial(todays_name, q.name)) for q in asked]
+        return as_asked != [compared(question, str) for question in now]
 
     def numbered(self, numbers: Sequence[int]) -> list[Row]:
         """In this order, and without those that are not answered yet."""
@@ -150,3 +169,15 @@ class Rows:
             if (in_project.name, in_project.kind) == (question.name, question.kind):
                 labels += in_project.outcomes
         return question.with_outcomes(list(dict.fromkeys(labels)))
+
+
+def spread_texts(job: Job, count: int) -> list[tuple[int, str]]:
+    """Some from all over its file, answered or not, each with the number of its first row."""
+    query = f"""
+        SELECT (SELECT min(number) FROM rows WHERE text_id = texts.id), {_SHOWN_BYTES}
+        FROM texts WHERE id >= ? AND NOT is_blank ORDER BY id LIMIT 1
+    """
+    ((first, last),) = job.select("SELECT min(id), (SELECT max(id) FROM texts) FROM texts")
+    starts = {first + (last + 1 - first) * at // count for at in range(count)}
+    found = {number: text for start in starts for number, text in job.select(query, start)}
+    return [(number, found[number].decode(errors="ignore")) for number in sorted(found)]

@@ -25,7 +25,7 @@ from seqgpt_webui.workspace.visitors import Visitor
 
 FORMAT_VERSION = 1
 MAX_PROJECT_BYTES = 32 * 2**20
-_MAX_NAME_CHARS = 80
+MAX_NAME_CHARS = 80
 _MAX_RETIRED = 5_000
 
 
@@ -136,8 +136,8 @@ class ProjectData(_Data):
 
 
 def validated_name(name: str) -> str:
-    if not (name.isprintable() and 0 < len(name.strip()) <= _MAX_NAME_CHARS):
-        raise InvalidInputError(messages.NAME_IT(limit=_MAX_NAME_CHARS))
+    if not (name.isprintable() and 0 < len(name.strip()) <= MAX_NAME_CHARS):
+        raise InvalidInputError(messages.NAME_IT(limit=MAX_NAME_CHARS))
     return name.strip()
 
 

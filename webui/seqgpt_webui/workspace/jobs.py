@@ -15,7 +15,7 @@ from seqgpt_webui.errors import ForbiddenError, NotFoundError
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering
 from seqgpt_webui.jobs.running import RunningJobs
-from seqgpt_webui.jobs.trial import Trial, check_job, try_rows
+from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.learning.answering import ProjectAnswering
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.answers import Answers
@@ -69,9 +69,9 @@ class Jobs:
         project: Project | None,
     ) -> Job:
         """A file that is run by itself gets a project with no name."""
-        return await self._start(
-            visitor, path, await _spec(path, choices, questions, project), project
-        )
+        codebook = codebook_for(questions, project.settings.codebook if project else None)
+        spec = await run_in_subprocess(READING(), Spec.resolve, path, path.name, codebook, choices)
+        return await self._start(visitor, path, spec, project)
 
     async def run_again(self, visitor: Visitor, job: Job) -> Job:
         """A new job on the same file, with its project's codebook and all that it has learnt."""
@@ -79,22 +79,20 @@ class Jobs:
         spec = replace(job.spec, codebook=job.project.settings.codebook)
         return await self._start(visitor, job.table.path, spec, job.project)
 
-    async def try_rows(
-        self,
-        path: Path,
-        choices: FileChoices,
-        questions: Sequence[Question],
-        project: Project | None,
-    ) -> tuple[Spec, Trial]:
+    async def try_texts(
+        self, codebook: Codebook, texts: Sequence[str], project: Project | None
+    ) -> list[Answers]:
+        """As a job would answer them. What a project has learnt holds for its own codebook only."""
+
         async def by_the_model(request: Request) -> list[Answers]:
             return [Answers(answers) for answers in (await self._answerer.ask(request)).results]
 
         answering: Answering = by_the_model
-        if project:
+        if project and project.settings.codebook == codebook:
             teacher = self._teachers.of(project)
             answering = ProjectAnswering(teacher, self._answerer.ask, may_skip=True)
-        spec = await _spec(path, choices, questions, project)
-        return spec, await try_rows(answering, path, spec)
+        requests = Request.split(codebook, texts, origin="job", use_cache=False)
+        return [answers for request in requests for answers in await answering(request)]
 
     def of(self, visitor: Visitor) -> list[Job | Damaged]:
         """The newest first, and those that are damaged last."""
@@ -186,10 +184,3 @@ class Jobs:
         if not registry.is_deleted(job):
             self._running.start(job)
         return job
-
-
-async def _spec(
-    path: Path, choices: FileChoices, questions: Sequence[Question], project: Project | None
-) -> Spec:
-    codebook = codebook_for(questions, project.settings.codebook if project else None)
-    return await run_in_subprocess(READING(), Spec.resolve, path, path.name, codebook, choices)

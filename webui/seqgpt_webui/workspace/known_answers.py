@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values, YesNo
 from seqgpt.errors import InvalidInputError
-from seqgpt_webui.evaluation.known import label_meant, split_cell
+from seqgpt_webui.evaluation.known import join_cell, label_meant, split_cell
 from seqgpt_webui.files.csv_writer import undefused, write_csv
 from seqgpt_webui.files.layout import fold
 from seqgpt_webui.files.table import Table
@@ -145,12 +145,6 @@ def _to_cells(question: Answerable, data: AnswerData | None) -> list[str]:
     if isinstance(question, Records):
         return [json.dumps(data.records, ensure_ascii=False)]
     if isinstance(question, Choice):
-        return [data.labels[0] if len(data.labels) == 1 else _joined(data.labels) or _NOTHING]
-    cells = [_joined(data.values.get(name, [])) for name in question.fields]
+        return [data.labels[0] if len(data.labels) == 1 else join_cell(data.labels) or _NOTHING]
+    cells = [join_cell(data.values.get(name, [])) for name in question.fields]
     return cells if any(cells) else [_NOTHING, *cells[1:]]
-
-
-def _joined(parts: list[str]) -> str:
-    """As JSON where a part has a semicolon itself."""
-    plain = "; ".join(parts)
-    return plain if split_cell(plain) == parts else json.dumps(parts, ensure_ascii=False)

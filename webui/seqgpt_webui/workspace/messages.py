@@ -4,7 +4,8 @@ from seqgpt.wording.phrase import Phrase, give_codes
 
 NAME_IT = Phrase("Give the project a name of up to {limit} characters.")
 CHANGED_ELSEWHERE = Phrase(
-    "The project's questions were changed elsewhere, so nothing was stored. Choose it again."
+    "The project's questions were changed elsewhere, so nothing was stored. Start from them as "
+    "they are now."
 )
 HAS_ITS_QUESTIONS = Phrase(
     "A project has its own questions, so give no labels, fields or codebook with it."
@@ -14,6 +15,9 @@ NOTHING_DELETED = Phrase(
     "Nothing of yours has been deleted under that id, or it has gone for good."
 )
 
+NAMES_SWAPPED = Phrase(
+    "“{name}” swaps its name with another label. Save one of them under a third name first."
+)
 OWNERS_ONLY = Phrase("Only an owner of the project can do that. You are a reviewer.")
 BAD_LINK = Phrase("This link does not open a project. It may have been revoked.")
 NO_SUCH_LINK = Phrase("The project has no such link.")

@@ -1,11 +1,15 @@
 """Making projects, finding them, and changing their settings and labels."""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.jobs.quota import Quota
@@ -20,12 +24,19 @@ from seqgpt_webui.store.project import Project, ProjectSettings
 from seqgpt_webui.store.repeats import Repeats, find_repeats
 from seqgpt_webui.subprocesses import run_in_subprocess
 from seqgpt_webui.workspace import archive, messages
-from seqgpt_webui.workspace.exchange import import_project, validated_name
+from seqgpt_webui.workspace.exchange import MAX_NAME_CHARS, import_project, validated_name
 from seqgpt_webui.workspace.registry import Registry, whole
 from seqgpt_webui.workspace.sharing import links_of
 from seqgpt_webui.workspace.status import ProjectStatus
 from seqgpt_webui.workspace.teachers import Teachers
 from seqgpt_webui.workspace.visitors import Visitor
+
+
+class Rename(NamedTuple):
+    question: str
+    old: str
+    # If the project has such a label already, in use or retired, the two are merged.
+    new: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,8 @@ class SettingsChange:
     skips: bool | None = None
     # Of the codebook as that person saw it. The change is refused if it is no longer so.
     stamp: str | None = None
+    # Labels of the old codebook that the new one has under other names.
+    renames: Sequence[Rename] = ()
 
 
 def change_settings(visitor: Visitor, project: Project, change: SettingsChange) -> None:
@@ -47,6 +60,8 @@ def change_settings(visitor: Visitor, project: Project, change: SettingsChange) 
         old = changing.before.settings
         if change.stamp not in (None, old.stamp):
             raise ConflictError(messages.CHANGED_ELSEWHERE())
+        for rename in in_safe_order(change.renames):
+            changing.rename_label(*rename)
         changing.set_settings(
             replace(
                 old,
@@ -56,6 +71,19 @@ def change_settings(visitor: Visitor, project: Project, change: SettingsChange) 
                 skips=old.skips if change.skips is None else change.skips,
             )
         )
+
+
+def in_safe_order(renames: Sequence[Rename]) -> list[Rename]:
+    """A name is given up before it is taken, or its two labels would be merged."""
+    waiting, ordered = list(renames), list[Rename]()
+    while waiting:
+        taken = {(rename.question, rename.old) for rename in waiting}
+        free = [rename for rename in waiting if (rename.question, rename.new) not in taken]
+        if not free:
+            raise InvalidInputError(messages.NAMES_SWAPPED(name=waiting[0].old))
+        ordered += free
+        waiting = [rename for rename in waiting if rename not in free]
+    return ordered
 
 
 def set_label(
@@ -79,6 +107,14 @@ def keep_answers(visitor: Visitor, job: Job, name: str) -> Project:
             raise ConflictError(messages.IN_A_PROJECT())
         changing.set_settings(replace(changing.before.settings, name=validated_name(name)))
     return job.project
+
+
+def name_after_file(visitor: Visitor, job: Job) -> None:
+    """For a project that outgrows its one file, if it has no name yet. It blocks."""
+    if not job.project.settings.name and visitor.owns(job.project):
+        stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
+        with suppress(ConflictError, InvalidInputError):  # named meanwhile, or by a blank
+            keep_answers(visitor, job, stem[:MAX_NAME_CHARS])
 
 
 class Projects:
@@ -111,6 +147,10 @@ class Projects:
         if isinstance(project, Project) and not self._registry.is_deleted(project):
             return project
         return None
+
+    def damaged_jobs_in(self, project: Project) -> list[Damaged]:
+        every = self._registry.all_jobs_in(project)
+        return [j for j in every if isinstance(j, Damaged) and not self._registry.is_deleted(j)]
 
     def jobs_in(self, project: Project) -> list[Job]:
         """The oldest first."""

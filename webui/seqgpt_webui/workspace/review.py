@@ -73,6 +73,20 @@ class Review:
                 raise ConflictError(messages.ANSWERED_ELSEWHERE(text=row.text[:60]))
             examples.take_back(example, of_job)
 
+    def undo(self, number: int) -> dict[str, AnswerData]:
+        """Takes back this visitor's own answers to the row, and no other's. Returns them."""
+        (row,) = self.answered_rows([number])
+        with changing_examples(self.job.project, self.rows.labels) as examples:
+            if not (example := examples.with_key(row.key)):
+                return {}
+            undone = {
+                name: example.answers[name]
+                for name, by in example.signatures.items()
+                if (by.job, by.visitor) == (self.job.id, self.visitor.id)
+            }
+            examples.take_back(example, undone)
+        return undone
+
     def last_checked(self) -> Row | None:
         """By this visitor."""
         with reading_examples(self.job.project) as examples:

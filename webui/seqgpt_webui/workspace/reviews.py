@@ -3,9 +3,10 @@
 import asyncio
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -39,19 +40,23 @@ class Dealt:
     reason: str
 
 
+class _Hand(NamedTuple):
+    reviewer_name: str
+    dealt_at: float
+    # Why each was dealt, by its example's key.
+    rows: dict[bytes, str]
+
+
 @dataclass
 class _Table:
-    """One project's reviewers, each with when they were dealt which examples' keys."""
+    """What each of one project's reviewers was last dealt."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
-    hands: dict[str, tuple[float, set[bytes]]] = field(default_factory=dict)
+    hands: dict[str, _Hand] = field(default_factory=dict)
 
-    def held_by_others(self, visitor_id: str) -> set[bytes]:
-        now, held = time.monotonic(), set[bytes]()
-        for who, (dealt_at, keys) in list(self.hands.items()):
-            if who != visitor_id and now - dealt_at < HELD_S:
-                held |= keys
-        return held
+    def hands_of_others(self, visitor_id: str) -> list[_Hand]:
+        since, hands = time.monotonic() - HELD_S, list(self.hands.items())
+        return [hand for who, hand in hands if who != visitor_id and hand.dealt_at > since]
 
 
 class Reviews:
@@ -60,20 +65,35 @@ class Reviews:
     def __init__(self, teachers: Teachers, answerer: Answerer) -> None:
         self._teachers, self._answerer = teachers, answerer
         self._tables: WeakKeyDictionary[Project, _Table] = WeakKeyDictionary()
+        self._encoding: dict[Job, asyncio.Task[None]] = {}
 
     async def deal(self, review: Review, order: Order, count: int) -> list[Dealt]:
         """Unchecked rows, in the place of those that this visitor was dealt before."""
-        table = self._tables.setdefault(review.job.project, _Table())
         if order == "teaching":
-            await asyncio.to_thread(_with_sample, review.job)
-            with suppress(LoadError, NotReadyError):  # the least sure rows will do
-                await encode_rows(review.job, self._answerer, of_sample=CANDIDATES)
-        return await asyncio.to_thread(_deal, table, review, order, count)
+            await self._encode_sample(review.job)
+        return await asyncio.to_thread(_deal, self._table(review), review, order, count, ())
 
-    def has_others(self, review: Review) -> bool:
-        """Whether anybody else holds rows of its project."""
-        table = self._tables.get(review.job.project)
-        return bool(table and table.held_by_others(review.visitor.id))
+    async def next_row(self, review: Review, order: Order, skipped: Sequence[int]) -> Dealt | None:
+        """As `deal`, but nobody waits for the encoder: until it is done, the least sure will do."""
+        job = review.job
+        if order == "teaching" and job not in self._encoding:
+            self._encoding[job] = encoding = asyncio.create_task(self._encode_sample(job))
+            encoding.add_done_callback(lambda _: self._encoding.pop(job))
+        dealt = await asyncio.to_thread(_deal, self._table(review), review, order, 1, skipped)
+        return next(iter(dealt), None)
+
+    def hold(self, review: Review, row: Row) -> Dealt:
+        """The row that this visitor is still at, or has gone back to."""
+        hands, visitor = self._table(review).hands, review.visitor
+        held = hands[visitor.id].rows.get(row.key) if visitor.id in hands else None
+        reason = held or reason_for(review.rows.codebook, row.answers)
+        hands[visitor.id] = _Hand(visitor.name, time.monotonic(), {row.key: reason})
+        return Dealt(row, reason)
+
+    def others(self, review: Review) -> list[str]:
+        """The names of whoever else holds rows of its project."""
+        hands = self._table(review).hands_of_others(review.visitor.id)
+        return [hand.reviewer_name for hand in hands if hand.rows]
 
     async def evidence(self, review: Review, target: float) -> Evidence:
         return await asyncio.to_thread(lambda: evidence(_with_sample(review.job), target))
@@ -81,17 +101,29 @@ class Reviews:
     async def rescore(self, job: Job) -> Rescored:
         return await rescore(job, self._answerer, self._teachers.of(job.project))
 
+    def _table(self, review: Review) -> _Table:
+        return self._tables.setdefault(review.job.project, _Table())
+
+    async def _encode_sample(self, job: Job) -> None:
+        await asyncio.to_thread(_with_sample, job)
+        with suppress(LoadError, NotReadyError):  # the least sure rows will do
+            await encode_rows(job, self._answerer, of_sample=CANDIDATES)
+
 
 def _with_sample(job: Job) -> Index:
     checking.draw_sample(index := Index(job))
     return index
 
 
-def _deal(table: _Table, review: Review, order: Order, count: int) -> list[Dealt]:
+def _deal(
+    table: _Table, review: Review, order: Order, count: int, skipped: Sequence[int]
+) -> list[Dealt]:
+    visitor, passed_over = review.visitor, {row.key for row in review.rows.numbered(skipped)}
     with table.lock:
-        taken = table.held_by_others(review.visitor.id)
+        taken = passed_over.union(*(hand.rows for hand in table.hands_of_others(visitor.id)))
         dealt = _waiting(_with_sample(review.job), order, count, taken)
-        table.hands[review.visitor.id] = (time.monotonic(), {item.row.key for item in dealt})
+        rows = {item.row.key: item.reason for item in dealt}
+        table.hands[visitor.id] = _Hand(visitor.name, time.monotonic(), rows)
     return dealt
 
 

@@ -39,6 +39,13 @@ def join(visitor: Visitor, project: Project | None, secret: str) -> Project:
     return project
 
 
+def show_name(visitor: Visitor, project: Project) -> None:
+    """In the list of members, which has the name that they came in with."""
+    if any(member.visitor == visitor.id for member in project.state.members):
+        with project.changing() as changing:
+            changing.rename_member(visitor.id, visitor.name)
+
+
 def revoke(visitor: Visitor, project: Project, link_id: int | None) -> None:
     """One link, or with None all. Those who came in by it are out, but for whoever revokes it."""
     visitor.require_owner(project)

@@ -8,7 +8,8 @@ from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import Project, Role
 from seqgpt_webui.workspace import messages
 
-_NAME_CHARS = 8
+_CODE_CHARS = 8
+MAX_CHOSEN_CHARS = 40
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,15 @@ class Visitor:
     is_admin: bool = False
 
     @classmethod
-    def with_key(cls, key: str) -> "Visitor":
+    def with_key(cls, key: str, chosen_name: str = "") -> "Visitor":
+        """Anybody can choose any name, so the start of their code stays beside it."""
         digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()
-        return cls(digest, digest[:_NAME_CHARS], key)
+        chosen = "".join(filter(str.isprintable, chosen_name)).strip()[:MAX_CHOSEN_CHARS]
+        return cls(digest, f"{chosen} ({digest[:4]})" if chosen else digest[:_CODE_CHARS], key)
+
+    @property
+    def chosen_name(self) -> str:
+        return self.name.rpartition(" (")[0] if self.key else self.name
 
     @classmethod
     def named(cls, name: str) -> "Visitor":

@@ -73,15 +73,8 @@ window.seqgpt = (() => {
     }
   }
 
-  // Gradio can send one event twice, as a dropdown's choice and its loss of focus are. The later
-  // reply would undo what the user did after the first, so both get the same one.
-  const underWay = new Map();
-  window.fetch = async (address, options) => {
-    if (!String(address).includes("/gradio_api/run/")) return fetchPatiently(address, options);
-    const { body } = options;
-    if (!underWay.has(body)) underWay.set(body, fetchPatiently(address, options).finally(() => underWay.delete(body)));
-    return (await underWay.get(body)).clone();
-  };
+  // Gradio has no setting for this. Its events and uploads would fail, and reload the page.
+  window.fetch = fetchPatiently;
 
   const remember = (name, value) => (document.cookie = `seqgpt_${name}=${value}; path=/; max-age=31536000; samesite=lax`);
   remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
@@ -108,6 +101,10 @@ window.seqgpt = (() => {
 
   return {
     root,
+    post(name, body, signal) {
+      const headers = { "Content-Type": "application/json" };
+      return fetch(new URL(`page/${seqgptPage.language}/${name}`, root), { method: "POST", headers, body: JSON.stringify(body), signal });
+    },
     async signIn(token) {
       const headers = { "Content-Type": "application/json" };
       await call("v1/admin/session", { method: "POST", headers, body: JSON.stringify({ token }) });

@@ -1,0 +1,178 @@
+"""The step Check."""
+
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import (
+    accessibility_faults,
+    box,
+    click,
+    downloaded_rows,
+    drop,
+    run_file,
+    seen,
+    settled,
+    step,
+)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+MOODS = "positive, negative"
+TEN_ROWS = "text\n" + "\n".join(f"I love it {n}" for n in range(10))
+_SELECT = """(words) => {
+  const passage = document.querySelector(".review .passage");
+  const nodes = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
+  while (!nodes.nextNode().data.includes(words));
+  const at = nodes.currentNode.data.indexOf(words);
+  getSelection().setBaseAndExtent(nodes.currentNode, at, nodes.currentNode, at + words.length);
+}"""
+
+
+def press(page, key, checked):
+    page.keyboard.press(key)
+    seen(page.locator("#checked"), f"{checked} checked")
+
+
+def select(page, words):
+    settled(page)
+    page.evaluate(_SELECT, words)
+    return seen(page.get_by_role("toolbar", name="Use as"))
+
+
+def test_all_of_a_rows_questions_by_keyboard_and_undo_as_far_as_one_likes(service, visit, tmp_path):
+    (source := tmp_path / "a.csv").write_text(TEN_ROWS)
+    drop(page := visit(service.url), source)
+    box(page, "Labels").fill("P\tpositive\nN\tnegative")
+    page.get_by_label("Kind of question").last.select_option("yes_no")
+    box(page, "Question").fill("Will they come again?")
+    page.locator("#start-job").click()
+    passage, texts = seen(page.locator(".review .passage")), []
+    expect(page.get_by_role("button", name="Confirm")).to_be_in_viewport(ratio=1)
+    assert accessibility_faults(page) == []
+    for checked, keys in enumerate(("22", "11", "12"), 1):
+        texts.append(passage.inner_text())
+        page.keyboard.type(keys)
+        press(page, "Enter", checked)
+    page.keyboard.press("s")
+    page.reload()
+    seen(page.locator(".review"))
+
+    page.keyboard.type("uu")
+    seen(page.locator("#checked"), "1 checked")
+    expect(passage).to_have_text(texts[1])
+    expect(page.locator(".review input:checked").last).to_have_value("yes")
+    rows = downloaded_rows(page)
+    checked = [(r["text"], r["label"], r["yes_no"]) for r in rows if r["source"] == "person"]
+    assert checked == [(texts[0], "N", "no")]
+    seen(page.locator("#gained"), "1 in 1 checked rows")
+    press(page, "Control+z", 0)
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_a_value_is_corrected_by_selecting_it(service, visit, tmp_path):
+    text = f"Ship it to Oslo or Bergen; ask Maria {MARKUP}\n"
+    page = run_file(visit(service.url), tmp_path / "a.txt", text, Fields="city, note [one]")
+    cities = page.get_by_role("textbox", name="city")
+    select(page, "Oslo")
+    page.keyboard.press("1")
+    expect(cities).to_have_value("Oslo")
+    select(page, "Berg").get_by_role("button", name="Add another city").click()
+    expect(cities.last).to_have_value("Bergen")
+    select(page, f"; ask Maria {MARKUP}").get_by_role("button", name="note").click()
+    expect(page.locator(".review mark")).to_have_text(["Oslo", "Bergen", f"; ask Maria {MARKUP}"])
+    click(page, "Remove Oslo")
+    expect(cities).to_have_count(1)
+    cities.fill("Rome")
+    seen(page.get_by_text("These words are not in the text."))
+    page.reload()
+    cities.press("Enter")
+    seen(page.locator(".review"), "Every row here has been checked")
+    step(page, "Findings")
+    expect(page.locator("#overview .name")).to_have_text(["Rome · 1", f"; ask Maria {MARKUP} · 1"])
+
+
+def test_only_the_row_on_screen_is_ever_answered(service, visit, tmp_path):
+    phone = {"viewport": {"width": 390, "height": 700}, "timezone_id": "Asia/Kathmandu"}
+    page = run_file(
+        visit(service.url, color_scheme="dark", **phone), tmp_path / "a.csv", TEN_ROWS, Labels=MOODS
+    )
+    card = page.locator(".review")
+    for part in (".passage", ".options", "[data-move=record]"):
+        expect(card.locator(part)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#threshold")).to_contain_text("Check the last 10")
+    (job,) = page.request.get(f"{service.url}/v1/jobs").json()["jobs"]
+
+    def checked():
+        settled(page)
+        return page.request.get(f"{service.url}/v1/jobs/{job['id']}/threshold").json()["checked"]
+
+    card.locator("[data-digit='1']").focus()
+    page.keyboard.press("ArrowDown")
+    assert checked() == 0
+
+    card.locator(".options label").first.hover()
+    for count in (1, 2):  # a double click, so slow that the next row is there for its second half
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        seen(page.locator("#frame"), "1 checked")
+    assert checked() == 1
+
+    row = card.locator("h2").inner_text().split()[-1]
+    review = f"{service.url}/v1/jobs/{job['id']}/review/{row}"
+    page.request.put(review, data={"labels": ["negative"]})
+    page.keyboard.press("1")
+    seen(page.locator("#check .said"), f"Row {row} was changed elsewhere")
+    assert downloaded_rows(page)[int(row) - 2]["label"] == "negative"
+
+    for name in ("Data", "Questions", "Check", "Findings", "Settings"):
+        step(page, name)
+        settled(page)
+        if name != "Check":
+            page.keyboard.press("1")
+        assert (checked(), page.evaluate("document.documentElement.scrollWidth")) == (2, 390)
+        assert accessibility_faults(page) == []
+    step(page, "Data")
+    began = datetime.fromtimestamp(job["created_at"], ZoneInfo("Asia/Kathmandu"))
+    expect(page.locator(".job .receipt")).to_contain_text(f"{began:%m-%d %H:%M:%S}")
+
+
+@pytest.mark.slow
+def test_a_random_sample_says_which_rows_can_be_accepted(service, visit, tmp_path):
+    rows = [
+        f"{['I love it', 'Never again'][n % 2]} {n},{['positive', 'negative'][n % 2]}"
+        for n in range(24)
+    ]
+    (source := tmp_path / "a.csv").write_text("\n".join(["text,truth", *rows]))
+    drop(page := visit(service.url), source)
+    page.get_by_role("link", name="Wrong column?").click()
+    page.get_by_label("Known answers").select_option("truth")
+    expect(page.get_by_role("link", name="Next: the questions")).to_have_attribute(
+        "href", re.compile("truth")
+    )
+    page.get_by_role("link", name="Next: the questions").click()
+    box(page, "Labels").fill(MOODS)
+    page.locator("#start-job").click()
+    card = seen(page.locator(".review"))
+    first = card.locator(".passage").inner_text()
+    press(page, card.locator(".options input:not(:checked)").first.get_attribute("data-digit"), 1)
+    page.get_by_label("Check these rows").select_option("random")
+    seen(card.locator(".reason"), "Drawn at random")
+    for checked in range(2, 22):
+        press(page, "Enter", checked)
+    seen(page.locator("#threshold"), "No rows can be accepted unseen")
+    page.get_by_label("Accuracy needed").fill("50")
+    page.get_by_label("Accuracy needed").press("Enter")
+    seen(page.locator("#threshold"), "Accept the 3 unchecked rows")
+
+    page.reload()
+    expect(page.get_by_label("Accuracy needed")).to_have_value("50")
+    seen(card.locator(".reason"), "Drawn at random")
+    page.locator("#learn").click()
+    seen(page.locator("#lesson"), "does not clearly help")
+    written = downloaded_rows(page)
+    assert [row["text"] for row in written if row["label"] != row["model_label"]] == [first]
+    step(page, "Findings")
+    expect(page.locator("#accuracy .confusion")).to_contain_text("negative")

@@ -1,0 +1,112 @@
+// The keys of Check, and correcting a value by selecting it in the text.
+(() => {
+  const openCard = () => (seqgpt.panels.check?.isOn ? document.querySelector("#check .review") : null);
+  const questionsOf = (card) => [...card.querySelectorAll("fieldset")];
+  // While the next row is on its way, a key would answer a row that nobody has seen.
+  let moving = 0;
+  let shownRow, lastBox, selected;
+
+  async function move(action) {
+    moving += 1;
+    await seqgpt.panels.check.ask({ do: action }).finally(() => (moving -= 1));
+  }
+
+  // With one choice and nothing else, picking its label is the whole answer.
+  function pick(card, box) {
+    box.click();
+    const [questions, question] = [questionsOf(card), box.closest("fieldset")];
+    const next = questions[questions.indexOf(question) + 1];
+    if (box.type === "radio" && questions.length === 1) move("record");
+    else if (box.type === "radio" && next) next.focus();
+    else question.focus({ preventScroll: true });
+  }
+
+  function useSelection(button) {
+    seqgpt.panels.check.ask({ ...JSON.parse(button.dataset.use), do: "select", value: selected, box: lastBox });
+    getSelection().removeAllRanges();
+  }
+
+  // A drag often ends a letter short. Chinese has no spaces to go by, and is taken as it is.
+  function inWholeWords(range, passage) {
+    const before = new Range();
+    before.setStart(passage, 0);
+    before.setEnd(range.startContainer, range.startOffset);
+    const text = passage.textContent;
+    let start = before.toString().length;
+    let end = start + range.toString().length;
+    const isInWord = (at) => at > 0 && /^(\d\d|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{2})$/u.test(text.slice(at - 1, at + 1));
+    if (start === end) return "";
+    while (isInWord(start)) start -= 1;
+    while (isInWord(end)) end += 1;
+    return text.slice(start, end).trim();
+  }
+
+  document.addEventListener("selectionchange", () => {
+    const [card, selection] = [openCard(), getSelection()];
+    const [bar, passage] = [card?.querySelector(".use-as"), card?.querySelector(".passage")];
+    if (!bar) return;
+    const isInText = passage.contains(selection.anchorNode) && passage.contains(selection.focusNode);
+    selected = isInText ? inWholeWords(selection.getRangeAt(0), passage) : "";
+    document.body.classList.toggle("is-selecting", Boolean(selected));
+    if (!selected) return;
+    const { left, bottom } = selection.getRangeAt(0).getBoundingClientRect();
+    document.body.style.setProperty("--selection-x", `${Math.max(8, Math.min(left, innerWidth - bar.offsetWidth - 8))}px`);
+    document.body.style.setProperty("--selection-y", `${Math.min(bottom + 24, innerHeight - bar.offsetHeight - 8)}px`);
+  });
+  // A press on the bar would otherwise end the selection.
+  document.addEventListener("pointerdown", (event) => event.target.closest?.(".use-as") && event.preventDefault());
+
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.matches?.(".review [data-box]")) return;
+    lastBox = JSON.parse(target.dataset.box);
+    const passage = openCard().querySelector(".passage");
+    const mark = passage.querySelector(`[data-slot="${lastBox.slice(0, 2).join("-")}"]`);
+    if (mark) passage.scrollTo({ top: mark.offsetTop - passage.clientHeight / 2 });
+  });
+
+  document.addEventListener("painted", ({ target }) => {
+    if (!target.closest("#check")) return;
+    const card = openCard();
+    const [before, row] = [shownRow, card?.dataset.row];
+    shownRow = row;
+    if (!card || row === before) return;
+    lastBox = undefined;
+    getSelection().removeAllRanges();
+    card.querySelectorAll(".passage, .answers").forEach((part) => part.scrollTo(0, 0));
+    (questionsOf(card)[0] ?? card).focus({ preventScroll: true });
+    if (card.getBoundingClientRect().top < 0 || card.getBoundingClientRect().bottom > innerHeight) document.querySelector("#frame .frame")?.scrollIntoView();
+  });
+  addEventListener("hashchange", () => (shownRow = undefined));
+
+  document.addEventListener("click", (event) => {
+    const control = event.target.closest?.(".review :is([data-move], [data-use], .options label)");
+    if (!control || event.target.matches("input")) return;
+    event.preventDefault();
+    // The second half of a double click would land on the next row.
+    if (event.detail > 1 || (moving && control.dataset.move !== "undo")) return;
+    if (control.dataset.move) move(control.dataset.move);
+    else if (control.dataset.use) useSelection(control);
+    else pick(openCard(), control.control);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    const [card, { target }, key] = [openCard(), event, event.key.toLowerCase()];
+    if (!card || event.repeat || event.isComposing || event.altKey) return;
+    const isWriting = target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+    const isCommand = event.ctrlKey || event.metaKey;
+    const { top, bottom } = card.getBoundingClientRect();
+    if (bottom < 80 || top > innerHeight - 80) return;
+    const question = target.closest("fieldset") ?? questionsOf(card)[0];
+    const offered = (selected ? card.querySelector(".use-as") : question)?.querySelector(`[data-digit="${key.replace(/\D/g, "")}"]`);
+
+    if (isWriting && key === "escape" && card.contains(target)) question.focus();
+    else if (isWriting && !(key === "enter" && target.matches(".review [data-box]"))) return;
+    else if (isCommand ? key === "z" : key === "u") move("undo");
+    else if (isCommand || moving) return;
+    else if (key === "enter" && !target.matches("button, a, summary")) card.dataset.row && move("record");
+    else if (key === "s" && card.querySelector("[data-move=skip]")) move("skip");
+    else if (offered && key.length === 1) selected ? useSelection(offered) : pick(card, offered);
+    else return;
+    event.preventDefault();
+  });
+})();

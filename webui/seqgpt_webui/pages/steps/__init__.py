@@ -1,0 +1,1 @@
+"""The Projects tab: the list, and a project's steps."""

@@ -1,0 +1,182 @@
+"""The step Check: one row with all its questions. Its keys are in `static/check.js`."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from seqgpt.codebook.questions import Choice, Records, Values
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.limits import MAX_LINES
+from seqgpt_webui.findings.browse import document_of
+from seqgpt_webui.jobs.summary import Summaries
+from seqgpt_webui.pages import review_words as words
+from seqgpt_webui.pages.highlight import segments
+from seqgpt_webui.pages.panel import Call, Reply
+from seqgpt_webui.pages.steps import data
+from seqgpt_webui.pages.steps.card import Boxes, Shown
+from seqgpt_webui.pages.steps.place import Place, open_project
+from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.rows import Row
+from seqgpt_webui.workspace.projects import set_label
+from seqgpt_webui.workspace.review import Review
+from seqgpt_webui.workspace.reviews import Dealt, Order
+
+RowNumber = Annotated[int, Field(ge=0, le=MAX_LINES)]
+
+
+class Checking(Place):
+    order: Literal["", "random"] = ""
+
+
+class _Card(BaseModel):
+    """The row as it was shown, with what has been made of its answers."""
+
+    job: str = ""
+    order: str = ""
+    row: RowNumber = 0
+    stamp: str = ""
+    # By the question's place.
+    answers: dict[int, Boxes] = {}
+    # The one that this visitor answered before it.
+    last: RowNumber = 0
+    skipped: list[RowNumber] = []
+
+
+class _Action(BaseModel):
+    do: str = ""
+    # The places of a question, of one of its fields, and of one of that field's values.
+    question: int = 0
+    field: int = 0
+    place: int = 0
+    value: str = ""
+    # Of a selected value: whether it goes beside the others, and the box that last had the cursor.
+    adds: bool = False
+    box: tuple[int, int, int] | None = None
+
+
+async def act_and_show(summaries: Summaries, call: Call) -> Reply | str:
+    if reply := await data.act_on_job(call):
+        return reply
+    job, at = (await open_project(call)).job, call.address(Checking)
+    if job and not job.progress.has_ended:
+        summary = await asyncio.to_thread(summaries.of, job)
+        return await asyncio.to_thread(data.render_job, call, job, summary=summary)
+    if not job or not answerable(job.spec.codebook):
+        return call.page.render("nothing_to_check", place=at, has_job=bool(job))
+    review = await asyncio.to_thread(Review, job, call.visitor)
+    card, action = call.form(_Card), call.action(_Action)
+    if card.job != job.id or (card.order != at.order and not action.do):
+        card = _Card()
+    try:
+        card, review = await asyncio.to_thread(_act, review, card, action)
+    except ConflictError as error:  # somebody else was quicker, and their answer is shown
+        html = await _render(call, review, card.model_copy(update={"stamp": "", "answers": {}}))
+        return call.says("bad", error.message, html)
+    return await _render(call, review, card)
+
+
+def _act(review: Review, card: _Card, action: _Action) -> tuple[_Card, Review]:
+    """A card with no row gets the next one."""
+    questions, moved_on = review.questions, _Card(skipped=card.skipped)
+    if action.do == "record" and card.row:
+        given = {q.name: card.answers.get(at, Boxes()).data(q) for at, q in enumerate(questions)}
+        review.record(card.row, given, card.stamp)
+        return moved_on, review
+    if action.do == "skip":
+        return _Card(skipped=[*card.skipped, card.row]), review
+    if action.do == "unskip":
+        return _Card(), review
+    if action.do == "undo" and card.last:
+        undone = review.undo(card.last)
+        (row,) = review.answered_rows([card.last])
+        answers = _boxes(review, row, undone)
+        return _Card(row=row.number, stamp=row.stamp, answers=answers, skipped=card.skipped), review
+    if action.do and 0 <= action.question < len(questions):
+        review = _correct(review, card.answers.setdefault(action.question, Boxes()), action)
+    return card, review
+
+
+def _correct(review: Review, boxes: Boxes, action: _Action) -> Review:
+    """Nothing is stored until the row is confirmed, but for a new label."""
+    question, value = review.questions[action.question], action.value.strip()
+    if isinstance(question, Choice) and action.do in ("pick", "add_label") and value:
+        if action.do == "add_label":
+            set_label(review.visitor, review.job.project, question.name, value)
+            review = Review(review.job, review.visitor)
+        boxes.labels = [*boxes.labels, value] if question.multi_label else [value]
+    elif isinstance(question, Values | Records) and 0 <= action.field < len(question.fields):
+        if action.do == "add_value":
+            boxes.add(question, action.field)
+        elif action.do == "remove_value":
+            boxes.remove(question, action.field, action.place)
+        elif action.do == "select":
+            place = boxes.add(question, action.field) if action.adds else None
+            if action.box and not action.adds and action.box[0] == action.question:
+                is_meant = isinstance(question, Records) or action.box[1] == action.field
+                place = action.box[2] if is_meant else None
+            boxes.put(question, action.field, value, place)
+    return review
+
+
+def _boxes(review: Review, row: Row, given: dict[str, AnswerData]) -> dict[int, Boxes]:
+    """The row's best answers, but for those that are given."""
+    return {
+        at: Boxes.of(question, given.get(question.name) or as_data(row.answers.best(question)))
+        for at, question in enumerate(review.questions)
+    }
+
+
+def _order_for(job: Job, chosen: str) -> Order:
+    """For a file by itself a correction mostly mends its own row, so the least sure gain most."""
+    if chosen == "random":
+        return "random"
+    settings = job.project.settings
+    teaches = settings.name and settings.learns and job.spec.codebook.of_kind(Choice)
+    return "teaching" if teaches else "doubtful"
+
+
+async def _render(call: Call, review: Review, card: _Card) -> str:
+    at, reviews = call.address(Checking), call.services.reviews
+    kept = await asyncio.to_thread(review.rows.numbered, [card.row])
+    dealt: Dealt | None
+    if kept and card.stamp in ("", kept[0].stamp):
+        dealt = reviews.hold(review, kept[0])
+    else:
+        order = _order_for(review.job, at.order)
+        dealt, card = (
+            await reviews.next_row(review, order, card.skipped),
+            _Card(skipped=card.skipped),
+        )
+    shown, spans, document = list[Shown](), [], ""
+    if dealt:
+        row = dealt.row
+        answers = _boxes(review, row, {}) | card.answers
+        shown = [Shown.of(q, answers[place], row) for place, q in enumerate(review.questions)]
+        spans = [
+            replace(span, field=f"{place}-{question.fields.index(span.field)}")
+            for place, (question, item) in enumerate(zip(review.questions, shown, strict=True))
+            if not isinstance(question, Choice)
+            for span in item.spans
+        ]
+        document = await asyncio.to_thread(document_of, review.job, row.number)
+    last = await asyncio.to_thread(review.last_checked)
+    return call.page.render(
+        "check_card",
+        place=at,
+        job=review.job,
+        row=dealt.row if dealt else None,
+        reason=dealt.reason if dealt else words.ALL_CHECKED(),
+        document=document,
+        shown=shown,
+        definitions={
+            q.name: q.wording for q in review.rows.state.settings.codebook.of_kind(Choice)
+        },
+        segments=segments(dealt.row.text, spans) if dealt else [],
+        last=last.number if last else 0,
+        skipped=card.skipped,
+        others=[] if dealt else reviews.others(review),
+        is_owner=call.visitor.owns(review.job.project),
+    )

@@ -1,0 +1,41 @@
+"""The top of the step Findings, and how the answers compare with known ones."""
+
+import asyncio
+
+from seqgpt_webui.findings.accuracy import against_known
+from seqgpt_webui.jobs.summary import Summaries
+from seqgpt_webui.messages import COUNTING
+from seqgpt_webui.pages.panel import Call
+from seqgpt_webui.pages.steps.place import open_project
+from seqgpt_webui.pages.steps.view import Scoped, is_growing
+from seqgpt_webui.store.answer_data import answerable
+from seqgpt_webui.subprocesses import run_in_subprocess
+
+
+async def show_overview(summaries: Summaries, call: Call) -> str:
+    opened, at = await open_project(call), call.address(Scoped)
+    will_grow = is_growing(call, opened)
+    job, codebook = opened.job, opened.project.settings.codebook
+    status = await asyncio.to_thread(call.services.projects.status, call.visitor, opened.project)
+    has_fields = job and at.of == "job" and any(q.kind == "values" for q in codebook.questions)
+    return call.page.render(
+        "overview",
+        place=at,
+        job=job,
+        is_growing=will_grow,
+        files=len(opened.jobs),
+        checked=status.examples,
+        can_check=bool(answerable(codebook)),
+        summary=await asyncio.to_thread(summaries.of, job) if job and has_fields else None,
+        caveats=await call.page.caveats(job.spec.codebook) if job else [],
+    )
+
+
+async def show_accuracy(call: Call) -> str:
+    job = (await open_project(call)).job
+    if not job or job.spec.known_column is None or call.address(Scoped).of != "job":
+        return ""
+    if not job.progress.has_ended:
+        return call.page.render("waiting")
+    counting = run_in_subprocess(COUNTING(), against_known, job)
+    return call.page.render("accuracy", accuracy=await call.while_wanted(counting))

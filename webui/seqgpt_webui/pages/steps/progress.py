@@ -1,0 +1,87 @@
+"""Beside the card of Check: how many rows are done, who else is at work, and what it has gained."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated, Literal
+from weakref import WeakKeyDictionary
+
+from pydantic import BaseModel
+
+from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
+from seqgpt_webui.findings.accuracy import Evidence, count_corrections
+from seqgpt_webui.jobs.columns import needs_certainty
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES
+from seqgpt_webui.learning.rescoring import can_learn, unlearn
+from seqgpt_webui.pages import review_words as words
+from seqgpt_webui.pages.panel import Blank, Call, Reply
+from seqgpt_webui.pages.steps import identity
+from seqgpt_webui.pages.steps.check import Checking
+from seqgpt_webui.pages.steps.place import open_project
+from seqgpt_webui.store.answer_data import answerable
+from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.workspace.review import Review
+
+
+class Aiming(Checking):
+    # The accuracy that is needed, in percent.
+    target: Annotated[float | None, Blank] = 90
+
+
+class _Action(BaseModel):
+    do: Literal["", "learn", "unlearn", "name"] = ""
+
+
+@dataclass(frozen=True)
+class _Counted:
+    # The job's and its project's revisions, and the target.
+    at: tuple[object, ...]
+    evidence: Evidence
+    compared: int
+    corrected: int
+
+
+class Progress:
+    def __init__(self) -> None:
+        # The panel looks again and again, for the others' answers.
+        self._counted = WeakKeyDictionary[Job, _Counted]()
+
+    async def act_and_show(self, call: Call) -> Reply | str:
+        job, action, page = (await open_project(call)).job, call.action(_Action), call.page
+        if not (job and answerable(job.spec.codebook)):
+            return ""
+        if not job.progress.has_ended:
+            return page.render("waiting")
+        notice = ""
+        if action.do == "name":
+            return await identity.choose_name(call)
+        if action.do == "learn":
+            lesson = await call.while_wanted(call.services.reviews.rescore(job))
+            notice = page.render("lesson", lesson=lesson)
+        elif action.do == "unlearn":
+            await unlearn(job)
+            notice = page.notice("good", words.UNLEARNED())
+        return Reply(await self._render(call, job), notice)
+
+    async def _render(self, call: Call, job: Job) -> str:
+        at, services = call.address(Aiming), call.services
+        review = await asyncio.to_thread(Review, job, call.visitor)
+        has_target = 0 < (share := (at.target or 0) / 100) <= 1
+        now = (job.revision, job.progress.ended_at, review.rows.state.revision, share)
+        if not (counted := self._counted.get(job)) or counted.at != now:
+            evidence = await services.reviews.evidence(review, share if has_target else 1.0)
+            corrections = await asyncio.to_thread(lambda: count_corrections(Index(job)))
+            counted = self._counted[job] = _Counted(now, evidence, *corrections)
+        return call.page.render(
+            "progress",
+            place=at,
+            visitor=call.visitor,
+            project=await asyncio.to_thread(services.projects.status, call.visitor, job.project),
+            counted=counted,
+            others=services.reviews.others(review),
+            has_target=has_target,
+            min_sample=MIN_SAMPLE,
+            min_examples=MIN_EXAMPLES,
+            threshold_column="certainty" if needs_certainty(job.spec.codebook) else "confidence",
+            can_learn=can_learn(job),
+        )
