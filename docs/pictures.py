@@ -11,20 +11,22 @@ from playwright.sync_api import expect, sync_playwright
 
 DOCS = Path(__file__).parent
 WORDS = {
-    "": ("en-US", "File", "Fewer", "Use as labels", "Split by", "date"),
-    ".zh": ("zh-CN", "文件", "更少", "用作标签", "分组依据", "日期"),
+    "": ("en-US", "Fewer", "Use as labels", "date"),
+    ".zh": ("zh-CN", "更少", "用作标签", "日期"),
 }
 
 
-def save(part, name):
-    part.screenshot(path=DOCS / "images" / f"{name}.png")
+def save(page, name, part=None):
+    page.wait_for_timeout(2000)
+    expect(page.locator("[data-busy]")).to_have_count(0)
+    (page.locator(part) if part else page).screenshot(path=DOCS / "images" / f"{name}.png")
 
 
 def first_screen(page):
     page.get_by_role("tab", name="Extract").click()
     text = "Maria Lopez of Northwind Traders opened a new shop in Lisbon on Monday."
     page.locator("#extract-text textarea").fill(text)
-    page.locator("#extract-fields textarea").fill("person, company, city, day")
+    page.locator("#extract-editor textarea").fill("person, company, city, day")
     page.locator("#extract-run").click()
     expect(page.locator("#extract-result mark").first).to_be_visible()
     save(page, "analyze")
@@ -34,26 +36,30 @@ def first_screen(page):
 
 
 def guide(page, suffix):
-    _, file, fewer, use, split, date = WORDS[suffix]
-    page.get_by_role("tab", name=file).click()
+    _, fewer, use, date = WORDS[suffix]
+    steps = page.locator(".steps a")
+    page.locator("[role=tab][data-tab-id=projects]").click()
     page.locator("#upload input[type=file]").set_input_files(DOCS / f"comments{suffix}.csv")
-    expect(page.locator("#preview")).to_contain_text("120")
+    steps.nth(0).click()
+    save(page, f"data{suffix}")
+    steps.nth(1).click()
     page.locator("#suggest-themes").click()
     expect((themes := page.locator(".theme")).first).to_be_visible()
     while (count := themes.count()) > 4:
         page.get_by_role("button", name=fewer, exact=True).click()
-        expect(
-            page.locator(f"#themes .theme:first-child:nth-last-child(-n+{count - 1})")
-        ).to_be_visible()
-    save(page.locator("#themes"), f"themes{suffix}")
+        expect(themes).not_to_have_count(count)
+    save(page, f"themes{suffix}", "#themes")
     page.get_by_role("button", name=use).click()
-    expect(page.locator("#file-labels-understood .name").first).to_be_visible()
+    expect(page.locator("#estimate")).to_be_visible()
+    page.locator("#frame").scroll_into_view_if_needed()
+    save(page, f"questions{suffix}")
     page.locator("#start-job").click()
-    expect(card := page.locator("form.review")).to_be_visible()
-    save(card, f"review{suffix}")
-    page.get_by_label(split).select_option(date)
-    expect(page.locator("#chart svg")).to_contain_text("2026-11")
-    save(page.locator("#chart"), f"chart{suffix}")
+    expect(page.locator(".review")).to_be_visible()
+    save(page, f"check{suffix}")
+    steps.nth(3).click()
+    page.locator("#pick-by").select_option(date)
+    expect(page.locator("#chart .drawing")).to_contain_text("2026-11")
+    save(page, f"chart{suffix}", "#chart")
 
 
 if __name__ == "__main__":
@@ -68,5 +74,4 @@ if __name__ == "__main__":
             expect(page.locator(".state.ready")).to_be_visible()
             if not suffix:
                 first_screen(page)
-                page.get_by_role("tab", name="Analyze").click()
             guide(page, suffix)

@@ -88,10 +88,61 @@ def test_a_value_is_corrected_by_selecting_it(service, visit, tmp_path):
     cities.fill("Rome")
     seen(page.get_by_text("These words are not in the text."))
     page.reload()
+    expect(cities).to_have_value("Rome")
+    click(page, "Undo")
+    expect(cities).to_have_count(2)
+    click(page, "Remove Oslo")
+    expect(cities).to_have_count(1)
+    cities.fill("Rome")
     cities.press("Enter")
     seen(page.locator(".review"), "Every row here has been checked")
     step(page, "Findings")
     expect(page.locator("#overview .name")).to_have_text(["Rome · 1", f"; ask Maria {MARKUP} · 1"])
+    page.get_by_role("link", name="Open in Check").click()
+    expect(seen(cities)).to_have_value("Rome")
+
+
+def test_a_row_stays_under_its_reviewer_whatever_others_do(service, visit, tmp_path):
+    page = run_file(visit(service.url), tmp_path / "a.csv", TEN_ROWS, Labels=MOODS, Fields="city")
+    at, heading = page.evaluate("seqgpt.address()"), page.locator(".review h2")
+    project, job = (f"{service.url}/v1/{kind}s/{at[kind]}" for kind in ("project", "job"))
+    page.goto(f"{service.url}/#check?project={at['project']}")
+    row = seen(heading).inner_text()
+    page.get_by_label("+ New label").press_sequentially("so so", delay=350)
+    expect(page.get_by_label("+ New label")).to_have_value("so so")
+
+    page.request.post(f"{job}/again")
+    rename = {"question": "label", "label": "bad", "in_place_of": "negative"}
+    page.request.post(f"{project}/labels", data=rename)
+    page.locator(".options label", has_text="negative").click()
+    expect(page.locator(".review input:checked")).to_have_value("bad")
+
+    theirs = {"labels": ["positive"], "values": {"city": ["Lima"]}}
+    page.request.put(f"{job}/review/{row.split()[-1]}", data=theirs)
+    box(page, "city").fill("Oslo")
+    settled(page)
+    expect(heading).to_have_text(row)
+    page.keyboard.press("Enter")
+    seen(page.locator("#check .said"), "was changed elsewhere")
+    expect(box(page, "city")).to_have_value("Lima")
+    click(page, "Undo")
+    expect(box(page, "city")).to_have_value("Oslo")
+
+
+def test_no_answer_is_confirmed_unseen(service, visit, tmp_path):
+    fields = ", ".join(f"field {n}" for n in range(12))
+    page = run_file(visit(service.url), tmp_path / "a.csv", TEN_ROWS, Fields=fields)
+    expect(box(page, "field 11")).not_to_be_in_viewport()
+    page.keyboard.press("Enter")
+    seen(box(page, "field 11"))
+    expect(page.locator("#checked")).to_have_text("0 checked")
+    press(page, "Enter", 1)
+
+    page.route("**/panels/**", lambda route: route.abort())
+    expect(page.locator("#frame")).to_contain_text("No answer came back")
+    expect(page.locator(".steps a")).to_have_count(4)
+    page.unroute_all()
+    expect(page.locator("#frame")).not_to_contain_text("No answer came back")
 
 
 def test_only_the_row_on_screen_is_ever_answered(service, visit, tmp_path):

@@ -41,6 +41,9 @@ def test_a_codebook_is_tried_saved_and_opened_again_beside_a_text(service, visit
     box(page, "Fields").fill("city")
     click(page, "Add types and definitions")
     page.get_by_label("Type 1").select_option("date")
+    for kind in ("yes_no", "choice", "values"):  # a change of mind loses nothing
+        page.get_by_label("Kind of question").last.select_option(kind)
+        settled(page)
     page.get_by_role("button", name="Add a question").dblclick()
     expect(page.locator("#questions .question")).to_have_count(3)
     page.get_by_label("Kind of question").last.select_option("yes_no")
@@ -131,6 +134,11 @@ def test_saving_says_what_it_does_to_the_answers(service, visit, tmp_path):
     box(page, "Label 3").fill("strange")
     click(page, "Save")
     seen(page.locator("#questions .said"), "Renaming gives it all the answers of “odd”")
+    box(page, "Label 3").fill("negative")
+    click(page, "Rename")
+    seen(page.locator("#questions .said"), "cannot be undone")  # that was not agreed to
+    box(page, "Label 3").fill("strange")
+    click(page, "Save")
     click(page, "Rename")
     seen(page.locator("#questions .said"), "Saved.")
     step(page, "Findings")
@@ -142,7 +150,7 @@ def test_saving_says_what_it_does_to_the_answers(service, visit, tmp_path):
     click(page, "Save and run the file")
     seen(page.locator("#questions .said"), "cannot be undone")
     click(page, "Merge them")
-    seen(page.locator("#frame"), "2 files")
+    expect(page.locator("#pick-job option")).to_have_count(2)
     seen(page.locator("#frame .job-state"), "Done")
     rows = downloaded_rows(page)
     assert [row["label"] for row in rows if row["source"] == "person"] == ["negative"]

@@ -4,7 +4,16 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.support.browser import accessibility_faults, box, click, drop, run_file, seen, step
+from tests.support.browser import (
+    accessibility_faults,
+    box,
+    click,
+    downloaded_rows,
+    drop,
+    run_file,
+    seen,
+    step,
+)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TEXTS = [
@@ -23,6 +32,7 @@ def test_from_no_labels_to_a_chart(service, visit, tmp_path):
     (source := tmp_path / "week1.csv").write_text(table(TEXTS))
     drop(page := visit(service.url), source)
     page.locator("#suggest-themes").click()
+    seen(page.locator("#themes .working, #themes .card").locator("visible=true").first)
     names = page.get_by_label("Theme's name")
     expect(names).to_have_count(3, timeout=90_000)
     seen(names.first)
@@ -70,7 +80,7 @@ def test_from_no_labels_to_a_chart(service, visit, tmp_path):
 
     step(page, "Questions")
     box(page, "Paste a text to try").fill("The soup was cold 3")
-    click(page, "Try")
+    click(page, "Try it")
     seen(page.locator("#tried-text"), f"{MARKUP} · person")
 
 
@@ -83,8 +93,12 @@ def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     expect(page.locator(".review input:checked")).to_have_value("food")
     click(page, "Confirm")
     seen(page.locator("#checked"), "1 checked")
+    expect(page.locator("#frame h2")).to_have_text("week1")
     page.get_by_role("link", name="Invite a colleague").click()
     click(page, "Share by a link")
+    box(page, "Your name, for your colleagues").fill("Bo")
+    page.keyboard.press("Enter")
+    seen(page.get_by_text("signed “Bo ("))
     link = seen(page.locator("#secret-link"), "#join=").inner_text()
     assert accessibility_faults(page) == []
 
@@ -106,7 +120,7 @@ def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     colleague = visit(link)
     assert seen(colleague.locator(".review .passage")).inner_text() != mine
     assert "join" not in colleague.url
-    box(colleague, "Your name, for your colleagues").fill(f"Ann {MARKUP}")
+    seen(box(colleague, "Your name, for your colleagues")).fill(f"Ann {MARKUP}")
     colleague.keyboard.press("Enter")
     seen(page.locator("#others"), f"Also checking: Ann {MARKUP}")
     colleague.locator(".review .options label").first.click()
@@ -115,7 +129,8 @@ def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     step(page, "Findings")
     click(page, "All files")
     expect(page.locator("#rows li")).to_have_count(9)
-    colleague.goto(page.url)
+    assert len(downloaded_rows(page)) == 9
+    colleague.goto(f"{page.url}&from_row=1.5")
     expect(colleague.locator("#rows li")).to_have_count(9)
     step(colleague, "Questions")
     seen(colleague.get_by_text("You are a reviewer"))

@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from seqgpt import InvalidInputError
@@ -34,6 +34,13 @@ DEFINED = [Entry("PAY", "a charge, or a refund"), Entry("SHP", "a late parcel")]
         'PAY\t"a charge,\nor a refund"\nSHP\ta late parcel',
         'label,definition\nPAY,"a charge, or a refund"\nSHP,a late parcel',
         "| Label | Meaning |\n|---|---|\n| PAY | a charge, or a refund |\n| SHP | a late parcel |",
+        "Intent\tDescription\nPAY\ta charge, or a refund\nSHP\ta late parcel",
+        "Theme\tCode\tDefinition\nx\tPAY\ta charge, or a refund\nx\tSHP\ta late parcel",
+        "| Intent | Use |\n|---|---|\n| PAY | a charge, or a refund |\n| SHP | a late parcel |",
+        "Label,Definition\nPAY,a charge, or a refund\nSHP,a late parcel",
+        "Reasons:\n1. **PAY:** a charge, or a refund\n2. **SHP:** a late parcel",
+        "PAY:\n  a charge, or a refund\nSHP:\n  a late parcel",
+        "PAY:a charge, or a refund\nSHP:a late parcel",
         "•\tPAY: a charge, or a refund\n•\tSHP: a late parcel",
     ],
 )
@@ -53,6 +60,10 @@ def test_definitions_are_read_however_they_are_written(typed):
         "1.\tlate parcel\n2.\tprice",
         "(a) late parcel\n(b) price",
         "1、late parcel\n2、price",
+        "1、late parcel 2、price",
+        "Reasons for leaving\n1. late parcel\n2. price",
+        "1. late parcel\n2. price\nprice",
+        "['late parcel', 'price']",
         "一、late parcel；\n二、price",
         "① late parcel\n② price",
         "• late parcel\n\t* price",
@@ -71,6 +82,7 @@ def test_headers_numbers_and_bullets_are_no_part_of_a_name(typed):
         ["1 star", "2.5 stars"],
         ["18 - 24", "25 - 34"],
         ["-1", "+1"],
+        ["code", "docs", "tests"],
         ["stars=4", "stars=5"],
         ["<=5", ">=6"],
         ["before 10:30", "after 10:30"],
@@ -87,6 +99,8 @@ def test_names_that_only_look_marked_stay_whole(names):
 
 def test_one_line_is_one_definition_and_a_code_may_be_a_number():
     assert read_pasted("PAY = a charge, or a refund", of_fields=False) == DEFINED[:1]
+    assert read_pasted("PAY\ta charge, or a refund", of_fields=False) == DEFINED[:1]
+    assert read_pasted("a - b\nc - 2 days late", of_fields=False)[1] == Entry("c", "2 days late")
     assert read_pasted("1\tpoor\n2\tgood", of_fields=False) == [
         Entry("1", "poor"),
         Entry("2", "good"),
@@ -116,6 +130,11 @@ def test_fields_may_be_called_what_a_header_is(typed):
     assert len(read_pasted(typed, of_fields=True)) == 3
 
 
+def test_a_column_of_types_has_only_types():
+    with pytest.raises(InvalidInputError, match="currency"):
+        read_pasted("Field\tType\ntotal\tcurrency", of_fields=True)
+
+
 WORDS = st.text('bcd ,;"\n:=中', min_size=1, max_size=12).map(lambda rest: f"x{rest}x")
 
 
@@ -127,6 +146,9 @@ def test_any_two_columns_of_a_spreadsheet_come_back(cells):
     ]
 
 
+@example("---\n---", False)
+@example('"\n"', False)
+@settings(max_examples=1000)
 @given(st.text('ab1.-•=:\t\n\r,|"[] ', max_size=30), st.booleans())
 def test_anything_is_read_or_refused(typed, of_fields):
     try:

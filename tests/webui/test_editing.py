@@ -57,6 +57,14 @@ def test_a_doubled_or_nameless_row_is_refused(rows):
         QuestionDraft(entries=entries).question("label")
 
 
+def test_a_pasted_name_that_is_in_the_table_adds_to_its_row():
+    row = EntryDraft(name="Total", type="money", one=True)
+    draft = QuestionDraft(kind="values", entries={"k0": row}, typed="total = the sum")
+    assert draft.question("fields") == Values(
+        {"Total": {"definition": "the sum", "type": "money", "one": True}}
+    )
+
+
 def test_a_setting_of_another_kind_is_left_behind():
     draft = QuestionDraft(kind="yes_no", typed="a, b", settings={"ask": "Is it?", "none": "x"})
     assert draft.question("q").outcomes == ("yes", "no")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from typing import get_args
 
 from seqgpt.codebook.names import SEPARATORS, Entry, json_list, split_labels
 from seqgpt.codebook.notation import (
@@ -12,6 +13,9 @@ from seqgpt.codebook.notation import (
     with_type,
     without_commas_in_types,
 )
+from seqgpt.errors import InvalidInputError
+from seqgpt.values.types import ValueType
+from seqgpt.wording import messages
 
 _LABEL_HEADING = re.compile(
     r"(label|categor(y|ie)|theme|code|class(e)?|topic)s?( names?)?"
@@ -37,15 +41,20 @@ _NUMBER = re.compile(
 _EQUALS = re.compile(r"(?<![<>=!])[=＝](?![=>])")
 _SPACED_EQUALS = re.compile(" = ")
 # Names have these too, as in `hardware: screen` and `18 - 24`.
-_COLON = re.compile(r"(?<=\S) ?(?::(?: |$)|：)")
-_DASH = re.compile(r"(?<=\S) [-–—]{1,2} (?!\W?\d)|——")
+_COLON = re.compile(r"(?<=\S) ?(?::(?: |$)|：)|(?<=[^\W\d]):(?=[^\s/]+ \S|[\u3400-\u9fff])")
+_DASH = re.compile(r"(?<=[^\d\s]) [-–—]{1,2} |(?<=\d) [-–—]{1,2} (?!\W?\d)|——")
 _RULE = re.compile(r"[-:| ]*-{3}[-:| ]*")  # under the header of a Markdown table
+_NEXT_NUMBER = re.compile(r" +(?=[(（]?\d{1,2}(?:[)）、]|[.．](?!\d)))")
+_QUOTED_LIST = re.compile(r"\s*\[\s*'.*'\s*,?\s*\]\s*", re.DOTALL)  # as Python prints one
 
 
 def read_pasted(typed: str, *, of_fields: bool) -> list[Entry]:
     """Each with any definition, and a field with any type. Headers and list marks are left out."""
     if (names := json_list(typed)) is not None:
         return [Entry(name.strip()) for name in dict.fromkeys(names) if name.strip()]
+    if _QUOTED_LIST.fullmatch(typed):
+        typed = "\n".join(re.findall("'([^']*)'", typed))
+    typed = typed.replace("**", "")
     if of_fields:
         refuse_misspelt_types(typed)
         typed = without_commas_in_types(typed)
@@ -56,18 +65,30 @@ def read_pasted(typed: str, *, of_fields: bool) -> list[Entry]:
 
 def _as_table(typed: str, heading: re.Pattern[str]) -> list[list[str]]:
     """Rows of a name, a definition and a type, if it has columns. Only tabs need no header."""
+    first_line = next(iter(typed.strip().splitlines()), "")
     for separator in "\t|,;":
         header, *rows = _cells(typed, separator) or [[]]
-        goes_on = separator in ",;" and header[-1:] == [""]  # a list, on its next line
-        if rows and not goes_on and (columns := _columns(header, heading)):
-            picked = [[_cell(row, at) for at in columns] for row in rows]
-            return [row for row in picked if any(row)]
+        # Commas with spaces, or one at the end, are those of somebody's list.
+        is_list = separator in ",;" and (f"{separator} " in first_line or header[-1:] == [""])
+        if rows and not is_list and (columns := _columns(header, rows, heading)):
+            whole = (_with_width(row, len(header), f"{separator} ") for row in rows)
+            return _picked(list(whole), columns, of_fields=heading is _FIELD_HEADING)
+    if "|" in first_line and any(map(_RULE.fullmatch, typed.splitlines())):
+        return [row[1:] if not row[0] else row for row in _cells(typed, "|")[1:]]
     rows = _cells(typed, "\t")
-    has_columns = any(len(row) > 1 for row in rows)
-    has_line_break = len(rows) < len([line for line in typed.splitlines() if line.strip()])
-    if not (has_line_break or (has_columns and len(rows) > 1)):
+    if len(rows) == 1 and len(rows[0]) == 2 and _is_defined(*rows[0]):
+        return rows
+    has_columns = len(rows) > 1 and any(len(row) > 1 for row in rows)
+    lines = [line for line in typed.splitlines() if line.strip() and not _RULE.fullmatch(line)]
+    if not (has_columns or 0 < len(rows) < len(lines)):  # or a cell with a line break
         return []
     return rows[1:] if heading.fullmatch(rows[0][0]) and rows[1:] else rows
+
+
+def _is_defined(first: str, second: str) -> bool:
+    """Whether two cells in a row are a name and its definition, rather than two names."""
+    more_words = len(second.split()) - len(first.split())
+    return more_words > 1 or (first.isupper() and not second.isupper() and more_words > 0)
 
 
 def _cells(typed: str, separator: str) -> list[list[str]]:
@@ -80,19 +101,44 @@ def _cells(typed: str, separator: str) -> list[list[str]]:
     return [row for row in tidied if any(row) and not _RULE.fullmatch("".join(row))]
 
 
-def _columns(header: Sequence[str], heading: re.Pattern[str]) -> list[int | None]:
+def _columns(
+    header: Sequence[str], rows: list[list[str]], heading: re.Pattern[str]
+) -> list[int | None]:
     """Where a header has the name, the definition and the type. Empty if it is no header."""
 
     def places(pattern: re.Pattern[str]) -> list[int]:
-        return [at for at, cell in enumerate(header) if pattern.fullmatch(cell.strip("*: "))]
+        return [at for at, cell in enumerate(header) if pattern.fullmatch(cell.strip(": "))]
+
+    def unfitness(at: int) -> tuple[bool, bool]:
+        """A column of groups has a name twice, and one of numbers only counts the rows."""
+        cells = [_cell(row, at) for row in rows]
+        return len(set(cells)) < len(cells), all(map(str.isdigit, cells))
 
     definitions, types = places(_DEFINITION_HEADING), places(_TYPE_HEADING)
     names = sorted(places(heading) + places(_NAME_HEADING))
     if not definitions:  # as in `code, label`
         names, definitions = names[:1], names[1:]
+    elif not names:
+        names = [at for at, cell in enumerate(header) if cell and at not in definitions + types]
     if not (names and (definitions or types)):
         return []
-    return [names[-1], next(iter(definitions), None), next(iter(types), None)]
+    return [min(names, key=unfitness), next(iter(definitions), None), next(iter(types), None)]
+
+
+def _with_width(row: list[str], width: int, separator: str) -> list[str]:
+    """The last cell may have held the separator, with no quotes around it."""
+    return [*row[: width - 1], separator.join(filter(None, row[width - 1 :]))]
+
+
+def _picked(
+    rows: list[list[str]], columns: list[int | None], *, of_fields: bool
+) -> list[list[str]]:
+    picked = [[_cell(row, at) for at in columns] for row in rows]
+    for _, _, kind in picked:
+        if of_fields and kind and not TYPE_WORDS.fullmatch(kind):
+            kinds = ", ".join(get_args(ValueType))
+            raise InvalidInputError(messages.NO_SUCH_TYPE(written=kind[:40], types=kinds))
+    return [row for row in picked if any(row)]
 
 
 def _cell(row: Sequence[str], at: int | None) -> str:
@@ -100,23 +146,35 @@ def _cell(row: Sequence[str], at: int | None) -> str:
 
 
 def _items(typed: str, heading: re.Pattern[str]) -> list[str]:
-    """Those of a list, with its title left out."""
     lines = [line.strip() for line in typed.splitlines() if line.strip()]
-    title, *after = _COLON.split(lines[0], maxsplit=1) if lines else [""]
-    if (after == [""] and lines[1:] and not any(map(_COLON.search, lines[1:]))) or (
-        heading.fullmatch(title) and not after and lines[1:]
-    ):
-        lines = lines[1:]
-    elif heading.fullmatch(title) and after and not lines[1:]:
-        lines = after
+    if len(lines) == 1 and _NUMBER.match(lines[0]):
+        lines = [line.strip(SEPARATORS) for line in _NEXT_NUMBER.split(lines[0])]
+    if len(lines) > 3 and all(line.endswith((":", "：")) for line in lines[::2]):
+        lines = [" ".join(lines[at : at + 2]) for at in range(0, len(lines), 2)]
+    lines = _without_title(lines, heading)
     if not any(_EQUALS.search(line) or _COLON.search(line) for line in lines):
         is_defined = all(map(_DASH.search, lines))
-        is_marked = len(lines) > 1 and all(_BULLET.match(x) or _NUMBER.match(x) for x in lines)
-        if not (is_defined or is_marked):
+        if not (is_defined or (len(lines) > 1 and all(map(_is_marked, lines)))):
             return split_labels("\n".join(lines))
     if len(lines) == 1:
         return _split_definitions(lines[0])
     return [line.rstrip(SEPARATORS + " ") for line in lines]
+
+
+def _without_title(lines: list[str], heading: re.Pattern[str]) -> list[str]:
+    first, *rest = lines or [""]
+    title, *after = _COLON.split(first, maxsplit=1)
+    if not rest:
+        return after if after and heading.fullmatch(title) else lines
+    # In lower case, `code` or `theme` is as likely a label.
+    is_heading = heading.fullmatch(first) and first not in ("code", "theme", "topic", "class")
+    leads_a_list = len(rest) > 1 and all(map(_is_marked, rest)) and not _is_marked(first)
+    ends_in_colon = after == [""] and not any(map(_COLON.search, rest))
+    return rest if is_heading or leads_a_list or ends_in_colon else lines
+
+
+def _is_marked(line: str) -> bool:
+    return bool(_BULLET.match(line) or _NUMBER.match(line))
 
 
 def _split_definitions(line: str) -> list[str]:
@@ -136,10 +194,7 @@ def _without_marks(rows: list[list[str]]) -> list[list[str]]:
     """Bullets, and numbers if the list is numbered. A bare number beside a text is its code."""
     if all(len(row) > 2 and row[0].isdigit() and not TYPE_WORDS.fullmatch(row[2]) for row in rows):
         rows = [row[1:] if row[2] else row for row in rows]
-    is_numbered = len(rows) > 1 and all(
-        _NUMBER.match(words) or _BULLET.match(words)
-        for words in (" ".join(row).strip() for row in rows)
-    )
+    is_numbered = sum(_is_marked(" ".join(row).strip()) for row in rows) >= max(2, len(rows) / 2)
     marks = (_BULLET, _NUMBER) if is_numbered else (_BULLET,)
     unmarked = []
     for row in rows:
@@ -157,7 +212,6 @@ def _entries(rows: list[list[str]], *, of_fields: bool) -> list[Entry]:
         words = more[0] if more else ""
         if not any(more) and (found := sign.search(name, 1)):
             name, words = name[: found.start()].strip(), name[found.end() :].strip()
-        name = name.removeprefix("**").removesuffix("**")
         entries.append(_field(name, words, more[1:]) if of_fields else Entry(name, words))
     return entries
 

@@ -56,6 +56,10 @@ class Trends:
     repeats: int
 
 
+def load() -> None:
+    """A child process that has run this has imported what a chart needs, which takes a second."""
+
+
 def trends(
     scope: Scope, split: Split, *, by_job: bool = False, order: Order | None = None
 ) -> Trends:

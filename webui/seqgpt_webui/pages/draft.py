@@ -103,21 +103,23 @@ class QuestionDraft(BaseModel):
             return not self.target
         has_entries = any(e.name.strip() or e.definition.strip() for e in self.entries.values())
         is_listed = self.has_list and (has_entries or bool(self.typed.strip()))
-        return not (is_listed or str(self.settings.get("ask", "")).strip())
+        asks = not self.has_fields and str(self.settings.get("ask", "")).strip()
+        return not (is_listed or asks)
 
     def typed_entries(self) -> list[Entry]:
         return read_pasted(self.typed, of_fields=self.has_fields)
 
     def add(self, entries: list[Entry]) -> None:
-        """To the table. A name that is there already is given the new definition and type."""
-        rows = {row.name.strip(): row for row in self.entries.values()}
+        """To the table. A name that is there, in any case, is given the new definition and type."""
+        rows = {row.name.strip().casefold(): row for row in self.entries.values()}
         self.entries = {k: row for k, row in self.entries.items() if row != EntryDraft()}
         for entry in entries:
-            if not (row := rows.get(entry.name)):
+            if not (row := rows.get(entry.name.casefold())):
                 self.entries[new_key()] = EntryDraft(**entry._asdict())
             elif entry != Entry(entry.name):
                 row.definition = entry.definition or row.definition
-                row.type, row.one = entry.type, entry.one
+                if entry.type != "text" or entry.one:
+                    row.type, row.one = entry.type, entry.one
 
     def question(self, name: str) -> Question:
         given: dict[str, Any] = {"name": name, "source": self.source, "target": self.target}

@@ -51,7 +51,8 @@ class Offers:
     # Each is a value, and its words.
     sources: list[tuple[str, str]] = field(default_factory=list)
     targets: list[tuple[str, str]] = field(default_factory=list)
-    starts: list[tuple[str, str]] = field(default_factory=list)
+    ready: list[tuple[str, str]] = field(default_factory=list)
+    projects: list[tuple[str, str]] = field(default_factory=list)
 
 
 def ready_codebook(name: str, language: str) -> Codebook:
@@ -110,12 +111,12 @@ async def offers_for(call: Call) -> Offers:
     page, model = call.page, await served_model(call)
     tasks = model.tasks if model else ModelInfo.tasks
     sources = _languages(page, model.source_languages if model else ())
-    starts = [(name, page.say(title)) for name, title in READY.items()]
     return Offers(
         [name for name, kind in KINDS.items() if kind.task in tasks],
         sources if len(sources) == 1 else [(AUTO, page.say(DETECT)), *sources],
         _languages(page, model.target_languages if model else ()),
-        starts + await asyncio.to_thread(_own_codebooks, call),
+        [(name, page.say(title)) for name, title in READY.items()],
+        await asyncio.to_thread(_own_projects, call),
     )
 
 
@@ -182,12 +183,12 @@ async def _codebook_named(call: Call, name: str) -> Codebook:
     return call.services.projects.get(call.visitor, name).settings.codebook
 
 
-def _own_codebooks(call: Call) -> list[tuple[str, str]]:
-    """The visitor's projects, and then the files that they last ran by themselves."""
+def _own_projects(call: Call) -> list[tuple[str, str]]:
+    """Those that last had a file first. One with no name goes by its file."""
     named = {p.id: p.settings.name for p in call.services.projects.of(call.visitor)}
     jobs = [job for job in call.services.jobs.of(call.visitor) if isinstance(job, Job)]
-    alone = {job.project.id: job.spec.file_name for job in jobs if job.project.id not in named}
-    return [*named.items(), *list(alone.items())[:_RECENT_OFFERED]]
+    recent = {job.project.id: job.spec.file_name for job in jobs[:_RECENT_OFFERED]}
+    return list((recent | named).items())
 
 
 def _languages(page: Page, codes: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -19,7 +19,9 @@ from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
+from seqgpt_webui.findings import trends
 from seqgpt_webui.languages import ENGLISH, LANGUAGES, Language, in_words
+from seqgpt_webui.messages import PREPARING
 from seqgpt_webui.pages import analyze, diagnostics, fit, project_words, words
 from seqgpt_webui.pages.client_api import build_client_api
 from seqgpt_webui.pages.page import Page, path_of
@@ -27,6 +29,7 @@ from seqgpt_webui.pages.steps import tab
 from seqgpt_webui.pages.steps.identity import PersonalLink
 from seqgpt_webui.pages.theme import THEME
 from seqgpt_webui.services import Services
+from seqgpt_webui.subprocesses import run_in_subprocess
 from seqgpt_webui.workspace import sharing
 
 _TASK_TABS: dict[type[Question], Phrase] = {
@@ -144,7 +147,9 @@ def _build(page: Page) -> gr.Blocks:
         html = page.render("status", status=status, was_ready=page.services.gateway.was_ready)
         return html, gr.skip() if offered == known else offered
 
-    async def load_encoder() -> None:
+    async def warm_up() -> None:
+        """While the visitor is still typing."""
+        await run_in_subprocess(PREPARING(), trends.load)
         await fit.load_encoder(page.services.gateway)
 
     blocks = gr.Blocks(
@@ -177,7 +182,7 @@ def _build(page: Page) -> gr.Blocks:
         ticking = [blocks.load, gr.Timer(_STATUS_EVERY_S).tick]
         page.on(ticking, status_bar, [offered], [status, offered])
         page.on([gr.Timer(_PANELS_EVERY_S).tick], None, [], [], js="() => { seqgpt.tick(); }")
-        page.on([blocks.load], load_encoder, [], [])
+        page.on([blocks.load], warm_up, [], [])
     return blocks
 
 

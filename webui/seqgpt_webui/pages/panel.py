@@ -54,7 +54,12 @@ class Call:
         return self.page.services
 
     def address(self, model: type[M]) -> M:
-        return model.model_validate(self.sent.address)
+        """A key with a senseless value is passed over, since a reload would only repeat it."""
+        try:
+            return model.model_validate(self.sent.address)
+        except ValidationError as error:
+            wrong = {problem["loc"][0] for problem in error.errors()}
+        return model.model_validate({k: v for k, v in self.sent.address.items() if k not in wrong})
 
     def form(self, model: type[M]) -> M:
         return model.model_validate(self.sent.form)
@@ -77,10 +82,12 @@ class Call:
 class Reply:
     # None leaves what is shown, with whatever has been typed there.
     html: str | None = None
-    # It stands above that until the next action, or until the address changes.
-    notice: str = ""
+    # It stands above that until the next action, or until the address changes. None leaves it.
+    notice: str | None = ""
     # An address to go on to.
     go: str = ""
+    # It takes the present one's place in the history.
+    is_redirect: bool = False
     # For the text box beside the panel, which the event `fill` tells.
     text: str | None = None
     # The quick part has come first, and the panel should look again at once for the rest.
@@ -101,6 +108,7 @@ class Panel:
         screens: Sequence[str],
         at: type[BaseModel] | None = None,
         keeps: Literal["form", "answer"] | None = None,
+        kept_by: Sequence[str] = (),
         reads: "Panel | None" = None,
         html: str = "",
         can_stop: bool = False,
@@ -108,7 +116,7 @@ class Panel:
         """It is asked whenever one of its `screens` opens, or a key of the address `at` changes.
 
         The browser `keeps` a form, which is also sent as it is typed, or an answer, which is then
-        asked for by a click alone.
+        asked for by a click alone. It keeps one for each value of the address's keys `kept_by`.
         """
         self._page, self._answering, self.name = page, answering, name
         page.panels[name] = self._respond
@@ -117,6 +125,7 @@ class Panel:
             "screens": list(screens),
             "keys": list(at.model_fields) if at else [],
             "keeps": keeps,
+            "keptBy": list(kept_by),
             "reads": reads.name if reads else None,
             "noReply": page.say(words.NO_REPLY),
         }

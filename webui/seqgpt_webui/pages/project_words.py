@@ -174,7 +174,6 @@ KNOWN_BY_BROWSER = Phrase(
     "This browser is your key. Keep your personal link to come back from another."
 )
 YOUR_NAME = Phrase("Your name, for your colleagues")
-USE_NAME = Phrase("Use this name")
 STEPS = Phrase("Steps")
 STEP_DATA = Phrase("Data")
 STEP_QUESTIONS = Phrase("Questions")
@@ -195,7 +194,6 @@ NOT_A_MEMBER = Phrase(
 ALREADY_RUN = Phrase("This file has been run.")
 TO_ITS_PROJECT = Phrase("Open its project")
 IS_OUTDATED = Phrase("The questions have changed since this file was run.")
-RUN_AGAIN_IN_DATA = Phrase("Run it again, under Data")
 DOWNLOAD_ANSWERS = Phrase("Download with the answers")
 
 # Settings
@@ -221,3 +219,10 @@ COMMONEST_VALUES = Phrase("The commonest values")
 SUGGESTED_THEMES = Phrase("Suggested themes")
 MORE_THEMES = Phrase("Suggest more labels")
 THEMES_HINT = Phrase("Give each a name that you would use, and drop those of no interest.")
+OPEN_IN_CHECK = Phrase("Open in Check")
+DOWNLOAD_ALL = Phrase("Download all the files as one")
+SOME_OUTDATED = Phrase(
+    "These were run with earlier questions, so their answers may not compare: {names}. "
+    "Run them again under Data."
+)
+SHARE_OF_ROWS = Phrase("Share")

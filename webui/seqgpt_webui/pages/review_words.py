@@ -63,7 +63,7 @@ RECORD_NUMBER = Phrase("Record {number}")
 NOT_IN_TEXT = Phrase("These words are not in the text.")
 
 # Progress
-COUNT_LEFT = Phrase("{count} left")
+COUNT_LEFT = Phrase("{count} left in this file")
 ALSO_CHECKING = Phrase("Also checking: {names}")
 CHECKING_ALONE = Phrase("Nobody else is checking.")
 INVITE = Phrase("Invite a colleague")
@@ -74,3 +74,5 @@ NOTHING_GAINED = Phrase(
 CORRECTED_SO_FAR = Phrase("Wrong answers put right: {corrected} in {count} checked rows.")
 LEARNING_IN = Phrase("Check {count} more, and the other rows can learn from them.")
 WHAT_CHANGED = Phrase("What has changed")
+AS_WELL = Phrase("+ as well")
+ALL_REMEMBERED = Phrase("The answers that were checked earlier have been carried over.")

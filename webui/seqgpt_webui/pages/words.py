@@ -66,7 +66,9 @@ SHORTCUT = Phrase("Shift+Enter runs it")
 OPEN_DOCUMENT = Phrase("Open a document")
 ON_PAGE = Phrase("page {number}")
 TRY = Phrase("Try")
-CLASSIFY_EMPTY = Phrase("Give a text and two or more labels, or try an example.")
+CLASSIFY_EMPTY = Phrase(
+    "Give a text and two or more labels, or try an example. A whole file goes under Projects."
+)
 EXTRACT_EMPTY = Phrase("Give a text and name what to find in it, or try an example.")
 GENERATE_EMPTY = Phrase("The model's own words appear here.")
 WORKING = Phrase("Working…")

@@ -110,7 +110,7 @@ def keep_answers(visitor: Visitor, job: Job, name: str) -> Project:
 
 
 def name_after_file(visitor: Visitor, job: Job) -> None:
-    """For a project that outgrows its one file, if it has no name yet. It blocks."""
+    """For a project that is more than one run of a file, if it has no name yet. It blocks."""
     if not job.project.settings.name and visitor.owns(job.project):
         stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
         with suppress(ConflictError, InvalidInputError):  # named meanwhile, or by a blank

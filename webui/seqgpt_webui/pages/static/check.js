@@ -6,6 +6,21 @@
   let moving = 0;
   let shownRow, lastBox, selected;
 
+  // Nobody confirms what they have not had in view: Confirm first turns to the answers below.
+  let seenDownTo = 0;
+  function hasUnseenAnswers(card) {
+    const list = card.querySelector(".answers");
+    const last = [...list.querySelectorAll("legend, label:has(:checked), [data-box]")].pop();
+    seenDownTo = Math.max(seenDownTo, list.scrollTop + list.clientHeight);
+    return last.getBoundingClientRect().top - list.getBoundingClientRect().top + list.scrollTop + 16 > seenDownTo;
+  }
+  document.addEventListener("scroll", ({ target }) => target.matches?.(".review .answers") && hasUnseenAnswers(openCard()), true);
+
+  function confirmRow(card) {
+    if (hasUnseenAnswers(card)) card.querySelector(".answers").scrollTo(0, seenDownTo - 60);
+    else move("record");
+  }
+
   async function move(action) {
     moving += 1;
     await seqgpt.panels.check.ask({ do: action }).finally(() => (moving -= 1));
@@ -70,7 +85,7 @@
     const [before, row] = [shownRow, card?.dataset.row];
     shownRow = row;
     if (!card || row === before) return;
-    lastBox = undefined;
+    [lastBox, seenDownTo] = [undefined, 0];
     getSelection().removeAllRanges();
     card.querySelectorAll(".passage, .answers").forEach((part) => part.scrollTo(0, 0));
     (questionsOf(card)[0] ?? card).focus({ preventScroll: true });
@@ -84,7 +99,8 @@
     event.preventDefault();
     // The second half of a double click would land on the next row.
     if (event.detail > 1 || (moving && control.dataset.move !== "undo")) return;
-    if (control.dataset.move) move(control.dataset.move);
+    if (control.dataset.move === "record") confirmRow(openCard());
+    else if (control.dataset.move) move(control.dataset.move);
     else if (control.dataset.use) useSelection(control);
     else pick(openCard(), control.control);
   });
@@ -103,7 +119,7 @@
     else if (isWriting && !(key === "enter" && target.matches(".review [data-box]"))) return;
     else if (isCommand ? key === "z" : key === "u") move("undo");
     else if (isCommand || moving) return;
-    else if (key === "enter" && !target.matches("button, a, summary")) card.dataset.row && move("record");
+    else if (key === "enter" && !target.matches("button, a, summary")) card.dataset.row && confirmRow(card);
     else if (key === "s" && card.querySelector("[data-move=skip]")) move("skip");
     else if (offered && key.length === 1) selected ? useSelection(offered) : pick(card, offered);
     else return;

@@ -1,5 +1,6 @@
 // The browser's half of panel.py. What a control in a panel does is in its attributes:
 //   data-do    sends that action, with a box's `value`. With data-to, another panel sends it.
+//              A double click counts once, unless the button data-repeats.
 //   data-go    changes those keys of the address, and a box also its own data-key. The panel that
 //              it data-shows is then brought into view.
 //   data-live  on anything: the panel looks again at every tick of the timer, or after so many seconds.
@@ -35,10 +36,15 @@
   }
 
   class Panel {
+    queue = Promise.resolve();
+    waiting = 0;
+    // What has been typed or ticked, by the box's key, until a reply has taken it in.
+    edits = new Map();
+
     constructor(element, props, trigger) {
-      Object.assign(this, props.options, { element, props, trigger, queue: Promise.resolve(), waiting: 0, edits: new Map() });
+      Object.assign(this, props.options, { element, props, trigger });
       element.addEventListener("click", (event) => this.onClick(event));
-      element.addEventListener("input", ({ target }) => this.onInput(target));
+      element.addEventListener("input", ({ target }) => target.type === "file" || this.onInput(target));
       element.addEventListener("change", ({ target }) => target.matches(":is([data-do], [data-go]):not([data-on-enter])") && this.use(target));
       element.addEventListener("submit", (event) => event.preventDefault());
       element.addEventListener("keydown", (event) => this.onKey(event));
@@ -57,34 +63,34 @@
       return form;
     }
 
-    // What is shown, or kept, for one project or file never appears under another.
+    // A panel with keys belongs to one project or file, and is emptied before it shows another.
     follow() {
       const address = seqgpt.address();
       const isOn = this.screens.includes(address.screen);
       const at = isOn ? this.keys.map((key) => address[key]) : null;
-      const subject = this.keys.length ? isOn && ["project", "job", "upload"].map((key) => address[key]) : "any";
       if (same(at, this.at)) return;
+      const subject = this.keys.length ? [isOn, address.project, address.job, address.upload] : "any";
       const isNew = !same(subject, this.subject);
+      const isEmptied = isNew && this.keys.length > 0;
       Object.assign(this, { at, subject, isOn });
       this.looking?.abort();
-      this.element.toggleAttribute("data-off", !isOn || (isNew && this.keys.length > 0));
-      this.queue = this.queue.then(() => this.open(address, isNew));
-      if (this.keeps !== "answer") this.look();
+      this.element.toggleAttribute("data-off", !isOn || isEmptied);
+      this.queue = this.queue.then(async () => {
+        if (this.keys.length) this.dropEdits(isEmptied);
+        await this.paint(isEmptied ? "" : null, "");
+        if (isNew) await this.recall([this.name, ...this.keptBy.map((key) => address[key])].join(":"));
+        this.element.toggleAttribute("data-off", !this.isOn);
+      });
+      this.look();
     }
 
-    async open(address, isNew) {
-      if (this.keeps !== "form" || (isNew && this.keys.length)) this.edits.clear();
-      if (isNew) {
-        this.keptAs = [this.name, this.keeps === "answer" && seqgptPage.language, ...(this.keys.length ? [address.project, this.keys.includes("order") && address.job] : [])].join(":");
-        this.kept = this.keeps && seqgpt.load(this.keptAs);
-      }
-      if (isNew && this.keeps === "answer") this.asked = this.kept?.asked;
-      const html = this.keeps === "answer" ? isNew && this.kept?.html || null : isNew && this.keys.length ? "" : null;
-      await this.paint(html, "");
-      this.element.toggleAttribute("data-off", !this.isOn);
+    dropEdits() {
+      this.edits.clear();
     }
 
-    // What a Gradio component beside it holds. It goes with each action.
+    recall() {}
+
+    // What a Gradio component beside it holds. It goes with each change.
     give(values) {
       this.given = values;
     }
@@ -96,84 +102,87 @@
     // Changes go one after the other, each with the form that the last one left. Of looks, the
     // newest wins, and hangs the others up.
     ask(action, { other, isQuiet = false } = {}) {
-      const [stop, address, { subject }] = [new AbortController(), seqgpt.address(), this];
-      this.typing = clearTimeout(this.typing);
+      const stop = new AbortController();
+      const sent = { address: seqgpt.address(), action: action.do ? { ...this.given, ...action } : action, other };
       this.looking?.abort();
       if (!action.do) this.looking = stop;
       this.waiting += 1;
       this.askedAt = Date.now();
       if (!isQuiet) this.element.toggleAttribute("data-busy", true);
-      const replied = this.queue.then(() => this.exchange({ address, action: action.do ? { ...this.given, ...action } : action, other }, stop, () => same(subject, this.subject)));
-      this.queue = replied.catch(reportError).then(() => (this.waiting -= 1) || this.element.removeAttribute("data-busy"));
+      const { subject } = this;
+      const replied = this.queue.then(() => this.exchange(sent, stop, subject));
+      this.queue = replied.catch(reportError).then(() => {
+        this.waiting -= 1;
+        if (!this.waiting) this.element.removeAttribute("data-busy");
+      });
       return replied;
     }
 
-    async exchange(sent, stop, isStillShown) {
-      const isChange = Boolean(sent.action.do);
+    async exchange(sent, stop, subject) {
       if (this.reads) await panels[this.reads].queue;
       if (stop.signal.aborted) return;
       this.stop = stop;
-      sent.other ??= panels[this.reads]?.form();
-      sent.form = this.keeps === "form" && this.kept && !this.edits.size ? this.kept : this.form();
+      Object.assign(sent, { other: sent.other ?? panels[this.reads]?.form(), form: this.formToSend() });
       const edits = new Map(this.edits);
       const reply = await this.request(sent, stop.signal);
       await released;
-      if (stop.signal.aborted || !isStillShown()) return;
+      if (stop.signal.aborted || !same(subject, this.subject)) return;
 
-      // What the reply has taken in is no longer an edit. What has been typed since stays.
-      for (const [key, edit] of edits) {
-        const isTakenIn = isChange ? edit.isNamed || edit.isUsed : this.keeps === "form";
-        if (isTakenIn && reply.html !== null && this.edits.get(key) === edit) this.edits.delete(key);
+      for (const [key, edit] of reply.html === null ? [] : edits) {
+        if (this.edits.get(key) === edit && this.takesIn(edit, sent.action)) this.edits.delete(key);
       }
-      const hasFailed = reply.html === null && !isChange;
-      const notice = isChange || reply.notice || this.hasFailed || this.keeps === "answer" ? reply.notice : this.props.notice;
-      const isNews = notice && (isChange || notice !== this.props.notice);
-      this.hasFailed = !isChange && Boolean(reply.notice);
-      await this.paint(hasFailed && this.keeps !== "form" ? "" : reply.html, notice);
-      this.keep(sent, reply);
-      if (isNews && (isChange || this.keeps === "answer")) reveal(this.element.querySelector(".said"));
-      else if (this.keeps === "answer" || this.isWanted) reveal(this.element);
+      await (sent.action.do ? this.showChange(reply) : this.showLook(reply, sent));
+      if (this.isWanted) reveal(this.element);
       this.isWanted = false;
-      this.element.dispatchEvent(new CustomEvent("painted", { bubbles: true, detail: sent.action }));
-      this.text = reply.text;
-      if (reply.text !== null) this.trigger("fill");
+      this.element.dispatchEvent(new CustomEvent("painted", { bubbles: true }));
       if (reply.is_partial) this.look();
-      if (reply.go) location.hash = reply.go;
-      if (isChange || this.keeps === "form") this.trigger("answered");
+      if (reply.go && reply.is_redirect) location.replace(reply.go);
+      else if (reply.go) location.hash = reply.go;
       return reply;
     }
 
+    formToSend() {
+      return this.form();
+    }
+
+    takesIn(edit, action) {
+      return action.do && (edit.isNamed || edit.isUsed);
+    }
+
     async request(sent, signal) {
-      let message = this.noReply;
+      let [message, isLost] = [this.noReply, true];
       try {
         const response = await seqgpt.post(`panels/${this.name}`, { ...sent, address: { ...sent.address, root: seqgpt.root } }, signal);
         const body = await response.json();
         if (response.ok) return body;
-        message = body.error.message;
+        [message, isLost] = [body.error.message, false];
       } catch {}
       const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: message });
-      return { html: null, notice: notice.outerHTML, text: null };
+      return { html: null, notice: notice.outerHTML, text: null, isLost };
     }
 
-    keep(sent, reply) {
-      if (this.keeps === "answer") {
-        this.asked = reply.html && [sent.action, sent.other];
-        seqgpt.save(this.keptAs, { html: reply.html, asked: this.asked });
-        this.compare(this.input ?? sent.action);
-      } else if (this.keeps && reply.html !== null) {
-        this.kept = null;
-        seqgpt.save(this.keptAs, this.form());
-      }
+    async showChange(reply) {
+      this.hasRefusedLook = false;
+      await this.paint(reply.html, reply.notice ?? this.props.notice);
+      if (reply.notice) reveal(this.element.querySelector(".said"));
+      this.text = reply.text;
+      if (reply.text !== null) this.trigger("fill");
+      this.trigger("answered");
     }
 
-    // An answer turns grey while its input is not what was asked.
-    compare(action) {
-      this.input = action;
-      const now = [action, panels[this.reads]?.form()];
-      this.element.toggleAttribute("data-stale", Boolean(this.asked) && !same(now, this.asked));
+    // A look leaves the last change's notice. One that was lost on its way is tried again.
+    async showLook(reply) {
+      const notice = reply.notice || (this.hasRefusedLook ? "" : this.props.notice);
+      this.hasRefusedLook = Boolean(reply.notice);
+      this.isLost = reply.isLost;
+      await this.paint(reply.html ?? (reply.isLost ? null : this.afterRefusal()), notice);
     }
 
-    // The focus, open sections and edits outlive a redrawing.
+    afterRefusal() {
+      return "";
+    }
+
+    // The focus, open sections and edits outlive a redrawing. With no html, the content stays.
     async paint(html, notice) {
       const { element } = this;
       const focused = element.contains(document.activeElement) ? document.activeElement : null;
@@ -197,25 +206,26 @@
     }
 
     onInput(box) {
-      if (box.type === "file") return;
       for (const rival of box.type === "radio" ? this.element.querySelectorAll(`[name="${box.name}"]`) : []) this.edits.delete(keyOf(rival));
       this.edits.set(keyOf(box), { value: box.value, checked: box.checked, isNamed: Boolean(box.name) });
-      if (this.keeps !== "form") return;
-      if (!this.kept) seqgpt.save(this.keptAs, this.form());
-      clearTimeout(this.typing);
-      this.typing = setTimeout(() => ((this.typing = null), this.look({ isQuiet: true })), TYPING_PAUSE_MS);
     }
 
     onClick({ target, detail }) {
       if (target.closest("[data-stop]")) this.stop?.abort();
       const control = target.closest(":is(button, g):is([data-do], [data-go])");
       // The second half of a double click would land on whatever has taken the button's place.
-      if (control && detail < 2) this.use(control);
+      if (control && (detail < 2 || control.matches("[data-repeats]"))) this.use(control);
     }
 
     onKey(event) {
-      if (event.key !== "Enter" || event.isComposing) return;
-      if (event.target.matches("g[data-go], [data-on-enter]")) this.use(event.target);
+      const { key, target } = event;
+      // In a closed list, each of these keys would choose, and so act.
+      if (target.matches("select[data-do]") && /^(Arrow.*|Page.*|Home|End|\S)$/.test(key) && !event.ctrlKey && !event.metaKey) {
+        event.preventDefault();
+        target.showPicker();
+      }
+      if (key !== "Enter" || event.isComposing) return;
+      if (target.matches("g[data-go], [data-on-enter]")) this.use(target);
       if (!event.shiftKey) return;
       event.preventDefault();
       this.trigger("run");
@@ -245,11 +255,93 @@
     }
   }
 
+  // Its form is sent while it is typed, and is kept from each edit or change until it is opened again.
+  class FormPanel extends Panel {
+    dropEdits(isEmptied) {
+      if (isEmptied) this.edits.clear();
+    }
+
+    recall(name) {
+      this.keptAs = name;
+      this.kept = seqgpt.load(name);
+    }
+
+    formToSend() {
+      return this.kept && !this.edits.size ? this.kept : this.form();
+    }
+
+    takesIn(edit, action) {
+      return edit.isNamed || super.takesIn(edit, action);
+    }
+
+    ask(action, options) {
+      this.typing = clearTimeout(this.typing);
+      return super.ask(action, options);
+    }
+
+    onInput(box) {
+      super.onInput(box);
+      if (!box.name) return;
+      seqgpt.save(this.keptAs, this.form());
+      clearTimeout(this.typing);
+      this.typing = setTimeout(() => {
+        this.typing = null;
+        if (this.isOn) this.ask({ is_typing: true }, { isQuiet: true });
+      }, TYPING_PAUSE_MS);
+    }
+
+    async showChange(reply) {
+      await super.showChange(reply);
+      if (reply.html === null) return;
+      this.kept = null;
+      seqgpt.save(this.keptAs, this.form());
+    }
+
+    // A kept form that is refused must not lock its owner out.
+    async showLook(reply, sent) {
+      await super.showLook(reply);
+      if (reply.isLost) return;
+      if (reply.html === null && sent.form === this.kept && !reply.go) this.look();
+      this.kept = null;
+      this.trigger("answered");
+    }
+
+    afterRefusal() {
+      return null;
+    }
+  }
+
+  // It is asked by a click alone. Its answer is kept, and turns grey while the input is another.
+  class AnswerPanel extends Panel {
+    look() {}
+
+    async recall(name) {
+      this.keptAs = `${name}:${seqgptPage.language}`;
+      const { html = null, asked } = seqgpt.load(this.keptAs) ?? {};
+      this.asked = asked;
+      await this.paint(html, "");
+    }
+
+    async showLook({ html, notice }, sent) {
+      await this.paint(html ?? "", notice);
+      this.asked = html && [sent.action, sent.other];
+      seqgpt.save(this.keptAs, { html, asked: this.asked });
+      this.compare(this.input ?? sent.action);
+      this.isWanted = true;
+    }
+
+    compare(input) {
+      this.input = input;
+      const now = [input, panels[this.reads]?.form()];
+      this.element.toggleAttribute("data-stale", Boolean(this.asked) && !same(now, this.asked));
+    }
+  }
+
   // The panels that wait for something look again, and those that are long at work say how far.
   async function tick() {
     const shown = Object.values(panels).filter((panel) => panel.isOn);
     for (const panel of shown) {
-      const everyS = panel.element.querySelector("[data-live]")?.dataset.live;
+      const everyS = panel.element.querySelector("[data-live]")?.dataset.live ?? (panel.isLost ? 0 : undefined);
       if (everyS !== undefined && !panel.waiting && Date.now() - panel.askedAt >= 1000 * everyS) panel.look({ isQuiet: true });
     }
     const isBusy = document.querySelector("[data-busy]");
@@ -258,7 +350,8 @@
   }
 
   function mount(element, props, trigger) {
-    panels[props.options.name] = new Panel(element, props, trigger);
+    const Kind = { form: FormPanel, answer: AnswerPanel }[props.options.keeps] ?? Panel;
+    panels[props.options.name] = new Kind(element, props, trigger);
     panels[props.options.name].follow();
   }
 

@@ -1,10 +1,11 @@
 """The step Check: one row with all its questions. Its keys are in `static/check.js`."""
 
 import asyncio
+from copy import deepcopy
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, Json, TypeAdapter
 
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt_webui.errors import ConflictError
@@ -20,15 +21,19 @@ from seqgpt_webui.pages.steps.place import Place, open_project
 from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.rows import Row
-from seqgpt_webui.workspace.projects import set_label
+from seqgpt_webui.workspace.projects import name_after_file, set_label
 from seqgpt_webui.workspace.review import Review
 from seqgpt_webui.workspace.reviews import Dealt, Order
 
 RowNumber = Annotated[int, Field(ge=0, le=MAX_LINES)]
 
 
-class Checking(Place):
-    order: Literal["", "random"] = ""
+_STEPS_KEPT = 20
+_ANSWERS = TypeAdapter(dict[int, Boxes])
+
+
+class AtRow(Place):
+    row: RowNumber = 0
 
 
 class _Card(BaseModel):
@@ -40,6 +45,8 @@ class _Card(BaseModel):
     stamp: str = ""
     # By the question's place.
     answers: dict[int, Boxes] = {}
+    # As they were at first, and before each later correction.
+    earlier: list[Json[dict[int, Boxes]]] = []
     # The one that this visitor answered before it.
     last: RowNumber = 0
     skipped: list[RowNumber] = []
@@ -47,6 +54,7 @@ class _Card(BaseModel):
 
 class _Action(BaseModel):
     do: str = ""
+    is_typing: bool = False
     # The places of a question, of one of its fields, and of one of that field's values.
     question: int = 0
     field: int = 0
@@ -60,7 +68,9 @@ class _Action(BaseModel):
 async def act_and_show(summaries: Summaries, call: Call) -> Reply | str:
     if reply := await data.act_on_job(call):
         return reply
-    job, at = (await open_project(call)).job, call.address(Checking)
+    job, at = (await open_project(call)).job, call.address(Place)
+    if job and not at.job:  # or a colleague's next file would take its place in the middle of a row
+        return Reply(go=at.link("check", job=job.id), is_redirect=True)
     if job and not job.progress.has_ended:
         summary = await asyncio.to_thread(summaries.of, job)
         return await asyncio.to_thread(data.render_job, call, job, summary=summary)
@@ -70,12 +80,36 @@ async def act_and_show(summaries: Summaries, call: Call) -> Reply | str:
     card, action = call.form(_Card), call.action(_Action)
     if card.job != job.id or (card.order != at.order and not action.do):
         card = _Card()
+    for answers in (card.answers, *card.earlier):
+        _with_todays_names(review, answers)
+    if row := call.address(AtRow).row:  # sent here from Findings
+        (wanted,) = await asyncio.to_thread(review.answered_rows, [row])
+        card = _Card(row=row, stamp=wanted.stamp, answers=_boxes(review, wanted, {}))
+        html = await _render(call, review, card, may_move=False)
+        return Reply(html, go=at.link("check"), is_redirect=True)
     try:
         card, review = await asyncio.to_thread(_act, review, card, action)
-    except ConflictError as error:  # somebody else was quicker, and their answer is shown
-        html = await _render(call, review, card.model_copy(update={"stamp": "", "answers": {}}))
-        return call.says("bad", error.message, html)
-    return await _render(call, review, card)
+    except ConflictError as error:
+        card = await asyncio.to_thread(_as_it_is_now, review, card)
+        return call.says("bad", error.message, await _render(call, review, card, may_move=False))
+    return await _render(call, review, card, may_move=not (action.do or action.is_typing))
+
+
+def _with_todays_names(review: Review, answers: dict[int, Boxes]) -> None:
+    """A label may have been renamed while its row was open."""
+    for at, question in enumerate(review.questions):
+        if boxes := answers.get(at):
+            names = (review.rows.labels.current_name(question.name, x) for x in boxes.labels)
+            boxes.labels = list(dict.fromkeys(names))
+
+
+def _as_it_is_now(review: Review, card: _Card) -> _Card:
+    """Where somebody else was quicker their answer is shown, and Undo brings this one's back."""
+    (row,) = review.answered_rows([card.row])
+    answers = _boxes(review, row, {}) if row.answers.person else card.answers
+    return card.model_copy(
+        update={"stamp": row.stamp, "answers": answers, "earlier": [card.answers]}
+    )
 
 
 def _act(review: Review, card: _Card, action: _Action) -> tuple[_Card, Review]:
@@ -84,19 +118,35 @@ def _act(review: Review, card: _Card, action: _Action) -> tuple[_Card, Review]:
     if action.do == "record" and card.row:
         given = {q.name: card.answers.get(at, Boxes()).data(q) for at, q in enumerate(questions)}
         review.record(card.row, given, card.stamp)
+        name_after_file(review.visitor, review.job)  # there is work in it now, to come back to
         return moved_on, review
     if action.do == "skip":
         return _Card(skipped=[*card.skipped, card.row]), review
     if action.do == "unskip":
         return _Card(), review
+    if action.do == "undo" and (earlier := _before_last_correction(review, card)):
+        return card.model_copy(update={"answers": earlier[-1], "earlier": earlier}), review
     if action.do == "undo" and card.last:
         undone = review.undo(card.last)
         (row,) = review.answered_rows([card.last])
         answers = _boxes(review, row, undone)
         return _Card(row=row.number, stamp=row.stamp, answers=answers, skipped=card.skipped), review
-    if action.do and 0 <= action.question < len(questions):
+    if action.do not in ("", "undo") and 0 <= action.question < len(questions):
+        card.earlier = [*card.earlier, deepcopy(card.answers)][-_STEPS_KEPT:]
         review = _correct(review, card.answers.setdefault(action.question, Boxes()), action)
     return card, review
+
+
+def _before_last_correction(review: Review, card: _Card) -> list[dict[int, Boxes]]:
+    """Its earlier answers, up to the last that were not as they are now."""
+
+    def said(answers: dict[int, Boxes]) -> list[AnswerData]:
+        return [answers.get(at, Boxes()).data(q) for at, q in enumerate(review.questions)]
+
+    earlier = [*card.earlier]
+    while earlier and all(map(AnswerData.says_the_same, said(earlier[-1]), said(card.answers))):
+        earlier.pop()
+    return earlier
 
 
 def _correct(review: Review, boxes: Boxes, action: _Action) -> Review:
@@ -138,11 +188,12 @@ def _order_for(job: Job, chosen: str) -> Order:
     return "teaching" if teaches else "doubtful"
 
 
-async def _render(call: Call, review: Review, card: _Card) -> str:
-    at, reviews = call.address(Checking), call.services.reviews
+async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) -> str:
+    """A row that has changed elsewhere is left for another only when nobody is at work on it."""
+    at, reviews = call.address(Place), call.services.reviews
     kept = await asyncio.to_thread(review.rows.numbered, [card.row])
     dealt: Dealt | None
-    if kept and card.stamp in ("", kept[0].stamp):
+    if kept and (card.stamp == kept[0].stamp or not may_move):
         dealt = reviews.hold(review, kept[0])
     else:
         order = _order_for(review.job, at.order)
@@ -153,7 +204,10 @@ async def _render(call: Call, review: Review, card: _Card) -> str:
     shown, spans, document = list[Shown](), [], ""
     if dealt:
         row = dealt.row
-        answers = _boxes(review, row, {}) | card.answers
+        answers = _boxes(review, row, {})
+        if card.row:  # a choice of several with no tick sends nothing
+            answers = {place: card.answers.get(place, Boxes()) for place in answers}
+        card.answers, card.earlier = answers, card.earlier or [answers]
         shown = [Shown.of(q, answers[place], row) for place, q in enumerate(review.questions)]
         spans = [
             replace(span, field=f"{place}-{question.fields.index(span.field)}")
@@ -168,6 +222,9 @@ async def _render(call: Call, review: Review, card: _Card) -> str:
         place=at,
         job=review.job,
         row=dealt.row if dealt else None,
+        stamp=card.stamp or (dealt.row.stamp if dealt else ""),
+        earlier=[_ANSWERS.dump_json(answers).decode() for answers in card.earlier],
+        is_corrected=bool(dealt and _before_last_correction(review, card)),
         reason=dealt.reason if dealt else words.ALL_CHECKED(),
         document=document,
         shown=shown,

@@ -6,7 +6,9 @@ from seqgpt.errors import SeqGPTError
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.jobs.export import natural_output
 from seqgpt_webui.pages import project_words as words
-from seqgpt_webui.pages.panel import Call
+from seqgpt_webui.pages.panel import Call, Reply
+from seqgpt_webui.pages.steps import identity
+from seqgpt_webui.pages.steps.data import JobAction, act_on_job
 from seqgpt_webui.pages.steps.place import STEPS, Place, open_if_any
 from seqgpt_webui.pages.steps.uploaded import Uploaded, address_of
 from seqgpt_webui.store.messages import NO_SUCH_PROJECT
@@ -15,11 +17,16 @@ from seqgpt_webui.store.rows import Rows
 
 class Framed(Place):
     screen: str = ""
+    of: str = ""
 
 
-async def show_frame(uploaded: Uploaded, call: Call) -> str:
+async def show_frame(uploaded: Uploaded, call: Call) -> Reply | str:
     """It looks again and again, so it also tells somebody who has been put out of the project."""
     page, place, services = call.page, call.address(Framed), call.services
+    if call.action(JobAction).do == "name":
+        return await identity.choose_name(call)
+    if reply := await act_on_job(call):
+        return reply
     try:
         opened = await open_if_any(call)
         upload = services.uploads.get(call.visitor.id, place.upload) if place.upload else None
@@ -41,6 +48,8 @@ async def show_frame(uploaded: Uploaded, call: Call) -> str:
         project=project,
         questions=len(opened.project.settings.codebook.questions) if opened else 0,
         files=[(job.id, page.title_of(job, call.request)) for job in reversed(jobs)],
+        file_count=len({job.spec.file_name for job in jobs}),
+        visitor=call.visitor,
         job=status,
         is_outdated=is_outdated,
         natural=natural_output(opened.job) if opened and opened.job else "",

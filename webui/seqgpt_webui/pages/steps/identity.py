@@ -24,7 +24,7 @@ class Browser(BaseModel):
 
 
 class _Name(BaseModel):
-    my_name: str = ""
+    value: str = ""
 
 
 class PersonalLink(Browser):
@@ -55,8 +55,7 @@ async def choose_name(call: Call) -> Reply:
     """It is kept in a cookie, and signs the answers that are given from now on."""
     if not call.visitor.key:
         return call.says("warn", words.SIGNED_AS(name=call.visitor.name))
-    named = Visitor.with_key(call.visitor.key, call.form(_Name).my_name)
+    named = Visitor.with_key(call.visitor.key, call.action(_Name).value)
     for project in call.services.projects.of(named):
         await asyncio.to_thread(sharing.show_name, named, project)
-    notice = call.page.notice("good", words.SIGNED_AS(name=named.name))
-    return Reply(notice=notice, cookie=name_cookie(named.chosen_name))
+    return Reply(notice=None, is_partial=True, cookie=name_cookie(named.chosen_name))

@@ -9,6 +9,8 @@ from seqgpt_webui.pages.panel import Call
 from seqgpt_webui.pages.steps.place import open_project
 from seqgpt_webui.pages.steps.view import Scoped, is_growing
 from seqgpt_webui.store.answer_data import answerable
+from seqgpt_webui.store.job import Job
+from seqgpt_webui.store.rows import Rows
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 
@@ -24,11 +26,18 @@ async def show_overview(summaries: Summaries, call: Call) -> str:
         job=job,
         is_growing=will_grow,
         files=len(opened.jobs),
+        outdated=await asyncio.to_thread(_outdated, opened.jobs) if at.of == "project" else [],
         checked=status.examples,
         can_check=bool(answerable(codebook)),
         summary=await asyncio.to_thread(summaries.of, job) if job and has_fields else None,
         caveats=await call.page.caveats(job.spec.codebook) if job else [],
     )
+
+
+def _outdated(jobs: list[Job]) -> list[str]:
+    """The files whose last run asked other questions than the project now does."""
+    latest = {job.spec.file_name: job for job in jobs}
+    return [name for name, job in latest.items() if Rows(job, job.project.state).is_outdated]
 
 
 async def show_accuracy(call: Call) -> str:

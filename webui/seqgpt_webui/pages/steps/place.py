@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from pydantic import BaseModel
@@ -30,6 +30,9 @@ class Place(BaseModel):
     first_row: Annotated[int | None, Blank] = None
     column: str = ""
     known: str = ""
+    # Of Check: which rows come first, and the accuracy that is needed, in percent.
+    order: Literal["", "random"] = ""
+    target: Annotated[float | None, Blank] = None
 
     def link(self, screen: str, **changes: object) -> str:
         """The address of a screen at this place."""

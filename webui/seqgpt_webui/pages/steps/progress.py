@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel
@@ -13,23 +13,18 @@ from seqgpt_webui.jobs.columns import needs_certainty
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.learning.rescoring import can_learn, unlearn
 from seqgpt_webui.pages import review_words as words
-from seqgpt_webui.pages.panel import Blank, Call, Reply
-from seqgpt_webui.pages.steps import identity
-from seqgpt_webui.pages.steps.check import Checking
-from seqgpt_webui.pages.steps.place import open_project
+from seqgpt_webui.pages.panel import Call, Reply
+from seqgpt_webui.pages.steps.place import Place, open_project
 from seqgpt_webui.store.answer_data import answerable
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.workspace.review import Review
 
-
-class Aiming(Checking):
-    # The accuracy that is needed, in percent.
-    target: Annotated[float | None, Blank] = 90
+_USUAL_TARGET = 90
 
 
 class _Action(BaseModel):
-    do: Literal["", "learn", "unlearn", "name"] = ""
+    do: Literal["", "learn", "unlearn"] = ""
 
 
 @dataclass(frozen=True)
@@ -53,8 +48,6 @@ class Progress:
         if not job.progress.has_ended:
             return page.render("waiting")
         notice = ""
-        if action.do == "name":
-            return await identity.choose_name(call)
         if action.do == "learn":
             lesson = await call.while_wanted(call.services.reviews.rescore(job))
             notice = page.render("lesson", lesson=lesson)
@@ -64,9 +57,10 @@ class Progress:
         return Reply(await self._render(call, job), notice)
 
     async def _render(self, call: Call, job: Job) -> str:
-        at, services = call.address(Aiming), call.services
+        at, services = call.address(Place), call.services
         review = await asyncio.to_thread(Review, job, call.visitor)
-        has_target = 0 < (share := (at.target or 0) / 100) <= 1
+        target = _USUAL_TARGET if at.target is None else at.target
+        has_target = 0 < (share := target / 100) <= 1
         now = (job.revision, job.progress.ended_at, review.rows.state.revision, share)
         if not (counted := self._counted.get(job)) or counted.at != now:
             evidence = await services.reviews.evidence(review, share if has_target else 1.0)
@@ -75,10 +69,10 @@ class Progress:
         return call.page.render(
             "progress",
             place=at,
-            visitor=call.visitor,
             project=await asyncio.to_thread(services.projects.status, call.visitor, job.project),
             counted=counted,
             others=services.reviews.others(review),
+            target=target,
             has_target=has_target,
             min_sample=MIN_SAMPLE,
             min_examples=MIN_EXAMPLES,

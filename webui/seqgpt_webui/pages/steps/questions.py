@@ -26,8 +26,9 @@ _PROJECTS_OFFERED = 8
 
 class _Saving(BaseModel):
     do: str = ""
-    # What the user has said of its effect on the answers. None until they have been asked.
-    renames: bool | None = None
+    # The changes that the user was asked about, and whether the edited names are renames.
+    asked_about: str = ""
+    renames: bool = False
     # For `run_in`.
     project: str = ""
 
@@ -81,10 +82,12 @@ class Questions:
             status = await asyncio.to_thread(call.services.projects.status, call.visitor, project)
             dropped = changes.dropped if status.examples else []
             has_answers = opened.jobs or status.examples
-            if saving.renames is None and has_answers and (changes.renames or dropped):
-                asking = {"changes": changes, "dropped": dropped, "do": saving.do}
+            is_agreed = saving.asked_about == (about := repr(changes))
+            if not is_agreed and has_answers and (changes.renames or dropped):
+                sent = {"do": saving.do, "asked_about": about}
+                asking = {"changes": changes, "dropped": dropped, "sent": sent}
                 return Reply(notice=call.page.render("consequences", **asking))
-            renames = changes.renames if saving.renames else []
+            renames = changes.renames if is_agreed and saving.renames else []
             change = SettingsChange(codebook=codebook, stamp=draft.stamp, renames=renames)
             await asyncio.to_thread(change_settings, call.visitor, project, change)
         html = await _render(call, opened, _as_saved(project.settings))
@@ -156,5 +159,5 @@ async def _render(call: Call, opened: Opened | None, draft: Draft, focus: str = 
         is_outdated=bool(job and (await asyncio.to_thread(Rows, job)).is_outdated),
         has_labels=any(q.kind == Choice.kind and not q.is_blank for q in draft.questions.values()),
         can_classify=Choice.kind in offers.kinds,
-        projects=[] if opened else call.services.projects.of(call.visitor)[:_PROJECTS_OFFERED],
+        projects=[] if opened else offers.projects[:_PROJECTS_OFFERED],
     )

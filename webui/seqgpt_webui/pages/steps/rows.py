@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -87,7 +87,7 @@ class _Table:
 
 
 _QUESTION_AND_LABEL = TypeAdapter(tuple[str, str])
-_JOB_AND_NUMBER = TypeAdapter(tuple[str, int])
+_JOB_AND_NUMBER = TypeAdapter(tuple[str, Annotated[int, Field(ge=0, le=2**53)]])
 
 
 async def act_and_show(call: Call) -> Reply:

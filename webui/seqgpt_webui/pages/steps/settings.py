@@ -22,8 +22,7 @@ class _Form(BaseModel):
 
 class _Action(BaseModel):
     do: Literal["", "title", "name", "learn", "learns", "skips", "link", "revoke", "delete"] = ""
-    # Of a tick box.
-    value: bool = False
+    value: bool | str = False
     link: int = 0
 
 
@@ -44,9 +43,9 @@ async def act_and_show(call: Call) -> Reply:
                 call.page.notice("good", words.SAVED()),
             )
         case "learns":
-            change = SettingsChange(learns=action.value)
+            change = SettingsChange(learns=action.value is True)
         case "skips":
-            change = SettingsChange(skips=action.value)
+            change = SettingsChange(skips=action.value is True)
         case "learn":
             await call.while_wanted(services.projects.learn(visitor, project))
         case "link":
@@ -58,7 +57,7 @@ async def act_and_show(call: Call) -> Reply:
     html = call.page.render(
         "settings",
         project=await asyncio.to_thread(services.projects.status, visitor, project),
-        title=opened.title,
+        title=form.title if action.do != "title" and form.title else opened.title,
         visitor=visitor,
         least=MIN_EXAMPLES,
     )

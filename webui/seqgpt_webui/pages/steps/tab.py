@@ -18,7 +18,7 @@ from seqgpt_webui.pages.panel import Panel
 from seqgpt_webui.pages.steps import check, data, home, overview, rows, settings, trends
 from seqgpt_webui.pages.steps.frame import Framed, show_frame
 from seqgpt_webui.pages.steps.place import STEPS, Place
-from seqgpt_webui.pages.steps.progress import Aiming, Progress
+from seqgpt_webui.pages.steps.progress import Progress
 from seqgpt_webui.pages.steps.questions import Questions
 from seqgpt_webui.pages.steps.themes import Themed, Themes
 from seqgpt_webui.pages.steps.trial import Trial
@@ -49,7 +49,7 @@ def build(page: Page, address: gr.HTML) -> None:
         on_questions = partial(panel, screens=["questions"])
         with gr.Column(min_width=COLUMN_WIDTH):
             editing = Questions(uploaded, themes).act_and_show
-            editor = on_questions("questions", editing, at=Place, keeps="form")
+            editor = on_questions("questions", editing, at=Place, keeps="form", kept_by=["project"])
         with gr.Column(min_width=COLUMN_WIDTH):
             on_questions("themes", themes.act_and_show, at=Themed, can_stop=True)
             trying = Trial(uploaded).show
@@ -58,10 +58,12 @@ def build(page: Page, address: gr.HTML) -> None:
     with gr.Row(elem_classes=["step", "on-check"]):
         with gr.Column(scale=7, min_width=COLUMN_WIDTH):
             checking = partial(check.act_and_show, summaries)
-            card = panel("check", checking, screens=["check"], at=check.Checking, keeps="form")
+            card = panel(
+                "check", checking, screens=["check"], at=check.AtRow, keeps="form", kept_by=["job"]
+            )
         with gr.Column(scale=2, min_width=240):
             counting = Progress().act_and_show
-            progress = panel("progress", counting, screens=["check"], at=Aiming, can_stop=True)
+            progress = panel("progress", counting, screens=["check"], at=Place, can_stop=True)
 
     with gr.Column(elem_classes=["step", "on-findings"]):
         on_findings = partial(panel, screens=["findings"])
@@ -76,9 +78,10 @@ def build(page: Page, address: gr.HTML) -> None:
     frame.follows(files, card, changing)
     trial.follows(editor)
     progress.follows(card)
-    card.follows(progress)
+    card.follows(progress, frame)
+    table.follows(frame)
     for counted in (top, chart):
-        counted.follows(table)
+        counted.follows(table, frame)
 
 
 def _build_drop(page: Page, address: gr.HTML, uploaded: Uploaded) -> None:

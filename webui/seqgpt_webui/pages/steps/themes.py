@@ -62,9 +62,10 @@ class Themes:
         return call.page.render("themes", sample=sample, key=key)
 
     def as_labels(self, call: Call) -> list[Entry]:
-        """For the editor, to which the themes' button has sent their form."""
-        question = self._named(call, call.other(_Form)).question()
-        return [Entry(*pair) for pair in zip(question.labels, question.definitions, strict=True)]
+        """For the editor, which has been sent the themes' form. With ticks, only those."""
+        question = self._named(call, form := call.other(_Form)).question()
+        every = [Entry(*pair) for pair in zip(question.labels, question.definitions, strict=True)]
+        return [entry for at, entry in enumerate(every) if at in form.ticked] or every
 
     def _named(self, call: Call, form: _Form) -> ThemeSample:
         if not (kept := self._samples.get((call.visitor.id, form.sample))):

@@ -57,6 +57,12 @@ class _Tried:
     seconds: float
     advice: list[str]
 
+    @property
+    def shared_notes(self) -> list[str]:
+        """Those that every text has are said once."""
+        first = self.notes[0] if self.notes else []
+        return [note for note in first if all(note in notes for notes in self.notes)]
+
 
 @dataclass
 class _File:
