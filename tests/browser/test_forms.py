@@ -56,7 +56,7 @@ def test_work_outlives_the_browser_until_it_is_cleared_and_can_be_taken_away(ser
     table = [["text", "city", "note"], ["'=1+1\tShip it to Oslo", "Oslo", ""]]
     assert list(csv.reader(copied, delimiter="\t")) == table
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("button", name="Download", exact=True).click()
     assert list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines())) == table
 
     page = visit(page.url, storage_state=page.context.storage_state())
