@@ -98,8 +98,8 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     page.get_by_role("button", name="Entities").click()
     expect(page.locator("mark")).to_have_text(["Maria Lopez", "Siemens", "Lisbon", "March"])
     expect(page.locator("#extract-result")).to_contain_text("often misses some")
-    refused = jobs.create(own_service, "文本\n我在杭州\n".encode(), labels="", fields="city")
-    assert "cannot read this text" in refused.json()["error"]["message"]
+    job = jobs.create(own_service, "文本\n我在杭州\n".encode(), labels="", fields="city").json()
+    assert "waits for examples" in jobs.wait_for_state(own_service, job, "waiting")["message"]
     expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")
 
 

@@ -16,13 +16,7 @@ from seqgpt_webui.workspace.review import Review, edit_rows
 from seqgpt_webui.workspace.sharing import add_link, join
 from seqgpt_webui.workspace.visitors import Visitor
 from tests.support.store import COLLEAGUE, OWNER
-from tests.support.workspace import Bench, choice_of, review, table_of
-
-
-@pytest.fixture
-def bench(tmp_path, tiny):
-    yield (opened := Bench(tmp_path, tiny))
-    opened.close()
+from tests.support.workspace import choice_of, review, table_of
 
 
 def renamed(project, *names):

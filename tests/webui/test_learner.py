@@ -5,15 +5,9 @@ import pytest
 from scipy.special import expit, softmax
 from sklearn.metrics import adjusted_rand_score
 
-from seqgpt import Codebook, Extraction
-from seqgpt.codebook.questions import Values
-from seqgpt.text.spans import spans_of
 from seqgpt_webui.findings import grouping
 from seqgpt_webui.learning.learner import Learner, Texts
-from seqgpt_webui.learning.lesson import Lesson, teach
 from seqgpt_webui.learning.picking import pick
-from seqgpt_webui.store.answer_data import AnswerData
-from seqgpt_webui.store.examples import Example
 
 
 def fit(rng, truth, scores, signal=0.0, checked=100, words=None):
@@ -92,26 +86,6 @@ def test_an_example_is_judged_as_if_it_had_not_been_seen():
     names = Texts(["a", "b"], rng.normal(size=(2, 64)))
     learner = Learner.fit(known, truth, names, np.full((200, 2), 0.5), is_multi=False)
     assert right(learner.regression.opinions(known)[..., 1], truth) < 0.65
-
-
-def test_values_that_people_added_or_rejected_are_suggested():
-    examples = [
-        Example("Ship it to Atlantis", {"fields": AnswerData(values={"city": ["Atlantis"]})}),
-        Example("Ask Paris Hilton", {"fields": AnswerData(rejected={"city": ["Paris"]})}),
-        Example("Nice is warm", {"fields": AnswerData(values={"city": ["Nice"]})}),
-        *(Example(f"Nice work {n}", {"fields": AnswerData()}) for n in range(2)),
-    ]
-    lesson = teach(Lesson(Codebook((Values(("city",)),))), examples, {}, {})
-    texts = ["Nice trip from Paris or Oslo to Atlantis", "Oslo and Atlantisburg"]
-    said = [{"fields": Extraction(spans=spans_of(t, {"city": ["Paris", "Oslo"]}))} for t in texts]
-    changed, same = lesson.improve(texts, np.zeros((2, 0)), said)
-    assert (changed["fields"].values("city"), changed["fields"].source) == (
-        ["Oslo", "Atlantis"],
-        "learned",
-    )
-    assert same == {}
-    seen = [examples[0].text], np.zeros((1, 0)), [{"fields": Extraction()}]
-    assert lesson.improve(*seen) == [{}]  # or a random sample would be judged by its own answers
 
 
 def clusters(rng, count, size):

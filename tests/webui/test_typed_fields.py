@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from seqgpt import Classification, Codebook, Extraction, InvalidInputError, MoneySpan, Span
@@ -15,10 +14,9 @@ from seqgpt.text.spans import spans_of
 from seqgpt_webui.evaluation.dataset import read_examples
 from seqgpt_webui.evaluation.known import Comparison, as_known
 from seqgpt_webui.jobs.columns import Columns
-from seqgpt_webui.learning.lesson import Lesson, teach, teaching
+from seqgpt_webui.learning.lesson import teaching
 from seqgpt_webui.pages import fit
 from seqgpt_webui.store.answer_data import AnswerData, as_answer
-from seqgpt_webui.store.examples import Example
 from seqgpt_webui.workspace.answer_rules import validated
 from seqgpt_webui.workspace.known_answers import read_known
 from tests.support.store import answers_of, spec_of
@@ -109,13 +107,6 @@ def test_a_person_gives_one_value_too():
     assert validated(TOTAL, AnswerData(values={"total": ["9", " 9"]})).values == {"total": ["9"]}
     with pytest.raises(InvalidInputError, match="one value"):
         validated(TOTAL, AnswerData(values={"total": ["9", "10"]}))
-
-
-def test_one_receipts_total_is_not_suggested_for_the_next():
-    examples = [Example("TOTAL 9.00", {"fields": AnswerData(values={"total": ["9.00"]})})]
-    lesson = teach(Lesson(Codebook((TOTAL,))), examples, {}, {})
-    said = [{"fields": Extraction()}]
-    assert lesson.improve(["SOUP 9.00\nTOTAL 12.00"], np.zeros((1, 0)), said) == [{}]
 
 
 @pytest.mark.parametrize(("answered", "is_right"), [("RM 9.00", True), ("RM 10.00", False)])

@@ -1,12 +1,15 @@
 """A sentence encoder: texts in, vectors out."""
 
+import math
 import threading
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
+from torch.nn.functional import rms_norm
 
 # For the control tokens, and because a window may take more tokens alone than inside its text.
 _SPARE_TOKENS = 4
@@ -24,6 +27,10 @@ class EncoderNetwork:
         self._tokenizer.split_special_tokens = True
         # Encoding sets the tokenizer's truncation, which no other thread may see.
         self._lock = threading.Lock()
+        around = self._tokenizer("a", return_special_tokens_mask=True)
+        opening = around.special_tokens_mask.index(0)
+        closing = len(around.input_ids) - around.special_tokens_mask[::-1].index(0)
+        self._control_tokens = around.input_ids[:opening], around.input_ids[closing:]
 
     def windows(self, text: str) -> list[tuple[str, int]]:
         """Stretches of the text that the network can read whole, each with its tokens."""
@@ -38,6 +45,31 @@ class EncoderNetwork:
         """[windows, width]"""
         with self._lock:
             return np.asarray(self._network.encode(windows, show_progress_bar=False))
+
+    def token_windows(self, text: str) -> tuple[list[list[int]], list[tuple[int, int]]]:
+        """The text's tokens in windows that the network can read, and where each token stands."""
+        tokens, room = self._tokenize(text), self._network.max_seq_length - _SPARE_TOKENS
+        ids = tokens.input_ids
+        size = math.ceil(len(ids) / math.ceil(len(ids) / room)) if ids else 1  # none is a stub
+        return [
+            ids[first : first + size] for first in range(0, len(ids), size)
+        ], tokens.offset_mapping
+
+    def embed_tokens(self, windows: list[list[int]]) -> list[NDArray[np.float32]]:
+        """Each is [tokens, 3 × width]. The layers below the last know more of the single word."""
+        before, after = self._control_tokens
+        padded = self._tokenizer.pad(
+            {"input_ids": [[*before, *window, *after] for window in windows]},
+            padding_side="right",
+            return_tensors="pt",
+        )
+        with self._lock, torch.inference_mode():
+            layers = self._network[0].auto_model(**padded, output_hidden_states=True).hidden_states
+            thirds = [layers[max(1, (len(layers) - 1) * third // 3)] for third in (1, 2, 3)]
+            states = torch.cat([rms_norm(layer, layer.shape[-1:]) for layer in thirds], -1).numpy()
+        return [
+            row[len(before) : len(before) + len(w)] for row, w in zip(states, windows, strict=True)
+        ]
 
     def knows(self, text: str) -> bool:
         """Whether most of the text is made of tokens that the encoder has."""

@@ -110,6 +110,8 @@ class Translation(_Answer):
 @dataclass(frozen=True, kw_only=True)
 class Embedding(_Answer):
     vector: list[float] = field(default_factory=list)
+    # For each of `word_places`, its vector as signed bytes, in base64.
+    words: str = ""
     kind: Literal["embed"] = "embed"
 
 

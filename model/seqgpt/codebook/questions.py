@@ -268,6 +268,8 @@ class Generate(_Question):
 
 @dataclass(frozen=True)
 class Embed(_Question):
+    # A vector for each of its words, in place of one for the text.
+    of_words: bool = False
     name: str = "vector"
     kind: Literal["embed"] = "embed"
     task, answer_type = "embed", Embedding

@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 
 from seqgpt.codebook.answers import Answer, Embedding
 from seqgpt.decoding.steps import Part
-from seqgpt.errors import LoadError, first_line
+from seqgpt.errors import LoadError, UnreadableError, first_line
 from seqgpt.tasks.plan import EMPTY_TEXTS, Plan
+from seqgpt.tasks.word_vectors import WordVectors
 from seqgpt.wording import messages
 
 if TYPE_CHECKING:
@@ -103,6 +104,20 @@ class Encoder:
             lambda _: Embedding(model=self.name, vector=vectors.of(text).tolist()),
             sum(tokens for _, _, tokens in vectors.windows[text]),
         )
+
+    def plan_embed_words(self, texts: Sequence[str]) -> Callable[[str], Plan]:
+        vectors = WordVectors(self._loaded(), texts)
+
+        def plan(text: str) -> Plan:
+            if not self.knows(text):
+                raise UnreadableError(messages.ENCODER_CANNOT_READ(encoder=self.name))
+            return Plan(
+                vectors.parts(text),
+                lambda _: Embedding(model=self.name, words=vectors.packed(text)),
+                vectors.count_tokens(text),
+            )
+
+        return plan
 
     def plan_compare(
         self,

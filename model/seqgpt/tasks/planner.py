@@ -73,6 +73,8 @@ class Planner:
                 return find(tidy.text).then(partial(with_spans_restored, question, tidy))
 
             return on_tidy_text
+        if isinstance(question, Embed) and question.of_words:  # its caller counts the words
+            return self._prepare(question, texts)
         composed = {text: unicodedata.normalize("NFC", text) for text in texts}
         worded = question.as_worded() if isinstance(question, Choice) else question
         distinct = list(dict.fromkeys(composed.values()))
@@ -121,6 +123,8 @@ class Planner:
             case Translate() if self.translator:
                 pair = language_pair(question, self.translator.sources, self.translator.targets)
                 return partial(plan_translation, self.writer, self.translator, pair)
+            case Embed(of_words=True):
+                return self.encoder.plan_embed_words(texts)
             case Embed():
                 return self.encoder.plan_embed(texts)
             case YesNo() if self.reader:

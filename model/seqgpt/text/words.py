@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han. Korean is spaced, but its
 # particles attach to the name before them.
@@ -45,3 +46,14 @@ def _is_spaced(char: str) -> bool:
 
 def _is_mark(char: str) -> bool:
     return unicodedata.category(char).startswith("M")
+
+
+def word_places(text: str) -> list[tuple[int, int]]:
+    """The start and end of each word, number, mark and Chinese character."""
+    places: list[tuple[int, int]] = []
+    for run in re.finditer(r"\S+", text):
+        start, end = run.span()
+        is_plain = run[0].isascii() and run[0].isalnum()
+        cuts = [] if is_plain else [at for at in range(start + 1, end) if is_boundary(text, at)]
+        places += pairwise([start, *cuts, end])
+    return places

@@ -84,6 +84,7 @@ SHORTLISTED = Phrase(
 BY_ENCODER = Phrase(
     "The model {model} cannot read this, so {encoder} answered, by likeness of meaning alone."
 )
+ENCODER_CANNOT_READ = Phrase("The encoder {encoder} cannot read this text.")
 BELOW_CONFIDENCE = Phrase("No label reached the minimum confidence of {limit}.")
 NOT_A_LABEL = Phrase("The model answered “{answer}”, which is not one of the labels.")
 NOT_IN_TEXT = Phrase("The model answered “{answer}”, which is not in the text.")

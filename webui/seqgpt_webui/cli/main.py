@@ -7,7 +7,18 @@ import sys
 import typer
 
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.cli import doctor, evaluate, files, measure, retry, run, service, texts, themes
+from seqgpt_webui.cli import (
+    doctor,
+    evaluate,
+    files,
+    learn,
+    measure,
+    retry,
+    run,
+    service,
+    texts,
+    themes,
+)
 from seqgpt_webui.cli.console import errors
 
 app = typer.Typer(
@@ -27,7 +38,7 @@ _PANELS = {
         doctor.doctor,
     ],
     "Texts": [texts.classify, texts.extract, texts.translate, texts.generate],
-    "Files": [files.inspect, run.run, retry.retry, themes.themes],
+    "Files": [files.inspect, run.run, learn.learn, retry.retry, themes.themes],
     "Measuring": [evaluate.eval_, measure.bench, measure.trace],
 }
 for _panel, _commands in _PANELS.items():

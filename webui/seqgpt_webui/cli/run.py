@@ -98,7 +98,10 @@ def run(
             printable(f"{describe(spec.format, spec.layout)}, text in “{spec.column_name}”")
         )
         answerer = stack.enter_context(open_answerer(settings))
-        asyncio.run(check_job(answerer, table, spec))
+        to_learn = asyncio.run(check_job(answerer, table, spec))
+        if to_learn and not this_run.can_learn(to_learn):
+            why = next(iter(to_learn.values()))
+            raise InvalidInputError(f"{why} With examples, `seqgpt learn` can still teach it.")
         Home(settings.home).create()
         job = stack.enter_context(this_run.job(table, spec, answerer.model))
         _answer_all(job, answerer)

@@ -2,17 +2,19 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
-from seqgpt.codebook.questions import Embed
+from seqgpt.codebook.questions import Embed, Records, Values
 from seqgpt.engine.request import Request
-from seqgpt.errors import InvalidInputError, ModelFailedError
+from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.runner import Answerer
+from seqgpt_webui.jobs.unreadable import answers_despite_language, is_unreadable
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.keys import text_digest
 from seqgpt_webui.store.spec import FileChoices, Spec
@@ -30,20 +32,38 @@ class Sample(NamedTuple):
     distinct_texts: int
 
 
-async def check_job(answerer: Answerer, path: Path, spec: Spec) -> None:
-    """Refuse now what the model would refuse at the first row, or at every row of a trial."""
+async def check_job(answerer: Answerer, path: Path, spec: Spec) -> dict[str, str]:
+    """Refuse now what the model would refuse at the first row, or at every row of a sample.
+
+    Fields in a language that only the encoder reads can be learnt. Returns those questions' names,
+    each with why the model cannot answer it.
+    """
     await answerer.ready_model()
     sample, _, _ = await run_in_subprocess(READING(), sample_texts, path, spec)
     texts = [text[:_CHECKED_CHARS] for _, text in sample]
     request = Request.of(spec.codebook, texts, origin="probe", only_checks=True)
     try:
-        reply = await answerer.ask(request)
+        results = await answers_despite_language(answerer.ask, request)
     except ModelFailedError:  # which is no refusal, and the job's to wait out
-        return
-    tried = [answers for text, answers in zip(texts, reply.results, strict=True) if text.strip()]
-    for name in tried[0] if tried else ():
-        if not any(answers[name].answered for answers in tried):
-            raise InvalidInputError(Counter(a[name].warnings[0] for a in tried).most_common()[0][0])
+        return {}
+    tried = [answers for text, answers in zip(texts, results, strict=True) if text.strip()]
+    to_learn = {}
+    for question in spec.codebook.questions if tried else ():
+        if not any(answers[question.name].answered for answers in tried):
+            why = Counter(a[question.name].warnings[0] for a in tried).most_common()[0][0]
+            has_fields = isinstance(question, Values | Records)
+            if not (has_fields and is_unreadable(why) and await _encoder_reads(answerer, request)):
+                raise InvalidInputError(why)
+            to_learn[question.name] = why
+    return to_learn
+
+
+async def _encoder_reads(answerer: Answerer, request: Request) -> bool:
+    try:
+        reply = await answerer.ask(replace(request, codebook=Codebook((Embed(of_words=True),))))
+    except LoadError:
+        return False
+    return any(answer.answered for answer in reply.answers)
 
 
 def sample_file(

@@ -13,11 +13,12 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Question
 from seqgpt.engine.request import Reply, Request, check_text
 from seqgpt.errors import InvalidInputError, LoadError
-from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.jobs.unreadable import answers_despite_language
+from seqgpt_webui.learning.extracting import Extracting
 from seqgpt_webui.learning.lesson import Lesson
 from seqgpt_webui.learning.lesson_file import lesson_from_bytes, lesson_to_bytes
 from seqgpt_webui.learning.teacher import Teacher
-from seqgpt_webui.learning.vectors import Send, encode, unpacked
+from seqgpt_webui.learning.vectors import Send, encode, encode_pooled, unpacked
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.examples import reading_examples
 from seqgpt_webui.store.job import Job
@@ -45,21 +46,31 @@ class ProjectAnswering:
         found = {text: Answers(person=remembered.get(text, {})) for text in texts}
 
         wanted = len(request.codebook.questions)
-        is_learning = lesson.learners or lesson.hints
+        is_learning = lesson.learners or lesson.extractors
         left = [
             t for t in texts if is_learning and len(found[t].person) < wanted and _is_readable(t)
         ]
-        vectors: Floats = np.zeros((len(left), 0), np.float32)
-        if left and any(learner.helps or skips for learner in lesson.learners.values()):
-            vectors = await self._encode(left, request)
+
+        async def in_its_lane(embedding: Request) -> Reply:
+            return await self._send(replace(embedding, origin=request.origin))
+
+        extracting, of_labels = Extracting(lesson, in_its_lane), []
+        for is_multi in (False, True):
+            part = lesson.for_labels(is_multi=is_multi)
+            if left and any(learner.helps or skips for learner in part.learners.values()):
+                encoded = await (encode_pooled if is_multi else encode)(in_its_lane, left)
+                of_labels.append((part, np.array(list(map(unpacked, encoded)))))
         if left and skips:
-            _add_learned(found, left, await asyncio.to_thread(lesson.alone, left, vectors))
-        await self._ask_model(request, found)
-        if left:
-            of_model = [found[text].model for text in left]
+            for part, vectors in of_labels:
+                _add_learned(found, left, await asyncio.to_thread(part.alone, left, vectors))
+            _add_learned(found, left, await extracting.alone(left))
+        await self._ask_model(request, found, may_learn=bool(lesson.extractors))
+        of_model = [found[text].model for text in left]
+        for part, vectors in of_labels:
             _add_learned(
-                found, left, await asyncio.to_thread(lesson.improve, left, vectors, of_model)
+                found, left, await asyncio.to_thread(part.improve, left, vectors, of_model)
             )
+        _add_learned(found, left, await extracting.improve(left, of_model))
         return [found[text] for text in request.texts]
 
     async def _first_lesson(self, asked: Codebook) -> Lesson:
@@ -73,7 +84,7 @@ class ProjectAnswering:
             lesson,
             codebook=asked,
             learners={name: learner for name, learner in lesson.learners.items() if name in same},
-            hints={name: hints for name, hints in lesson.hints.items() if name in same},
+            extractors={name: found for name, found in lesson.extractors.items() if name in same},
         )
 
     def _recall(self, codebook: Codebook, texts: Sequence[str]) -> ByText:
@@ -82,13 +93,9 @@ class ProjectAnswering:
             found = examples.with_keys(set(keys.values()))
         return {t: found[key].answers_to(codebook, t) for t, key in keys.items() if key in found}
 
-    async def _encode(self, texts: Sequence[str], request: Request) -> Floats:
-        async def in_its_lane(embedding: Request) -> Reply:
-            return await self._send(replace(embedding, origin=request.origin))
-
-        return np.array([unpacked(vector) for vector in await encode(in_its_lane, texts)])
-
-    async def _ask_model(self, request: Request, found: dict[str, Answers]) -> None:
+    async def _ask_model(
+        self, request: Request, found: dict[str, Answers], *, may_learn: bool
+    ) -> None:
         """Each text is asked only what it has no answer to yet."""
         by_questions: dict[tuple[Question, ...], list[str]] = defaultdict(list)
         for text, answers in found.items():
@@ -99,7 +106,11 @@ class ProjectAnswering:
         by_questions.pop((), None)
         for questions, texts in by_questions.items():
             some = replace(request, codebook=Codebook(questions), texts=tuple(texts))
-            for text, of_model in zip(texts, (await self._send(some)).results, strict=True):
+            if may_learn or request.origin == "job":
+                results = await answers_despite_language(self._send, some)
+            else:
+                results = (await self._send(some)).results
+            for text, of_model in zip(texts, results, strict=True):
                 found[text].model.update(of_model)
 
 
@@ -111,8 +122,9 @@ class JobAnswering(ProjectAnswering):
         self._job = job
 
     async def _first_lesson(self, asked: Codebook) -> Lesson:
-        if kept := await asyncio.to_thread(self._job.kept_lesson):
-            return await asyncio.to_thread(lesson_from_bytes, kept, asked)
+        kept = await asyncio.to_thread(self._job.kept_lesson)
+        if kept and (lesson := await asyncio.to_thread(lesson_from_bytes, kept, asked)):
+            return lesson
         lesson = await super()._first_lesson(asked)
         await asyncio.to_thread(lambda: self._job.keep_lesson(lesson_to_bytes(lesson)))
         return lesson

@@ -4,6 +4,9 @@ Four opinions are weighed: the model's scores, how much it favours each label wh
 each text's likeness to the labels' wording, and a kernel ridge regression on sentence vectors and
 character n-grams. The weights are fitted on what the regression says of each example when it has
 not seen it. No network is changed.
+
+One word can tell one of several labels, and a sentence vector blurs that. So several labels are
+learnt from pooled word vectors, with a linear kernel.
 """
 
 import re
@@ -26,7 +29,7 @@ from seqgpt_webui.store.keys import key_of
 _FOLDS = 10
 _RIDGE = 0.3
 # Unrelated texts are still a little alike, so the regression can learn how common a label is.
-_KERNEL_GAMMA = 2.0
+_KERNEL_GAMMA, _LINEAR_CONSTANT = 2.0, 0.1
 _GRAM_WEIGHT, _GRAM_WIDTH, _GRAM_CHARS = 0.5, 4096, 1_000
 _LEAST_PROBABILITY = 1e-4
 # For the four opinions and a constant. With few examples it stays near "trust the model alone".
@@ -47,7 +50,9 @@ class Texts:
 
 @dataclass(frozen=True)
 class Regression:
+    is_linear: bool
     centre: Floats  # [width]
+    spread: Floats  # [width]
     names: Floats  # [labels, width]
     examples: Floats  # [examples and labels, width]
     of_examples: Floats  # [examples and labels, labels]
@@ -57,15 +62,16 @@ class Regression:
     unseen: dict[bytes, Floats]
 
     @classmethod
-    def fit(cls, known: Texts, truth: Floats, labels: Texts) -> "Regression":
+    def fit(cls, known: Texts, truth: Floats, labels: Texts, *, is_linear: bool) -> "Regression":
         """Each label's wording is one more example of it, which covers those that have no other."""
         centre, count = known.vectors.mean(0), len(labels.texts)
-        names = normalize(labels.vectors - labels.vectors.mean(0))
-        examples = np.vstack([normalize(known.vectors - centre), names]).astype(np.float32)
+        spread = known.vectors.std(0) + 1 if is_linear else np.ones_like(centre)
+        names = normalize((labels.vectors - labels.vectors.mean(0)) / spread)
+        examples = np.vstack([normalize((known.vectors - centre) / spread), names]).astype("f4")
         grams = _grams([*known.texts, *labels.texts])
         rarity = np.log((1 + len(examples)) / (1 + grams.getnnz(0))) + 1
         weighed = _weighed(grams, rarity)
-        kernel = _alike(examples, examples)
+        kernel = _alike(examples, examples, is_linear=is_linear)
         kernel += weighed @ weighed.T
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         # With the inverse of its Cholesky factor, every left-out prediction comes at once.
@@ -75,12 +81,14 @@ class Regression:
         solved = inverse @ (inverse.T @ targets)
         left_out = targets - solved / np.einsum("ij,ij->i", inverse, inverse)[:, None]
         unseen = dict(zip(map(key_of, known.texts), left_out, strict=False))
-        return cls(centre, names, examples, solved, rarity, weighed.T @ solved, unseen)
+        return cls(
+            is_linear, centre, spread, names, examples, solved, rarity, weighed.T @ solved, unseen
+        )
 
     def opinions(self, asked: Texts) -> Floats:
         """[texts, labels, 2]. An example is judged as if unseen, so a test on it is fair."""
-        vectors = normalize(asked.vectors - self.centre).astype(np.float32)
-        regressed = _alike(vectors, self.examples) @ self.of_examples
+        vectors = normalize((asked.vectors - self.centre) / self.spread).astype(np.float32)
+        regressed = _alike(vectors, self.examples, is_linear=self.is_linear) @ self.of_examples
         regressed += _weighed(_grams(asked.texts), self.rarity) @ self.of_grams
         fair = [
             self.unseen.get(key_of(text), row)
@@ -110,15 +118,16 @@ class Learner:
         cls, known: Texts, truth: Floats, labels: Texts, scores: Floats, *, is_multi: bool
     ) -> "Learner":
         """`truth` is [examples, labels]. The first examples have `scores`, and are the test."""
-        regression, tested = Regression.fit(known, truth, labels), len(scores)
+        regression, tested = Regression.fit(known, truth, labels, is_linear=is_multi), len(scores)
         blank = cls(regression, is_multi, scores.mean(0), _PRIOR_WEIGHTS, _PRIOR_WEIGHTS)
         first, truth = Texts(known.texts[:tested], known.vectors[:tested]), truth[:tested]
         (weights, together), (weights_alone, alone) = (
             blank._fit_weights(blank._opinions(first, given), truth) for given in (scores, None)
         )
         was_right, is_right = (blank._is_right(given, truth) for given in (scores, together))
-        gained, lost = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
-        helps = gained - lost > max(1, (gained + lost) ** 0.5)  # by more than chance would have it
+        saved = blank._errors(scores, truth) - blank._errors(together, truth)
+        is_clear = saved.sum() > max(0 if is_multi else 1, (saved @ saved) ** 0.5)  # beyond chance
+        helps = bool(is_clear and is_right.sum() >= was_right.sum())
         alone_from = blank._sure_enough(alone, together if helps else scores, truth)
         return replace(
             blank,
@@ -129,6 +138,24 @@ class Learner:
             helps=helps,
             alone_from=alone_from,
             alone_share=float((blank.confidence(alone) >= alone_from).mean()),
+        )
+
+    @classmethod
+    def accuracy_from(
+        cls,
+        count: int,
+        known: Texts,
+        truth: Floats,
+        labels: Texts,
+        scores: Floats,
+        *,
+        is_multi: bool,
+    ) -> float:
+        """On the tested examples, had there been only the first `count` to learn from."""
+        some, tested = (Texts(known.texts[:n], known.vectors[:n]) for n in (count, len(scores)))
+        learner = cls.fit(some, truth[:count], labels, scores[:count], is_multi=is_multi)
+        return float(
+            learner._is_right(learner.predict(tested, scores), truth[: len(scores)]).mean()
         )
 
     def predict(self, asked: Texts, scores: Floats | None) -> Floats:
@@ -163,7 +190,10 @@ class Learner:
                 value = _PRIOR_STRENGTH @ pull**2 / 2 - np.log(chances + 1e-300).sum()
                 return float(value), _PRIOR_STRENGTH * pull + np.tensordot(given - due, seen, 2)
 
-            return np.asarray(minimize(loss, _PRIOR_WEIGHTS, jac=True, bounds=_BOUNDS).x)
+            weights = np.asarray(minimize(loss, _PRIOR_WEIGHTS, jac=True, bounds=_BOUNDS).x)
+            if self.is_multi:  # as many labels are chosen as are due, or a chart would show too few
+                weights[-1] -= np.quantile(seen @ weights, 1 - due.mean()).clip(-1, 1)
+            return weights
 
         held_out = np.zeros(truth.shape)
         for seen, held in KFold(_FOLDS, shuffle=True, random_state=0).split(truth):
@@ -179,6 +209,12 @@ class Learner:
 
     def _is_right(self, probabilities: Floats, truth: Floats) -> NDArray[np.bool_]:
         return np.asarray((self._chosen(probabilities) == truth).all(1))
+
+    def _errors(self, probabilities: Floats, truth: Floats) -> Floats:
+        """For each example. Of several labels it is the Brier score, which shows a gain sooner."""
+        if self.is_multi:
+            return np.asarray(((probabilities - truth) ** 2).sum(1))
+        return np.asarray(~self._is_right(probabilities, truth), float)
 
     def _sure_enough(self, alone: Floats, usual: Floats, truth: Floats) -> float:
         """The lowest confidence down to which the cost, with its noise, stays small.
@@ -217,9 +253,12 @@ def _weighed(grams: Any, rarity: Floats) -> Floats:
     return np.asarray((normalize(damped) * _GRAM_WEIGHT**0.5).astype(np.float32).toarray())
 
 
-def _alike(these: Floats, those: Floats) -> Floats:
-    """The Gaussian kernel of unit vectors, made in place."""
+def _alike(these: Floats, those: Floats, *, is_linear: bool) -> Floats:
+    """The linear or the Gaussian kernel of unit vectors, made in place."""
     kernel = these @ those.T
+    if is_linear:
+        kernel += _LINEAR_CONSTANT
+        return np.asarray(kernel)
     kernel -= 1
     kernel *= _KERNEL_GAMMA
     return np.asarray(np.exp(kernel, out=kernel))

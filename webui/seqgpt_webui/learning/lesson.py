@@ -6,22 +6,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction
+from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Values
+from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.tasks.choice import decide
+from seqgpt.text.words import word_places
 from seqgpt_webui.evaluation.intervals import Floats
-from seqgpt_webui.learning.hints import Hints, hints_from, with_hints
+from seqgpt_webui.learning.curve import smaller_sizes
+from seqgpt_webui.learning.fields.document import Document, Fields
+from seqgpt_webui.learning.fields.known import Known, fields_answered, is_learnable
 from seqgpt_webui.store.computed import Gain
 from seqgpt_webui.store.examples import Example
-from seqgpt_webui.store.keys import key_of
 
 if TYPE_CHECKING:  # so that the web process starts without scipy and scikit-learn
+    from seqgpt_webui.learning.fields.extractor import Extractor
     from seqgpt_webui.learning.learner import Learner, Texts
 
 MIN_EXAMPLES = 10
 # The regression takes time with the cube of its examples, and the model must read those tested.
 _MAX_EXAMPLES, MAX_TESTED = 5_000, 400
+# Of fields, likewise. The vectors of all their words are in memory while they are learnt.
+_MAX_FIELD_EXAMPLES, MAX_FIELDS_TESTED, _MAX_WORDS = 1_000, 200, 150_000
 _NONE_SHARE = 0.8
 
 
@@ -30,13 +35,18 @@ class Lesson:
     codebook: Codebook
     encoder: str = ""
     learners: dict[str, "Learner"] = field(default_factory=dict)
-    hints: dict[str, dict[str, Hints]] = field(default_factory=dict)
+    extractors: dict[str, "Extractor"] = field(default_factory=dict)
     gains: list[Gain] = field(default_factory=list)
-    # The keys of the examples behind the hints. They get none, so that a test on them is fair.
-    hinting: set[bytes] = field(default_factory=set)
+
+    def for_labels(self, *, is_multi: bool) -> "Lesson":
+        """Its learners of one label, or of several. The two take different vectors."""
+        learners = {
+            name: found for name, found in self.learners.items() if found.is_multi == is_multi
+        }
+        return replace(self, learners=learners, extractors={})
 
     def alone(self, texts: Sequence[str], vectors: Floats) -> list[dict[str, Answer]]:
-        """For each text, the answers that are sure enough without the model."""
+        """For each text, the labels that are sure enough without the model."""
         learned: list[dict[str, Answer]] = [{} for _ in texts]
         for question, learner in self._choices():
             predicted = learner.predict(_texts(texts, vectors), None)
@@ -48,7 +58,7 @@ class Lesson:
     def improve(
         self, texts: Sequence[str], vectors: Floats, of_model: Sequence[Mapping[str, Answer]]
     ) -> list[dict[str, Answer]]:
-        """For each text, the answers that replace the model's."""
+        """For each text, the labels that replace the model's."""
         learned: list[dict[str, Answer]] = [{} for _ in texts]
         for question, learner in self._choices():
             found = enumerate(answers.get(question.name) for answers in of_model)
@@ -58,14 +68,6 @@ class Lesson:
                 some = _texts([texts[at] for at in asked], vectors[list(asked)])
                 for at, row in zip(asked, learner.predict(some, scores), strict=True):
                     learned[at][question.name] = _decided(question, row, asked[at].model)
-        for values in self.codebook.of_kind(Values):
-            hints = self.hints.get(values.name)
-            for at, text in enumerate(texts):
-                answer = of_model[at].get(values.name)
-                if hints and isinstance(answer, Extraction) and key_of(text) not in self.hinting:
-                    hinted = with_hints(values, hints, text, answer)
-                    if hinted is not answer:
-                        learned[at][values.name] = hinted
         return learned
 
     def _choices(self) -> list[tuple[Choice, "Learner"]]:
@@ -73,7 +75,7 @@ class Lesson:
         return [(q, self.learners[q.name]) for q in choices if q.name in self.learners]
 
 
-def with_answer(question: Choice | Values, examples: Sequence[Example]) -> list[Example]:
+def with_answer(question: Choice | Fields, examples: Sequence[Example]) -> list[Example]:
     """Those that have a text, and an answer that fits the question as it is now."""
     return [
         example
@@ -88,6 +90,20 @@ def teaching(question: Choice, examples: Sequence[Example]) -> list[Example]:
     if not question.multi_label:
         usable = [example for example in usable if example.answers[question.name].labels]
     found = sorted(usable, key=lambda example: example.key)[:_MAX_EXAMPLES]
+    return found if len(found) >= MIN_EXAMPLES else []
+
+
+def with_fields(codebook: Codebook) -> list[Fields]:
+    return [question for question in codebook.questions if isinstance(question, Values | Records)]
+
+
+def teaching_fields(question: Fields, examples: Sequence[Example]) -> list[Example]:
+    """As `teaching`."""
+    usable = (example for example in with_answer(question, examples) if is_learnable(example.text))
+    found, words = [], 0
+    for example in sorted(usable, key=lambda example: example.key)[:_MAX_FIELD_EXAMPLES]:
+        if (words := words + len(word_places(example.text))) <= _MAX_WORDS:
+            found.append(example)
     return found if len(found) >= MIN_EXAMPLES else []
 
 
@@ -108,31 +124,61 @@ def scores_of(question: Choice, answer: Classification) -> Floats:
 def teach(
     lesson: Lesson,
     examples: Sequence[Example],
-    vectors: Mapping[str, Floats],
+    vectors: Mapping[tuple[bool, str], Floats],
     scores: Mapping[str, Floats],
 ) -> Lesson:
-    """Fills an empty lesson. `vectors` are by text or wording. `scores` are by question, and of
-    its first `teaching` examples."""
+    """Fills an empty lesson. `vectors` are by `multi_label` and a text or wording. `scores` are by
+    question, and of its first `teaching` examples."""
     from seqgpt_webui.learning.learner import Learner
 
     for question in (q for q in lesson.codebook.of_kind(Choice) if q.name in scores):
         used, name = teaching(question, examples), question.name
         known, labels = (
-            _texts(texts, np.array([vectors[text] for text in texts]))
+            _texts(texts, np.array([vectors[question.multi_label, text] for text in texts]))
             for texts in ([example.text for example in used], wordings(question))
         )
         truth = np.array([[x in e.answers[name].labels for x in question.outcomes] for e in used])
         learner = Learner.fit(known, truth, labels, scores[name], is_multi=question.multi_label)
         figures = (learner.before, learner.after, learner.helps, learner.alone_share)
-        lesson.gains.append(Gain(name, len(used), len(scores[name]), *figures))
+        curve = [
+            (
+                size,
+                Learner.accuracy_from(
+                    size, known, truth, labels, scores[name], is_multi=question.multi_label
+                ),
+            )
+            for size in smaller_sizes(len(used))
+            if size >= MIN_EXAMPLES
+        ]
+        curve.append((len(used), learner.after))
+        lesson.gains.append(Gain(name, len(used), len(scores[name]), *figures, curve))
         if learner.helps or learner.alone_share:
             lesson.learners[name] = learner
-    for values in lesson.codebook.of_kind(Values):
-        used = with_answer(values, examples)
-        latest = used[-_MAX_EXAMPLES:]
-        lesson.hints[values.name] = {f: hints_from(latest, values.name, f) for f in values.fields}
-        lesson.hinting.update(example.key for example in used)
     return lesson
+
+
+def teach_fields(
+    question: Fields,
+    examples: Sequence[Example],
+    word_vectors: Mapping[bytes, bytes],
+    of_model: Mapping[bytes, Extraction | RecordList],
+) -> tuple["Extractor", Gain]:
+    """From those of the examples that have vectors, by their keys. `examples` are oldest first."""
+    from seqgpt_webui.learning.fields.fitting import fit
+
+    usable = with_answer(question, examples)
+    answered = fields_answered(question, [example.answers[question.name] for example in usable])
+    known = {
+        e.key: Known(
+            Document(e.text, word_vectors[e.key]),
+            e.answers[question.name],
+            fields,
+            of_model.get(e.key),
+        )
+        for e, fields in zip(usable, answered, strict=True)
+        if e.key in word_vectors
+    }
+    return fit(question, [known[key] for key in sorted(known)])
 
 
 def _texts(texts: Sequence[str], vectors: Floats) -> "Texts":

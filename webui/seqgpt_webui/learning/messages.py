@@ -7,16 +7,15 @@ TOO_FEW_CORRECTIONS = Phrase(
     "Check at least {count} rows first, so that there is something to learn from."
 )
 RUN_AGAIN = Phrase(
-    "The project's labels are no longer this job's. Run it again, which keeps every correction."
+    "The project's questions are no longer this job's. Run it again, which keeps every correction."
 )
-VALUES_LEARNED = Phrase("The values that were added or rejected changed {changed} other rows.")
 LEARNED = Phrase(
     "It helps: on the {count} checked rows, each held out in turn, accuracy goes from {before} "
-    "to {after}. {changed} other rows got a new label."
+    "to {after}. {changed} other rows got a new answer."
 )
 NOT_LEARNED = Phrase(
     "It does not clearly help: on the {count} checked rows, each held out in turn, accuracy "
-    "goes from {before} to {after}. The model's answers stand."
+    "goes from {before} to {after}, which chance could explain. The model's answers stand."
 )
 ALIKE = Phrase(
     "“{first}” and “{second}” mean nearly the same. Merge them, or define how they differ."

@@ -2,21 +2,26 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Values
+from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
+from seqgpt.wording.phrase import WITH_CODES
 from seqgpt_webui import units, work
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs.runner import Answerer
 from seqgpt_webui.learning import messages
-from seqgpt_webui.learning.lesson import MIN_EXAMPLES, Lesson
+from seqgpt_webui.learning.extracting import Extracting
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES, Lesson, with_fields
 from seqgpt_webui.learning.teacher import Teacher
-from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, encode, unpacked
+from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, encode, encode_pooled, unpacked
 from seqgpt_webui.messages import ENCODING, PREPARING, WRITING_ANSWERS
+from seqgpt_webui.store.answer_data import answerable
+from seqgpt_webui.store.answer_json import ANSWERS_BY_QUESTION
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.computed import Gain
 from seqgpt_webui.store.job import Job
@@ -24,7 +29,7 @@ from seqgpt_webui.store.learned import Encoded, add_vectors, replace_learned, wi
 from seqgpt_webui.store.rows import Rows
 from seqgpt_webui.subprocesses import run_in_subprocess
 
-_CHANGES_LISTED = 200
+_CHANGES_LISTED, _TAGGED_AT_ONCE = 200, 64
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Change:
 class Rescored:
     helped: bool
     checked: int
-    # Accuracy by cross-validation, for the first choice that was helped, or else the first.
+    # Accuracy by cross-validation, for the first question that was helped, or else the first.
     before: float
     after: float
     changed_rows: int
@@ -49,15 +54,13 @@ class Rescored:
 
     @property
     def message(self) -> str:
-        if not self.gains:
-            return messages.VALUES_LEARNED(changed=f"{self.changed_rows:,}")
         say = messages.LEARNED if self.helped else messages.NOT_LEARNED
         before, after = units.percent(self.before), units.percent(self.after)
         return say(count=self.checked, before=before, after=after, changed=f"{self.changed_rows:,}")
 
 
 def can_learn(job: Job) -> bool:
-    return any(isinstance(question, Choice | Values) for question in job.spec.codebook.questions)
+    return bool(answerable(job.spec.codebook))
 
 
 async def encode_rows(job: Job, answerer: Answerer, *, of_sample: int | None = None) -> None:
@@ -80,13 +83,20 @@ async def rescore(job: Job, answerer: Answerer, teacher: Teacher) -> Rescored:
         raise InvalidInputError(messages.NOTHING_TO_LEARN())
     lesson = await teacher.lesson()
     _check_labels(lesson, (await asyncio.to_thread(Rows, job)).codebook)
-    same = [q.name for q in lesson.codebook.of_kind(Values) if q in job.spec.codebook.questions]
-    lesson = replace(lesson, hints={name: h for name, h in lesson.hints.items() if name in same})
-    if not (lesson.gains or lesson.hints):
+    asked = job.spec.codebook.questions
+    if any(
+        q.name == other.name and q != other for q in with_fields(lesson.codebook) for other in asked
+    ):
+        raise ConflictError(messages.RUN_AGAIN())
+    same = {q.name for q in with_fields(lesson.codebook) if q in asked}
+    lesson = replace(lesson, extractors={n: e for n, e in lesson.extractors.items() if n in same})
+    if not lesson.gains:
         raise InvalidInputError(messages.TOO_FEW_CORRECTIONS(count=MIN_EXAMPLES))
-    await encode_rows(job, answerer)
+    if (of_one := lesson.for_labels(is_multi=False)).learners:
+        await encode_rows(job, answerer)
+    values = await _by_word_vectors(job, lesson, answerer)
     try:
-        return await run_in_subprocess(WRITING_ANSWERS(), _rescore, job, lesson)
+        return await run_in_subprocess(WRITING_ANSWERS(), _rescore, job, of_one, values)
     finally:
         job.revision += 1
 
@@ -105,12 +115,43 @@ def _check_labels(lesson: Lesson, of_job: Codebook) -> None:
             raise ConflictError(messages.RUN_AGAIN())
 
 
-def _rescore(job: Job, lesson: Lesson) -> Rescored:
+async def _by_word_vectors(job: Job, lesson: Lesson, answerer: Answerer) -> dict[int, bytes]:
+    """Learnt values and several labels, as JSON by each text's id. The vectors are not kept."""
+    of_several, found = lesson.for_labels(is_multi=True), dict[int, bytes]()
+    if not (lesson.extractors or of_several.learners):
+        return found
+    rows = (await asyncio.to_thread(Rows, job)).every_text()
+    with work.running(PREPARING()):
+        while page := await asyncio.to_thread(lambda: list(islice(rows, _TAGGED_AT_ONCE))):
+            texts, of_model = [row.text for row in page], [row.answers.model for row in page]
+            count = f"{job.progress.texts_done:,}"
+            with work.running(ENCODING(done=f"{len(found):,}", count=count)):
+                learned = await Extracting(lesson, answerer.ask).improve(texts, of_model)
+                if of_several.learners:
+                    vectors = np.array(
+                        list(map(unpacked, await encode_pooled(answerer.ask, texts)))
+                    )
+                    labels = await asyncio.to_thread(of_several.improve, texts, vectors, of_model)
+                    learned = [these | those for these, those in zip(learned, labels, strict=True)]
+            for row, answers in zip(page, learned, strict=True):
+                given = answers if row.text.strip() else {}
+                found[row.text_id] = ANSWERS_BY_QUESTION.dump_json(given, context=WITH_CODES)
+    return found
+
+
+def _rescore(job: Job, lesson: Lesson, values: dict[int, bytes]) -> Rescored:
     def predict(rows: Rows, page: list[Encoded]) -> list[dict[str, Answer]]:
         _check_labels(lesson, rows.codebook)  # a label may have been renamed meanwhile
-        vectors = np.array([unpacked(text.float16) for text in page])
-        of_model = [text.row.answers.model for text in page]
-        return lesson.improve([text.row.text for text in page], vectors, of_model)
+        learned = [
+            ANSWERS_BY_QUESTION.validate_json(values.get(t.row.text_id, b"{}")) for t in page
+        ]
+        if encoded := {at: text for at, text in enumerate(page) if text.float16}:
+            texts = [text.row.text for text in encoded.values()]
+            vectors = np.array([unpacked(text.float16) for text in encoded.values()])
+            of_model = [text.row.answers.model for text in encoded.values()]
+            for at, labels in zip(encoded, lesson.improve(texts, vectors, of_model), strict=True):
+                learned[at] |= labels
+        return learned
 
     def shown(answers: Answers) -> str | None:
         found = replace(answers, person={}).findings(rows.codebook)
@@ -123,7 +164,7 @@ def _rescore(job: Job, lesson: Lesson) -> Rescored:
         Change(row.number, row.text, shown(Answers(row.answers.model)), shown(row.answers))
         for row in rows.numbered(changed[:_CHANGES_LISTED])
     ]
-    main = max(lesson.gains, key=lambda gain: gain.helped, default=Gain("", 0, 0, 0, 0, False, 0))
+    main = max(lesson.gains, key=lambda gain: gain.helped)
     helped = main.helped or bool(changed)
     return Rescored(
         helped, main.tested, main.before, main.after, len(changed), changes, lesson.gains

@@ -3,33 +3,83 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from pydantic import Field, TypeAdapter
 
-from seqgpt.codebook.answers import Classification
+from seqgpt.codebook.answers import Classification, Extraction, RecordList
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice, Values
+from seqgpt.codebook.questions import Choice
+from seqgpt.engine.request import Request
 from seqgpt.engine.status import ModelInfo
 from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import messages, work
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.jobs.runner import Answerer, answer_texts
-from seqgpt_webui.learning.lesson import MAX_TESTED, Lesson, scores_of, teach, teaching, wordings
-from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, encode, packed, unpacked
-from seqgpt_webui.store.computed import add_computed, note_lesson, read_computed
+from seqgpt_webui.jobs.unreadable import answers_despite_language
+from seqgpt_webui.learning.fields.document import Fields
+from seqgpt_webui.learning.lesson import (
+    MAX_FIELDS_TESTED,
+    MAX_TESTED,
+    MIN_EXAMPLES,
+    Lesson,
+    scores_of,
+    teach,
+    teach_fields,
+    teaching,
+    teaching_fields,
+    with_fields,
+    wordings,
+)
+from seqgpt_webui.learning.vectors import (
+    ENCODED_AT_ONCE,
+    encode,
+    encode_pooled,
+    encode_words,
+    in_small_lots,
+    packed,
+    unpacked,
+)
+from seqgpt_webui.store.computed import Gain, add_computed, note_lesson, read_computed
 from seqgpt_webui.store.examples import Example, reading_examples
 from seqgpt_webui.store.project import Project, ProjectState
 from seqgpt_webui.subprocesses import run_in_subprocess
 
-_SCORED_AT_ONCE = 16
+if TYPE_CHECKING:
+    from seqgpt_webui.learning.fields.extractor import Extractor
+
+# The model's answer to fields, as it is kept.
+FOUND: TypeAdapter[Extraction | RecordList] = TypeAdapter(
+    Annotated[Extraction | RecordList, Field(discriminator="kind")]
+)
 
 
-def scores_source(model_identity: str | None, question: Choice) -> str:
-    """What the model's scores for a question are kept under."""
+def _in_lots_of(size: int, texts: Sequence[str]) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, len(texts), size)]
+
+
+_TO_ENCODE, _TO_SCORE = partial(_in_lots_of, ENCODED_AT_ONCE), partial(_in_lots_of, 16)
+
+
+def _words_source(model: ModelInfo) -> str:
+    return f"{model.encoder} words"
+
+
+def scores_source(model_identity: str | None, question: Choice | Fields) -> str:
+    """What the model's scores or values for a question are kept under."""
     asked = json.dumps([model_identity, question.to_data()])
     return hashlib.sha256(asked.encode()).hexdigest()[:16]
+
+
+def can_learn_fields(project: Project, names: Collection[str]) -> bool:
+    """Whether it has enough examples for each of these questions. It blocks."""
+    with reading_examples(project) as examples:
+        settings, every = examples.state.settings, examples.all()
+    learnable = {q.name for q in with_fields(settings.codebook) if teaching_fields(q, every)}
+    return settings.learns and learnable >= set(names)
 
 
 class Teacher:
@@ -62,31 +112,51 @@ class Teacher:
         """Stopping it loses little."""
         codebook = state.settings.codebook
         lesson = Lesson(codebook, model.encoder)
-        vectors: dict[str, Floats] = {}
+        vectors: dict[tuple[bool, str], Floats] = {}
         scores: dict[str, Floats] = {}
-        sources = [model.encoder]
-        embed = partial(encode, self._answerer.ask)
+        sources = [model.encoder, f"{model.encoder} pooled"]
         for question in codebook.of_kind(Choice):
             if not (used := await asyncio.to_thread(teaching, question, examples)):
                 continue
-            names = wordings(question)
-            vectors |= zip(names, map(unpacked, await embed(names)), strict=True)
-            found = await self._computed(
-                model.encoder, used, embed, messages.ENCODING, ENCODED_AT_ONCE
-            )
-            vectors |= zip((example.text for example in used), found, strict=True)
+            is_multi, names = question.multi_label, wordings(question)
+            embed = partial(encode_pooled if is_multi else encode, self._answerer.ask)
+            source = f"{model.encoder} pooled" if is_multi else model.encoder
+            found = await self._computed(source, used, embed, messages.ENCODING, _TO_ENCODE)
+            texts, found = [*names, *(e.text for e in used)], [*await embed(names), *found]
+            vectors |= {(is_multi, t): unpacked(v) for t, v in zip(texts, found, strict=True)}
             sources.append(scores_source(model.identity, question))
             score = partial(self._score, question)
-            found = await self._computed(
-                sources[-1], used[:MAX_TESTED], score, messages.SCORING, _SCORED_AT_ONCE
-            )
-            scores[question.name] = np.array(found)
-        has_fields = bool(codebook.of_kind(Values))
-        if scores or (examples and has_fields):
+            tested = used[:MAX_TESTED]
+            found = await self._computed(sources[-1], tested, score, messages.SCORING, _TO_SCORE)
+            scores[question.name] = np.array(list(map(unpacked, found)))
+        if scores:
             title = messages.LEARNING(count=f"{len(examples):,}")
             lesson = await run_in_subprocess(title, teach, lesson, examples, vectors, scores)
+        for asked in with_fields(codebook):
+            sources += [_words_source(model), scores_source(model.identity, asked)]
+            if learnt := await self._learn_fields(model, asked, examples):
+                lesson.extractors[asked.name] = learnt[0]
+                lesson.gains.append(learnt[1])
         await asyncio.to_thread(note_lesson, self.project, state.revision, lesson.gains, sources)
         return lesson
+
+    async def _learn_fields(
+        self, model: ModelInfo, question: Fields, examples: list[Example]
+    ) -> "tuple[Extractor, Gain] | None":
+        used = await asyncio.to_thread(teaching_fields, question, examples)
+        embed = partial(encode_words, self._answerer.ask)
+        found = await self._computed(
+            _words_source(model), used, embed, messages.ENCODING, in_small_lots
+        )
+        vectors = {example.key: words for example, words in zip(used, found, strict=True) if words}
+        if len(vectors) < MIN_EXAMPLES:
+            return None
+        tested = [example for example in used if example.key in vectors][:MAX_FIELDS_TESTED]
+        source, extract = scores_source(model.identity, question), partial(self._extract, question)
+        found = await self._computed(source, tested, extract, messages.SCORING, _TO_SCORE)
+        of_model = {e.key: FOUND.validate_json(x) for e, x in zip(tested, found, strict=True)}
+        title = messages.LEARNING(count=f"{len(vectors):,}")
+        return await run_in_subprocess(title, teach_fields, question, examples, vectors, of_model)
 
     async def _computed(
         self,
@@ -94,21 +164,28 @@ class Teacher:
         examples: Sequence[Example],
         compute: Callable[[list[str]], Awaitable[list[bytes]]],
         title: Phrase,
-        at_once: int,
-    ) -> list[Floats]:
+        lots: Callable[[Sequence[str]], Iterable[slice]],
+    ) -> list[bytes]:
         """For each example what `source` makes of it, computed only where that is not kept."""
         kept = await asyncio.to_thread(read_computed, self.project, source)
         missing = sorted((e for e in examples if e.key not in kept), key=lambda e: len(e.text))
-        for start in range(0, len(missing), at_once):
-            with work.running(title(done=f"{start:,}", count=f"{len(missing):,}")):
-                some = missing[start : start + at_once]
+        for lot in lots([example.text for example in missing]):
+            with work.running(title(done=f"{lot.start:,}", count=f"{len(missing):,}")):
+                some = missing[lot]
                 found = await compute([example.text for example in some])
                 new = {example.key: data for example, data in zip(some, found, strict=True)}
                 await asyncio.to_thread(add_computed, self.project, source, new)
             kept |= new
-        return [unpacked(kept[example.key]) for example in examples]
+        return [kept[example.key] for example in examples]
 
     async def _score(self, question: Choice, texts: list[str]) -> list[bytes]:
         found = await answer_texts(self._answerer, Codebook((question,)), texts)
         answers = (by_question[question.name] for by_question in found)
         return [packed(scores_of(question, a)) for a in answers if isinstance(a, Classification)]
+
+    async def _extract(self, question: Fields, texts: list[str]) -> list[bytes]:
+        found = []
+        for request in Request.split(question, texts, origin="job"):
+            found += await answers_despite_language(self._answerer.ask, request)
+        answers = (by_question[question.name] for by_question in found)
+        return [FOUND.dump_json(a) for a in answers if isinstance(a, Extraction | RecordList)]

@@ -52,3 +52,7 @@ NO_FILE_YET = Phrase("No file has been run in this project yet.")
 CHECK_WHEN_DONE = Phrase(
     "Its rows can be checked here once it is done. You may close the page meanwhile."
 )
+JOB_WAITING = Phrase("Waits for examples")
+WILL_LEARN = Phrase(
+    "Run it all the same: once you have checked some rows, it learns these fields from them."
+)

@@ -76,3 +76,21 @@ LEARNING_IN = Phrase("Check {count} more, and the other rows can learn from them
 WHAT_CHANGED = Phrase("What has changed")
 AS_WELL = Phrase("+ as well")
 ALL_REMEMBERED = Phrase("The answers that were checked earlier have been carried over.")
+
+# Learning
+FIELDS_GAIN = Phrase(
+    "{question}: learning takes the values from {before} to {after} right. That counts both "
+    "wrong and missed ones (F1), on {count} checked rows, each left out in turn."
+)
+FIELDS_NO_GAIN = Phrase(
+    "{question}: learning does not clearly help yet, on {count} checked rows. The model's values "
+    "stand, which are {before} right (F1)."
+)
+CURVE = Phrase("How right it is, by the number of checked rows")
+STILL_RISING = Phrase("It is still rising, so more checking should pay.")
+LEVELLING_OFF = Phrase("It is levelling off.")
+BY_FIELD = Phrase("Field by field")
+BY_MODEL = Phrase("by the model")
+BY_LEARNER = Phrase("by learning alone")
+BY_BOTH = Phrase("by the model and learning")
+UNFOUND = Phrase("Values that are not in their texts, and so teach nothing: {count}")

@@ -23,7 +23,7 @@ class AnswerData:
     labels: list[str] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
     records: list[dict[str, str]] = field(default_factory=list)
-    # Values that the model found and the person took out.
+    # Values that the model found and the person took out. Kept where it is stored, and not used.
     rejected: Annotated[dict[str, list[str]], Field(exclude_if=lambda values: not values)] = field(
         default_factory=dict
     )

@@ -93,7 +93,17 @@ class Answers:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(w for answer in self.model.values() for w in answer.warnings))
+        """Not why the model left out what learning has answered in its place."""
+        notes = (a.warnings for name, a in self.model.items() if not self._is_made_up_for(name))
+        return list(dict.fromkeys(warning for warnings in notes for warning in warnings))
+
+    @property
+    def has_failed(self) -> bool:
+        return any(not (a.answered or self._is_made_up_for(name)) for name, a in self.model.items())
+
+    def _is_made_up_for(self, question: str) -> bool:
+        is_learned = isinstance(self.learned.get(question), Extraction | RecordList)
+        return is_learned and not self.model[question].answered
 
     @property
     def least_sure(self) -> str | None:

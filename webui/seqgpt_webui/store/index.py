@@ -95,7 +95,7 @@ def _findings(rows: Rows, row: Row) -> list[tuple[str, str | None, str]]:
 
 def _standing(row: Row) -> tuple[int, float, str, bool, bool]:
     answers = row.answers
-    is_failed = bool(row.text.strip()) and not all(a.answered for a in answers.model.values())
+    is_failed = bool(row.text.strip()) and answers.has_failed
     return row.text_id, answers.confidence, answers.source, bool(answers.person), is_failed
 
 

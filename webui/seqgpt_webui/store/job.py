@@ -105,6 +105,11 @@ class Job:
         with self.connect() as database:
             store_progress(database, self.progress)
 
+    def set_awaiting(self, *, awaits_examples: bool) -> None:
+        self.progress = replace(self.progress, awaits_examples=awaits_examples)
+        with self.connect() as database:
+            store_progress(database, self.progress)
+
     def keep_suspicion(self, suspicion: Suspicion) -> None:
         self.progress = replace(self.progress, suspicion=suspicion)
         with self.connect() as database:
@@ -114,7 +119,7 @@ class Job:
         return next((bytes(npz) for (npz,) in self.select("SELECT npz FROM lesson")), None)
 
     def keep_lesson(self, npz: bytes) -> None:
-        self.select("INSERT OR IGNORE INTO lesson VALUES (1, ?)", npz)
+        self.select("INSERT OR REPLACE INTO lesson VALUES (1, ?)", npz)
 
 
 def read_header(folder: Path) -> tuple[Spec, Progress]:

@@ -14,6 +14,7 @@ from seqgpt_webui.store.rows import PAGE_ROWS, Row, Rows
 @dataclass(frozen=True)
 class Encoded:
     row: Row
+    # Empty for a text that has no vector.
     float16: bytes
 
 
@@ -42,7 +43,7 @@ def encoded_sample(index: Index, first_rows: int) -> list[Encoded]:
         query = f"SELECT text_id FROM vectors WHERE {_among(first_rows)} LIMIT {PAGE_ROWS}"
         text_ids = [text_id for (text_id,) in database.execute(query)]
         rows = index.rows.of_texts(database, text_ids)
-        return _with_vectors(database, rows)
+        return [text for text in _with_vectors(database, rows) if text.float16]
 
 
 def can_unlearn(job: Job) -> bool:
@@ -92,10 +93,9 @@ def _replace(database: Database, rows: Rows, row: Row, predicted: dict[str, Answ
 
 
 def _with_vectors(database: Database, rows: Sequence[Row]) -> list[Encoded]:
-    """A blank text's vector is empty, and it is left out."""
     query = f"SELECT text_id, float16 FROM vectors WHERE text_id IN ({marks(rows)})"
     vectors = dict(database.execute(query, [row.text_id for row in rows]))
-    return [Encoded(row, vectors[row.text_id]) for row in rows if vectors.get(row.text_id)]
+    return [Encoded(row, vectors.get(row.text_id, b"")) for row in rows]
 
 
 def _among(first_rows: int | None) -> str:

@@ -42,12 +42,24 @@ class Progress:
     rows_skipped: int = 0
     # Failed texts that are being run again.
     texts_to_retry: int = 0
+    # The model cannot read its fields, and its project had too few examples to learn them from.
+    awaits_examples: bool = False
     # Left by a command that had to stop, for the next one.
     suspicion: Suspicion = Suspicion()
 
     @property
     def has_ended(self) -> bool:
         return self.state in ("done", "cancelled")
+
+    @property
+    def can_be_checked(self) -> bool:
+        """While failed rows are run again, no row comes or goes."""
+        return self.has_ended or self.texts_to_retry > 0
+
+    @property
+    def is_waiting(self) -> bool:
+        """Its rows are all there to be checked, and will be answered when enough of them are."""
+        return self.awaits_examples and self.state == "done"
 
     @property
     def texts_left(self) -> int:

@@ -80,9 +80,16 @@ def begin_retry(job: Job) -> None:
     with job.connect() as database:
         query = "INSERT INTO waiting SELECT text_id FROM standings WHERE is_failed"
         if not (count := database.execute(query).rowcount):
+            database.commit()
+            job.set_awaiting(awaits_examples=False)
             return
         progress = replace(
-            job.progress, state="running", message="", ended_at=None, texts_to_retry=count
+            job.progress,
+            state="running",
+            message="",
+            ended_at=None,
+            texts_to_retry=count,
+            awaits_examples=False,
         )
         store_progress(database, progress)
     job.progress = progress

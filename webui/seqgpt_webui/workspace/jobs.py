@@ -11,12 +11,15 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Question
 from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
-from seqgpt_webui.errors import ForbiddenError, NotFoundError
+from seqgpt_webui.errors import ConflictError, ForbiddenError, NotFoundError
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering
 from seqgpt_webui.jobs.running import RunningJobs
 from seqgpt_webui.jobs.trial import check_job
+from seqgpt_webui.jobs.unreadable import answers_despite_language
 from seqgpt_webui.learning.answering import ProjectAnswering
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES, with_fields
+from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.database import DamagedError, DiskFullError
@@ -59,6 +62,8 @@ class Jobs:
         self._quota, self._answerer, self._for_runners = quota, answerer, for_runners
         # Each job's count of failed rows, with the state of things that it was counted in.
         self._failed: WeakKeyDictionary[Job, tuple[object, int]] = WeakKeyDictionary()
+        # For each job that waits for examples, its project's revision when they were last counted.
+        self._looked_at: WeakKeyDictionary[Job, int] = WeakKeyDictionary()
 
     async def start(
         self,
@@ -85,7 +90,7 @@ class Jobs:
         """As a job would answer them. What a project has learnt holds for its own codebook only."""
 
         async def by_the_model(request: Request) -> list[Answers]:
-            return [Answers(answers) for answers in (await self._answerer.ask(request)).results]
+            return list(map(Answers, await answers_despite_language(self._answerer.ask, request)))
 
         answering: Answering = by_the_model
         if project and project.settings.codebook == codebook:
@@ -149,7 +154,24 @@ class Jobs:
 
     async def retry(self, job: Job) -> None:
         """Whoever may see a job may run its failed rows again, since that takes nothing away."""
+        if job.progress.is_waiting:
+            raise ConflictError(messages.AWAITS_EXAMPLES(count=MIN_EXAMPLES))
         await self._running.retry(job)
+
+    async def answer_awaiting(self) -> None:
+        """Jobs that have waited for examples go on once their project has enough."""
+        for job in list(self._registry.jobs.values()):
+            if not (isinstance(job, Job) and job.progress.is_waiting) or self._registry.is_deleted(
+                job
+            ):
+                continue
+            seen = self._looked_at.get(job)
+            self._looked_at[job] = revision = (
+                await asyncio.to_thread(job.project.current)
+            ).revision
+            names = [question.name for question in with_fields(job.spec.codebook)]
+            if seen != revision and await asyncio.to_thread(can_learn_fields, job.project, names):
+                await self._running.retry(job)
 
     def _count_failed(self, rows: Rows, progress: Progress) -> int:
         job = rows.job
@@ -164,9 +186,10 @@ class Jobs:
     async def _start(
         self, visitor: Visitor, path: Path, spec: Spec, project: Project | None
     ) -> Job:
+        to_learn: dict[str, str] = {}
         with suppress(NotReadyError, QueueFullError, TimeoutError):  # a job can wait for the model
             await asyncio.wait_for(self._for_runners.ready_model(), _MODEL_WAIT_S)
-            await check_job(self._answerer, path, spec)
+            to_learn = await check_job(self._answerer, path, spec)
         registry = self._registry
         with (
             registry.making(registry.projects_folder) as unnamed,
@@ -176,6 +199,8 @@ class Jobs:
             project = project or await asyncio.to_thread(Project.create, unnamed, settings)
             await run_in_subprocess(READING(), Job.create, folder, path, spec, project, visitor.id)
             job = await asyncio.to_thread(Job, folder, project)
+            if to_learn and not await asyncio.to_thread(can_learn_fields, project, to_learn):
+                await asyncio.to_thread(job.set_awaiting, awaits_examples=True)
             if project.folder == unnamed:
                 registry.add_project(project)
             elif project.id not in registry.projects:  # removed for good in the meantime

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values, YesNo
@@ -35,6 +35,20 @@ _YES_OR_NO = {
     **dict.fromkeys(("n", "false", "0", "否"), "no"),
 }
 _RECORDS = TypeAdapter(list[dict[str, str]])
+# Where a question has no column of its own, and is the only one of its kind.
+_USUAL_COLUMNS = {"choice": ("label", "labels"), "values": ("values", "spans")}
+# In a slot, for one column that has all of a question's fields.
+_WHOLE = ""
+
+
+class _Span(BaseModel):
+    field: str
+    text: str
+
+
+_ALL_VALUES: TypeAdapter[dict[str, list[str] | str] | list[_Span]] = TypeAdapter(
+    dict[str, list[str] | str] | list[_Span], config={"coerce_numbers_to_str": True}
+)
 
 # A question's name, and the name of the column: one of its fields, or its own.
 Slot = tuple[str, str]
@@ -112,6 +126,15 @@ def _places(spec: Spec, columns: Mapping[str, int]) -> dict[Slot, int]:
     for slot, heading in headings.items():
         if (at := columns.get(fold(heading), columns.get(fold(slot[1])))) is not None:
             places[slot] = at
+    for question in answerable(spec.codebook):
+        is_alone = sum(other.task == question.task for other in answerable(spec.codebook)) == 1
+        if not any(slot in places for slot in _slots(question)):
+            usual = _USUAL_COLUMNS.get(question.kind, ()) if is_alone else ()
+            names = (name for name in (fold(question.name), *usual) if name in columns)
+            if name := next(names, None):
+                places[question.name, _WHOLE if isinstance(question, Values) else question.name] = (
+                    columns[name]
+                )
     if headings and spec.known_column is not None and spec.known_column not in places.values():
         places[next(iter(headings))] = spec.known_column
     if not places:
@@ -120,6 +143,8 @@ def _places(spec: Spec, columns: Mapping[str, int]) -> dict[Slot, int]:
 
 
 def _from_cells(question: Answerable, cells: Mapping[Slot, str]) -> AnswerData | None:
+    if isinstance(question, Values) and (whole := cells.get((question.name, _WHOLE))):
+        return _all_values(question, whole)
     filled = {name: cells[q, name] for q, name in _slots(question) if cells.get((q, name))}
     if not filled:
         return None
@@ -137,6 +162,20 @@ def _from_cells(question: Answerable, cells: Mapping[Slot, str]) -> AnswerData |
     is_list = cell not in question.outcomes and (question.multi_label or cell == _NOTHING)
     typed = split_cell(cell) if is_list else [cell]
     return AnswerData(labels=[label_meant(question.outcomes, label) for label in typed])
+
+
+def _all_values(question: Values, cell: str) -> AnswerData:
+    """A map of fields to their values, or a list of spans. Other fields are passed over."""
+    try:
+        given = _ALL_VALUES.validate_json(cell)
+    except ValidationError:
+        raise InvalidInputError(messages.NOT_VALUES(cell=cell[:60])) from None
+    values: dict[str, list[str]] = {}
+    if isinstance(given, dict):
+        values = {name: [v] if isinstance(v, str) else v for name, v in given.items()}
+    for span in () if isinstance(given, dict) else given:
+        values.setdefault(span.field, []).append(span.text)
+    return AnswerData(values={name: values.get(name, []) for name in question.fields})
 
 
 def _to_cells(question: Answerable, data: AnswerData | None) -> list[str]:

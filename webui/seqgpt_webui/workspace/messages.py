@@ -61,6 +61,11 @@ GIVEN_ELSEWHERE = Phrase(
     "here. Change it, or delete its example."
 )
 NOT_FINISHED = Phrase("Review begins when the job has ended.")
+AWAITS_EXAMPLES = Phrase(
+    "The model cannot read this language, so the job waits for examples. Check {count} rows, or "
+    "add known answers, and it answers the others from them. More examples make that better."
+)
+NOT_VALUES = Phrase("“{cell}” is neither a JSON map of fields to values nor a list of spans.")
 NOTHING_TO_REVIEW = Phrase("A translation cannot be reviewed.")
 
 CLOSE_CALL = Phrase("A close call: “{first}” {first_share}, “{second}” {second_share}.")

@@ -112,9 +112,13 @@ def keep_answers(visitor: Visitor, job: Job, name: str) -> Project:
 def name_after_file(visitor: Visitor, job: Job) -> None:
     """For a project that is more than one run of a file, if it has no name yet. It blocks."""
     if not job.project.settings.name and visitor.owns(job.project):
-        stem = "".join(filter(str.isprintable, Path(job.spec.file_name).stem))
-        with suppress(ConflictError, InvalidInputError):  # named meanwhile, or by a blank
-            keep_answers(visitor, job, stem[:MAX_NAME_CHARS])
+        with suppress(ConflictError):  # named meanwhile
+            keep_answers(visitor, job, name_for_file(job.spec.file_name))
+
+
+def name_for_file(file_name: str) -> str:
+    stem = "".join(filter(str.isprintable, Path(file_name).stem)).strip()
+    return stem[:MAX_NAME_CHARS] or "?"
 
 
 class Projects:
@@ -143,7 +147,7 @@ class Projects:
 
     def to_join(self, project_id: str) -> Project | None:
         """With no check of who asks, since the link's secret decides."""
-        project = self._registry.projects.get(project_id)
+        project = self._registry.project_with_id(project_id)
         if isinstance(project, Project) and not self._registry.is_deleted(project):
             return project
         return None

@@ -97,6 +97,14 @@ class Registry:
             return project
         raise NotFoundError(messages.NO_SUCH_PROJECT())
 
+    def project_with_id(self, project_id: str) -> Project | Damaged | None:
+        """`seqgpt learn` leaves its projects here too."""
+        is_new = project_id not in self.projects and project_id not in self._coming
+        if is_new and (self.projects_folder / project_id) in folders_in(self.projects_folder):
+            with self._opening:
+                self._open_project(self.projects_folder / project_id)
+        return self.projects.get(project_id)
+
     def find_job(self, visitor: Visitor, job_id: str | None) -> Job | Damaged:
         if job_id and job_id not in self.jobs:
             self.open_new_jobs()

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction
+from seqgpt.codebook.answers import Classification, Extraction, RecordList
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError, NotFoundError
-from seqgpt_webui.learning.lesson import scores_of
-from seqgpt_webui.learning.teacher import scores_source
+from seqgpt_webui.learning.lesson import scores_of, with_fields
+from seqgpt_webui.learning.teacher import FOUND, scores_source
 from seqgpt_webui.learning.vectors import packed
 from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
 from seqgpt_webui.store.computed import add_computed
@@ -39,7 +39,7 @@ class Review:
     """For one request. Methods block."""
 
     def __init__(self, job: Job, visitor: Visitor, state: ProjectState | None = None) -> None:
-        if not job.progress.has_ended:
+        if not job.progress.can_be_checked:
             raise ConflictError(messages.NOT_FINISHED())
         self.job, self.visitor, self.rows = job, visitor, Rows(job, state)
         self.questions = answerable(self.rows.codebook)
@@ -118,10 +118,7 @@ class Review:
         answers = {}
         for question in (question for question in self.questions if question.name in given):
             data = validated(question, given[question.name], self.rows.labels)
-            rejected = _rejected(row.answers.model.get(question.name), data)
-            answers[question.name] = with_other_fields(
-                question, replace(data, rejected=rejected), old
-            )
+            answers[question.name] = with_other_fields(question, data, old)
         if row.text.strip() and len(row.text) < MAX_TEXT_CHARS:
             return Example(row.text, answers, row.key)
         return Example("", answers, row.key, place=f"{self.job.spec.file_name}:{row.number}")
@@ -140,6 +137,15 @@ class Review:
             }
             source = scores_source(self.job.progress.model_identity, question)
             add_computed(self.job.project, source, scores)
+        for fields in (q for q in with_fields(self.job.spec.codebook) if q in asked):
+            found = ((row.key, row.answers.model.get(fields.name)) for row in rows)
+            values = {
+                key: FOUND.dump_json(answer)
+                for key, answer in found
+                if isinstance(answer, Extraction | RecordList) and answer.answered
+            }
+            source = scores_source(self.job.progress.model_identity, fields)
+            add_computed(self.job.project, source, values)
 
 
 @dataclass(frozen=True)
@@ -189,10 +195,3 @@ def _unchanged_example(examples: Examples, row: Row, stamp: str | None) -> Examp
     if stamp not in (None, row.stamp_with(example)):
         raise ConflictError(messages.ROW_CHANGED(row=row.number))
     return example
-
-
-def _rejected(of_model: Answer | None, given: AnswerData) -> dict[str, list[str]]:
-    """The values that the model found and the person took out."""
-    found = as_data(of_model).values if isinstance(of_model, Extraction) else {}
-    taken_out = {f: [v for v in found[f] if v not in given.values.get(f, ())] for f in found}
-    return {field: values for field, values in taken_out.items() if values}

@@ -8,7 +8,8 @@ import filecmp
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES
+from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.store.folders import deleted_at, folders_in, remove_folder
 from seqgpt_webui.store.job import SOURCE, Job
 from seqgpt_webui.store.keys import digest_of_file
@@ -47,6 +50,14 @@ class Run:
                 raise InvalidInputError(f"{project} is neither a file nor a project in {home}.")
             self.kept_in = Project(folder)
             self.codebook, self._owner = self.kept_in.settings.codebook, self.kept_in.settings.owner
+
+    def can_learn(self, questions: Collection[str]) -> bool:
+        """Whether its project has enough examples for these questions' fields."""
+        if self._exported:
+            data = ProjectData.load(self._exported)
+            counts = Counter(name for example in data.examples for name in example.answers)
+            return data.learns and all(counts[name] >= MIN_EXAMPLES for name in questions)
+        return bool(self.kept_in and can_learn_fields(self.kept_in, questions))
 
     @contextmanager
     def job(self, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:

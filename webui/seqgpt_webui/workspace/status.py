@@ -5,18 +5,20 @@ from typing import Literal
 
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt_webui.jobs.runner import Runner
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.store.computed import Gain
 from seqgpt_webui.store.folders import Damaged
 from seqgpt_webui.store.progress import JobState, Progress
 from seqgpt_webui.store.project import Role
 from seqgpt_webui.store.rows import Rows
+from seqgpt_webui.workspace.messages import AWAITS_EXAMPLES
 
 
 @dataclass(frozen=True)
 class JobStatus:
     id: str
     file_name: str
-    state: JobState | Literal["damaged"]
+    state: JobState | Literal["waiting", "damaged"]
     message: str
     rows: int = 0
     rows_done: int = 0
@@ -47,11 +49,14 @@ class JobStatus:
         for question in spec.codebook.of_kind(Choice):
             asked = (job.label_ids[question.name, label] for label in question.labels)
             labels += dict.fromkeys(map(rows.labels.name_of, asked))
+        message = runner.waiting_for if runner else progress.message
+        if progress.is_waiting:
+            message, rows_failed = AWAITS_EXAMPLES(count=MIN_EXAMPLES), 0
         return cls(
             id=job.id,
             file_name=spec.file_name,
-            state=progress.state,
-            message=runner.waiting_for if runner else progress.message,
+            state="waiting" if progress.is_waiting else progress.state,
+            message=message,
             rows=progress.rows,
             rows_done=progress.rows_done,
             rows_per_s=runner.rows_per_s if runner else None,

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
+from seqgpt.errors import SeqGPTError
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering
@@ -21,6 +22,7 @@ from seqgpt_webui.workspace.trash import Trash
 
 logger = logging.getLogger(__name__)
 
+_AWAITING_EVERY_S = 1.0
 _SWEEP_EVERY_S = 30.0
 
 
@@ -49,12 +51,20 @@ class Workspace:
         for job in self._registry.jobs.values():
             if isinstance(job, Job) and not self._registry.is_deleted(job):
                 self._running.start(job)
-        sweeping = asyncio.create_task(self._sweep())
+        chores = [asyncio.create_task(self._sweep()), asyncio.create_task(self._answer_awaiting())]
         try:
             yield
         finally:
-            sweeping.cancel()
+            for chore in chores:
+                chore.cancel()
             self._running.stop_all()
+
+    async def _answer_awaiting(self) -> None:
+        """Examples come by many doors, and from other processes too."""
+        while True:
+            await asyncio.sleep(_AWAITING_EVERY_S)
+            with suppress(SeqGPTError):  # a job that is damaged, or has gone meanwhile
+                await self.jobs.answer_awaiting()
 
     async def _sweep(self) -> None:
         while True:

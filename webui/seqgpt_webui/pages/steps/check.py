@@ -71,7 +71,7 @@ async def act_and_show(summaries: Summaries, call: Call) -> Reply | str:
     job, at = (await open_project(call)).job, call.address(Place)
     if job and not at.job:  # or a colleague's next file would take its place in the middle of a row
         return Reply(go=at.link("check", job=job.id), is_redirect=True)
-    if job and not job.progress.has_ended:
+    if job and not job.progress.can_be_checked:
         summary = await asyncio.to_thread(summaries.of, job)
         return await asyncio.to_thread(data.render_job, call, job, summary=summary)
     if not job or not answerable(job.spec.codebook):
@@ -184,7 +184,7 @@ def _order_for(job: Job, chosen: str) -> Order:
     if chosen == "random":
         return "random"
     settings = job.project.settings
-    teaches = settings.name and settings.learns and job.spec.codebook.of_kind(Choice)
+    teaches = settings.name and settings.learns
     return "teaching" if teaches else "doubtful"
 
 

@@ -45,7 +45,7 @@ class Progress:
         job, action, page = (await open_project(call)).job, call.action(_Action), call.page
         if not (job and answerable(job.spec.codebook)):
             return ""
-        if not job.progress.has_ended:
+        if not job.progress.can_be_checked:
             return page.render("waiting")
         notice = ""
         if action.do == "learn":

@@ -15,6 +15,7 @@ from seqgpt.errors import SeqGPTError
 from seqgpt_webui.files.table import GUESS, Reading
 from seqgpt_webui.jobs.columns import columns_of
 from seqgpt_webui.jobs.trial import Sample, sample_file
+from seqgpt_webui.jobs.unreadable import is_unreadable
 from seqgpt_webui.learning.advice import alike_labels
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages.draft import Draft
@@ -102,6 +103,7 @@ class Trial:
             before=[{found.name: found.shown for found in row} for row in before],
             text=form.text,
             own=own,
+            will_learn=bool(tried and any(map(is_unreadable, tried.shared_notes))),
             problem=problem,
             caveats=caveats,
         )

@@ -1,0 +1,1 @@
+"""Learning to extract. `extractor.py` says how the parts fit together."""
