@@ -18,6 +18,8 @@ from tests.support.browser import (
     settled,
     step,
 )
+from tests.support.invoices import invoice
+from tests.support.tables import as_csv
 
 MARKUP = "<img src=x onerror=alert(1)>"
 MOODS = "positive, negative"
@@ -227,3 +229,22 @@ def test_a_random_sample_says_which_rows_can_be_accepted(service, visit, tmp_pat
     assert [row["text"] for row in written if row["label"] != row["model_label"]] == [first]
     step(page, "Findings")
     expect(page.locator("#accuracy .confusion")).to_contain_text("negative")
+
+
+def test_checked_fields_teach_the_other_rows_and_the_gain_is_shown(service, visit, tmp_path):
+    made = [invoice(number) for number in range(20)]
+    content = as_csv([["text"], *([text] for text, _ in made)])
+    page = run_file(
+        visit(service.url), tmp_path / "a.csv", content, Fields="shop, total [money, one]"
+    )
+    job = page.evaluate("seqgpt.address().job")
+    for row, (_, values) in enumerate(made[:16], 2):
+        page.request.put(f"{service.url}/v1/jobs/{job}/review/{row}", data={"values": values})
+    page.locator("#learn").click()
+    seen(page.locator("#lesson"), "It helps")
+    seen(page.locator("#gained .gain"), "from 0% to")
+    expect(page.locator("#gained .curve circle")).to_have_count(3)
+    expect(page.locator("#gained tr")).to_contain_text(["shop", "total"])
+    assert accessibility_faults(page) == []
+    totals = [float(row["total"]) for row in downloaded_rows(page)[16:]]
+    assert totals == [float(values["total"][0]) for _, values in made[16:]]

@@ -26,7 +26,7 @@ BOOK = Codebook((Values(INVOICE_FIELDS),))
 
 
 def table(made):
-    return as_csv([["text"], *([text] for text, _ in made)]).decode("utf-8-sig")
+    return as_csv([["text"], *([text] for text, _ in made)])
 
 
 def check(job, made):

@@ -65,7 +65,7 @@ def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
     extractor, gain = test.decide(extractor)
     curve = []
     for size, tagger in zip(sizes, taggers[FOLDS:], strict=True):
-        held_out = range(min(len(test.examples), count - size))
+        held_out = range(min(len(test.examples), count - sizes[-1]))
         curve.append(
             (size, test.accuracy_with(extractor, [proposals(at, tagger) for at in held_out]))
         )
