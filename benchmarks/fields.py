@@ -20,6 +20,7 @@ from benchmarks.report import table
 from seqgpt import Codebook
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.engine.request import Request
+from seqgpt.wording.messages import UNREADABLE_TEXT
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.jobs.unreadable import answers_despite_language
@@ -46,6 +47,7 @@ SIZES = {"snips": (30, 100, 180), "crossner_politics": (30, 100, 180), "cluener"
 SHUFFLES = 4
 # The 39 fields of snips take the model too long, so the learner has them alone.
 MOST_FIELDS_ASKED = 20
+NOT_ASKED = UNREADABLE_TEXT(model="", sample="")
 
 
 def question_for(folder, name):
@@ -67,7 +69,7 @@ async def computed(answerer, question, texts):
     for start in range(0, len(texts), 8):
         request = Request.of(question, texts[start : start + 8], origin="job")
         if len(getattr(question, "fields", ())) > MOST_FIELDS_ASKED:
-            given += [{question.name: question.unanswered("")} for _ in request.texts]
+            given += [{question.name: question.unanswered(NOT_ASKED)} for _ in request.texts]
         else:
             given += await answers_despite_language(answerer.ask, request)
     names = getattr(question, "labels", ())

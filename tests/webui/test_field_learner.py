@@ -11,16 +11,19 @@ from seqgpt.codebook.answers import RecordList
 from seqgpt.codebook.questions import Records, Values
 from seqgpt.text.spans import spans_of
 from seqgpt.text.words import word_places
+from seqgpt.wording.messages import UNREADABLE_TEXT
 from seqgpt_webui.learning.fields.document import Document
 from seqgpt_webui.learning.fields.known import fields_answered
 from seqgpt_webui.learning.fields.lattice import BEGINS, ENDS, INSIDE, Lattice, steps_of
+from seqgpt_webui.learning.fields.records import as_records
 from seqgpt_webui.learning.lesson import Lesson, teach_fields
 from seqgpt_webui.learning.lesson_file import lesson_from_bytes, lesson_to_bytes
 from seqgpt_webui.store.answer_data import AnswerData, as_data
-from seqgpt_webui.store.examples import Example
+from seqgpt_webui.store.examples import Example, Signature
 from tests.support.invoices import INVOICE_FIELDS, invoice, order
 
 INVOICES = Values(INVOICE_FIELDS)
+UNREADABLE = UNREADABLE_TEXT(model="", sample="")
 
 
 def vectors_of(text):
@@ -156,7 +159,7 @@ def test_an_example_is_judged_by_a_tagger_that_has_not_seen_it():
         words = ["".join(rng.choice(list("bcdfghk"), 6)) for _ in range(10)]
         known.append((" ".join(words * 2), AnswerData(values={"a": [str(rng.choice(words))]})))
     extractor, gain = taught(question := Values(("a",)), known)
-    unanswered = question.unanswered("unreadable")
+    unanswered = question.unanswered(UNREADABLE)
     found = [answer(question, extractor, text, unanswered).values("a") for text, _ in known]
     assert np.mean([x == data.values["a"] for x, (_, data) in zip(found, known, strict=True)]) < 0.5
     assert gain.after < 0.5
@@ -166,6 +169,7 @@ def test_a_value_is_found_in_any_spelling_and_one_that_is_not_there_is_reported(
     known = invoices(12)
     known[0][1].values["total"] = [f"{float(known[0][1].values['total'][0]):.3f}0"]
     known[1][1].values["shop"] = ["Somebody Else"]
+    known[2][1].values["shop"] = [known[2][1].values["shop"][0].upper()]
     _, gain = taught(INVOICES, known)
     assert [(value.field, value.value) for value in gain.unfound] == [("shop", "Somebody Else")]
 
@@ -180,11 +184,66 @@ def test_records_are_learnt_field_by_field_and_put_together():
 
 
 def test_examples_from_before_a_field_was_added_say_nothing_of_it():
-    old, new = AnswerData(values={"a": ["x"]}), AnswerData(values={"a": ["x"], "b": []})
-    question = Values(("a", "b"))
+    def example(job="", **values):
+        signatures = {"fields": Signature("", "", None, job)}
+        return Example("x", {"fields": AnswerData(values=values)}, signatures=signatures)
+
+    question, old, new = Values(("a", "b")), example(a=["x"]), example(a=["x"], b=[])
     assert fields_answered(question, [old] * 10 + [new] * 5) == [{"a"}] * 10 + [{"a", "b"}] * 5
     rare = [old] * 10 + [new] + [old] * 5  # as a spreadsheet gives a field that few texts have
     assert fields_answered(question, rare) == [{"a", "b"}] * 16
+    reviewed = [example("job", a=[], b=["x"]), example("job", a=[])]
+    assert fields_answered(question, reviewed) == [{"a", "b"}, {"a"}]
+
+
+def test_the_model_keeps_a_field_in_a_tie_and_an_unfamiliar_text_goes_to_it():
+    right = dict(map(invoice, range(24)))
+    known = [*invoices(24), ("A note, with nothing to pay", AnswerData())]
+    extractor, gain = taught(
+        INVOICES, known, lambda t: said(t, total=right.get(t, {}).get("total", []))
+    )
+    assert [field.answered_by == "model" for field in gain.fields] == [False, True]
+    text = "Elm Books Ltd\nInvoice 7\nrugs 40.00\nYou owe us 45.20"
+    assert answer(INVOICES, extractor, text, said(text, total=["45.20"])).values("total") == [
+        "45.20"
+    ]
+    tagged = extractor.propose(INVOICES, Document("Hello there", vectors_of("Hello there")))
+    assert extractor.alone(INVOICES, tagged)[1] < extractor.alone_from <= 1
+
+
+def test_a_missing_value_lowers_the_confidence_and_a_failure_stays_one(learnt):
+    text = "Elm Books Ltd\nInvoice\nThank you\nCome again\nSoon"
+    found = answer(INVOICES, learnt[0], text, said(text))
+    assert (found.values("total"), found.confidence < 0.1) == ([], True)
+    assert answer(INVOICES, learnt[0], text, INVOICES.unanswered("It broke down")) is None
+
+
+def test_a_field_whose_values_are_never_found_stays_the_models():
+    known = invoices(24)
+    for _, data in known:
+        data.values["shop"] = ["Somebody Else"]
+    extractor, gain = taught(INVOICES, known, lambda t: said(t, shop=[t.splitlines()[0]]))
+    assert (extractor.answered_by["shop"], gain.without_model) == ("model", 0)
+
+
+def test_copies_are_not_tested_on_each_other():
+    rng, known = np.random.default_rng(0), []
+    for _ in range(8):
+        words = ["".join(rng.choice(list("bcdfghk"), 6)) for _ in range(10)]
+        data = AnswerData(values={"a": [str(rng.choice(words))]})
+        known += [(" ".join(words) + "!" * copy, data) for copy in range(4)]
+    assert taught(Values(("a",)), known)[1].curve[-1][1] < 0.5
+
+
+def test_a_first_value_that_comes_again_is_a_record_only_if_it_says_more():
+    text = "3 chairs and 5 lamps and 7 chairs, and those lamps"
+    spans = spans_of(text, {"goods": ["chairs", "lamps"], "count": ["3", "5", "7"]})
+    found = as_data(as_records(Records(("goods", "count")), spans, ["count"])).records
+    assert [(r["count"], r["goods"]) for r in found] == [
+        ("3", "chairs"),
+        ("5", "lamps"),
+        ("7", "chairs"),
+    ]
 
 
 @pytest.mark.parametrize("values", [{}, {"a": ["nowhere"]}, {"a": ["x"]}])
@@ -192,4 +251,4 @@ def test_examples_that_teach_nothing_do_no_harm(values):
     known = [("x" + "!" * number, AnswerData(values=values)) for number in range(10)]
     extractor, gain = taught(question := Values(("a",)), known)
     assert 0 <= gain.after <= 1
-    assert answer(question, extractor, "x", question.unanswered("unreadable")).answered
+    assert answer(question, extractor, "x", question.unanswered(UNREADABLE)).answered

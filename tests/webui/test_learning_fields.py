@@ -92,7 +92,7 @@ def test_a_language_that_only_the_encoder_reads_waits_for_examples(tmp_path):
 def test_the_command_learns_and_gives_a_project_to_run(service, tmp_path):
     (book := tmp_path / "book.json").write_text(json.dumps(BOOK.to_data()))
     rows = [{"text": text, "values": values} for text, values in map(invoice, range(20))]
-    rows[0]["values"]["shop"] = ["Somebody Else"]
+    rows[0]["values"] = {"Shop": "Somebody Else", "total": None}
     (known := tmp_path / "known.jsonl").write_text("\n".join(map(json.dumps, rows)))
     done = service.run("learn", known, "--codebook", book, "--out", tmp_path / "project.json")
     assert "fields: F1 0% to " in done.stdout

@@ -1,5 +1,6 @@
 """What one question got for one text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -61,6 +62,12 @@ class MoneySpan(TypedSpan):
     currency: str | None
 
 
+def _set_confidence(answer: _Answer, spans: Sequence[Span]) -> None:
+    """A learned answer's may be lower, for a field that it lacks and that most texts have."""
+    if answer.source != "learned" or answer.confidence is None:
+        object.__setattr__(answer, "confidence", min((s.score for s in spans), default=None))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Extraction(_Answer):
     """`spans` are in text order. An absent field has none. The weakest sets the confidence."""
@@ -69,7 +76,7 @@ class Extraction(_Answer):
     kind: Literal["extract"] = "extract"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "confidence", min((s.score for s in self.spans), default=None))
+        _set_confidence(self, self.spans)
 
     def values(self, name: str) -> list[str]:
         """The distinct values of one field, in text order."""
@@ -84,7 +91,7 @@ class RecordList(_Answer):
     kind: Literal["records"] = "records"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "confidence", min((s.score for s in self.spans), default=None))
+        _set_confidence(self, self.spans)
 
     @property
     def spans(self) -> list[Span]:

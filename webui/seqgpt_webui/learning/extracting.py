@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from seqgpt.codebook.answers import Answer
+from seqgpt_webui.jobs.unreadable import is_unreadable
 from seqgpt_webui.learning.fields.document import Document
 from seqgpt_webui.learning.fields.known import is_learnable
 from seqgpt_webui.learning.lesson import Lesson, with_fields
@@ -50,7 +51,8 @@ class Extracting:
                 (answers.get(question.name), extractor) for question, extractor in self._learnt
             )
             return any(
-                extractor.helps or (answer and not answer.answered) for answer, extractor in given
+                extractor.helps or (answer and any(map(is_unreadable, answer.warnings)))
+                for answer, extractor in given
             )
 
         def better_answers(text: str, answers: Mapping[str, Answer]) -> dict[str, Answer]:

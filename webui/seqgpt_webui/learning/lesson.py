@@ -167,7 +167,7 @@ def teach_fields(
     from seqgpt_webui.learning.fields.fitting import fit
 
     usable = with_answer(question, examples)
-    answered = fields_answered(question, [example.answers[question.name] for example in usable])
+    answered = fields_answered(question, usable)
     known = {
         e.key: Known(
             Document(e.text, word_vectors[e.key]),

@@ -15,7 +15,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice
 from seqgpt.engine.request import Request
 from seqgpt.engine.status import ModelInfo
-from seqgpt.wording.phrase import Phrase
+from seqgpt.wording.phrase import WITH_CODES, Phrase
 from seqgpt_webui import messages, work
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.jobs.runner import Answerer, answer_texts
@@ -74,12 +74,15 @@ def scores_source(model_identity: str | None, question: Choice | Fields) -> str:
     return hashlib.sha256(asked.encode()).hexdigest()[:16]
 
 
-def can_learn_fields(project: Project, names: Collection[str]) -> bool:
-    """Whether it has enough examples for each of these questions. It blocks."""
+def can_learn_fields(project: Project, asked: Codebook, names: Collection[str]) -> bool:
+    """Whether it asks the questions of these names alike, and has enough examples. It blocks."""
     with reading_examples(project) as examples:
         settings, every = examples.state.settings, examples.all()
-    learnable = {q.name for q in with_fields(settings.codebook) if teaching_fields(q, every)}
-    return settings.learns and learnable >= set(names)
+    wanted = [question for question in with_fields(asked) if question.name in names]
+    return settings.learns and all(
+        question in settings.codebook.questions and teaching_fields(question, every)
+        for question in wanted
+    )
 
 
 class Teacher:
@@ -188,4 +191,8 @@ class Teacher:
         for request in Request.split(question, texts, origin="job"):
             found += await answers_despite_language(self._answerer.ask, request)
         answers = (by_question[question.name] for by_question in found)
-        return [FOUND.dump_json(a) for a in answers if isinstance(a, Extraction | RecordList)]
+        return [
+            FOUND.dump_json(a, context=WITH_CODES)
+            for a in answers
+            if isinstance(a, Extraction | RecordList)
+        ]

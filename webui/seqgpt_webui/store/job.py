@@ -105,8 +105,8 @@ class Job:
         with self.connect() as database:
             store_progress(database, self.progress)
 
-    def set_awaiting(self, *, awaits_examples: bool) -> None:
-        self.progress = replace(self.progress, awaits_examples=awaits_examples)
+    def set_awaited(self, questions: tuple[str, ...]) -> None:
+        self.progress = replace(self.progress, awaited=questions)
         with self.connect() as database:
             store_progress(database, self.progress)
 

@@ -42,8 +42,8 @@ class Progress:
     rows_skipped: int = 0
     # Failed texts that are being run again.
     texts_to_retry: int = 0
-    # The model cannot read its fields, and its project had too few examples to learn them from.
-    awaits_examples: bool = False
+    # The questions whose fields the model cannot read, while there are too few examples of them.
+    awaited: tuple[str, ...] = ()
     # Left by a command that had to stop, for the next one.
     suspicion: Suspicion = Suspicion()
 
@@ -59,7 +59,7 @@ class Progress:
     @property
     def is_waiting(self) -> bool:
         """Its rows are all there to be checked, and will be answered when enough of them are."""
-        return self.awaits_examples and self.state == "done"
+        return bool(self.awaited) and self.state == "done"
 
     @property
     def texts_left(self) -> int:

@@ -81,7 +81,7 @@ def begin_retry(job: Job) -> None:
         query = "INSERT INTO waiting SELECT text_id FROM standings WHERE is_failed"
         if not (count := database.execute(query).rowcount):
             database.commit()
-            job.set_awaiting(awaits_examples=False)
+            job.set_awaited(())
             return
         progress = replace(
             job.progress,
@@ -89,7 +89,7 @@ def begin_retry(job: Job) -> None:
             message="",
             ended_at=None,
             texts_to_retry=count,
-            awaits_examples=False,
+            awaited=(),
         )
         store_progress(database, progress)
     job.progress = progress

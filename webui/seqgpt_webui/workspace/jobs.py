@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Question
 from seqgpt.engine.request import Request
-from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError
+from seqgpt.errors import InvalidInputError, NotReadyError, QueueFullError, SeqGPTError
 from seqgpt_webui.errors import ConflictError, ForbiddenError, NotFoundError
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering
@@ -18,7 +19,7 @@ from seqgpt_webui.jobs.running import RunningJobs
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.jobs.unreadable import answers_despite_language
 from seqgpt_webui.learning.answering import ProjectAnswering
-from seqgpt_webui.learning.lesson import MIN_EXAMPLES, with_fields
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.answers import Answers
@@ -62,8 +63,8 @@ class Jobs:
         self._quota, self._answerer, self._for_runners = quota, answerer, for_runners
         # Each job's count of failed rows, with the state of things that it was counted in.
         self._failed: WeakKeyDictionary[Job, tuple[object, int]] = WeakKeyDictionary()
-        # For each job that waits for examples, its project's revision when they were last counted.
-        self._looked_at: WeakKeyDictionary[Job, int] = WeakKeyDictionary()
+        # For each job that waits for examples, how its project stood when they were last counted.
+        self._looked_at: WeakKeyDictionary[Job, object] = WeakKeyDictionary()
 
     async def start(
         self,
@@ -161,17 +162,21 @@ class Jobs:
     async def answer_awaiting(self) -> None:
         """Jobs that have waited for examples go on once their project has enough."""
         for job in list(self._registry.jobs.values()):
-            if not (isinstance(job, Job) and job.progress.is_waiting) or self._registry.is_deleted(
-                job
+            if (
+                isinstance(job, Job)
+                and job.progress.is_waiting
+                and not self._registry.is_deleted(job)
             ):
-                continue
-            seen = self._looked_at.get(job)
-            self._looked_at[job] = revision = (
-                await asyncio.to_thread(job.project.current)
-            ).revision
-            names = [question.name for question in with_fields(job.spec.codebook)]
-            if seen != revision and await asyncio.to_thread(can_learn_fields, job.project, names):
+                with suppress(SeqGPTError):  # it is damaged or gone, or the disk is full for now
+                    await self._answer_if_taught(job)
+
+    async def _answer_if_taught(self, job: Job) -> None:
+        state = await asyncio.to_thread(job.project.current)
+        if self._looked_at.get(job) != (now := (state.revision, state.edition)):
+            asked, names = job.spec.codebook, job.progress.awaited
+            if await asyncio.to_thread(can_learn_fields, job.project, asked, names):
                 await self._running.retry(job)
+            self._looked_at[job] = now
 
     def _count_failed(self, rows: Rows, progress: Progress) -> int:
         job = rows.job
@@ -199,8 +204,9 @@ class Jobs:
             project = project or await asyncio.to_thread(Project.create, unnamed, settings)
             await run_in_subprocess(READING(), Job.create, folder, path, spec, project, visitor.id)
             job = await asyncio.to_thread(Job, folder, project)
-            if to_learn and not await asyncio.to_thread(can_learn_fields, project, to_learn):
-                await asyncio.to_thread(job.set_awaiting, awaits_examples=True)
+            is_taught = partial(can_learn_fields, project, spec.codebook, to_learn)
+            if to_learn and not await asyncio.to_thread(is_taught):
+                await asyncio.to_thread(job.set_awaited, tuple(to_learn))
             if project.folder == unnamed:
                 registry.add_project(project)
             elif project.id not in registry.projects:  # removed for good in the meantime

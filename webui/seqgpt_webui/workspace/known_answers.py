@@ -34,7 +34,7 @@ _YES_OR_NO = {
     **dict.fromkeys(("y", "true", "1", "是"), "yes"),
     **dict.fromkeys(("n", "false", "0", "否"), "no"),
 }
-_RECORDS = TypeAdapter(list[dict[str, str]])
+_RECORDS = TypeAdapter(list[dict[str, str]], config={"coerce_numbers_to_str": True})
 # Where a question has no column of its own, and is the only one of its kind.
 _USUAL_COLUMNS = {"choice": ("label", "labels"), "values": ("values", "spans")}
 # In a slot, for one column that has all of a question's fields.
@@ -46,8 +46,8 @@ class _Span(BaseModel):
     text: str
 
 
-_ALL_VALUES: TypeAdapter[dict[str, list[str] | str] | list[_Span]] = TypeAdapter(
-    dict[str, list[str] | str] | list[_Span], config={"coerce_numbers_to_str": True}
+_ALL_VALUES: TypeAdapter[dict[str, list[str] | str | None] | list[_Span]] = TypeAdapter(
+    dict[str, list[str] | str | None] | list[_Span], config={"coerce_numbers_to_str": True}
 )
 
 # A question's name, and the name of the column: one of its fields, or its own.
@@ -170,12 +170,14 @@ def _all_values(question: Values, cell: str) -> AnswerData:
         given = _ALL_VALUES.validate_json(cell)
     except ValidationError:
         raise InvalidInputError(messages.NOT_VALUES(cell=cell[:60])) from None
-    values: dict[str, list[str]] = {}
-    if isinstance(given, dict):
-        values = {name: [v] if isinstance(v, str) else v for name, v in given.items()}
-    for span in () if isinstance(given, dict) else given:
-        values.setdefault(span.field, []).append(span.text)
-    return AnswerData(values={name: values.get(name, []) for name in question.fields})
+    pairs = [(span.field, span.text) for span in given] if isinstance(given, list) else []
+    for name, found in given.items() if isinstance(given, dict) else ():
+        pairs += ((name, value) for value in ([found] if isinstance(found, str) else found or [""]))
+    fields, values = {fold(name): name for name in question.fields}, dict[str, list[str]]()
+    for name, value in pairs:
+        if field := name if name in question.fields else fields.get(fold(name)):
+            values.setdefault(field, []).append(value)
+    return AnswerData(values=values)
 
 
 def _to_cells(question: Answerable, data: AnswerData | None) -> list[str]:

@@ -63,7 +63,7 @@ GIVEN_ELSEWHERE = Phrase(
 NOT_FINISHED = Phrase("Review begins when the job has ended.")
 AWAITS_EXAMPLES = Phrase(
     "The model cannot read this language, so the job waits for examples. Check {count} rows, or "
-    "add known answers, and it answers the others from them. More examples make that better."
+    "add known answers, and it answers the others from them, as long as learning is on."
 )
 NOT_VALUES = Phrase("“{cell}” is neither a JSON map of fields to values nor a list of spans.")
 NOTHING_TO_REVIEW = Phrase("A translation cannot be reviewed.")
@@ -75,6 +75,7 @@ NONE_FITS = Phrase("The closest label, {label}, seems not to fit.")
 WEAK_VALUE = Phrase("The value “{value}” for {field} has a confidence of {share}.")
 NOTHING_FOUND = Phrase("No value was found for any field.")
 DRAWN = Phrase("Drawn at random, to measure accuracy.")
+VALUE_LACKING = Phrase("A field that most texts have was not found.")
 TEACHES = Phrase("Unsure, and like other rows that nobody has checked.")
 
 give_codes("workspace", globals())

@@ -17,6 +17,8 @@ def reason_for(codebook: Codebook, answers: Answers) -> str:
         return _for_labels(answer, is_multi=is_multi)
     if isinstance(answer, Extraction | RecordList) and answer.answered:
         if span := min(answer.spans, key=lambda span: span.score, default=None):
+            if span.score > (answer.confidence or 0):
+                return messages.VALUE_LACKING()
             share = units.percent(span.score)
             return messages.WEAK_VALUE(value=span.text[:80], field=span.field, share=share)
         return messages.NOTHING_FOUND()

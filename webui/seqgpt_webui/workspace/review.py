@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seqgpt.codebook.answers import Classification, Extraction, RecordList
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
@@ -118,6 +118,8 @@ class Review:
         answers = {}
         for question in (question for question in self.questions if question.name in given):
             data = validated(question, given[question.name], self.rows.labels)
+            if isinstance(question, Values):  # so that learning can tell a field that came later
+                data = replace(data, values={name: [] for name in question.fields} | data.values)
             answers[question.name] = with_other_fields(question, data, old)
         if row.text.strip() and len(row.text) < MAX_TEXT_CHARS:
             return Example(row.text, answers, row.key)

@@ -57,7 +57,10 @@ class Run:
             data = ProjectData.load(self._exported)
             counts = Counter(name for example in data.examples for name in example.answers)
             return data.learns and all(counts[name] >= MIN_EXAMPLES for name in questions)
-        return bool(self.kept_in and can_learn_fields(self.kept_in, questions))
+        return bool(
+            self.kept_in
+            and can_learn_fields(self.kept_in, self.kept_in.settings.codebook, questions)
+        )
 
     @contextmanager
     def job(self, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:

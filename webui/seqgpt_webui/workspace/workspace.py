@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
-from seqgpt.errors import SeqGPTError
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.jobs.runner import Answerer, Answering
@@ -63,8 +62,10 @@ class Workspace:
         """Examples come by many doors, and from other processes too."""
         while True:
             await asyncio.sleep(_AWAITING_EVERY_S)
-            with suppress(SeqGPTError):  # a job that is damaged, or has gone meanwhile
+            try:
                 await self.jobs.answer_awaiting()
+            except OSError:
+                logger.exception("Looking at the jobs that wait for examples failed")
 
     async def _sweep(self) -> None:
         while True:

@@ -17,9 +17,10 @@ _LEAST_CHANCE = 1e-4
 _FAIR_CHANCE, _BEST_FEW = 0.02, 3
 # Of a value's places, those with this share of its best one's chance are marked.
 _PLACE_SHARE = 0.2
-# For the columns of `opinions`. With few examples it stays near the tagger's own probability.
-_PRIOR = np.array([1.0, 0, 0, 0, 0, 2.0, 0, 0, 0])
-_PRIOR_STRENGTH = np.array([4.0, 4, 1, 1, 0.5, 0.3, 4, 1, 1])
+# For the columns of `opinions`. With few examples it stays near the tagger's own probability,
+# and takes the model's value where the tagger sees none, as in a layout that it has not met.
+_PRIOR = np.array([1.0, 0, 0, 0, 0, 2.0, 0, 0, 0, 8])
+_PRIOR_STRENGTH = np.array([4.0, 4, 1, 1, 0.5, 0.3, 4, 1, 1, 0.3])
 _OF_A_FIELD, _FIELD_STRENGTH = 3, 1.5
 _NEWTON_STEPS = 12
 
@@ -66,7 +67,7 @@ def with_models(
 
 
 def opinions(question: Fields, candidates: Sequence[Candidate], of_model: Sequence[Span]) -> Floats:
-    """[candidates, 9 + 3 × fields]: what is weighed. Each field has three columns of its own."""
+    """[candidates, 10 + 3 × fields]: what is weighed. Each field has three columns of its own."""
     scores = {(s.field, value_key(question, s.field, s.text)): s.score for s in of_model}
     totals, best = defaultdict[str, float](float), defaultdict[str, float](float)
     for candidate in candidates:
@@ -87,6 +88,7 @@ def opinions(question: Fields, candidates: Sequence[Candidate], of_model: Sequen
             0 if score is None else _odds(score),
             bool(rivals),
             any(span.start < place.end and place.start < span.end for span in rivals),
+            score is not None and best[name] < _FAIR_CHANCE,
         )
         own = len(_PRIOR) + _OF_A_FIELD * question.fields.index(name)
         row[own : own + _OF_A_FIELD] = (1, score is not None, share)

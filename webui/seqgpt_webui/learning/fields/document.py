@@ -1,5 +1,6 @@
 """A text as words, and where the values that people gave stand in it."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,7 +13,7 @@ from seqgpt.codebook.answers import Span
 from seqgpt.codebook.questions import Records, Values
 from seqgpt.text.spans import spans_of
 from seqgpt.text.tidy import Tidy
-from seqgpt.text.words import word_places
+from seqgpt.text.words import is_boundary, word_places
 from seqgpt.values.reading import Place
 from seqgpt.values.types import ValueType, find_places, read_value
 
@@ -30,7 +31,7 @@ def value_key(question: Fields, field: str, written: str) -> str:
     """The same for two spellings of one value, such as `9` and `RM 9.00`."""
     value = read_value(question.field_types[field], written, question.locale).value
     if value is None:
-        return " ".join(written.split())
+        return " ".join(written.casefold().split())
     return f"={float(value)}" if isinstance(value, int | float) else f"={value}"
 
 
@@ -68,7 +69,12 @@ class Document:
         """Wherever it stands. A typed one may be spelt otherwise there."""
         found = [(p.start, p.end) for p in self._typed_places(question, field, value)]
         found = found or [(s.start, s.end) for s in spans_of(self.tidy.text, {field: [value]})]
-        return [self.run_over(start, end) for start, end in found]
+        return [self.run_over(start, end) for start, end in found or self._in_any_case(value)]
+
+    def _in_any_case(self, value: str) -> list[tuple[int, int]]:
+        text, pattern = self.tidy.text, r"\s".join(map(re.escape, value.split()))
+        found = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
+        return [(a, b) for a, b in found if a < b and is_boundary(text, a) and is_boundary(text, b)]
 
     def _typed_places(self, question: Fields, field: str, value: str) -> Iterator[Place]:
         key = value_key(question, field, value)

@@ -16,6 +16,7 @@ from seqgpt.codebook.answers import Answer, Extraction, RecordList, Span
 from seqgpt.codebook.questions import Records
 from seqgpt.tasks.wording import with_values
 from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.jobs.unreadable import is_unreadable
 from seqgpt_webui.learning.fields.candidates import Candidate, opinions, proposed, with_models
 from seqgpt_webui.learning.fields.document import Document, Fields
 from seqgpt_webui.learning.fields.features import features_of
@@ -70,7 +71,8 @@ class Weighed:
         for candidate, chance in zip(self.candidates, self.chances, strict=True):
             best[candidate.field] = max(best[candidate.field], float(chance))
         of_fields = (
-            max(chance, min(1 - chance, 4 * absent[name])) for name, chance in best.items()
+            max(chance, min(1 - chance, _that_absent(absent[name])))
+            for name, chance in best.items()
         )
         return float(min(*of_fields, np.maximum(self.chances, 1 - self.chances).min(initial=1)))
 
@@ -111,10 +113,10 @@ class Extractor:
     def improve(
         self, question: Fields, tagged: Sequence[Candidate], of_model: Answer | None
     ) -> Answer | None:
-        """None where the model's answer stands. One that it could not give is made alone."""
-        if not (isinstance(of_model, Extraction | RecordList) and of_model.answered):
+        """None where the model's answer stands. A text that it cannot read is answered alone."""
+        if of_model is None or any(map(is_unreadable, of_model.warnings)):
             return self.alone(question, tagged)[0]
-        if not self.helps:
+        if not (self.helps and isinstance(of_model, Extraction | RecordList) and of_model.answered):
             return None
         alone = Weighed.of(question, tagged, (), self.weights_alone)
         both = Weighed.of(question, tagged, of_model.spans, self.weights)
@@ -130,7 +132,15 @@ class Extractor:
         answer: Answer = Extraction(spans=sorted(spans, key=lambda span: span.start))
         if isinstance(question, Records):
             answer = as_records(question, spans, self.leading)
-        return replace(with_values(question, answer), source="learned")
+        lacking = self.absent.keys() - {span.field for span in spans}
+        sureness = [_that_absent(self.absent[name]) for name in lacking]
+        confidence = min([1.0, *sureness, *(span.score for span in spans)])
+        return replace(with_values(question, answer), source="learned", confidence=confidence)
+
+
+def _that_absent(share: float) -> float:
+    """How sure one can be that a field has no value, if that share of the examples has none."""
+    return 4 * share
 
 
 def mixed(answered_by: Mapping[str, AnsweredBy], **spans: Sequence[Span]) -> list[Span]:

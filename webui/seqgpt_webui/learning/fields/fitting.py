@@ -34,9 +34,13 @@ def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
     marked, unfound = list[Marked](), list[Unfound]()
     for known, rows in zip(examples, features, strict=True):
         marked.append(_marked(question, known, basis, rows, unfound))
+    examples = [
+        replace(known, fields=frozenset(question.fields[at] for at in found.runs))
+        for known, found in zip(examples, marked, strict=True)
+    ]
 
-    count, sizes = len(examples), smaller_sizes(len(examples))
-    subsets = [[at for at in range(count) if at % FOLDS != fold] for fold in range(FOLDS)]
+    count, sizes, folds = len(examples), smaller_sizes(len(examples)), _folds(examples)
+    subsets = [[at for at in range(count) if folds[at] != fold] for fold in range(FOLDS)]
     subsets += [list(range(count - size, count)) for size in sizes]
     with threadpool_limits(1), ThreadPoolExecutor(2) as threads:
         taggers = list(
@@ -48,8 +52,8 @@ def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
     def proposals(at: int, tagger: Floats) -> list[Candidate]:
         return proposed(question, examples[at].document, tag(marked[at].words, tagger))
 
-    unseen = [proposals(at, taggers[at % FOLDS]) for at in range(count)]
-    test = CrossValidation(question, [known for known in examples if known.of_model], unseen)
+    unseen = [proposals(at, taggers[folds[at]]) for at in range(count)]
+    test = CrossValidation(question, [known for known in examples if known.of_model], unseen, folds)
     extractor = Extractor(
         basis,
         np.mean(taggers[:FOLDS], axis=0),  # as good as one more on all of them, and at no cost
@@ -81,10 +85,19 @@ def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
     )
 
 
+def _folds(examples: Sequence[Known]) -> list[int]:
+    """Texts with the same letters share one, or a copy would be tested on what its twin taught."""
+    letters = ["".join(filter(str.isalpha, known.document.text)).casefold() for known in examples]
+    groups = {text: at for at, text in enumerate(dict.fromkeys(letters))}
+    if len(groups) < FOLDS:  # one form, which differs in its figures alone
+        return [at % FOLDS for at in range(len(examples))]
+    return [groups[text] % FOLDS for text in letters]
+
+
 def _marked(
     question: Fields, known: Known, basis: Basis, features: object, unfound: list[Unfound]
 ) -> Marked:
-    """A value that is not in its text goes to `unfound`, and its field teaches nothing there."""
+    """A value that is not in its text goes to `unfound`, and its field counts for nothing there."""
     runs = {}
     for at, (name, values) in enumerate(values_in(question, known.data).items()):
         found = {value: known.document.runs_of(question, name, value) for value in values}

@@ -1,6 +1,7 @@
 """Values that were found field by field, put together as records."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from seqgpt.codebook.answers import RecordList, Span
 from seqgpt.codebook.limits import MAX_RECORDS
@@ -27,8 +28,7 @@ def as_records(question: Records, spans: Sequence[Span], leading: Sequence[str])
     """One for each value of the first field, with the nearest values on their usual side of it."""
     first, *others = question.fields
     ordered = sorted(spans, key=lambda span: span.start)
-    distinct = {span.text: span for span in reversed(ordered) if span.field == first}
-    anchors = sorted(distinct.values(), key=lambda span: span.start)[:MAX_RECORDS]
+    anchors = [span for span in ordered if span.field == first][: 4 * MAX_RECORDS]
     edges = [-1, *(anchor.start for anchor in anchors), float("inf")]
     records = []
     for at, anchor in enumerate(anchors, 1):
@@ -39,4 +39,10 @@ def as_records(question: Records, spans: Sequence[Span], leading: Sequence[str])
             near = [span for span in of_field if low < span.start < high or len(anchors) == 1]
             record[name] = min(near, key=lambda span: abs(span.start - anchor.start), default=None)
         records.append(record)
-    return RecordList(records=records)
+    # A value that is mentioned again makes another record only if that says something new.
+    said = [{(span.field, span.text) for span in record.values() if span} for record in records]
+    is_new = [
+        values not in said[:at] and not any(values < x for x in said)
+        for at, values in enumerate(said)
+    ]
+    return RecordList(records=list(compress(records, is_new))[:MAX_RECORDS])

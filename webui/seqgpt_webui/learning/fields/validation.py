@@ -20,6 +20,8 @@ from seqgpt_webui.store.computed import AnsweredBy, FieldGain, Gain
 FOLDS = 4
 # Leaving the model out may cost a point of F1, shown on at least so many examples.
 _SKIP_COST, _SKIP_EXAMPLES = 0.01, 20
+# Less sure than this, a text is unlike the examples, however the few such examples turned out.
+_LEAST_CERTAINTY = 0.5
 
 # A field's name and a value's key.
 Facts = set[tuple[str, str]]
@@ -46,10 +48,14 @@ class _Score:
 
 class CrossValidation:
     def __init__(
-        self, question: Fields, examples: Sequence[Known], tagged: Sequence[list[Candidate]]
+        self,
+        question: Fields,
+        examples: Sequence[Known],
+        tagged: Sequence[list[Candidate]],
+        folds: Sequence[int],
     ) -> None:
         """`tagged` is what a tagger proposes for each example that has not seen it."""
-        self._question, self.examples = question, examples
+        self._question, self.examples, self._folds = question, examples, folds
         self._of_model = [known.of_model.spans if known.of_model else [] for known in examples]
         self._values = [self._keys(known.data) for known in examples]
         # With the model's answer and without: each example's candidates, and what is weighed.
@@ -66,7 +72,7 @@ class CrossValidation:
         rows, is_right = [], []
         for at, candidates in enumerate(self._candidates[with_model]):
             is_used = [
-                at % FOLDS != without_fold and c.field in self.examples[at].fields
+                self._folds[at] != without_fold and c.field in self.examples[at].fields
                 for c in candidates
             ]
             rows.append(self._rows[with_model][at][np.array(is_used, bool)])
@@ -98,7 +104,9 @@ class CrossValidation:
         if isinstance(question, Records) and not after.clearly_beats(before):  # once put together
             extractor = blank
         shown, share = after if extractor.helps else before, 0.0
-        if "model" not in extractor.answered_by.values():
+        can_find = scores["learner"].right.sum(0) > 0
+        is_covered = (can_find[at] or by != "model" for at, by in enumerate(answered_by.values()))
+        if extractor.helps and all(is_covered):
             certainties = np.array([weighed.certainty(blank.absent) for weighed in alone])
             without = self._score_of(blank.as_answer(question, found) for found in spans["learner"])
             extractor = replace(extractor, alone_from=_sure_enough(certainties, without, after))
@@ -136,11 +144,13 @@ class CrossValidation:
     def _held_out(self, with_model: bool) -> list[Weighed]:
         weights = [self.weights(with_model=with_model, without_fold=fold) for fold in range(FOLDS)]
         pairs = enumerate(zip(self._candidates[with_model], self._rows[with_model], strict=True))
-        return [Weighed(found, expit(rows @ weights[at % FOLDS])) for at, (found, rows) in pairs]
+        return [
+            Weighed(found, expit(rows @ weights[self._folds[at]])) for at, (found, rows) in pairs
+        ]
 
     def _best_for(self, at: int, scores: dict[AnsweredBy, _Score]) -> AnsweredBy:
         """One field has few values to show a gain. So where the whole question clearly gains, a
-        field that has values need only do no worse."""
+        field need only do better. One that never has a value may be left empty."""
         model, learner, both = scores["model"], scores["learner"], scores["both"]
         best: AnsweredBy = (
             "learner" if learner.errors[:, at].sum() < both.errors[:, at].sum() else "both"
@@ -148,8 +158,9 @@ class CrossValidation:
         has_values = any(
             name == self._question.fields[at] for values in self._values for name, _ in values
         )
-        is_no_worse = has_values and scores[best].f1(at) >= model.f1(at)
-        if scores[best].clearly_beats(model, at) or (is_no_worse and both.clearly_beats(model)):
+        if has_values and scores[best].f1(at) <= model.f1(at):
+            return "model"
+        if scores[best].clearly_beats(model, at) or (has_values and both.clearly_beats(model)):
             return best
         return "model"
 
@@ -194,4 +205,4 @@ def _sure_enough(certainties: Floats, alone: _Score, usual: _Score) -> float:
     (cheap,) = np.nonzero(spent <= _SKIP_COST * (2 * usual.right.sum() + usual.errors.sum()))
     if len(order) < _SKIP_EXAMPLES or not len(cheap) or cheap[-1] < len(order) / 4:
         return np.inf
-    return float(certainties[order[cheap[-1]]])
+    return max(_LEAST_CERTAINTY, float(certainties[order[cheap[-1]]]))
