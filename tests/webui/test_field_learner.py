@@ -226,6 +226,24 @@ def test_a_field_whose_values_are_never_found_stays_the_models():
     assert (extractor.answered_by["shop"], gain.without_model) == ("model", 0)
 
 
+def test_to_find_nothing_is_unsure_where_values_are_mostly_missed():
+    rng, known = np.random.default_rng(0), []
+    for number in range(20):
+        words = ["".join(rng.choice(list("bcdfghk"), 6)) for _ in range(10)]
+        values = {"a": [str(rng.choice(words))] if number % 3 else []}
+        known.append((" ".join(words), AnswerData(values=values)))
+    question = Values(("a",))
+    extractor, _ = taught(question, known, lambda _: question.unanswered(UNREADABLE))
+    found = answer(question, extractor, "some other words", question.unanswered(UNREADABLE))
+    assert found.confidence < 0.5
+
+
+def test_a_field_that_always_had_one_value_gets_one():
+    extractor, _ = taught(question := Values({"total": {"type": "money"}}), invoices(16))
+    text = "Elm Books Ltd\nrugs 1.10\nTotal 7.00\nAmount due 7.42\nCash 200.00"
+    assert len(answer(question, extractor, text, said(text)).spans) == 1
+
+
 def test_copies_are_not_tested_on_each_other():
     rng, known = np.random.default_rng(0), []
     for _ in range(8):

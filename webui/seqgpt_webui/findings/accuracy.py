@@ -1,6 +1,6 @@
 """How right a job's answers are: against its known answers, and by the random sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,8 +55,16 @@ def evidence(index: Index, target: float) -> Evidence:
 
 
 def count_corrections(index: Index) -> tuple[int, int]:
-    """Of the checked texts that the machine had answered: how many, and how many it had wrong."""
-    checked = (row.answers for row in checking.checked_texts(index, _MAX_COMPARED))
+    """Of the checked texts that the machine had answered: how many, and how many it had wrong.
+
+    Where the model was asked, its answer counts, since learning may have changed the row since.
+    """
+    checked = (
+        replace(
+            answers, learned={n: a for n, a in answers.learned.items() if n not in answers.model}
+        )
+        for answers in (row.answers for row in checking.checked_texts(index, _MAX_COMPARED))
+    )
     compared = [answers for answers in checked if answers.before_review().source != "person"]
     return len(compared), sum(not _was_right(answers, index.rows.codebook) for answers in compared)
 

@@ -17,7 +17,7 @@ _OF_LEARNER = ("mean_scores", "weights", "weights_alone")
 _SETTINGS = ("is_multi", "helps", "alone_from")
 _OF_BASIS = ("centre", "components", "features")
 _OF_EXTRACTOR = ("tagger", "weights", "weights_alone")
-_EXTRACTOR_SETTINGS = ("absent", "answered_by", "leading", "alone_from")
+_EXTRACTOR_SETTINGS = ("absent", "answered_by", "single", "leading", "right_to_lack", "alone_from")
 
 
 def lesson_to_bytes(lesson: Lesson) -> bytes:

@@ -165,7 +165,6 @@ def _rescore(job: Job, lesson: Lesson, values: dict[int, bytes]) -> Rescored:
         for row in rows.numbered(changed[:_CHANGES_LISTED])
     ]
     main = max(lesson.gains, key=lambda gain: gain.helped)
-    helped = main.helped or bool(changed)
     return Rescored(
-        helped, main.tested, main.before, main.after, len(changed), changes, lesson.gains
+        main.helped, main.tested, main.before, main.after, len(changed), changes, lesson.gains
     )

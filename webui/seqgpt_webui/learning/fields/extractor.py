@@ -6,7 +6,7 @@ cross-validation who answers each field.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -47,7 +47,7 @@ class Weighed:
         candidates = with_models(question, tagged, of_model)
         return cls(candidates, expit(opinions(question, candidates, of_model) @ weights))
 
-    def chosen(self, question: Fields, absent: Mapping[str, float]) -> list[Span]:
+    def chosen(self, absent: Mapping[str, float], single: Collection[str]) -> list[Span]:
         """A field that is hardly ever `absent` takes its best value, however unsure."""
         spans, taken, counts = list[Span](), set[int](), defaultdict[str, int](int)
         for at in np.argsort(-self.chances, kind="stable"):
@@ -55,7 +55,7 @@ class Weighed:
             name, is_first = candidate.field, not counts[candidate.field]
             if chance < (min(_LEAST_CHANCE, absent[name]) if is_first else _LEAST_CHANCE):
                 continue
-            is_single = name in question.single_fields and not isinstance(question, Records)
+            is_single = name in single
             free = [s for s in candidate.spans if taken.isdisjoint(range(s.start, s.end))]
             if free and (is_first or not is_single):
                 counts[name] += 1
@@ -66,13 +66,12 @@ class Weighed:
         return spans
 
     def certainty(self, absent: Mapping[str, float]) -> float:
-        """That of its least sure decision. To find no value of a field is one too."""
+        """That of its least sure decision. To lack a field that most texts have is one too."""
         best = dict.fromkeys(absent, 0.0)
         for candidate, chance in zip(self.candidates, self.chances, strict=True):
             best[candidate.field] = max(best[candidate.field], float(chance))
         of_fields = (
-            max(chance, min(1 - chance, _that_absent(absent[name])))
-            for name, chance in best.items()
+            max(chance, min(1 - chance, 4 * absent[name])) for name, chance in best.items()
         )
         return float(min(*of_fields, np.maximum(self.chances, 1 - self.chances).min(initial=1)))
 
@@ -87,8 +86,12 @@ class Extractor:
     # Each by the field's name: the share of the examples that have no value, and who answers it.
     absent: dict[str, float]
     answered_by: dict[str, AnsweredBy]
+    # Those that have at most one value.
+    single: list[str]
     # Of records.
     leading: list[str]
+    # For each field, how often it was right to find no value.
+    right_to_lack: dict[str, float] = field(default_factory=dict)
     # From this certainty on, a text can do without the model.
     alone_from: float = np.inf
     # For each example's key, what a tagger proposes that has not seen it. So a test on it is fair.
@@ -107,7 +110,7 @@ class Extractor:
     def alone(self, question: Fields, tagged: Sequence[Candidate]) -> tuple[Answer, float]:
         """The answer without the model, and its certainty."""
         weighed = Weighed.of(question, tagged, (), self.weights_alone)
-        spans = weighed.chosen(question, self.absent)
+        spans = weighed.chosen(self.absent, self.single)
         return self.as_answer(question, spans), weighed.certainty(self.absent)
 
     def improve(
@@ -123,8 +126,8 @@ class Extractor:
         spans = mixed(
             self.answered_by,
             model=of_model.spans,
-            learner=alone.chosen(question, self.absent),
-            both=both.chosen(question, self.absent),
+            learner=alone.chosen(self.absent, self.single),
+            both=both.chosen(self.absent, self.single),
         )
         return self.as_answer(question, spans)
 
@@ -133,14 +136,9 @@ class Extractor:
         if isinstance(question, Records):
             answer = as_records(question, spans, self.leading)
         lacking = self.absent.keys() - {span.field for span in spans}
-        sureness = [_that_absent(self.absent[name]) for name in lacking]
+        sureness = [min(self.right_to_lack.get(name, 1), 4 * self.absent[name]) for name in lacking]
         confidence = min([1.0, *sureness, *(span.score for span in spans)])
         return replace(with_values(question, answer), source="learned", confidence=confidence)
-
-
-def _that_absent(share: float) -> float:
-    """How sure one can be that a field has no value, if that share of the examples has none."""
-    return 4 * share
 
 
 def mixed(answered_by: Mapping[str, AnsweredBy], **spans: Sequence[Span]) -> list[Span]:

@@ -25,6 +25,7 @@ from seqgpt_webui.store.computed import Gain, Unfound
 from seqgpt_webui.store.keys import key_of
 
 _UNFOUND_LISTED = 20
+_USUAL_SHARE = 0.8
 
 
 def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
@@ -61,6 +62,7 @@ def fit(question: Fields, examples: Sequence[Known]) -> tuple[Extractor, Gain]:
         test.weights(with_model=False),
         _absent(question, examples),
         dict.fromkeys(question.fields, "model"),
+        _single(question, examples),
         leading_fields(question, [(k.document, k.data) for k in examples])
         if isinstance(question, Records)
         else [],
@@ -106,6 +108,19 @@ def _marked(
         if name in known.fields and not missing:
             runs[at] = [run for places in found.values() for run in places]
     return Marked(basis.words(known.document, features), runs)
+
+
+def _single(question: Fields, examples: Sequence[Known]) -> list[str]:
+    """Those that are said to have one value, and those that nearly always have exactly one."""
+    if isinstance(question, Records):
+        return []
+    single = []
+    for name in question.fields:
+        counts = [len(k.data.values.get(name, ())) for k in examples if name in k.fields]
+        is_usual = max(counts, default=0) == 1 and sum(counts) >= _USUAL_SHARE * len(counts)
+        if name in question.single_fields or is_usual:
+            single.append(name)
+    return single
 
 
 def _absent(question: Fields, examples: Sequence[Known]) -> dict[str, float]:

@@ -57,6 +57,7 @@ class CrossValidation:
         """`tagged` is what a tagger proposes for each example that has not seen it."""
         self._question, self.examples, self._folds = question, examples, folds
         self._of_model = [known.of_model.spans if known.of_model else [] for known in examples]
+        self._has_model = any(known.of_model and known.of_model.answered for known in examples)
         self._values = [self._keys(known.data) for known in examples]
         # With the model's answer and without: each example's candidates, and what is weighed.
         self._candidates, self._rows = {}, {}
@@ -87,22 +88,24 @@ class CrossValidation:
         question, alone, both = self._question, self._held_out(False), self._held_out(True)
         spans: dict[AnsweredBy, list[list[Span]]] = {
             "model": [list(found) for found in self._of_model],
-            "learner": [weighed.chosen(question, blank.absent) for weighed in alone],
-            "both": [weighed.chosen(question, blank.absent) for weighed in both],
+            "learner": [weighed.chosen(blank.absent, blank.single) for weighed in alone],
+            "both": [weighed.chosen(blank.absent, blank.single) for weighed in both],
         }
         scores = {
             by: self._score(map(self._keys_of, found), self._values) for by, found in spans.items()
         }
         answered_by = {name: self._best_for(at, scores) for at, name in enumerate(question.fields)}
-        extractor = replace(blank, answered_by=answered_by)
-        chosen = (
+        chosen = [
             mixed(answered_by, **dict(zip(spans, found, strict=True)))
             for found in zip(*spans.values(), strict=True)
+        ]
+        extractor = replace(
+            blank, answered_by=answered_by, right_to_lack=self._right_to_lack(chosen)
         )
         before = self._score_of(known.of_model for known in self.examples)
         after = self._score_of(blank.as_answer(question, found) for found in chosen)
-        if isinstance(question, Records) and not after.clearly_beats(before):  # once put together
-            extractor = blank
+        if isinstance(question, Records) and self._has_model and not after.clearly_beats(before):
+            extractor = replace(extractor, answered_by=blank.answered_by)
         shown, share = after if extractor.helps else before, 0.0
         can_find = scores["learner"].right.sum(0) > 0
         is_covered = (can_find[at] or by != "model" for at, by in enumerate(answered_by.values()))
@@ -151,6 +154,8 @@ class CrossValidation:
     def _best_for(self, at: int, scores: dict[AnsweredBy, _Score]) -> AnsweredBy:
         """One field has few values to show a gain. So where the whole question clearly gains, a
         field need only do better. One that never has a value may be left empty."""
+        if not self._has_model:
+            return "learner"
         model, learner, both = scores["model"], scores["learner"], scores["both"]
         best: AnsweredBy = (
             "learner" if learner.errors[:, at].sum() < both.errors[:, at].sum() else "both"
@@ -163,6 +168,18 @@ class CrossValidation:
         if scores[best].clearly_beats(model, at) or (has_values and both.clearly_beats(model)):
             return best
         return "model"
+
+    def _right_to_lack(self, chosen: Sequence[Sequence[Span]]) -> dict[str, float]:
+        """With half an example on either side."""
+        shares = {}
+        for name in self._question.fields:
+            is_right = [
+                not values_in(self._question, known.data)[name]
+                for known, spans in zip(self.examples, chosen, strict=True)
+                if name in known.fields and all(span.field != name for span in spans)
+            ]
+            shares[name] = (sum(is_right) + 0.5) / (len(is_right) + 1)
+        return shares
 
     def _score_of(self, answers: Iterable[Answer | None]) -> _Score:
         found = (self._facts(as_data(answer)) if answer else set() for answer in answers)

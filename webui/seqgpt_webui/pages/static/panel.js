@@ -173,7 +173,7 @@
     // A look leaves the last change's notice. One that was lost on its way is tried again.
     async showLook(reply) {
       const notice = reply.notice || (this.hasRefusedLook ? "" : this.props.notice);
-      this.hasRefusedLook = Boolean(reply.notice);
+      this.hasRefusedLook = reply.html === null && Boolean(reply.notice);
       this.isLost = reply.isLost;
       await this.paint(reply.html ?? (reply.isLost ? null : this.afterRefusal()), notice);
     }

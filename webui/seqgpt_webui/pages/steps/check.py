@@ -87,12 +87,14 @@ async def act_and_show(summaries: Summaries, call: Call) -> Reply | str:
         card = _Card(row=row, stamp=wanted.stamp, answers=_boxes(review, wanted, {}))
         html = await _render(call, review, card, may_move=False)
         return Reply(html, go=at.link("check"), is_redirect=True)
+    is_looking = not (action.do or action.is_typing)
+    card = await asyncio.to_thread(_after_learning, review, card, is_looking=is_looking)
     try:
         card, review = await asyncio.to_thread(_act, review, card, action)
     except ConflictError as error:
         card = await asyncio.to_thread(_as_it_is_now, review, card)
         return call.says("bad", error.message, await _render(call, review, card, may_move=False))
-    return await _render(call, review, card, may_move=not (action.do or action.is_typing))
+    return await _render(call, review, card, may_move=is_looking)
 
 
 def _with_todays_names(review: Review, answers: dict[int, Boxes]) -> None:
@@ -101,6 +103,16 @@ def _with_todays_names(review: Review, answers: dict[int, Boxes]) -> None:
         if boxes := answers.get(at):
             names = (review.rows.labels.current_name(question.name, x) for x in boxes.labels)
             boxes.labels = list(dict.fromkeys(names))
+
+
+def _after_learning(review: Review, card: _Card, *, is_looking: bool) -> _Card:
+    """What the machine says of a row may change while it is open. Its reviewer's work stays."""
+    for row in review.rows.numbered([card.row]):
+        if row.example is None and row.stamp != card.stamp:
+            if is_looking and not _before_last_correction(review, card):
+                card.answers, card.earlier = _boxes(review, row, {}), []
+            card.stamp = row.stamp
+    return card
 
 
 def _as_it_is_now(review: Review, card: _Card) -> _Card:

@@ -7,11 +7,12 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel
 
+from seqgpt.errors import SeqGPTError
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 from seqgpt_webui.findings.accuracy import Evidence, count_corrections
 from seqgpt_webui.jobs.columns import needs_certainty
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
-from seqgpt_webui.learning.rescoring import can_learn, unlearn
+from seqgpt_webui.learning.rescoring import Rescored, can_learn, unlearn
 from seqgpt_webui.pages import review_words as words
 from seqgpt_webui.pages.panel import Call, Reply
 from seqgpt_webui.pages.steps.place import Place, open_project
@@ -24,7 +25,7 @@ _USUAL_TARGET = 90
 
 
 class _Action(BaseModel):
-    do: Literal["", "learn", "unlearn"] = ""
+    do: Literal["", "learn", "stop", "unlearn"] = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Progress:
     def __init__(self) -> None:
         # The panel looks again and again, for the others' answers.
         self._counted = WeakKeyDictionary[Job, _Counted]()
+        # By the visitor and the job. It outlasts its request, and the next look finds its outcome.
+        self._learning: dict[tuple[str, str], asyncio.Task[Rescored]] = {}
 
     async def act_and_show(self, call: Call) -> Reply | str:
         job, action, page = (await open_project(call)).job, call.action(_Action), call.page
@@ -47,13 +50,19 @@ class Progress:
             return ""
         if not job.progress.can_be_checked:
             return page.render("waiting")
-        notice = ""
-        if action.do == "learn":
-            lesson = await call.while_wanted(call.services.reviews.rescore(job))
-            notice = page.render("lesson", lesson=lesson)
+        key, notice = (call.visitor.id, job.id), ""
+        if action.do == "learn" and key not in self._learning:
+            self._learning[key] = asyncio.create_task(call.services.reviews.rescore(job))
+        elif action.do == "stop" and key in self._learning:
+            self._learning.pop(key).cancel()
         elif action.do == "unlearn":
             await unlearn(job)
             notice = page.notice("good", words.UNLEARNED())
+        if key in self._learning and self._learning[key].done():
+            try:
+                notice = page.render("lesson", lesson=self._learning.pop(key).result())
+            except SeqGPTError as error:
+                notice = page.notice("bad", error.message)
         return Reply(await self._render(call, job), notice)
 
     async def _render(self, call: Call, job: Job) -> str:
@@ -78,4 +87,5 @@ class Progress:
             min_examples=MIN_EXAMPLES,
             threshold_column="certainty" if needs_certainty(job.spec.codebook) else "confidence",
             can_learn=can_learn(job),
+            is_learning=(call.visitor.id, job.id) in self._learning,
         )

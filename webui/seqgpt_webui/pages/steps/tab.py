@@ -63,7 +63,7 @@ def build(page: Page, address: gr.HTML) -> None:
             )
         with gr.Column(scale=2, min_width=240):
             counting = Progress().act_and_show
-            progress = panel("progress", counting, screens=["check"], at=Place, can_stop=True)
+            progress = panel("progress", counting, screens=["check"], at=Place)
 
     with gr.Column(elem_classes=["step", "on-findings"]):
         on_findings = partial(panel, screens=["findings"])
