@@ -7,7 +7,7 @@ from tests.support.browser import find_chromium
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
-expect.set_options(timeout=int(os.environ.get("XT", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
