@@ -99,15 +99,15 @@ def test_a_parser_that_crashes_or_hangs_costs_one_document(folder, monkeypatch):
     good = (".pdf", folder / "order.PDF")
     os.mkfifo(endless := folder / "endless")
     with closing(Parser()) as parser:
-        assert "Oslo" in parser.read(*good)[0]
+        assert "Oslo" in parser.read(*good).text
         child = psutil.Process(parser._child.pid)
         assert child.rlimit(psutil.RLIMIT_DATA)[1] == limits.PARSER_BYTES
         child.send_signal(signal.SIGKILL)
-        assert "could not be read" in parser.read(*good)[1]
+        assert "could not be read" in parser.read(*good).note
         with monkeypatch.context() as patch:
             patch.setattr(limits, "PARSER_S", 1)
-            assert "more than 1 seconds" in parser.read(".txt", endless)[1]
-        assert "Oslo" in parser.read(*good)[0]
+            assert "more than 1 seconds" in parser.read(".txt", endless).note
+        assert "Oslo" in parser.read(*good).text
 
 
 def test_documents_as_a_job_and_in_the_terminal(service, folder, tmp_path):

@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 from seqgpt.errors import InvalidInputError, TooLargeError, first_line
 from seqgpt.wording.phrase import from_data, to_data
-from seqgpt_webui.files import limits, messages
+from seqgpt_webui.files import document_messages, limits, messages
 from seqgpt_webui.files.encoding import likeliest_encoding
 from seqgpt_webui.files.parsers import Parser
 
@@ -72,9 +72,11 @@ def _write_table(given: Sequence[Named], table: Path) -> None:
             islice(found, limits.MAX_DOCUMENTS + 1), key=lambda document: document.name
         )
         if len(documents) > limits.MAX_DOCUMENTS:
-            raise TooLargeError(messages.TOO_MANY_DOCUMENTS(limit=f"{limits.MAX_DOCUMENTS:,}"))
+            raise TooLargeError(
+                document_messages.TOO_MANY_DOCUMENTS(limit=f"{limits.MAX_DOCUMENTS:,}")
+            )
         if not any(_suffix(document.name) in SUFFIXES for document in documents):
-            raise InvalidInputError(messages.NO_DOCUMENTS())
+            raise InvalidInputError(document_messages.NO_DOCUMENTS())
         parser = stack.enter_context(closing(Parser()))
         file = stack.enter_context(table.open("w", encoding="utf-8", errors="replace"))
         deadline_s, notes = time.monotonic() + limits.ALL_DOCUMENTS_S, []
@@ -85,7 +87,7 @@ def _write_table(given: Sequence[Named], table: Path) -> None:
             notes += [] if text.strip() else [note]
             if file.tell() > limits.MAX_FILE_BYTES or time.monotonic() > deadline_s:
                 raise TooLargeError(
-                    messages.DOCUMENTS_TOO_MUCH(
+                    document_messages.DOCUMENTS_TOO_MUCH(
                         minutes=limits.ALL_DOCUMENTS_S // 60, size=limits.MAX_FILE_BYTES // 2**20
                     )
                 )
@@ -109,11 +111,11 @@ def _zipped(path: Path, stack: ExitStack) -> Iterator[_Document]:
     try:
         archive = stack.enter_context(ZipFile(path))
     except (BadZipFile, UnicodeError, NotImplementedError) as error:
-        raise InvalidInputError(messages.DAMAGED(cause=first_line(error))) from None
+        raise InvalidInputError(document_messages.DAMAGED(cause=first_line(error))) from None
     members = [member for member in archive.infolist() if not member.is_dir()]
     if sum(member.file_size for member in members) > limits.MAX_UNPACKED_BYTES:
         raise TooLargeError(
-            messages.DOCUMENT_UNPACKS(limit=f"{limits.MAX_UNPACKED_BYTES // 2**20:,}")
+            document_messages.DOCUMENT_UNPACKS(limit=f"{limits.MAX_UNPACKED_BYTES // 2**20:,}")
         )
     # Windows writes the names in its own code page, and does not say which.
     raw = {m: m.filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAMES}
@@ -131,19 +133,20 @@ def _loose(path: Path, name: str) -> _Document:
 
 def _read(document: _Document, parser: Parser, scratch: Path) -> tuple[str, str]:
     if (kind := _suffix(document.name)) not in SUFFIXES:
-        return "", messages.NOT_A_DOCUMENT()
+        return "", document_messages.NOT_A_DOCUMENT()
     if document.size_bytes > limits.MAX_DOCUMENT_BYTES:
         return "", messages.FILE_TOO_LARGE(limit=limits.MAX_DOCUMENT_BYTES // 2**20)
     try:
         with document.open() as source, (scratch / "document").open("wb") as copy:
             shutil.copyfileobj(source, copy)
     except NotImplementedError as error:  # a way of packing that Python lacks
-        return "", messages.DAMAGED(cause=first_line(error))
+        return "", document_messages.DAMAGED(cause=first_line(error))
     except RuntimeError:  # as zipfile says that it needs a password
-        return "", messages.PROTECTED()
+        return "", document_messages.PROTECTED()
     except (BadZipFile, zlib.error, EOFError, PermissionError) as error:
-        return "", messages.DAMAGED(cause=type(error).__name__)
-    return parser.read(kind, scratch / "document")
+        return "", document_messages.DAMAGED(cause=type(error).__name__)
+    content = parser.read(kind, scratch / "document")
+    return content.text, content.note
 
 
 def _suffix(name: str) -> str:

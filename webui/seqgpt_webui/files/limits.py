@@ -15,7 +15,7 @@ MAX_SHEET_CHARS = 400_000_000
 MAX_DOCUMENTS = 5_000
 MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_DOCX_UNPACKED_BYTES = 200 * 2**20
-MAX_PAGES = 500
+MAX_PAGES = 5_000
 MAX_DOCUMENT_CHARS = 200_000
 # What reading may take: memory and time for one file, and time for all.
 PARSER_BYTES = 2**30

@@ -52,23 +52,4 @@ NO_SUCH_HEADER = Phrase("Row {row} cannot be the header: it is blank, or past ro
 NO_SUCH_COLUMN = Phrase("There is no column “{column}”. The columns are: {names}")
 COLUMN_TWICE = Phrase("Several columns are called “{column}”. Choose one of: {names}")
 
-# Documents
-NOT_A_DOCUMENT = Phrase("This is no docx, PDF, txt or md file.")
-NO_DOCUMENTS = Phrase("There is no docx, PDF, txt or md file in this. Give a table by itself.")
-SCANNED = Phrase(
-    "The document has no text, only pictures at most. If it is a scan, run OCR on it first."
-)
-PAGES_WITHOUT_TEXT = Phrase("These pages have no text, and may be scans: {pages}.")
-PROTECTED = Phrase("The document is protected by a password. Save a copy without one.")
-DAMAGED = Phrase("The file is damaged ({cause}). Open it and save it again.")
-TOO_MANY_PAGES = Phrase("The document has {count} pages and the limit is {limit}.")
-DOCUMENT_TOO_LONG = Phrase("The document has more than {limit} characters. Split it up.")
-DOCUMENT_UNPACKS = Phrase("The file unpacks to more than {limit} MB.")
-TOO_MANY_DOCUMENTS = Phrase("There are more than {limit} documents.")
-DOCUMENTS_TOO_MUCH = Phrase(
-    "The documents take over {minutes} minutes to read or hold over {size} MB of text. Give fewer."
-)
-PARSER_LATE = Phrase("Reading the file took more than {seconds} seconds.")
-PARSER_DIED = Phrase("The file could not be read: it is damaged, or needs too much memory.")
-
 give_codes("file", globals())

@@ -117,7 +117,7 @@ class Table:
             return cls(path, Format("xlsx", keeps_errors=True))
         if start.startswith((_ZIP, _OLD_OFFICE)):
             with closing(Parser()) as parser:  # its size cannot be told beforehand
-                if problem := parser.read("workbook", path)[1]:
+                if problem := parser.read("workbook", path).note:
                     raise InvalidInputError(problem)
             return cls(path, Format("xls"))
         if start.startswith(b"%PDF"):

@@ -1,0 +1,16 @@
+"""What a reader makes of one document."""
+
+from dataclasses import dataclass
+
+# Between the cells of a table's row. White space alone would let two numbers be read as one.
+CELL_BREAK = " | "
+
+
+@dataclass(frozen=True)
+class Content:
+    # Where it has pages, each ends in a form feed.
+    text: str = ""
+    # What was not read, or why nothing was.
+    note: str = ""
+    # The pages, from 1, that are pictures. They are empty in `text` until they have been read.
+    scans: tuple[int, ...] = ()
