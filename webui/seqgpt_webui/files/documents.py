@@ -14,15 +14,13 @@ from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from seqgpt.errors import InvalidInputError, TooLargeError, first_line
-from seqgpt.wording.phrase import from_data, to_data
+from seqgpt.wording.phrase import to_data
 from seqgpt_webui.files import document_messages, limits, messages
+from seqgpt_webui.files.document_table import MARK
 from seqgpt_webui.files.encoding import likeliest_encoding
 from seqgpt_webui.files.parsers import Parser
 
 SUFFIXES = (".pdf", ".docx", ".txt", ".md")
-# How each line of the table begins. The number is the format's version.
-MARK = '{"seqgpt_document": 1,'
-COLUMNS = ["file", "text"]
 _UTF8_NAMES = 0x800
 _NAMES_SAVED_AS = ("utf-8", "gb18030", "big5", "cp932", "cp949", "cp850", "cp866")
 
@@ -53,16 +51,6 @@ def read_document(path: Path, name: str) -> tuple[str, str]:
     """One document's text, and a message if anything is wrong with it."""
     with closing(Parser()) as parser, TemporaryDirectory() as scratch:
         return _read(_loose(path, name), parser, Path(scratch))
-
-
-def name_of(line: str) -> str:
-    """Of the document in one line of the table."""
-    return str(json.loads(line)["file"])
-
-
-def note_of(line: str) -> str:
-    """What was wrong with the document in one line of the table, if anything."""
-    return from_data(json.loads(line)["note"])
 
 
 def _write_table(given: Sequence[Named], table: Path) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.files import documents, layout, messages, textfile, workbook
+from seqgpt_webui.files import document_table, layout, messages, textfile, workbook
 from seqgpt_webui.files.dialect import guess_dialect
 from seqgpt_webui.files.encoding import encoding_of
 from seqgpt_webui.files.limits import (
@@ -94,7 +94,7 @@ class Sheet:
 
     @property
     def text_column(self) -> int:
-        if self.layout.columns == documents.COLUMNS:
+        if self.layout.columns == document_table.COLUMNS:
             return 1
         return layout.guess_text_column(self.layout.columns, [row for _, row in self.preview])
 
@@ -109,10 +109,10 @@ class Table:
         """The content decides the kind of file. `name` only settles what that leaves open."""
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TooLargeError(messages.FILE_TOO_LARGE(limit=MAX_FILE_BYTES // 2**20))
-        with path.open("rb") as file:
-            start = file.read(len(documents.MARK))
-        if start == documents.MARK.encode():
+        if document_table.is_table(path):
             return cls(path, Format("documents", "utf-8"))
+        with path.open("rb") as file:
+            start = file.read(8)
         if start.startswith(_ZIP) and workbook.is_plain_xlsx(path):
             return cls(path, Format("xlsx", keeps_errors=True))
         if start.startswith((_ZIP, _OLD_OFFICE)):
@@ -186,12 +186,14 @@ class Table:
         return self._records(found, self._rows(found.sheet, keys))
 
     def lines(self) -> Iterator[str]:
+        if self.format.kind == "documents":
+            return document_table.lines(self.path)
         read = textfile.array_lines if self.format.is_array else textfile.lines
         return read(self.path, self.format.encoding)
 
     def _json_keys(self) -> list[str]:
         if self.format.kind != "jsonl":
-            return documents.COLUMNS if self.is_json else []
+            return document_table.COLUMNS if self.is_json else []
         return textfile.json_keys(self.lines())
 
     def _rows(self, sheet: str, keys: list[str]) -> Iterator[list[str]]:

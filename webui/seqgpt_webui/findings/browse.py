@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from seqgpt_webui.files import documents
+from seqgpt_webui.files import document_table
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.themes import READ_CHARS
 from seqgpt_webui.jobs.export import export_rows
@@ -73,7 +73,9 @@ def documents_in(job: Job, numbers: Collection[int]) -> dict[int, tuple[str, str
         return {}
     lines = islice(enumerate(job.table.lines(), 1), max(numbers))
     return {
-        n: (documents.name_of(line), documents.note_of(line)) for n, line in lines if n in numbers
+        n: (document_table.name_of(line), document_table.note_of(line))
+        for n, line in lines
+        if n in numbers
     }
 
 

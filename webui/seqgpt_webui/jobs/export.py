@@ -13,7 +13,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Records
 from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
-from seqgpt_webui.files import documents, workbook
+from seqgpt_webui.files import document_table, workbook
 from seqgpt_webui.files.csv_writer import write_csv
 from seqgpt_webui.files.layout import is_blank, unique_names
 from seqgpt_webui.files.xlsx_cells import MAX_CELL_CHARS, Cell
@@ -101,7 +101,7 @@ def _lines(index: Index) -> Lines:
             yield from gap
             gap.clear()
             answers = next(every_answer)
-            if job.spec.format.kind == "documents" and (note := documents.note_of(line)):
+            if job.spec.format.kind == "documents" and (note := document_table.note_of(line)):
                 answers = _with_note(codebook, answers, note)
             yield number, cells, answers
         elif line:
