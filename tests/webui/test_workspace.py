@@ -394,8 +394,9 @@ def test_one_project_never_waits_for_another(bench, project):
 
 def test_a_resumed_job_keeps_the_lesson_that_it_began_with(make, answerer):
     def teach_that(city):
-        example = Example(f"We love {city}", {"fields": AnswerData(values={"city": [city]})})
-        add_examples(OWNER, job.project, [example])
+        answers = {"fields": AnswerData(values={"city": [city]})}
+        examples = [Example(f"Atlantis or Narnia {n}", answers) for n in range(100, 112)]
+        add_examples(OWNER, job.project, examples)
 
     rows = (f"Atlantis or Narnia {n}" for n in range(8))
     job = make("\n".join(["text", *rows]), fields="city")
@@ -414,7 +415,8 @@ def test_a_lesson_gives_the_same_answers_after_it_was_kept():
     vectors = {e.text: rng.normal(size=8) + 4 * np.eye(8)[n % 2] for n, e in enumerate(examples)}
     vectors |= dict(zip(names, np.eye(8), strict=False))
     scores = {"label": rng.dirichlet([1, 1], len(teaching(question, examples)))}
-    lesson = teach(Lesson(MOODS, "encoder"), examples, vectors, scores)
+    by_use = {(False, text): vector for text, vector in vectors.items()}
+    lesson = teach(Lesson(MOODS, "encoder"), examples, by_use, scores)
     asked = (["text 1", "new", "other"], 4 * np.eye(8)[[1, 0, 1]])
     kept = lesson_from_bytes(lesson_to_bytes(lesson), MOODS)
     assert any(lesson.alone(*asked))
