@@ -1,16 +1,26 @@
-"""The text of a PDF."""
+"""The text of a PDF as it looks, what was not read of it, and which of its pages are scans."""
 
-import re
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seqgpt.text.pages import PAGE_BREAK
+from seqgpt.wording.phrase import joined
 from seqgpt_webui.files import document_messages, limits
 from seqgpt_webui.files.content import Content
+from seqgpt_webui.files.pdf_characters import UNKNOWN
+from seqgpt_webui.files.pdf_hyphens import with_whole_words
+from seqgpt_webui.files.scans import page_list
+
+if TYPE_CHECKING:
+    from seqgpt_webui.files.pdf_page import Page
 
 
 def read_pdf(path: Path) -> Content:
+    # Imported here, so that only the parser's process loads pdfium.
     import pypdfium2
+
+    from seqgpt_webui.files.pdf_page import read_pages
 
     try:
         document = pypdfium2.PdfDocument(path)
@@ -19,23 +29,30 @@ def read_pdf(path: Path) -> Content:
             return Content(note=document_messages.PROTECTED())
         raise
     with closing(document):
+        if document.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL:
+            # Its pages only ask for another viewer.
+            return Content(note=document_messages.DYNAMIC_FORM())
+        document.init_forms()
         if len(document) > limits.MAX_PAGES:
             return Content(
                 note=document_messages.TOO_MANY_PAGES(count=len(document), limit=limits.MAX_PAGES)
             )
-        if document.get_formtype():  # what was filled in becomes part of its page
-            document.init_forms()
-            for page in document:
-                page.flatten()
-        pages = [_plain(page.get_textpage().get_text_bounded()) for page in document]
-    if not any(pages):
-        return Content(note=document_messages.SCANNED())
-    empty = ", ".join(str(number) for number, page in enumerate(pages, 1) if not page)
-    note = empty and document_messages.PAGES_WITHOUT_TEXT(pages=empty[:200])
-    return Content("".join(page + PAGE_BREAK for page in pages), note)
+        return _content(read_pages(document), document.count_attachments())
 
 
-def _plain(page: str) -> str:
-    """pdfium marks a hyphen at the end of a line. Before a small letter it only split a word."""
-    joined = re.sub("[\x02\ufffe](?=(.?))", lambda at: "" if at[1].islower() else "-", page)
-    return joined.replace("\r", "").replace(PAGE_BREAK, "\n").strip()
+def _content(pages: list["Page"], attachments: int) -> Content:
+    text = with_whole_words("".join(page.text + PAGE_BREAK for page in pages))
+    numbered = list(enumerate(pages, 1))
+    scans = tuple(number for number, page in numbered if page.is_scan)
+    lists = {
+        document_messages.PICTURES_ON_PAGES: [n for n, page in numbered if page.has_pictures],
+        document_messages.CHARACTERS_NOT_READ: [n for n, page in numbered if UNKNOWN in page.text],
+    }
+    counts = {
+        document_messages.COMMENTS_NOT_READ: sum(page.comments for page in pages),
+        document_messages.EMBEDDED_NOT_READ: sum(page.embedded for page in pages) + attachments,
+    }
+    notes = [] if text.strip() or scans else [document_messages.NO_TEXT()]
+    notes += [phrase(pages=page_list(numbers)) for phrase, numbers in lists.items() if numbers]
+    notes += [phrase(count=count) for phrase, count in counts.items() if count]
+    return Content(text if text.strip() or scans else "", joined(notes), scans)
