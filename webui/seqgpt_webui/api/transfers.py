@@ -27,9 +27,10 @@ class FileForm(Body):
     file: list[UploadFile] = Field(description="A table, or documents, or a zip of documents.")
     known_column: str | None = Field(None, description="The column of right answers.")
     column: str | None = Field(None, description="The text column. Guessed when left out.")
-    sheet: str | None = None
+    sheet: str | None = Field(None, description="Of a workbook, or a list in a JSON object.")
     header_row: int | None = Field(None, ge=0, description="From 1. 0 says that there is none.")
     first_row: int | None = Field(None, ge=1, description="Where the data begins.")
+    last_row: int | None = Field(None, ge=0, description="Where it ends. 0 keeps totals too.")
     encoding: str | None = None
     separator: str | None = None
     quotes: str | None = Field(None, description="standard, backslash or none.")

@@ -11,6 +11,7 @@ from seqgpt.errors import InvalidInputError
 from seqgpt_webui.cli.console import output, print_json, printable
 from seqgpt_webui.cli.flags import Json
 from seqgpt_webui.files.documents import as_table
+from seqgpt_webui.files.json_rows import dotted
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.messages import NO_ROWS
 from seqgpt_webui.files.table import GUESS, Format, Layout, NoSuchRowError, Reading, Sheet, Table
@@ -20,10 +21,15 @@ File = Annotated[
     typer.Argument(help="A table, one text a line, a document, or a folder or zip of documents."),
 ]
 Column = Annotated[str | None, typer.Option(help="The text column. Guessed when left out.")]
-SheetName = Annotated[str | None, typer.Option(help="Default: the first that has the column.")]
+SheetName = Annotated[
+    str | None, typer.Option(help="Or a list in JSON. Default: the first that has the column.")
+]
 HeaderRow = Annotated[int | None, typer.Option(min=0, help="From 1. 0 says that there is none.")]
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030. Guessed when left out.")]
 FirstRow = Annotated[int | None, typer.Option(min=1, help="Where the data begins.")]
+LastRow = Annotated[
+    int | None, typer.Option(min=0, help="Where it ends. Default: above any totals. 0: at the end.")
+]
 Quotes = Annotated[str | None, typer.Option(help="standard, backslash or none.")]
 Separator = Annotated[str | None, typer.Option(help="One character, or tab.")]
 
@@ -36,10 +42,11 @@ def inspect(
     quotes: Quotes = None,
     sheet: SheetName = None,
     first_row: FirstRow = None,
+    last_row: LastRow = None,
     as_json: Json = False,
 ) -> None:
     """Show how a file is read: its sheets, header and columns."""
-    said = Reading(encoding, separator, quotes, sheet, header_row, first_row)
+    said = Reading(encoding, separator, quotes, sheet, header_row, first_row, last_row=last_row)
     with as_table([(existing(file), file.name)]) as named:
         table = Table.open(*named, said)
         # What was said of the rows is about the chosen sheet.
@@ -57,6 +64,9 @@ def inspect(
             "name": found.layout.sheet,
             "header_row": found.layout.header_row,
             "first_row": found.layout.first_row,
+            "last_row": found.last_row or None,
+            "totals_row": found.layout.totals_row,
+            "rows_under": found.rows_under or None,
             "columns": found.layout.columns,
             "rows": found.rows,
             "text_column": unique_names(found.layout.columns)[found.text_column]
@@ -104,11 +114,22 @@ def writable(out: Path) -> Path:
 
 
 def describe(read_as: Format, layout: Layout) -> str:
+    shape = _describe_shape(read_as, layout)
+    if layout.totals_row:
+        return f"{shape}, totals from row {layout.totals_row} on left out (--last-row 0 keeps them)"
+    return f"{shape}, rows after row {layout.last_row} left out" if layout.last_row else shape
+
+
+def _describe_shape(read_as: Format, layout: Layout) -> str:
     header = f"header in row {layout.header_row}" if layout.header_row else "no header row"
     if read_as.kind == "documents":
         return "One row a document"
     if layout.header_row and layout.first_row > layout.header_row + 1:
         header += f", data from row {layout.first_row}"
+    if read_as.kind == "parquet":
+        return "Parquet"
+    if read_as.rows_under:
+        return f"JSON in {read_as.encoding}, rows under “{dotted(read_as.rows_under)}”"
     if not read_as.encoding:
         return f"Sheet “{layout.sheet}”, {header}"
     if read_as.kind == "jsonl":

@@ -23,6 +23,7 @@ from seqgpt_webui.cli.files import (
     File,
     FirstRow,
     HeaderRow,
+    LastRow,
     Quotes,
     Separator,
     SheetName,
@@ -58,7 +59,8 @@ def run(
     settings: Settings,
     file: File,
     out: Annotated[
-        Path | None, typer.Option(help=".xlsx, .csv, .tsv, .jsonl, or .zip for Label Studio.")
+        Path | None,
+        typer.Option(help=".xlsx, .csv, .tsv, .jsonl, .parquet, or .zip for Label Studio."),
     ] = None,
     column: Column = None,
     labels: Labels = None,
@@ -73,6 +75,7 @@ def run(
     separator: Separator = None,
     quotes: Quotes = None,
     first_row: FirstRow = None,
+    last_row: LastRow = None,
     **question_settings: Any,
 ) -> None:
     """Label a whole file. If it is interrupted, the same command goes on where it stopped."""
@@ -90,20 +93,23 @@ def run(
         "source": from_language,
     }
     asked = codebook_for(questions_of(question_settings | short_form), this_run.codebook)
-    reading = Reading(encoding, separator, quotes, sheet, header_row, first_row, column)
+    reading = Reading(encoding, separator, quotes, sheet, header_row, first_row, column, last_row)
     with ExitStack() as stack:
         table, name = stack.enter_context(as_table([(existing(file), file.name)]))
         spec = Spec.resolve(table, name, asked, FileChoices(reading))
-        errors.print(
-            printable(f"{describe(spec.format, spec.layout)}, text in “{spec.column_name}”")
-        )
+        errors.print(_describe(spec))
         answerer = stack.enter_context(open_answerer(settings))
         to_learn = asyncio.run(check_job(answerer, table, spec))
         if to_learn and not this_run.can_learn(to_learn):
             why = next(iter(to_learn.values()))
             raise InvalidInputError(f"{why} With examples, `seqgpt learn` can still teach it.")
         Home(settings.home).create()
-        job = stack.enter_context(this_run.job(table, spec, answerer.model))
+        job = stack.enter_context(this_run.job(table, spec, answerer.model, reading))
+        if _describe(job.spec) != _describe(spec):
+            errors.print(
+                f"It goes on as an earlier release read it: {_describe(job.spec)}. "
+                f"To begin anew, delete {job.folder}"
+            )
         _answer_all(job, answerer)
         index, places = Index(job), []
         failed = index.count_failed_rows()
@@ -123,6 +129,10 @@ def run(
         errors.print(
             f"Rows that failed: {failed:,}. Their notes say why. {how_to_retry}", style="yellow"
         )
+
+
+def _describe(spec: Spec) -> str:
+    return printable(f"{describe(spec.format, spec.layout)}, text in “{spec.column_name}”")
 
 
 def _report(job: Job, places: list[str], *, has_project: bool) -> None:

@@ -40,7 +40,31 @@ QUOTES_HOLD_ROWS = Phrase(
     "set Quotes to standard (--quotes standard). If they are rows, set it to none."
 )
 BAD_QUOTES_OPTION = Phrase("Quotes can be standard, backslash or none.")
-BAD_JSON_ARRAY = Phrase("The JSON array cannot be read after line {line}.")
+BAD_JSON_ARRAY = Phrase("The JSON cannot be read after line {line}.")
+JSON_LISTS = Phrase("The JSON has several lists. Choose the one with the rows (--sheet): {names}")
+JSON_NO_LIST = Phrase("The JSON is one object, with no list of rows in it.")
+JSON_ROW_OR_LIST = Phrase(
+    "The JSON is one object with a text in “{text}” and a list in “{key}”, and either could be "
+    "meant. Save just the rows, as a list of objects."
+)
+JSON_KEYED = Phrase(
+    "The JSON is an object of objects, as when rows or columns are stored by their ids. Save it as "
+    "a list of objects, one for each row."
+)
+JSON_COLUMNS = Phrase(
+    "The JSON has a list for each column: {names}. Save it as a list of objects, one for each row."
+)
+JSON_LISTS_IN_LIST = Phrase(
+    "The JSON has its rows as lists, with no names for their values. Save it as a list of objects, "
+    "one for each row."
+)
+JSON_ROW_IS_LIST = Phrase(
+    "Row {row} of the JSON is a list, with no names for its values. Each row must be an object."
+)
+BAD_PARQUET = Phrase("The Parquet file is damaged or encrypted ({cause}).")
+PARQUET_UNPACKS = Phrase("The Parquet file unpacks to more than {limit} MB. Split it up.")
+PARQUET_VALUES = Phrase("The Parquet file has more than {limit} values. Leave out some columns.")
+BAD_LAST_ROW = Phrase("The data cannot end in row {row}, since it begins in row {first}.")
 BAD_FIRST_ROW = Phrase("The data cannot begin in row {row}, which is not below the header.")
 EXTRA_CELLS = Phrase(
     "Row {row} has {count} cells, but the table has {width} columns. A text that holds the "

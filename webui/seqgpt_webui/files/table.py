@@ -1,19 +1,30 @@
 """A file as a table: what kind it is, where its header is, and its rows as text."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.files import document_table, layout, messages, textfile, workbook
+from seqgpt_webui.files import (
+    document_table,
+    json_rows,
+    json_shape,
+    json_stream,
+    layout,
+    messages,
+    textfile,
+    totals,
+    workbook,
+)
 from seqgpt_webui.files.dialect import guess_dialect
 from seqgpt_webui.files.encoding import encoding_of
+from seqgpt_webui.files.json_stream import KeyPath
 from seqgpt_webui.files.limits import (
     MAX_COLUMNS,
     MAX_FILE_BYTES,
@@ -26,14 +37,19 @@ from seqgpt_webui.files.parsers import Parser
 from seqgpt_webui.files.textfile import Dialect
 
 # "xls" is any workbook of which only the values are read and given back.
-Kind = Literal["csv", "lines", "jsonl", "documents", "xlsx", "xls"]
+Kind = Literal["csv", "lines", "jsonl", "documents", "xlsx", "xls", "parquet"]
 
 # Files of text have one sheet, with this name.
 ONLY_SHEET = "Sheet1"
 _HEAD_ROWS = 200
 _PREVIEW_ROWS, _PREVIEW_CHARS = 20, 500
 _OPENING_CHARS = 1_000
+_JSON_LINES = (".jsonl", ".ndjson")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# With the first byte after the mark, since a header can begin with PAR1 or PARE too.
+_PARQUET = re.compile(rb"PAR[1E][\x00-\x08\x0e-\x1f]")
+# Of the rules by which files are read. Since 2, totals are left out and nested JSON is flattened.
+EDITION = 2
 
 
 class NoSuchRowError(InvalidInputError):
@@ -47,10 +63,21 @@ class Format:
     kind: Kind
     encoding: str = ""
     dialect: Dialect = field(default_factory=Dialect)
-    # Its JSON is one array.
+    # Its rows are the entries of a JSON array.
     is_array: bool = False
     # Jobs of format 1 read an xlsx's error cells as empty, and so counted their rows.
     keeps_errors: bool = field(default=False, compare=False)
+    # The keys that lead to that array, where an object holds it.
+    rows_under: KeyPath = ()
+    # The names of the arrays to choose from, where it holds several.
+    lists: tuple[str, ...] = ()
+    # A job that was stored without one keeps the first.
+    edition: int = field(default=1, compare=False)
+
+    @property
+    def flattens(self) -> bool:
+        """Whether a column such as `data.text` can be a part of the file's own `data`."""
+        return self.kind in ("jsonl", "parquet") and self.edition > 1
 
 
 @dataclass(frozen=True)
@@ -65,6 +92,8 @@ class Reading:
     header_row: int | None = None
     first_row: int | None = None
     column: str | None = None
+    # 0 says that the data goes on to the end.
+    last_row: int | None = None
 
     @classmethod
     def from_form(cls, form: Mapping[str, Any]) -> "Reading":
@@ -83,6 +112,10 @@ class Layout:
     first_row: int
     # As in the file, trimmed. An unnamed column is "".
     columns: list[str]
+    # Only where rows that are not blank come after it.
+    last_row: int | None = None
+    # Where those begin, if they were found to be totals and notes.
+    totals_row: int | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +124,12 @@ class Sheet:
     # Those below the header that are not blank.
     rows: int
     preview: list[tuple[int, list[str]]]
+    # The last row of data that is not blank.
+    last_row: int = 0
+    # The first of the rows after it that are not blank.
+    left_out: list[tuple[int, list[str]]] = field(default_factory=list)
+    # The name of the JSON's list that the rows are from.
+    rows_under: str = ""
 
     @property
     def text_column(self) -> int:
@@ -107,22 +146,7 @@ class Table:
     @classmethod
     def open(cls, path: Path, name: str, said: Reading = GUESS) -> "Table":
         """The content decides the kind of file. `name` only settles what that leaves open."""
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise TooLargeError(messages.FILE_TOO_LARGE(limit=MAX_FILE_BYTES // 2**20))
-        if document_table.is_table(path):
-            return cls(path, Format("documents", "utf-8"))
-        with path.open("rb") as file:
-            start = file.read(8)
-        if start.startswith(_ZIP) and workbook.is_plain_xlsx(path):
-            return cls(path, Format("xlsx", keeps_errors=True))
-        if start.startswith((_ZIP, _OLD_OFFICE)):
-            with closing(Parser()) as parser:  # its size cannot be told beforehand
-                if problem := parser.read("workbook", path).note:
-                    raise InvalidInputError(problem)
-            return cls(path, Format("xls"))
-        if start.startswith(b"%PDF"):
-            raise InvalidInputError(messages.NOT_A_TABLE())
-        return cls(path, _text_format(path, Path(name).suffix.lower(), said))
+        return cls(path, replace(_format(path, name, said), edition=EDITION))
 
     @property
     def is_json(self) -> bool:
@@ -134,6 +158,10 @@ class Table:
 
     def sheet_names(self) -> list[str]:
         return workbook.sheet_names(self.path) if self.is_workbook else [ONLY_SHEET]
+
+    def choices(self) -> list[str]:
+        """What the user can name as the sheet."""
+        return self.sheet_names() if self.is_workbook else list(self.format.lists)
 
     def sheet(self, said: Reading = GUESS) -> Sheet:
         """The named sheet, or else the first that has data, the header row and the column."""
@@ -165,38 +193,97 @@ class Table:
 
     def scan(self, name: str, said: Reading = GUESS) -> Sheet:
         """Read a whole sheet once, so that whatever is wrong with it shows before a job starts."""
-        keys = self._json_keys()
+        if self.format.lists and not self.format.rows_under:
+            raise InvalidInputError(messages.JSON_LISTS(names=", ".join(self.format.lists)[:600]))
+        keys = self._keys()
         rows = self._rows(name, keys)
         head = list(islice(rows, _HEAD_ROWS))
-        found = Layout(name, None, 1, list(map(textfile.json_cell, keys)))
-        if not self.is_json:
+        found = Layout(name, None, 1, list(map(json_rows.dotted, keys)))
+        if self._has_header_rows:
             found = self._find_layout(name, head, said)
-        count, preview = 0, []
-        for number, row in self._records(found, chain(head, rows)):
-            if not layout.is_blank(row):
-                if (count := count + 1) > MAX_ROWS:
-                    raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
-                if count <= _PREVIEW_ROWS:
-                    preview.append((number, [cell[:_PREVIEW_CHARS] for cell in row]))
-        return Sheet(found, count, preview)
+        if said.last_row and self.format.kind != "documents":
+            if said.last_row < found.first_row:
+                raise NoSuchRowError(
+                    messages.BAD_LAST_ROW(row=said.last_row, first=found.first_row)
+                )
+            found = replace(found, last_row=said.last_row)
+        sheet, tail = self._count(found, chain(head, rows))
+        if found.last_row:
+            left_out = _shown(self.left_out(found))
+            found = replace(found, last_row=found.last_row if left_out else None)
+            return replace(sheet, layout=found, left_out=left_out)
+        if said.last_row is None and self._has_header_rows and sheet.rows:
+            return self._without_totals(sheet, tail)
+        return sheet
 
     def records(self, found: Layout) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header with its number, blank ones too, one cell for each column."""
-        keys = self._json_keys()
-        return self._records(found, self._rows(found.sheet, keys))
+        """Each row of data with its number, blank ones too, one cell for each column."""
+        return self._records(found, self._rows(found.sheet, self._keys()))
+
+    def left_out(self, found: Layout) -> Iterator[tuple[int, list[str]]]:
+        """The rows after the last row of data that are not blank, however wide they are."""
+        if found.last_row:
+            rows = enumerate(self._rows(found.sheet, self._keys()), 1)
+            yield from ((n, r) for n, r in rows if n > found.last_row and not layout.is_blank(r))
 
     def lines(self) -> Iterator[str]:
         if self.format.kind == "documents":
             return document_table.lines(self.path)
-        read = textfile.array_lines if self.format.is_array else textfile.lines
-        return read(self.path, self.format.encoding)
+        if self.format.is_array:
+            return json_stream.array_lines(self.path, self.format.encoding, self.format.rows_under)
+        return textfile.lines(self.path, self.format.encoding)
 
-    def _json_keys(self) -> list[str]:
-        if self.format.kind != "jsonl":
-            return document_table.COLUMNS if self.is_json else []
-        return textfile.json_keys(self.lines())
+    @property
+    def _has_header_rows(self) -> bool:
+        """Whether it is laid out for people, and not by a program that names its columns."""
+        return not self.is_json and self.format.kind != "parquet"
 
-    def _rows(self, sheet: str, keys: list[str]) -> Iterator[list[str]]:
+    def _count(
+        self, found: Layout, rows: Iterator[list[str]]
+    ) -> tuple[Sheet, list[tuple[int, list[str]]]]:
+        """With it come the last rows that are not blank."""
+        count, first = 0, []
+        last = deque[tuple[int, list[str]]](maxlen=totals.TAIL_ROWS + 1)
+        for number, row in self._records(found, rows):
+            if not layout.is_blank(row):
+                if (count := count + 1) > MAX_ROWS:
+                    raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
+                if count <= _PREVIEW_ROWS:
+                    first += _shown([(number, row)])
+                last.append((number, row))
+        under = json_rows.dotted(self.format.rows_under)
+        return Sheet(found, count, first, last[-1][0] if last else 0, [], under), list(last)
+
+    def _without_totals(self, sheet: Sheet, tail: list[tuple[int, list[str]]]) -> Sheet:
+        found, is_xlsx = sheet.layout, self.format.kind == "xlsx"
+        totals_row = totals.find_totals(
+            totals.Ends(sheet.preview, tail[1:], sheet.text_column),
+            partial(self.records, found),
+            workbook.totals_rows(self.path, found.sheet) if is_xlsx else (),
+        )
+        if totals_row is None:
+            return sheet
+        left_out = [(number, row) for number, row in tail if number >= totals_row]
+        last_row = max(number for number, _ in tail if number < totals_row)
+        return Sheet(
+            replace(found, last_row=last_row, totals_row=totals_row),
+            sheet.rows - len(left_out),
+            [(number, row) for number, row in sheet.preview if number < totals_row],
+            last_row,
+            _shown(left_out),
+        )
+
+    def _keys(self) -> list[KeyPath]:
+        """The columns of a file that names them itself."""
+        if self.format.kind == "jsonl":
+            return json_rows.find_columns(self.lines(), flattens=self.format.flattens)
+        if self.format.kind == "parquet":
+            from seqgpt_webui.files import parquet
+
+            return [(name,) for name in parquet.column_names(self.path)]
+        return [(name,) for name in document_table.COLUMNS] if self.is_json else []
+
+    def _rows(self, sheet: str, keys: list[KeyPath]) -> Iterator[list[str]]:
         rows: Iterator[list[str]]
         if self.is_workbook:
             values = workbook.value_rows(self.path, sheet)
@@ -204,13 +291,16 @@ class Table:
                 values = workbook.with_errors(values, self.path, sheet)
             rows = (list(map(workbook.cell_text, row)) for row in values)
         elif self.is_json:
-            objects = textfile.json_objects(self.lines())
-            rows = ([textfile.json_cell(found.get(key)) for key in keys] for found in objects)
+            rows = json_rows.rows(self.lines(), keys)
+        elif self.format.kind == "parquet":
+            from seqgpt_webui.files import parquet
+
+            rows = parquet.rows(self.path)
         else:
             rows = textfile.separated_rows(self.lines(), self.format.dialect)
-        chars, is_workbook = 0, self.is_workbook
+        chars, is_packed = 0, self.is_workbook or self.format.kind == "parquet"
         for number, row in enumerate(rows, 1):
-            if is_workbook and (chars := chars + sum(map(len, row))) > MAX_SHEET_CHARS:
+            if is_packed and (chars := chars + sum(map(len, row))) > MAX_SHEET_CHARS:
                 raise TooLargeError(messages.TOO_MUCH_TEXT(limit=f"{MAX_SHEET_CHARS:,}"))
             if number > MAX_LINES:
                 raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
@@ -249,7 +339,7 @@ class Table:
 
     def _records(self, found: Layout, rows: Iterator[list[str]]) -> Iterator[tuple[int, list[str]]]:
         width = len(found.columns)
-        for number, row in islice(enumerate(rows, 1), found.first_row - 1, None):
+        for number, row in islice(enumerate(rows, 1), found.first_row - 1, found.last_row):
             if len(row) == width:
                 yield number, row
             elif layout.is_blank(row[width:]):
@@ -260,6 +350,34 @@ class Table:
                 )
 
 
+def _shown(rows: Iterable[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    return [(n, [cell[:_PREVIEW_CHARS] for cell in row]) for n, row in islice(rows, _PREVIEW_ROWS)]
+
+
+def _format(path: Path, name: str, said: Reading) -> Format:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise TooLargeError(messages.FILE_TOO_LARGE(limit=MAX_FILE_BYTES // 2**20))
+    if document_table.is_table(path):
+        return Format("documents", "utf-8")
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(_ZIP) and workbook.is_plain_xlsx(path):
+        return Format("xlsx", keeps_errors=True)
+    if start.startswith((_ZIP, _OLD_OFFICE)):
+        with closing(Parser()) as parser:  # its size cannot be told beforehand
+            if problem := parser.read("workbook", path).note:
+                raise InvalidInputError(problem)
+        return Format("xls")
+    if _PARQUET.match(start):
+        from seqgpt_webui.files import parquet
+
+        parquet.check_size(path)
+        return Format("parquet")
+    if start.startswith(b"%PDF"):
+        raise InvalidInputError(messages.NOT_A_TABLE())
+    return _text_format(path, Path(name).suffix.lower(), said)
+
+
 def _text_format(path: Path, suffix: str, said: Reading) -> Format:
     encoding = encoding_of(path, said.encoding)
     separator = "\t" if said.separator in ("tab", "\\t") else said.separator
@@ -267,15 +385,18 @@ def _text_format(path: Path, suffix: str, said: Reading) -> Format:
         raise InvalidInputError(messages.BAD_SEPARATOR())
     with path.open(encoding=encoding) as file:
         opening = file.read(_OPENING_CHARS).lstrip("\ufeff").strip()
-    if re.match(r"\[\s*[{\"]" if suffix == ".json" else r"\[\s*\{\s*\"", opening):
+    if re.match(r"\[\s*[\]\[{\"]" if suffix == ".json" else r"\[\s*\{\s*\"", opening):
         return Format("jsonl", encoding, is_array=True)
+    may_be_object = suffix != ".csv" and re.match(r'\{\s*"', opening)
+    if may_be_object and (in_object := _object_format(path, encoding, suffix, said.sheet)):
+        return in_object
     first = next(
         (line.strip() for line in islice(textfile.lines(path, encoding), 100) if line.strip()), ""
     )
     if first.lower().startswith(("<!doctype", "<html", "<?xml", "<table", "<meta")):
         raise InvalidInputError(messages.WEB_PAGE())
     is_object = first.startswith('{"') and first.endswith("}")
-    if suffix in (".jsonl", ".ndjson", ".json") or (is_object and suffix != ".csv"):
+    if suffix in (*_JSON_LINES, ".json") or (is_object and suffix != ".csv"):
         if any(True for _ in islice(textfile.lines(path, encoding), MAX_LINES, None)):
             raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
         return Format("jsonl", encoding)
@@ -284,3 +405,24 @@ def _text_format(path: Path, suffix: str, said: Reading) -> Format:
         partial(textfile.lines, path, encoding), separator, said.quotes, is_prose=is_prose
     )
     return Format("lines" if is_prose and not dialect.separator else "csv", encoding, dialect)
+
+
+def _object_format(path: Path, encoding: str, suffix: str, chosen: str | None) -> Format | None:
+    """For rows that one JSON object holds. None if the file is to be read line by line."""
+    try:
+        if not json_shape.is_one_object(path, encoding):
+            return None
+    except InvalidInputError:
+        if suffix == ".json":
+            raise
+        return None
+    found = json_shape.lists_of_rows(path, encoding, is_named_lines=suffix in _JSON_LINES)
+    lists = {json_rows.dotted(under): under for under in found}
+    if not lists:
+        if sum(1 for line in textfile.lines(path, encoding) if line.strip()) > 1:
+            raise InvalidInputError(messages.JSON_NO_LIST())
+        return None
+    if len(lists) == 1:
+        return Format("jsonl", encoding, is_array=True, rows_under=found[0])
+    under = lists.get(chosen or "", ())
+    return Format("jsonl", encoding, is_array=True, rows_under=under, lists=tuple(lists))

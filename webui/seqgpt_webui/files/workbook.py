@@ -17,6 +17,7 @@ from seqgpt_webui.files import messages
 from seqgpt_webui.files.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from seqgpt_webui.files.xlsx_archive import Archive
 from seqgpt_webui.files.xlsx_parts import error_cells, extent, find_parts
+from seqgpt_webui.files.xlsx_ranges import table_parts, totals_row
 
 _DAMAGE = (CalamineError, BadZipFile, ParseError, zlib.error, EOFError, RuntimeError, ValueError)
 
@@ -47,6 +48,13 @@ def with_errors(rows: Iterable[list[Any]], path: Path, name: str) -> Iterator[li
     for number, row in enumerate(rows, 1):
         own = errors.get(number)
         yield [own.get(column, cell) for column, cell in enumerate(row, 1)] if own else row
+
+
+def totals_rows(path: Path, name: str) -> list[int]:
+    """Those of the Excel tables on a sheet of a plain xlsx."""
+    with _readable(), Archive(path) as archive:
+        parts = table_parts(archive, find_parts(archive).sheets[name])
+        return [row for part in parts if part in archive and (row := totals_row(archive, part))]
 
 
 def sheet_names(path: Path) -> list[str]:

@@ -13,7 +13,7 @@ from seqgpt_webui.files.xlsx_archive import Archive
 
 _BLOCK_BYTES = 2**20
 _MAX_INDEX_BYTES = 16 * 2**20
-_ROW_END = re.compile(rb"(?s).*</(?:\w+:)?row>")
+_ROW_END = re.compile(rb"(?s).*</(?:\w+:)?(?:row|si)>")
 # A cell that closes itself has a style at most.
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^>]*(?<!/)>(?!</)"""
@@ -54,7 +54,7 @@ def find_parts(archive: Archive) -> Parts:
 
 
 def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
-    """A sheet's XML in blocks that never end inside a row."""
+    """A sheet's XML in blocks that never end inside a row, or the shared texts' inside a text."""
     pending = b""
     while block := part.read(max(_BLOCK_BYTES, len(pending))):
         pending += block

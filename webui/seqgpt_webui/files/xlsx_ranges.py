@@ -12,6 +12,10 @@ from seqgpt_webui.files.xlsx_parts import column_number, whole_rows
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["'][A-Z]+\d+:([A-Z]{1,3})(\d+)""")
 _TABLE_LINK = re.compile(r"""Target=["']([^"']*tables/[^"']+)""")
+_WITH_TOTALS = re.compile(
+    rb"""<(?:\w+:)?table(?=[^>]*\stotalsRowCount=["']1)[^>]*\sref=["'][A-Z]+\d+:[A-Z]+(\d{1,9})"""
+)
+_OPENING_BYTES = 2**14
 
 
 def last_merged_column(archive: Archive, part: str, from_row: int) -> int:
@@ -26,6 +30,13 @@ def table_parts(archive: Archive, part: str) -> list[str]:
     relations = f"{folder}/_rels/{name}.rels"
     links = _TABLE_LINK.findall(archive.read(relations).decode()) if relations in archive else []
     return [posixpath.normpath(posixpath.join("/", folder, link)).lstrip("/") for link in links]
+
+
+def totals_row(archive: Archive, table_part: str) -> int | None:
+    """An Excel table's last row, if it shows totals there."""
+    with archive.open(table_part) as xml:
+        found = _WITH_TOTALS.search(xml.read(_OPENING_BYTES))
+    return int(found[1]) if found else None
 
 
 def widen(xml: bytes, header_row: int, first_column: int, names: Sequence[str]) -> bytes:

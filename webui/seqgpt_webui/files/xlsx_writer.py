@@ -19,7 +19,7 @@ from openpyxl.cell import WriteOnlyCell
 
 from seqgpt_webui.files.layout import new_names
 from seqgpt_webui.files.xlsx_archive import Archive, part_key
-from seqgpt_webui.files.xlsx_cells import Cell, CellWriter, storable
+from seqgpt_webui.files.xlsx_cells import Cell, CellWriter, cut, storable
 from seqgpt_webui.files.xlsx_parts import column_number, extent, find_parts, whole_rows
 from seqgpt_webui.files.xlsx_ranges import last_merged_column, table_parts, widen
 
@@ -77,19 +77,21 @@ def add_to_workbook(
     target: Path,
     addition: Addition,
     sheets: Sequence[tuple[str, Iterable[Sequence[Cell]]]],
+    if_cut: Cell = None,
 ) -> None:
-    """`sheets` are new ones, each with its name."""
+    """`sheets` are new ones, each with its name. The last ends with `if_cut` if a cell was cut."""
     with Archive(source) as old, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as new:
         parts = find_parts(old)
         sheet = parts.sheets[addition.sheet]
         merged = last_merged_column(old, sheet, addition.header_row or 1)
         first_column = 1 + max(addition.width, extent(old, sheet)[1], merged)
+        with_texts = {part_key(part) for part in parts.sheets.values()}
         tables = list(map(part_key, table_parts(old, sheet)))
         book, folder = old.read(parts.workbook).decode(), parts.workbook.rpartition("/")[0]
         styles = part_key(f"{folder}/styles.xml".lstrip("/"))
         writer = CellWriter(book, old.read(styles).decode() if styles in old else "")
         sheet_namespace, link_namespace = _namespaces(book)
-        wanted = [_NOT_IN_NAMES.sub(" ", name)[:27].strip() or "_" for name, _ in sheets]
+        wanted = [cut(_NOT_IN_NAMES.sub(" ", name), 27).strip() or "_" for name, _ in sheets]
         keys = new_names(["seqgpt"] * len(sheets), [Path(member).stem for member in old.names])
         added = [f"{folder}/worksheets/{key}.xml".lstrip("/") for key in keys]
         last = max(map(int, re.findall(r"""sheetId=["'](\d+)""", book)))
@@ -134,9 +136,13 @@ def add_to_workbook(
                     writing.write(writer.styles.encode())
                 elif part_key(member) in tables:
                     writing.write(_widened(reading.read(), first_column, addition))
+                elif part_key(member) in with_texts or "sharedstrings" in part_key(member):
+                    writing.writelines(map(writer.within_limit, whole_rows(reading)))
                 else:
                     shutil.copyfileobj(reading, writing)
         for part, (_, rows) in zip(added, sheets, strict=True):
+            if part == added[-1] and writer.has_cut:
+                rows = chain(rows, [[], [if_cut]])
             with new.open(part, "w") as writing:
                 writing.writelines(
                     map(str.encode, writer.sheet(sheet_namespace, enumerate(rows, 1)))
@@ -183,7 +189,8 @@ def _add_cells(
         return b"<%srow%s>%s%s</%srow>" % (prefix, attributes, cells, more, prefix)
 
     for count, block in enumerate(whole_rows(reading)):
-        xml = _ROW.sub(extend, block if count else _DIMENSION.sub(b"", block, 1))
+        own = writer.within_limit(block if count else _DIMENSION.sub(b"", block, 1))
+        xml = _ROW.sub(extend, own)
         writing.write(_widened(xml, first_column, addition) if b"autoFilter " in xml else xml)
 
 

@@ -42,6 +42,8 @@ class Columns:
         # Our own names are settled first, so that a field called "note" cannot take that name.
         order = sorted(range(len(columns)), key=lambda at: columns[at].is_field)
         taken = [*self.spec.layout.columns, *unique_names(self.spec.layout.columns)]
+        if self.spec.format.flattens:
+            taken += [name.partition(".")[0] for name in self.spec.layout.columns]
         settled = new_names([columns[at].name for at in order], taken)
         return [name for _, name in sorted(zip(order, settled, strict=True))]
 

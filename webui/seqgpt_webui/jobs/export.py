@@ -16,7 +16,7 @@ from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt_webui.files import document_table, workbook
 from seqgpt_webui.files.csv_writer import write_csv
 from seqgpt_webui.files.layout import is_blank, unique_names
-from seqgpt_webui.files.xlsx_cells import MAX_CELL_CHARS, Cell
+from seqgpt_webui.files.xlsx_cells import Cell, is_too_long
 from seqgpt_webui.files.xlsx_writer import Addition, add_to_workbook, write_plain
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.columns import Columns, record_cells, record_columns
@@ -28,7 +28,7 @@ from seqgpt_webui.store.database import writing
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 
-Output = Literal["xlsx", "csv", "tsv", "jsonl", "label-studio"]
+Output = Literal["xlsx", "csv", "tsv", "jsonl", "parquet", "label-studio"]
 # A row's number and cells, and its answers if it has any yet.
 Lines = Iterator[tuple[int, list[str], Answers | None]]
 
@@ -37,6 +37,7 @@ SUFFIXES: dict[Output, str] = {
     "csv": ".csv",
     "tsv": ".tsv",
     "jsonl": ".jsonl",
+    "parquet": ".parquet",
     "label-studio": ".zip",
 }
 _COMMONEST_VALUES = 20
@@ -46,7 +47,8 @@ def natural_output(job: Job) -> Output:
     """The kind that the file came as."""
     if job.table.is_workbook:
         return "xlsx"
-    return "jsonl" if job.spec.format.kind == "jsonl" else "csv"
+    kind = job.spec.format.kind
+    return kind if kind in ("jsonl", "parquet") else "csv"
 
 
 def export(
@@ -59,6 +61,7 @@ def export(
         "csv": lambda path: write_csv(path, _csv_rows(index, columns)),
         "tsv": lambda path: write_csv(path, _csv_rows(index, columns), "\t"),
         "jsonl": lambda path: _write_jsonl(index, columns, path),
+        "parquet": lambda path: _write_parquet(index, columns, path),
         "label-studio": lambda path: write_label_studio(index, _lines(index), path),
     }
     with writing(), TemporaryDirectory(dir=target.parent, prefix=".seqgpt-") as scratch:
@@ -90,7 +93,7 @@ def export_rows(chosen: Sequence[tuple[Index, Collection[int]]], target: Path) -
 
 
 def _lines(index: Index) -> Lines:
-    """Blank rows are left out, but a JSON object or a gap in a lone column is a blank text."""
+    """Blank rows are left out, but in JSON, Parquet or a lone column they are blank texts."""
     job, codebook = index.job, index.rows.codebook
     every_answer, blank = index.rows.every_answer(), Answers.failed(codebook, BLANK_TEXT())
     gap: list[tuple[int, list[str], Answers | None]] = []
@@ -101,10 +104,12 @@ def _lines(index: Index) -> Lines:
             yield from gap
             gap.clear()
             answers = next(every_answer)
-            if job.spec.format.kind == "documents" and (note := document_table.note_of(line)):
+            if job.spec.format.kind == "documents" and (
+                note := document_table.document_in(line).not_read
+            ):
                 answers = _with_note(codebook, answers, note)
             yield number, cells, answers
-        elif line:
+        elif line or job.spec.format.kind == "parquet":
             yield number, cells, blank
         elif len(cells) == 1 and lines is None:
             gap.append((number, cells, blank))
@@ -130,11 +135,39 @@ def _csv_rows(index: Index, columns: Columns) -> Iterator[Sequence[Cell]]:
     job = index.job
     yield [*_header(job), *columns.names()]
     previous = None
-    for number, cells, answers in _lines(index):
+    of_data = (
+        (number, [*cells, *columns.cells(answers, cells[job.spec.column])])
+        for number, cells, answers in _lines(index)
+    )
+    for number, row in chain(of_data, _left_out(job, columns)):
         for _ in range((previous or number) + 1, number):
             yield []
-        yield [*cells, *columns.cells(answers, cells[job.spec.column])]
+        yield row
         previous = number
+
+
+def _left_out(job: Job, columns: Columns) -> Iterator[tuple[int, list[Cell]]]:
+    """The rows below the data, such as totals, as they were. Their note says that they are."""
+    width, no_answers = len(job.spec.layout.columns), [""] * (len(columns.names()) - 1)
+    note = in_words(messages.LEFT_OUT(), job.spec.language)
+    for number, cells in job.table.left_out(job.spec.layout):
+        padded = [*cells, *[""] * (width - len(cells))]
+        yield number, [*padded[:width], *no_answers, note, *filter(None, padded[width:])]
+
+
+def _write_parquet(index: Index, columns: Columns, path: Path) -> None:
+    """The columns of a file that came as Parquet keep their types. Those of others are text."""
+    from seqgpt_webui.files.parquet_writer import write_parquet
+
+    spec = index.job.spec
+    original = index.job.table.path if spec.format.kind == "parquet" else None
+    names = [] if original else unique_names(spec.layout.columns)
+    rows = (
+        [*cells[: len(names)], *columns.cells(answers, cells[spec.column])]
+        for _, cells, answers in _lines(index)
+    )
+    blank = [*[""] * len(names), *columns.cells(None, "")]
+    write_parquet(path, [*names, *columns.names()], blank, rows, beside=original)
 
 
 def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
@@ -183,7 +216,7 @@ def _write_xlsx(
     job = index.job
     spec, layout = job.spec, job.spec.layout
     source, is_text = job.table.path, not job.table.is_workbook
-    shift = 2 - layout.first_row if is_text else 0
+    shift = _shift(job)
     if is_text:
         write_plain(source := path.with_name("plain"), {layout.sheet: []})
     elif spec.format.kind != "xlsx":
@@ -192,9 +225,12 @@ def _write_xlsx(
 
     def added() -> Iterator[tuple[int, Sequence[Cell]]]:
         for number, cells, answers in _lines(index):
-            notes = [messages.CELL_CUT()] if max(map(len, cells)) > MAX_CELL_CHARS else []
-            results = columns.cells(answers, cells[spec.column], *notes)
+            results = columns.cells(answers, cells[spec.column])
+            if any(map(is_too_long, chain(cells, results))):
+                results = columns.cells(answers, cells[spec.column], messages.CELL_CUT())
             yield number + shift, [*cells, *results] if is_text else results
+        if is_text:  # a workbook has them where they were
+            yield from ((number + shift, row) for number, row in _left_out(job, columns))
 
     def worded(cell: Cell) -> Cell:
         return in_words(cell, spec.language) if isinstance(cell, str) else cell
@@ -209,7 +245,14 @@ def _write_xlsx(
     if is_text:
         addition = Addition(layout.sheet, 0, 1, [*_header(job), *addition.names], addition.rows)
     records_sheets = [(q.name, _records(index, q, shift)) for q in spec.codebook.of_kind(Records)]
-    add_to_workbook(source, path, addition, [*records_sheets, summary])
+    add_to_workbook(
+        source, path, addition, [*records_sheets, summary], worded(messages.CELLS_CUT())
+    )
+
+
+def _shift(job: Job) -> int:
+    """From a row's number in the file to that in the workbook. A new one has its header on top."""
+    return 0 if job.table.is_workbook else 2 - job.spec.layout.first_row
 
 
 def _records(index: Index, question: Records, shift: int) -> Iterator[Sequence[Cell]]:
@@ -231,6 +274,8 @@ def _summary(index: Index, columns: Columns) -> list[Sequence[Cell]]:
         [count_heading, job.progress.rows],
         [messages.SUMMARY_DONE(), summary.rows_done],
     ]
+    if spec.layout.last_row:
+        rows.append([messages.SUMMARY_LEFT_OUT(), spec.layout.last_row + _shift(job)])
     for counts in summary.labels.values():
         rows += [[], [messages.SUMMARY_LABEL(), count_heading]]
         rows += [[label or messages.SUMMARY_NONE(), n] for label, n in counts]

@@ -16,15 +16,18 @@ VISITOR_FULL = Phrase(
 WRONG_FORMAT = Phrase("The output can be: {names}")
 
 NOT_PROCESSED = Phrase("Not processed yet.")
+LEFT_OUT = Phrase("Left out: it is below the last row of data.")
 CELL_CUT = Phrase(
     "A cell of this row was cut to the 32,767 characters that xlsx allows. The CSV has all of it."
 )
+CELLS_CUT = Phrase("Some cells were cut to the 32,767 characters that xlsx allows.")
 SUMMARY = Phrase("SeqGPT summary")
 SUMMARY_FILE = Phrase("File")
 SUMMARY_COLUMN = Phrase("Text column")
 SUMMARY_MODEL = Phrase("Model")
 SUMMARY_ROWS = Phrase("Rows")
 SUMMARY_DONE = Phrase("Rows processed")
+SUMMARY_LEFT_OUT = Phrase("Left out: the rows below row")
 SUMMARY_ADDED = Phrase("Columns added")
 SUMMARY_LABEL = Phrase("Label")
 SUMMARY_NONE = Phrase("(no label)")

@@ -4,7 +4,8 @@ from seqgpt.wording.phrase import Phrase
 
 FILE = Phrase("File")
 UPLOAD = Phrase(
-    "A table (CSV, Excel, JSON), or documents (docx, PDF, zip). Up to {size} MB and {rows} rows"
+    "A table (CSV, Excel, JSON, Parquet), or documents (docx, PDF, zip). Up to {size} MB and "
+    "{rows} rows"
 )
 SHEET = Phrase("Sheet")
 HEADER_ROW = Phrase("Header row (0: none)")
@@ -20,6 +21,13 @@ STANDARD = Phrase("Standard")
 BACKSLASH = Phrase("After a backslash")
 NO_QUOTES = Phrase("None: just characters")
 FIRST_ROW = Phrase("First row of data")
+LAST_ROW = Phrase("Last row of data")
+TOTALS_LEFT_OUT = Phrase(
+    "Row {row} looks like totals, so it and any rows below it are left out: “{cells}”"
+)
+ROWS_LEFT_OUT = Phrase("The rows below row {row} are left out, beginning with: “{cells}”")
+KEEP_ALL_ROWS = Phrase("Include them")
+ROWS_UNDER = Phrase("The rows are those of the list “{key}”. The rest of the JSON is not read.")
 GUESS = Phrase("Guess")
 ROW = Phrase("Row")
 TRANSLATION = Phrase("Translation")
@@ -31,6 +39,12 @@ JOB_PAUSED = Phrase("Paused")
 JOB_DONE = Phrase("Done")
 JOB_CANCELLED = Phrase("Cancelled")
 ROWS_DONE = Phrase("{done} of {rows} rows")
+PAGES_READ = Phrase("Reading scans: {done} of {pages} pages")
+TIME_LEFT = Phrase("{left} left")
+READING_SOME_SCANS = Phrase("Reading a few of the scans, to try your questions on…")
+SCANS_TO_READ = Phrase("Scanned pages: {count}. They are read first when the file is run.")
+DOCUMENTS_INCOMPLETE = Phrase("Documents that were not read in full: {count}.")
+SEE_NOTES = Phrase("Check and the download's column of notes say what is missing.")
 RATE = Phrase("{rate} a second · {left} left")
 PAUSE = Phrase("Pause")
 RESUME = Phrase("Resume")

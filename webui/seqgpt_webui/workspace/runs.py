@@ -11,13 +11,14 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.table import GUESS, Reading
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.store.folders import deleted_at, folders_in, remove_folder
@@ -28,6 +29,7 @@ from seqgpt_webui.store.project import Project, ProjectSettings
 from seqgpt_webui.store.results import begin_retry
 from seqgpt_webui.store.spec import Spec
 from seqgpt_webui.workspace.exchange import ProjectData, import_project
+from seqgpt_webui.workspace.same_run import is_same_run
 from seqgpt_webui.workspace.visitors import Visitor
 
 
@@ -63,10 +65,10 @@ class Run:
         )
 
     @contextmanager
-    def job(self, file: Path, spec: Spec, model: ModelInfo) -> Iterator[Job]:
+    def job(self, file: Path, spec: Spec, model: ModelInfo, said: Reading = GUESS) -> Iterator[Job]:
         """The one that the same command left unfinished or with failed rows, or else a new one."""
         self._runs.mkdir(exist_ok=True)
-        folder = self._folder_for(file, spec, model)
+        folder = self._folder_for(file, spec, model, said)
         with (lock_path := folder.with_suffix(".lock")).open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -91,14 +93,15 @@ class Run:
         remove_folder(job.folder)
         remove_folder(_beside(job.folder))
 
-    def _folder_for(self, file: Path, spec: Spec, model: ModelInfo) -> Path:
+    def _folder_for(self, file: Path, spec: Spec, model: ModelInfo, said: Reading) -> Path:
         """By what it holds, since another release may have named it otherwise."""
         for folder in folders_in(self._runs):
             with suppress(Exception):  # a damaged one, or a project
                 stored, progress = peek_at_job(folder)
                 projects = [self.kept_in.id] if self.kept_in else ["", _beside(folder).name]
                 if (
-                    (replace(stored, project=""), progress.owner) == (spec, self._owner)
+                    is_same_run(stored, spec, said)
+                    and progress.owner == self._owner
                     and stored.project in projects
                     and progress.model_identity
                     and model.may_continue(progress.model_identity)

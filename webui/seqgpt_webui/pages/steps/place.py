@@ -28,6 +28,7 @@ class Place(BaseModel):
     sheet: str = ""
     header_row: Annotated[int | None, Blank] = None
     first_row: Annotated[int | None, Blank] = None
+    last_row: Annotated[int | None, Blank] = None
     column: str = ""
     known: str = ""
     # Of Check: which rows come first, and the accuracy that is needed, in percent.

@@ -1,0 +1,238 @@
+"""Which of a table's last rows add up the others. It takes strong signs, or a text is lost."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from seqgpt_webui.files import layout
+from seqgpt_webui.files.layout import Row
+
+Numbered = tuple[int, Row]
+
+# How many of a table's last rows can be totals and the notes below them.
+TAIL_ROWS = 20
+
+_TOTAL = (
+    r"(?:(?:grand|sub|overall)[ -]?)?totals?|sum|averages?|avg|mean|count"
+    r"|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt(?:ergebnis)?|totale|totaux|(?:eind)?totaal"
+    r"|totalt|som(?:me|ma|a)|summ?a|razem|celkem|(?:genel )?toplam|(?:общий )?итого?|всего"
+    r"|[合总總小共累][计計]|[汇彙匯][总總]|[总總][和数數额額]|総計|平均[值分]?|합계|총계|소계|총합계"
+)
+_OF_WHAT = (
+    r"g[eé]n[eé]rale?|geral|complessivo|result|all|amount|count|value|score|sales|revenue|quantity"
+    r"|(?:number of )?(?:entries|(?:row|record|item|response|ticket|review|comment|order)s?)"
+    r"|costs?|expenses?"
+    r"|金[额額]|数量|數量|[条條笔筆行人][数數]?(?:记录|記錄|数据)?"
+)
+_FIGURE = r"[-+(]?(?:[$€£¥]|rmb|usd|eur)? ?-?\d[\d.,' ]*(?:[$€£%元)]|usd|eur)?"
+# The whole cell, so that no text which only begins with such a word is one.
+_LABEL = re.compile(
+    rf"(?:{_TOTAL}|共(?=\d| \d))(?: ?(?:{_OF_WHAT}))?(?: ?\([^\d()]{{1,3}}\))?[ :=]*"
+    rf"(?:(?P<figure>{_FIGURE}) ?(?:{_OF_WHAT})?\)?)?[.。]?"
+)
+_HAS_TOTAL = re.compile(r"\b(?:sub)?totals?\b|[合总總小][计計]|[汇彙][总總]")
+_NOTE = re.compile(
+    r"(?:notes?|sources?|remarks?|filters?|[备備]?[注註]|[说說]明|(?:数据|資料)?[来來]源) ?\d?:|\*"
+    r"|(?:report )?(?:exported|generated|printed|prepared|downloaded)(?: (?:by|on|at|from)\b|:|$)"
+    r"|(?:制表|製表|填表|审核|導出|导出|打印)(?:人|时间|時間|日期)?(?::|$)|©|copyright\b"
+)
+_IS_FIGURE = re.compile(_FIGURE).fullmatch
+_PLACEHOLDER = re.compile(r"[-–—/]*|n/a|#[a-z/0]+[!?]?")
+# A sum that is no larger is too easily a rating that happens to match.
+_LEAST_TELLING = 10
+_MAX_LABEL_CHARS = 60
+
+
+@dataclass(frozen=True)
+class Ends:
+    """A table's first and last rows of data, blank ones aside. In a short table they overlap."""
+
+    first: Sequence[Numbered]
+    last: Sequence[Numbered]
+    text_column: int
+
+
+def find_totals(
+    ends: Ends, every_row: Callable[[], Iterable[Numbered]], declared: Collection[int] = ()
+) -> int | None:
+    """The number of the first row of totals below which there are only more totals, and notes.
+
+    `declared` are the rows that a workbook itself calls totals. `every_row` is read only where
+    figures must be added up.
+    """
+    found = None
+    for at in reversed(range(len(ends.last))):
+        number, row = ends.last[at]
+        above = [cells for n, cells in dict([*ends.first, *ends.last]).items() if n < number]
+        if not above:
+            break
+        last = _LastRow(number, list(map(_plain, row)), above, ends.text_column, every_row)
+        if number in declared or last.is_totals():
+            found = number
+        elif not last.may_follow_totals():
+            break
+    return found
+
+
+@dataclass
+class _Column:
+    """The figures of one column."""
+
+    total: float = 0.0
+    count: int = 0
+    last: float = 0.0
+
+
+@dataclass
+class _LastRow:
+    number: int
+    cells: list[str]
+    # Some of the rows above it.
+    above: Sequence[Row]
+    text_column: int
+    every_row: Callable[[], Iterable[Numbered]]
+
+    def is_totals(self) -> bool:
+        words = [at for at in self._filled if at not in self._figures or at in self._labels]
+        if not words:
+            return bool(self._figures) and self._is_bare_sum()
+        if words != self._labels:
+            return len(words) == 1 and self._is_named_sum(words[0])
+        if self.text_column in words:
+            return self._is_labelled_among_texts()
+        # An id before the label shows a row of data.
+        return words[0] == self._filled[0] or self._adds_up()
+
+    def may_follow_totals(self) -> bool:
+        """Whether it is a note or a further figure, and unlike the rows of data."""
+        if not self._filled:
+            return False
+        first = self._filled[0]
+        if _NOTE.match(self.cells[first]):
+            return True
+        if first in self._labels and len(self._filled) == len({*self._figures, *self._labels}):
+            return True
+        if self.text_column in self._filled and (self.text_column > 0 or len(self._filled) > 1):
+            return self.text_column in self._figures and first not in self._figures
+        is_sparse = len(self._filled) <= max(1, len(self.cells) // 2)
+        return is_sparse and self._has_gap() and not self._goes_on(first)
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        return [at for at, cell in enumerate(self.cells) if not _PLACEHOLDER.fullmatch(cell)]
+
+    @cached_property
+    def _labels(self) -> list[int]:
+        short = (at for at in self._filled if len(self.cells[at]) <= _MAX_LABEL_CHARS)
+        return [at for at in short if _LABEL.fullmatch(self.cells[at])]
+
+    @cached_property
+    def _figures(self) -> dict[int, float]:
+        """By column. One can stand in the label's cell, as in `Total: 25`."""
+        figures = {}
+        for at in self._filled:
+            label = _LABEL.fullmatch(self.cells[at]) if at in self._labels else None
+            value = _value((label["figure"] or "").lstrip("(") if label else self.cells[at])
+            if value is not None:
+                figures[at] = value
+        return figures
+
+    def _is_bare_sum(self) -> bool:
+        """With no label every figure must be explained, for this can be a row with no text."""
+        is_explained = all(self._is_sum(at) or self._is_mean(at) for at in self._figures)
+        return self.text_column not in self._figures and self._adds_up() and is_explained
+
+    def _is_named_sum(self, at: int) -> bool:
+        """Such as `Total for March`. Among the texts that could be anybody's words."""
+        if at == self.text_column or not _HAS_TOTAL.search(self.cells[at]):
+            return False
+        return at == self._filled[0] and self._adds_up()
+
+    def _is_labelled_among_texts(self) -> bool:
+        """Somebody may have written "total". Their row would have its id, and no sum."""
+        before = [at for at in self._filled if at < self.text_column]
+        if any(map(self._goes_on, before)):
+            return False
+        if self._has_gap() and (self._figures or self._lacks_id()):
+            return self._lacks_id() or self._adds_up() or any(map(self._is_count, self._figures))
+        return self._adds_up() or any(map(self._is_count, self._figures))
+
+    def _has_gap(self) -> bool:
+        return bool(self._gaps)
+
+    def _lacks_id(self) -> bool:
+        columns = ([row[at] for row in self.above] for at in self._gaps)
+        return any(len(cells) == len(set(cells)) > 1 for cells in columns)
+
+    @cached_property
+    def _gaps(self) -> list[int]:
+        """The columns that are empty here and in no row above."""
+        empty = set(range(len(self.cells))).difference(self._filled)
+        return [at for at in empty if all(row[at].strip() for row in self.above)]
+
+    def _goes_on(self, at: int) -> bool:
+        """Whether the cell is an id or a date like those above it."""
+        shape = layout.shape(self.cells[at])
+        return "0" in shape and any(layout.shape(_plain(row[at])) == shape for row in self.above)
+
+    def _adds_up(self) -> bool:
+        return any(map(self._is_sum, self._figures))
+
+    def _is_sum(self, at: int) -> bool:
+        column, figure = self._columns_above[0][at], self._figures[at]
+        is_telling = abs(figure) > _LEAST_TELLING or column.count > 3
+        is_next_id = figure == column.last + 1 and column.count == 2
+        is_equal = math.isclose(figure, column.total, rel_tol=1e-9, abs_tol=0.011)
+        return column.count > 1 and bool(figure) and is_telling and is_equal and not is_next_id
+
+    def _is_mean(self, at: int) -> bool:
+        column = self._columns_above[0][at]
+        return column.count > 1 and abs(self._figures[at] - column.total / column.count) <= 0.051
+
+    def _is_count(self, at: int) -> bool:
+        figure = self._figures[at]
+        is_telling = at in self._labels or figure > _LEAST_TELLING or not self._goes_on(at)
+        return is_telling and figure == self._columns_above[1]
+
+    @cached_property
+    def _columns_above(self) -> tuple[dict[int, _Column], int]:
+        """Those in which this row has a figure, and the number of rows. Subtotals do not count."""
+        columns, rows = defaultdict[int, _Column](_Column), 0
+        label_at = self._labels[0] if self._labels else None
+        for number, row in self.every_row():
+            if number >= self.number:
+                break
+            if layout.is_blank(row) or (label_at is not None and _is_label(row[label_at])):
+                continue
+            rows += 1
+            for at in self._figures:
+                if (value := _value(_plain(row[at]))) is not None:
+                    column = columns[at]
+                    column.total += value
+                    column.count, column.last = column.count + 1, value
+        return columns, rows
+
+
+def _is_label(cell: str) -> bool:
+    return len(cell) <= _MAX_LABEL_CHARS and bool(_LABEL.fullmatch(_plain(cell)))
+
+
+def _plain(cell: str) -> str:
+    """In lower case and usual widths. Chinese labels are often spaced out, as in 合 计."""
+    text = " ".join(unicodedata.normalize("NFKC", cell[:200]).lower().split())
+    return text if text.isascii() else re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", text)
+
+
+def _value(cell: str) -> float | None:
+    """The last point or comma is the decimal mark, unless it parts thousands, as in 1,234."""
+    if not _IS_FIGURE(cell):
+        return None
+    *groups, last = re.split("[.,]", re.sub(r"[^\d.,]", "", cell))
+    marks = re.findall("[.,]", cell)
+    is_whole = not marks or (len(last) == 3 and (set(marks) == {","} or marks.count(".") > 1))
+    value = float("".join([*groups, last]) if is_whole else f"{''.join(groups)}.{last}")
+    return -value if "-" in cell or cell.startswith("(") else value
