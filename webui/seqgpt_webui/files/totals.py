@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from seqgpt_webui.files import layout
 from seqgpt_webui.files.layout import Row
@@ -40,10 +40,10 @@ _NOTE = re.compile(
     r"|(?:report )?(?:exported|generated|printed|prepared|downloaded)(?: (?:by|on|at|from)\b|:|$)"
     r"|(?:制表|製表|填表|审核|導出|导出|打印)(?:人|时间|時間|日期)?(?::|$)|©|copyright\b"
 )
-_IS_FIGURE = re.compile(_FIGURE).fullmatch
+_COUNTED = re.compile(rf"{_FIGURE}(?: ?(?:{_OF_WHAT}))?")
 _PLACEHOLDER = re.compile(r"[-–—/]*|n/a|#[a-z/0]+[!?]?")
-# A sum that is no larger is too easily a rating that happens to match.
-_LEAST_TELLING = 10
+# A figure that is no larger is too easily a rating that happens to match.
+_BEST_RATING, _LEAST_TELLING = 5, 10
 _MAX_LABEL_CHARS = 60
 
 
@@ -84,7 +84,12 @@ class _Column:
 
     total: float = 0.0
     count: int = 0
-    last: float = 0.0
+
+
+@dataclass
+class _Sums:
+    columns: dict[int, _Column] = field(default_factory=lambda: defaultdict(_Column))
+    rows: int = 0
 
 
 @dataclass
@@ -97,29 +102,34 @@ class _LastRow:
     every_row: Callable[[], Iterable[Numbered]]
 
     def is_totals(self) -> bool:
-        words = [at for at in self._filled if at not in self._figures or at in self._labels]
-        if not words:
-            return bool(self._figures) and self._is_bare_sum()
-        if words != self._labels:
-            return len(words) == 1 and self._is_named_sum(words[0])
+        words = [at for at in self._filled if at not in self._figures and at not in self._labels]
         if self.text_column in words:
-            return self._is_labelled_among_texts()
-        # An id before the label shows a row of data.
-        return words[0] == self._filled[0] or self._adds_up()
+            return False
+        if not self._labels:
+            return self._is_named_sum(words) if words else self._is_bare_sum()
+        before = [at for at in self._filled if at < self._labels[0]]
+        if words or any(map(self._goes_on, before)):  # as a row of data has them
+            return any(self._is_sum(at, _LEAST_TELLING) for at in self._figures)
+        if self._labels[0] != self.text_column:
+            return True
+        # Somebody may have written "total" or "average", and given it three stars.
+        checks = (self._is_sum, self._is_count, self._is_uneven_mean)
+        return self._lacks_id() or any(check(at) for at in self._figures for check in checks)
 
     def may_follow_totals(self) -> bool:
         """Whether it is a note or a further figure, and unlike the rows of data."""
-        if not self._filled:
+        if not self._filled or _NOTE.match(self.cells[self._filled[0]]):
+            return True
+        first, *others = self._filled
+        if first in self._figures or self._goes_on(first):
             return False
-        first = self._filled[0]
-        if _NOTE.match(self.cells[first]):
+        if first == self.text_column:
+            # A note begins at the margin, and lacks what every row of data has.
+            is_note = first == 0 and not others and bool(self._gaps)
+            return is_note or (first in self._labels and set(others) <= self._figures.keys())
+        if set(others) <= self._figures.keys():
             return True
-        if first in self._labels and len(self._filled) == len({*self._figures, *self._labels}):
-            return True
-        if self.text_column in self._filled and (self.text_column > 0 or len(self._filled) > 1):
-            return self.text_column in self._figures and first not in self._figures
-        is_sparse = len(self._filled) <= max(1, len(self.cells) // 2)
-        return is_sparse and self._has_gap() and not self._goes_on(first)
+        return self.text_column not in others and 2 * len(self._filled) <= len(self.cells)
 
     @cached_property
     def _filled(self) -> list[int]:
@@ -143,29 +153,18 @@ class _LastRow:
 
     def _is_bare_sum(self) -> bool:
         """With no label every figure must be explained, for this can be a row with no text."""
-        is_explained = all(self._is_sum(at) or self._is_mean(at) for at in self._figures)
-        return self.text_column not in self._figures and self._adds_up() and is_explained
-
-    def _is_named_sum(self, at: int) -> bool:
-        """Such as `Total for March`. Among the texts that could be anybody's words."""
-        if at == self.text_column or not _HAS_TOTAL.search(self.cells[at]):
+        if self.text_column in self._figures or not self._adds_up():
             return False
-        return at == self._filled[0] and self._adds_up()
+        checks = (self._is_count, self._is_mean, partial(self._is_sum, least=0))
+        return all(any(check(at) for check in checks) for at in self._figures)
 
-    def _is_labelled_among_texts(self) -> bool:
-        """Somebody may have written "total". Their row would have its id, and no sum."""
-        before = [at for at in self._filled if at < self.text_column]
-        if any(map(self._goes_on, before)):
-            return False
-        if self._has_gap() and (self._figures or self._lacks_id()):
-            return self._lacks_id() or self._adds_up() or any(map(self._is_count, self._figures))
-        return self._adds_up() or any(map(self._is_count, self._figures))
-
-    def _has_gap(self) -> bool:
-        return bool(self._gaps)
+    def _is_named_sum(self, words: list[int]) -> bool:
+        """Such as `Total for March`, or `North total`."""
+        is_named = words == self._filled[:1] and _HAS_TOTAL.search(self.cells[words[0]])
+        return bool(is_named) and self._adds_up()
 
     def _lacks_id(self) -> bool:
-        columns = ([row[at] for row in self.above] for at in self._gaps)
+        columns = ([row[at] for row in self.above] for at in self._gaps if at < self.text_column)
         return any(len(cells) == len(set(cells)) > 1 for cells in columns)
 
     @cached_property
@@ -182,39 +181,40 @@ class _LastRow:
     def _adds_up(self) -> bool:
         return any(map(self._is_sum, self._figures))
 
-    def _is_sum(self, at: int) -> bool:
-        column, figure = self._columns_above[0][at], self._figures[at]
-        is_telling = abs(figure) > _LEAST_TELLING or column.count > 3
-        is_next_id = figure == column.last + 1 and column.count == 2
+    def _is_sum(self, at: int, least: int = _BEST_RATING) -> bool:
+        column, figure = self._sums.columns[at], self._figures[at]
         is_equal = math.isclose(figure, column.total, rel_tol=1e-9, abs_tol=0.011)
-        return column.count > 1 and bool(figure) and is_telling and is_equal and not is_next_id
+        return is_equal and column.count > 1 and abs(figure) > least
 
     def _is_mean(self, at: int) -> bool:
-        column = self._columns_above[0][at]
+        column = self._sums.columns[at]
         return column.count > 1 and abs(self._figures[at] - column.total / column.count) <= 0.051
+
+    def _is_uneven_mean(self, at: int) -> bool:
+        """Of whole numbers, so that it cannot be one more of them."""
+        are_whole = all(row[at].strip().isdecimal() for row in self.above if row[at].strip())
+        return are_whole and not self._figures[at].is_integer() and self._is_mean(at)
 
     def _is_count(self, at: int) -> bool:
         figure = self._figures[at]
         is_telling = at in self._labels or figure > _LEAST_TELLING or not self._goes_on(at)
-        return is_telling and figure == self._columns_above[1]
+        return is_telling and figure == self._sums.rows
 
     @cached_property
-    def _columns_above(self) -> tuple[dict[int, _Column], int]:
-        """Those in which this row has a figure, and the number of rows. Subtotals do not count."""
-        columns, rows = defaultdict[int, _Column](_Column), 0
-        label_at = self._labels[0] if self._labels else None
+    def _sums(self) -> _Sums:
+        """Of all rows above, in the columns where this row has a figure. Subtotals do not count."""
+        sums = _Sums()
         for number, row in self.every_row():
             if number >= self.number:
                 break
-            if layout.is_blank(row) or (label_at is not None and _is_label(row[label_at])):
+            if layout.is_blank(row) or any(_is_label(row[at]) for at in self._labels):
                 continue
-            rows += 1
+            sums.rows += 1
             for at in self._figures:
                 if (value := _value(_plain(row[at]))) is not None:
-                    column = columns[at]
-                    column.total += value
-                    column.count, column.last = column.count + 1, value
-        return columns, rows
+                    sums.columns[at].total += value
+                    sums.columns[at].count += 1
+        return sums
 
 
 def _is_label(cell: str) -> bool:
@@ -229,7 +229,7 @@ def _plain(cell: str) -> str:
 
 def _value(cell: str) -> float | None:
     """The last point or comma is the decimal mark, unless it parts thousands, as in 1,234."""
-    if not _IS_FIGURE(cell):
+    if not _COUNTED.fullmatch(cell):
         return None
     *groups, last = re.split("[.,]", re.sub(r"[^\d.,]", "", cell))
     marks = re.findall("[.,]", cell)
