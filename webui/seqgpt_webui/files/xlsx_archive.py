@@ -10,8 +10,8 @@ def part_key(name: str) -> str:
 
 
 class Archive:
-    def __init__(self, path: Path) -> None:
-        self._zip = ZipFile(path)
+    def __init__(self, file: Path | IO[bytes]) -> None:
+        self._zip = ZipFile(file)
         self._members = {part_key(m.filename): m for m in self._zip.infolist() if not m.is_dir()}
         self.names = [m.filename.replace("\\", "/").lstrip("/") for m in self._members.values()]
         self.unpacked_bytes = sum(member.file_size for member in self._zip.infolist())
