@@ -130,6 +130,19 @@ def test_a_wordy_table_keeps_its_rows(rows):
     assert read(table(rows, (0, 200, 400)[: len(rows[0])])) == as_rows(rows)
 
 
+def test_a_table_of_paragraphs_is_read_cell_by_cell():
+    long, short = textwrap.wrap(PROSE, 32), textwrap.wrap(PROSE[:134], 32)
+    pieces = column(long, 0) + column(short, 185) + column(short, 0, 170) + column(long, 185, 170)
+    assert read(pieces) == long + short + short + long
+
+
+def test_a_first_column_that_starts_lower_and_ends_in_a_table():
+    lines = textwrap.wrap(PROSE, 32)
+    pieces = column(["A TITLE " * 8], 0, -13) + column(lines, 0, 13) + column(lines, 185)
+    pieces += table(RECEIPT, (0, 60, 100), top=13 * (len(lines) + 1))
+    assert read(pieces) == ["A TITLE " * 8, *lines, *lines, *as_rows(RECEIPT)]
+
+
 def test_justified_prose_has_no_cells():
     lines = textwrap.wrap(PROSE, 32)[:-1]
     pieces = [

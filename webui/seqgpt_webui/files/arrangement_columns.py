@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
 from statistics import median
@@ -86,9 +87,17 @@ def _beside_gutters(lines: list[Line], width: float) -> Iterator[range]:
                 at += 1
             going_on += inside or [_Gutter(left, right, number)]
         ended = (gutter for gutter in gutters if gutter not in continued)
-        yield from (range(gutter.start, number) for gutter in ended if _is_inner(gutter))
+        yield from (_stretch(gutter, lines, number) for gutter in ended if _is_inner(gutter))
         gutters = going_on
-    yield from (range(gutter.start, len(lines)) for gutter in gutters if _is_inner(gutter))
+    yield from (_stretch(gutter, lines, len(lines)) for gutter in gutters if _is_inner(gutter))
+
+
+def _stretch(gutter: _Gutter, lines: list[Line], stop: int) -> range:
+    """A gutter is noticed late where the first column starts lower than the next."""
+    start = gutter.start
+    while start > 0 and lines[start - 1][0].left >= gutter.right:
+        start -= 1
+    return range(start, stop)
 
 
 def _is_inner(gutter: _Gutter) -> bool:
@@ -113,17 +122,20 @@ def _without_rows(lines: list[Line], stretch: range, height: float) -> Iterator[
         > _BLANK_LINE * height
     ]
     blocks = [range(*ends) for ends in pairwise([stretch.start, *cuts, stretch.stop])]
+    wordy = {n for n in stretch if any(_is_wordy(cell, height) for cell in _cells(lines[n]))}
 
     def is_in_columns(block: range) -> bool:
         if len(block) == 1:
             return block not in (blocks[0], blocks[-1])
-        cells = (cell for number in block for cell in _cells(lines[number]))
-        return any(_is_wordy(cell, height) for cell in cells)
+        return not wordy.isdisjoint(block)
 
     for is_kept, group in groupby(blocks, is_in_columns):
-        if is_kept:
-            kept = list(group)
-            yield range(kept[0].start, kept[-1].stop)
+        kept = list(chain(*group))
+        if is_kept and not wordy.isdisjoint(kept):
+            stop = max(wordy.intersection(kept)) + 1
+            if stop <= kept[-1] and any(map(_ends_paragraph, _cells(lines[stop]))):
+                stop += 1
+            yield range(kept[0], stop)
 
 
 def _columns(lines: list[Line], height: float) -> list[list[Box]]:
@@ -135,8 +147,39 @@ def _columns(lines: list[Line], height: float) -> list[list[Box]]:
     if not all(_is_prose(cells, height) for cells in first):
         return []
     if _is_prose(last, height) or _is_end_of_prose(last, first[-1], height):
-        return strips
+        return _row_by_row(strips, height)
     return []
+
+
+def _row_by_row(strips: list[list[Box]], height: float) -> list[list[Box]]:
+    """A table of paragraphs shows itself where one cell ends early, and waits for the next row."""
+    starts = [list(_paragraph_starts(strip, height)) for strip in strips]
+    cuts, waits = [], 0
+    for top, gap in starts[0]:
+        gaps = [gap]
+        for others in starts[1:]:
+            at = bisect_left(others, (top - height / 2, 0))
+            gaps += [wide for start, wide in others[at : at + 1] if start < top + height / 2]
+        if len(gaps) == len(strips):
+            cuts.append(top)
+            waits += max(gaps) - min(gaps) > 1.5 * height
+    if not waits or 2 * len(cuts) <= max(map(len, starts)):
+        return strips
+    cells: list[list[Box]] = [[] for _ in range(len(strips) * (len(cuts) + 1))]
+    for number, strip in enumerate(strips):
+        for box in strip:
+            cells[len(strips) * bisect_left(cuts, box.bottom - height / 4) + number].append(box)
+    return cells
+
+
+def _paragraph_starts(strip: list[Box], height: float) -> Iterator[tuple[float, float]]:
+    """The top of each but the first, and the white space above it."""
+    lines = lines_of(strip)
+    gaps = [line[0].top - above[0].bottom for above, line in pairwise(lines)]
+    usual = median(gaps) if gaps else 0
+    for line, gap in zip(lines[1:], gaps, strict=True):
+        if gap > usual + 0.3 * height and not line[0].text[0].islower():
+            yield line[0].top, gap
 
 
 def _strips(lines: list[Line], width: float) -> list[list[Box]]:
@@ -178,6 +221,10 @@ def _is_wordy(cell: _Cell, height: float) -> bool:
 def _goes_on(cell: _Cell) -> bool:
     """True when it can continue a sentence, as any line can in a script without capitals."""
     return cell.text[0].isalpha() and not cell.text[0].isupper()
+
+
+def _ends_paragraph(cell: _Cell) -> bool:
+    return cell.text[0].islower() or cell.text.endswith((".", "。"))
 
 
 def _is_prose(cells: list[_Cell], height: float) -> bool:

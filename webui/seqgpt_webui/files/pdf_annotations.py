@@ -9,8 +9,9 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from seqgpt_webui.files.pdf_characters import TICKED, UNTICKED, character
+from seqgpt_webui.files.pdf_characters import character
 from seqgpt_webui.files.pdf_geometry import Rect
+from seqgpt_webui.files.word_symbols import TICKED, UNTICKED
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD, _COMB = 1 << 13, 1 << 24
@@ -134,7 +135,7 @@ def _entries(text: str, annotation: raw.FPDF_ANNOTATION, starts_at_top: bool) ->
     raw.FPDFAnnot_GetRect(annotation, rect)
     (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
     box = Rect(left, bottom, right, top)
-    lines = ["".join(character(ord(c), "", True) for c in line) for line in text.splitlines()]
+    lines = ["".join(character(ord(letter)) for letter in line) for line in text.splitlines()]
     shown = "\n".join(lines).strip()
     return [Entry(shown, box, starts_at_top)] if shown and box.area else []
 

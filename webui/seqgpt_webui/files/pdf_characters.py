@@ -1,10 +1,12 @@
 """The ordinary characters for those that a PDF's fonts name."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
+from seqgpt_webui.files.word_symbols import BULLET, in_unicode
+
 UNKNOWN = "\ufffd"
-TICKED, UNTICKED = "☒", "☐"
 
 # A font draws a radical and its character with one glyph, and a PDF may name either. NFKC knows
 # the Kangxi radicals, but not their supplement, U+2E80 to U+2EF3. This is Unicode's property
@@ -19,21 +21,13 @@ _SUPPLEMENT = (
 _DECOMPOSED = (range(0x2F00, 0x2FD6), range(0xF900, 0xFE00), range(0xFE70, 0xFEFF))
 # pdfium names a hyphen at the end of a line 2. A soft one that is drawn looks like any other.
 _HYPHENS = (0x02, 0xAD, 0x2010, 0x2011)
-# Symbol fonts have codes of their own. Wingdings comes last, as its name starts the others'.
-_SYMBOLS = {
-    "wingdings2": {0x4F: "✗", 0x50: "✓", 0xA3: UNTICKED, 0x2A: UNTICKED, 0x97: "•"}
-    | dict.fromkeys((0x51, 0x52, 0x53, 0x54), TICKED),
-    "wingdings3": {},
-    "wingdings": {0xFB: "✗", 0xFC: "✓"}
-    | dict.fromkeys((0x78, 0xFD, 0xFE), TICKED)
-    | dict.fromkeys((0x6F, 0x70, 0x71, 0x72, 0xA8), UNTICKED)
-    | dict.fromkeys((0x6C, 0x6E, 0x75, 0x76, 0x9F, 0xA7, 0xD8), "•"),
-}
-_PRIVATE_SYMBOLS = 0xF000
+# Such fonts have codes of their own, often filed among Unicode's private ones.
+_SYMBOL_FONT = re.compile(r"(wingdings|webdings|symbol)[-_ ]?([23])?", re.IGNORECASE)
+_PRIVATE_SYMBOLS = range(0xF000, 0xF100)
 
 
 @lru_cache(maxsize=20_000)
-def character(code: int, font: str, is_mapped: bool) -> str:
+def character(code: int, font: str = "", is_mapped: bool = True) -> str:
     """What a glyph stands for: nothing if it does not show, and several letters for a ligature."""
     if code in _HYPHENS and is_mapped:
         return "-"
@@ -54,12 +48,10 @@ def character(code: int, font: str, is_mapped: bool) -> str:
 
 
 def _symbol(code: int, font: str) -> str | None:
-    if code >> 8 not in (0, _PRIVATE_SYMBOLS >> 8):
-        return None
-    if code & 0xFF == ord(" "):
-        return " "
-    name = "".join(filter(str.isalnum, font.lower()))
-    for family, symbols in _SYMBOLS.items():
-        if family in name:
-            return symbols.get(code & 0xFF, UNKNOWN)
-    return "•" if code == _PRIVATE_SYMBOLS + 0xB7 else None
+    if not (found := _SYMBOL_FONT.search(font)):
+        return BULLET if code == _PRIVATE_SYMBOLS[0xB7] else None
+    family = " ".join(filter(None, found.groups())).lower()
+    # pdfium knows the ordinary codes of Symbol.
+    if code in _PRIVATE_SYMBOLS or (code < 0x100 and family != "symbol"):
+        return in_unicode(chr(code), family)
+    return None

@@ -14,6 +14,7 @@ from pypdfium2 import raw
 
 from seqgpt_webui.files.arrangement_lines import UNSPACED
 from seqgpt_webui.files.pdf_characters import UNKNOWN, character
+from seqgpt_webui.files.pdf_drawings import objects_of
 from seqgpt_webui.files.pdf_geometry import Rect, upright
 
 # Text within this many degrees of a side of the page runs along it.
@@ -51,11 +52,24 @@ class _Style(NamedTuple):
     is_slanted: bool
 
 
+def text_layer(page: pypdfium2.PdfPage) -> pypdfium2.PdfTextPage:
+    """pdfium passes over what leaves no ink: a lone space, or a character whose font is missing.
+
+    An outline gives it a width, once moving it by nothing has had it measured again.
+    """
+    for drawn, place in objects_of(page, (raw.FPDF_PAGEOBJ_TEXT,)):
+        if place.right - place.left < 0.01:
+            raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(drawn, 0.1)
+            raw.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)
+    return page.get_textpage()
+
+
 def glyphs_of(layer: pypdfium2.PdfTextPage, bounds: Rect) -> list[Glyph]:
     glyphs = _printed_once(_with_true_sizes(list(_drawn(layer, bounds))))
     if _is_set_vertically(glyphs):
         for glyph in glyphs:
-            if glyph.direction == 0:
+            if glyph.direction == 0 and UNSPACED.match(glyph.text):
                 _turn_downwards(glyph)
     return glyphs
 
@@ -176,16 +190,18 @@ def _printed_once(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _is_set_vertically(glyphs: list[Glyph]) -> bool:
-    """True when most characters are Chinese or Japanese, and stand right below the one before."""
+    """True when most Chinese or Japanese characters stand right below the one before."""
     stacked = sum(
         abs(one.left - other.left) < 0.2 * one.size
         and 0.8 < (one.baseline - other.baseline) / one.size < 1.15
         and bool(UNSPACED.match(other.text))
         for one, other in pairwise(glyphs)
     )
-    return stacked > 0.6 * len(glyphs)
+    return stacked > max(10, 0.6 * sum(bool(UNSPACED.match(glyph.text)) for glyph in glyphs))
 
 
 def _turn_downwards(glyph: Glyph) -> None:
-    glyph.left, glyph.baseline = upright(*glyph.origin, _DOWNWARDS)
+    x, y = glyph.origin
+    # Such a character is a square, an eighth of which lies below its baseline.
+    glyph.left, glyph.baseline = upright(x + glyph.size / 8, y + 7 * glyph.size / 8, _DOWNWARDS)
     glyph.right, glyph.direction = glyph.left + glyph.size, _DOWNWARDS

@@ -11,8 +11,9 @@ from seqgpt_webui.files.pdf_annotations import Annotations, read_annotations
 from seqgpt_webui.files.pdf_characters import UNKNOWN
 from seqgpt_webui.files.pdf_drawings import Drawings, body_of, drawings_of, is_blank
 from seqgpt_webui.files.pdf_geometry import Rect
-from seqgpt_webui.files.pdf_glyphs import Glyph, glyphs_of
+from seqgpt_webui.files.pdf_glyphs import Glyph, glyphs_of, text_layer
 from seqgpt_webui.files.pdf_text import text_of
+from seqgpt_webui.files.pdf_ticks import read_ticks, with_printed_boxes_ticked
 
 # As shares of the page. A logo takes less than the first.
 _PICTURE_THAT_MATTERS = 0.04
@@ -63,7 +64,7 @@ def _read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
 
 def _as_drawn(page: pypdfium2.PdfPage, annotations: Annotations) -> Page:
     bounds, drawings = Rect(*page.get_bbox()), drawings_of(page)
-    with closing(page.get_textpage()) as layer:
+    with closing(text_layer(page)) as layer:
         # With room for text that is printed twice, and for the spaces that pdfium adds.
         if layer.count_chars() > 3 * limits.MAX_DOCUMENT_CHARS:
             raise _too_long()
@@ -81,8 +82,10 @@ def _as_drawn(page: pypdfium2.PdfPage, annotations: Annotations) -> Page:
         is_scan = has_pictures or not (annotations.entries or is_blank(page))
     if is_scan:
         return Page(is_scan=True, comments=comments, embedded=embedded)
+    glyphs = with_printed_boxes_ticked(glyphs, annotations.entries)
+    glyphs, ticks = read_ticks(page, drawings.boxes, glyphs, annotations.entries)
     return Page(
-        text_of(glyphs, annotations.entries, page.get_rotation()),
+        text_of(glyphs, annotations.entries + ticks, page.get_rotation()),
         has_pictures=has_pictures and not _is_recognised(glyphs),
         comments=comments,
         embedded=embedded,

@@ -42,7 +42,7 @@ def runs_of(glyphs: list[Glyph]) -> Iterator[Run]:
             letter = glyph.text.replace("ı", "i")
             glyph.text = unicodedata.normalize("NFC", letter + _ACCENTS[accent.text])
             glyph.follows_space = accent.follows_space
-        if stretch and not _follows(stretch[-1], glyph):
+        if stretch and not _follows(stretch, glyph):
             yield from _runs_in(stretch)
             stretch = []
         stretch.append(glyph)
@@ -64,14 +64,19 @@ def _takes_accent(accent: Glyph, glyph: Glyph) -> bool:
     return glyph.left < (accent.left + accent.right) / 2 < glyph.right and glyph.text.isalpha()
 
 
-def _follows(before: Glyph, glyph: Glyph) -> bool:
+def _follows(stretch: list[Glyph], glyph: Glyph) -> bool:
+    before = stretch[-1]
     if abs(glyph.baseline - before.baseline) > _SHIFTED * before.size:
         return False
     if abs(glyph.size - before.size) > 0.1 * before.size:
         return False
     if glyph.left < before.left - 0.3 * before.size and not _is_right_to_left(before, glyph):
         return False
-    return _gap(before, glyph) < CELL_GAP
+    gap = _gap(before, glyph)
+    if gap >= CELL_GAP and len(stretch) > 3:
+        # Between spaced-out letters, a space is spaced out on both of its sides.
+        gap -= 2 * max(0, min(_gap(*pair) for pair in pairwise(stretch[-4:])))
+    return gap < CELL_GAP
 
 
 def _is_right_to_left(*glyphs: Glyph) -> bool:
@@ -102,7 +107,7 @@ def _letter_spacing(stretch: list[Glyph], gaps: list[float]) -> float:
     if len(gaps) < 3 or min(gaps) <= 0:
         return 0
     # Single digits in narrow cells look just the same.
-    is_row = min(gaps) > 0.2 and all(glyph.text.isdigit() for glyph in stretch)
+    is_row = min(gaps) > 0.2 and sum(glyph.text.isalpha() for glyph in stretch) < 3
     return 0 if is_row else sorted(gaps)[len(gaps) // 2]
 
 
