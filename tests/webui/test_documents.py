@@ -1,5 +1,6 @@
 """Documents become a table with one row each, whatever is wrong with some of them."""
 
+import asyncio
 import json
 import os
 import signal
@@ -12,8 +13,9 @@ import pytest
 
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import limits
-from seqgpt_webui.files.documents import as_table, read_document
+from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.parsers import Parser
+from seqgpt_webui.jobs.scans import read_document
 from tests.support.documents import write_docx, write_pdf
 from tests.support.jobs import downloaded, wait_for_state
 
@@ -57,6 +59,7 @@ def test_each_unreadable_document_names_its_cause_and_the_rest_go_on(folder):
     (folder / "locked.docx").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600))
     (folder / "long.md").write_text("a " * limits.MAX_DOCUMENT_CHARS)
     (folder / "photo.png").write_bytes(b"\x89PNG")
+    (folder / "photo.heic").write_bytes(b"ftypheic")
     with zipfile.ZipFile(folder / "bomb.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bomb:
         bomb.writestr("word/document.xml", bytes(limits.MAX_DOCX_UNPACKED_BYTES + 1))
     rows = rows_of(folder)
@@ -69,7 +72,8 @@ def test_each_unreadable_document_names_its_cause_and_the_rest_go_on(folder):
         "cut.pdf": "file.damaged",
         "cut.docx": "file.damaged",
         "long.md": "file.document_too_long",
-        "photo.png": "file.not_a_document",
+        "photo.png": "file.damaged",
+        "photo.heic": "file.not_a_document",
         "bomb.docx": "file.document_unpacks",
     }
     assert sum(bool(row["text"]) for row in rows.values()) == 4
@@ -89,7 +93,8 @@ def test_hyphens_empty_cells_and_page_headers_are_kept(tmp_path):
 def test_a_lone_bad_document_and_too_many_are_refused(folder, monkeypatch):
     with pytest.raises(InvalidInputError, match="run OCR"):
         rows_of(write_pdf(folder / "scan.pdf", ""))
-    assert read_document(folder / "order.PDF", "order.xls")[1].startswith("This is no docx")
+    with pytest.raises(InvalidInputError, match="This is no docx"):
+        asyncio.run(read_document(folder / "order.PDF", "order.xls"))
     monkeypatch.setattr(limits, "MAX_DOCUMENTS", 3)
     with pytest.raises(TooLargeError, match="more than 3 documents"):
         rows_of(folder)

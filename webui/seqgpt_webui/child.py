@@ -32,9 +32,9 @@ class ChildLateError(ChildDiedError):
 class Child:
     """Linux ends it with the thread that started it."""
 
-    def __init__(self, memory_bytes: int) -> None:
+    def __init__(self, memory_bytes: int, niceness: int = 0) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(memory_bytes)],
+            [sys.executable, "-P", "-m", __name__, str(memory_bytes), str(niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library's complaint might quote somebody's file
@@ -73,8 +73,9 @@ class Child:
             self._calls.close()
 
 
-def _serve(memory_bytes: int) -> None:
+def _serve(memory_bytes: int, niceness: int) -> None:
     die_with_parent()
+    os.nice(niceness)
     resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     calls, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the replies
@@ -99,4 +100,4 @@ def _outcome_of(function: bytes) -> tuple[object, Exception | None]:
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+    _serve(*map(int, sys.argv[1:]))

@@ -5,6 +5,7 @@ from seqgpt.wording.phrase import Phrase, give_codes
 JOB = Phrase("A file job")
 PREPARING = Phrase("Preparing texts")
 READING = Phrase("Reading a file")
+SCANNING = Phrase("Reading scanned pages: {done} of {count}")
 WRITING = Phrase("Writing a download")
 WRITING_ANSWERS = Phrase("Scoring the rows again")
 COUNTING = Phrase("Counting answers")

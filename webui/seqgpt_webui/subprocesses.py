@@ -24,18 +24,28 @@ MEMORY_BYTES = 2 * 2**30
 _AT_ONCE, _MAX_IDLE = 4, 2
 # A child that has grown past this is not used again, which gives its memory back.
 _KEPT_BYTES = 300 * 2**20
+_BACKGROUND_NICENESS = 10
+_BACKGROUND_KEPT_S = 30.0
+
+
+@dataclass
+class _Background:
+    child: Child | None = None
+    closing: asyncio.TimerHandle | None = None
 
 
 @dataclass(frozen=True)
 class _Places:
     shared: asyncio.Semaphore = field(default_factory=partial(asyncio.Semaphore, _AT_ONCE))
     spare: asyncio.Lock = field(default_factory=asyncio.Lock)
+    background: asyncio.Lock = field(default_factory=asyncio.Lock)
     by_caller: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
 
 # A child ends with the thread that started it, so one lasting thread starts them all.
 _starter = ThreadPoolExecutor(1, "seqgpt-children")
 _idle: list[Child] = []
+_background = _Background()
 _places: WeakKeyDictionary[asyncio.AbstractEventLoop, _Places] = WeakKeyDictionary()
 
 
@@ -57,6 +67,29 @@ async def run_in_subprocess(
             finally:
                 _give_back(child)
                 shutil.rmtree(scratch, ignore_errors=True)
+
+
+async def run_in_background(
+    timeout_s: int, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """In the one child that gives way to all other work, and keeps what it has loaded for a while.
+
+    Calls take turns. Raises ChildDiedError. Cancelling it kills the child at once.
+    """
+    loop = asyncio.get_running_loop()
+    async with _places.setdefault(loop, _Places()).background:
+        if _background.closing:
+            _background.closing.cancel()
+        if not (_background.child and _background.child.is_alive):
+            _background.child = _starter.submit(Child, MEMORY_BYTES, _BACKGROUND_NICENESS).result()
+        child, call = _background.child, partial(function, *args, **kwargs)
+        try:
+            return await asyncio.to_thread(child.call, call, timeout_s)
+        except asyncio.CancelledError:
+            child.close()
+            raise
+        finally:
+            _background.closing = loop.call_later(_BACKGROUND_KEPT_S, child.close)
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 from pydantic import Field
 
 from seqgpt.codebook.book import Codebook, questions_of
@@ -18,17 +18,21 @@ from seqgpt_webui.api.dependencies import TheJob, TheVisitor
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import with_settings_of
 from seqgpt_webui.api.transfers import FileForm, as_download, uploaded
+from seqgpt_webui.files.scanning import scan_as_jpeg
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.jobs.export import SUFFIXES, Output, natural_output
 from seqgpt_webui.languages import Language
+from seqgpt_webui.messages import READING
 from seqgpt_webui.services import Services
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.progress import JobState
+from seqgpt_webui.subprocesses import run_in_subprocess
 from seqgpt_webui.workspace.downloads import download_job
 from seqgpt_webui.workspace.status import JobStatus
 from seqgpt_webui.workspace.visitors import Visitor
 
 _CHANGES: dict[str, JobState] = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
+_PICTURE_KEPT_S = 300
 
 
 @with_settings_of(*KINDS.values())
@@ -54,6 +58,10 @@ class JobForm(FileForm):
 class CreatedJob(JobStatus):
     # Send it back as X-Visitor-Key, or keep the cookie, to reach the job.
     visitor_key: str
+
+
+class _Picture(Response):
+    media_type = "image/jpeg"
 
 
 def job_routes(services: Services) -> APIRouter:
@@ -116,6 +124,13 @@ def job_routes(services: Services) -> APIRouter:
         ending = "seqgpt" if job.progress.state == "done" else "seqgpt-partial"
         name = f"{Path(job.spec.file_name).stem}.{ending}{SUFFIXES[output]}"
         return await as_download(http, name, partial(download_job, job, output))
+
+    @router.get("/{job_id}/rows/{row}/pages/{page}", response_class=_Picture)
+    async def scanned_page(job: TheJob, row: int, page: int, http: Request) -> Response:
+        """A scanned page of the row's document, set upright."""
+        drawing = run_in_subprocess(READING(), scan_as_jpeg, job.table.path, row, page)
+        headers = {"Cache-Control": f"private, max-age={_PICTURE_KEPT_S}"}
+        return _Picture(await while_connected(http, drawing), headers=headers)
 
     @router.delete("/{job_id}", status_code=204)
     async def delete(job_id: str, visitor: TheVisitor, http: Request) -> None:

@@ -6,10 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.cli.console import output, print_json, printable
 from seqgpt_webui.cli.flags import Json
+from seqgpt_webui.files.document_table import Gaps, gaps
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.json_rows import dotted
 from seqgpt_webui.files.layout import unique_names
@@ -49,6 +51,7 @@ def inspect(
     said = Reading(encoding, separator, quotes, sheet, header_row, first_row, last_row=last_row)
     with as_table([(existing(file), file.name)]) as named:
         table = Table.open(*named, said)
+        unread = gaps(table.path)
         # What was said of the rows is about the chosen sheet.
         chosen = table.sheet(said) if said != Reading(encoding, separator, quotes) else None
         sheets = [
@@ -76,7 +79,10 @@ def inspect(
         for found in sheets
     ]
     if as_json:
-        print_json({"sheets": described})
+        notes = [{"file": name, "note": note} for name, note in unread.first]
+        more = {"scanned_pages": unread.scans, "documents_incomplete": unread.documents}
+        is_documents = table.format.kind == "documents"
+        print_json({"sheets": described} | (more | {"notes": notes} if is_documents else {}))
         return
     for found, facts in zip(sheets, described, strict=True):
         output.print(
@@ -85,6 +91,16 @@ def inspect(
         if found.rows:
             names = ", ".join(unique_names(found.layout.columns))
             output.print(printable(f"  Columns: {names}\n  Text: {facts['text_column']}"))
+    print_gaps(unread, output)
+
+
+def print_gaps(unread: Gaps, console: Console) -> None:
+    if unread.scans:
+        console.print(f"Scanned pages, which `run` reads first: {unread.scans:,}")
+    if unread.documents:
+        console.print(f"Documents that were not read in full: {unread.documents:,}", style="yellow")
+    for name, note in unread.first:
+        console.print(printable(f"  {name}: {note}"))
 
 
 def _scan(table: Table, name: str, said: Reading) -> Sheet:

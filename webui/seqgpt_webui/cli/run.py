@@ -16,7 +16,7 @@ from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui import units
 from seqgpt_webui.cli.answerer import open_answerer
-from seqgpt_webui.cli.console import errors, output, printable, progress_line
+from seqgpt_webui.cli.console import errors, output, printable, progress_line, showing_work
 from seqgpt_webui.cli.files import (
     Column,
     Encoding,
@@ -29,15 +29,18 @@ from seqgpt_webui.cli.files import (
     SheetName,
     describe,
     existing,
+    print_gaps,
     writable,
 )
 from seqgpt_webui.cli.flags import MODEL_FLAGS, with_settings
 from seqgpt_webui.cli.texts import Fields, FromLanguage, Labels, To
+from seqgpt_webui.files.document_table import gaps
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.table import Reading
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.runner import Answerer, Runner
+from seqgpt_webui.jobs.scans import read_scans_of
 from seqgpt_webui.jobs.trial import check_job
 from seqgpt_webui.learning.answering import JobAnswering
 from seqgpt_webui.learning.teacher import Teacher
@@ -111,6 +114,7 @@ def run(
                 f"To begin anew, delete {job.folder}"
             )
         _answer_all(job, answerer)
+        print_gaps(gaps(job.table.path), errors)
         index, places = Index(job), []
         failed = index.count_failed_rows()
         if out and kind:
@@ -162,6 +166,8 @@ def _answer_all(job: Job, answerer: Answerer) -> None:
         errors.print(f"Failed rows to run again: {Index(job).count_failed_rows():,}.")
     elif job.progress.rows_done:
         errors.print(f"Going on after {job.progress.rows_done:,} rows.")
+    elif job.progress.pages_read:
+        errors.print(f"Going on after {job.progress.pages_read:,} scanned pages.")
     answering = JobAnswering(job, Teacher(job.project, answerer), answerer.ask)
     runner = Runner(job, answerer, answering, tries_a_text=_TRIES_A_TEXT, patience_s=_PATIENCE_S)
     try:
@@ -175,6 +181,7 @@ def _answer_all(job: Job, answerer: Answerer) -> None:
 
 
 async def _finish(job: Job, runner: Runner) -> None:
+    await showing_work(read_scans_of(job, asyncio.Lock()))
     with progress_line() as progress:
         while job.progress.state == "running":
             computing = asyncio.ensure_future(runner.compute())

@@ -15,6 +15,7 @@ from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.layout import find_column, is_blank
 from seqgpt_webui.files.table import Reading, Table
 from seqgpt_webui.findings.themes import MAX_THEMES, ThemeSample, as_read
+from seqgpt_webui.jobs.scans import fill_in_scans
 from seqgpt_webui.learning.vectors import Send
 
 
@@ -33,6 +34,7 @@ def themes(
     """Suggest themes for a file's texts. A large file is sampled."""
     said = Reading(encoding, separator, sheet=sheet, header_row=header_row, column=column)
     with as_table([(existing(file), file.name)]) as named:
+        asyncio.run(showing_work(fill_in_scans(named[0])))
         found = (table := Table.open(*named, said)).sheet(said)
         at = find_column(found.layout.columns, column) if column else found.text_column
         texts = [as_read(row[at]) for _, row in table.records(found.layout) if not is_blank(row)]

@@ -1,6 +1,5 @@
-"""Documents as a table, with one row each: loose files, a folder or a zip become one JSON Lines."""
+"""Documents as a table, with one row each: loose files, a folder or a zip become one file."""
 
-import json
 import shutil
 import time
 import zlib
@@ -14,13 +13,13 @@ from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from seqgpt.errors import InvalidInputError, TooLargeError, first_line
-from seqgpt.wording.phrase import to_data
-from seqgpt_webui.files import document_messages, limits, messages
-from seqgpt_webui.files.document_table import MARK
+from seqgpt_webui.files import document_messages, document_table, limits, messages, pictures
+from seqgpt_webui.files.content import Content
+from seqgpt_webui.files.document_table import Document
 from seqgpt_webui.files.encoding import likeliest_encoding
 from seqgpt_webui.files.parsers import Parser
 
-SUFFIXES = (".pdf", ".docx", ".txt", ".md")
+SUFFIXES = (".pdf", ".docx", ".txt", ".md", *pictures.SUFFIXES)
 _UTF8_NAMES = 0x800
 _NAMES_SAVED_AS = ("utf-8", "gb18030", "big5", "cp932", "cp949", "cp850", "cp866")
 
@@ -28,7 +27,7 @@ _NAMES_SAVED_AS = ("utf-8", "gb18030", "big5", "cp932", "cp949", "cp850", "cp866
 Named = tuple[Path, str]
 
 
-class _Document(NamedTuple):
+class _Given(NamedTuple):
     name: str
     size_bytes: int
     open: Callable[[], IO[bytes]]
@@ -38,22 +37,18 @@ class _Document(NamedTuple):
 def as_table(given: Sequence[Named]) -> Iterator[Named]:
     """The file itself if it is one table, and otherwise the table of the documents."""
     (path, name), *others = given
+    is_pile = others or path.is_dir() or _suffix(name) == ".zip"
     # Alone, a .txt file is one text a line.
-    if not (others or path.is_dir() or _suffix(name) in (".pdf", ".docx", ".md", ".zip")):
+    if not is_pile and (not is_document(name) or _suffix(name) == ".txt"):
         yield path, name
         return
     with TemporaryDirectory() as scratch:
-        _write_table(given, table := Path(scratch) / "table")
+        write_table(given, table := Path(scratch) / "table")
         yield table, f"{Path(name).stem} +{len(others)}" if others else name
 
 
-def read_document(path: Path, name: str) -> tuple[str, str]:
-    """One document's text, and a message if anything is wrong with it."""
-    with closing(Parser()) as parser, TemporaryDirectory() as scratch:
-        return _read(_loose(path, name), parser, Path(scratch))
-
-
-def _write_table(given: Sequence[Named], table: Path) -> None:
+def write_table(given: Sequence[Named], table: Path) -> None:
+    """It is refused if no document has any text or scan."""
     with ExitStack() as stack:
         found = (document for path, name in given for document in _inside(path, name, stack))
         documents = sorted(
@@ -63,27 +58,40 @@ def _write_table(given: Sequence[Named], table: Path) -> None:
             raise TooLargeError(
                 document_messages.TOO_MANY_DOCUMENTS(limit=f"{limits.MAX_DOCUMENTS:,}")
             )
-        if not any(_suffix(document.name) in SUFFIXES for document in documents):
+        if not any(is_document(document.name) for document in documents):
             raise InvalidInputError(document_messages.NO_DOCUMENTS())
         parser = stack.enter_context(closing(Parser()))
-        file = stack.enter_context(table.open("w", encoding="utf-8", errors="replace"))
-        deadline_s, notes = time.monotonic() + limits.ALL_DOCUMENTS_S, []
+        copy = Path(stack.enter_context(TemporaryDirectory())) / "document"
+        writer = stack.enter_context(document_table.writing(table))
+        deadline_s, scans, problems = time.monotonic() + limits.ALL_DOCUMENTS_S, 0, []
         for document in documents:
-            text, note = _read(document, parser, table.parent)
-            row = {"file": document.name, "text": text, "note": to_data(note)}
-            file.write(f"{MARK} {json.dumps(row, ensure_ascii=False)[1:]}\n")
-            notes += [] if text.strip() else [note]
-            if file.tell() > limits.MAX_FILE_BYTES or time.monotonic() > deadline_s:
-                raise TooLargeError(
-                    document_messages.DOCUMENTS_TOO_MUCH(
-                        minutes=limits.ALL_DOCUMENTS_S // 60, size=limits.MAX_FILE_BYTES // 2**20
-                    )
-                )
-    if len(notes) == len(documents):
-        raise InvalidInputError(notes[0] or messages.NO_ROWS())
+            content = _read(document, parser, copy)
+            if not (content.text.strip() or content.scans):
+                content = Content(note=content.note or document_messages.NO_TEXT())
+                problems.append(content.note)
+            writer.add(Document(document.name, content.text, content.note, content.scans))
+            if content.scans:
+                writer.keep_original(copy.read_bytes())
+            _check_totals(writer, scans := scans + len(content.scans), deadline_s)
+        if len(problems) == len(documents):
+            raise InvalidInputError(problems[0])
 
 
-def _inside(path: Path, name: str, stack: ExitStack) -> Iterator[_Document]:
+def _check_totals(writer: document_table.Writer, scans: int, deadline_s: float) -> None:
+    if writer.text_bytes > limits.MAX_FILE_BYTES or time.monotonic() > deadline_s:
+        raise TooLargeError(
+            document_messages.DOCUMENTS_TOO_MUCH(
+                minutes=limits.ALL_DOCUMENTS_S // 60, size=limits.MAX_FILE_BYTES // 2**20
+            )
+        )
+    if scans > limits.MAX_SCANS:
+        raise TooLargeError(document_messages.TOO_MANY_SCANS(limit=f"{limits.MAX_SCANS:,}"))
+    if writer.scans_bytes > limits.MAX_SCANS_BYTES:
+        limit = f"{limits.MAX_SCANS_BYTES // 2**20:,}"
+        raise TooLargeError(document_messages.SCANS_TOO_LARGE(limit=limit))
+
+
+def _inside(path: Path, name: str, stack: ExitStack) -> Iterator[_Given]:
     if path.is_dir():
         files = (
             (own, own.relative_to(path).as_posix()) for own in path.rglob("*") if own.is_file()
@@ -95,7 +103,7 @@ def _inside(path: Path, name: str, stack: ExitStack) -> Iterator[_Document]:
         yield _loose(path, name)
 
 
-def _zipped(path: Path, stack: ExitStack) -> Iterator[_Document]:
+def _zipped(path: Path, stack: ExitStack) -> Iterator[_Given]:
     try:
         archive = stack.enter_context(ZipFile(path))
     except (BadZipFile, UnicodeError, NotImplementedError) as error:
@@ -112,29 +120,33 @@ def _zipped(path: Path, stack: ExitStack) -> Iterator[_Document]:
     for member in members:
         name = raw[member].decode(encoding, "replace") if member in raw else member.filename
         if not _is_hidden(name := name.replace("\\", "/")):
-            yield _Document(name, member.file_size, partial(archive.open, member))
+            yield _Given(name, member.file_size, partial(archive.open, member))
 
 
-def _loose(path: Path, name: str) -> _Document:
-    return _Document(name, path.stat().st_size, lambda: path.open("rb"))
+def _loose(path: Path, name: str) -> _Given:
+    return _Given(name, path.stat().st_size, lambda: path.open("rb"))
 
 
-def _read(document: _Document, parser: Parser, scratch: Path) -> tuple[str, str]:
+def _read(document: _Given, parser: Parser, copy: Path) -> Content:
+    """It is left at `copy`."""
     if (kind := _suffix(document.name)) not in SUFFIXES:
-        return "", document_messages.NOT_A_DOCUMENT()
+        return Content(note=document_messages.NOT_A_DOCUMENT())
     if document.size_bytes > limits.MAX_DOCUMENT_BYTES:
-        return "", messages.FILE_TOO_LARGE(limit=limits.MAX_DOCUMENT_BYTES // 2**20)
+        return Content(note=messages.FILE_TOO_LARGE(limit=limits.MAX_DOCUMENT_BYTES // 2**20))
     try:
-        with document.open() as source, (scratch / "document").open("wb") as copy:
-            shutil.copyfileobj(source, copy)
+        with document.open() as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
     except NotImplementedError as error:  # a way of packing that Python lacks
-        return "", document_messages.DAMAGED(cause=first_line(error))
+        return Content(note=document_messages.DAMAGED(cause=first_line(error)))
     except RuntimeError:  # as zipfile says that it needs a password
-        return "", document_messages.PROTECTED()
+        return Content(note=document_messages.PROTECTED())
     except (BadZipFile, zlib.error, EOFError, PermissionError) as error:
-        return "", document_messages.DAMAGED(cause=type(error).__name__)
-    content = parser.read(kind, scratch / "document")
-    return content.text, content.note
+        return Content(note=document_messages.DAMAGED(cause=type(error).__name__))
+    return parser.read(kind, copy)
+
+
+def is_document(name: str) -> bool:
+    return _suffix(name) in SUFFIXES
 
 
 def _suffix(name: str) -> str:

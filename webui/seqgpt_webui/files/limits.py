@@ -17,7 +17,13 @@ MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_DOCX_UNPACKED_BYTES = 200 * 2**20
 MAX_PAGES = 5_000
 MAX_DOCUMENT_CHARS = 200_000
+MAX_PIXELS = 120_000_000
+# Of all the documents together: scanned pages, and the size of the files that have them.
+MAX_SCANS = 20_000
+MAX_SCANS_BYTES = 2**30
 # What reading may take: memory and time for one file, and time for all.
 PARSER_BYTES = 2**30
 PARSER_S = 20
 ALL_DOCUMENTS_S = 600
+# For one scanned page. It is long because reading scans gives way to all other work.
+SCAN_S = 900

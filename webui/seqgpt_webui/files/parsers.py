@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.child import Child, ChildDiedError, ChildLateError
-from seqgpt_webui.files import document_messages, limits
+from seqgpt_webui.files import document_messages, limits, pictures
 from seqgpt_webui.files.content import Content
 from seqgpt_webui.files.encoding import encoding_of
 from seqgpt_webui.files.pdf import read_pdf
@@ -30,6 +30,7 @@ READERS = {
     ".docx": read_docx,
     ".txt": read_plain,
     ".md": read_plain,
+    **dict.fromkeys(pictures.SUFFIXES, pictures.read_picture),
     "workbook": try_workbook,
 }
 

@@ -355,10 +355,10 @@ def _shown(rows: Iterable[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]
 
 
 def _format(path: Path, name: str, said: Reading) -> Format:
+    if document_table.is_table(path):  # its documents have limits of their own
+        return Format("documents", "utf-8")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise TooLargeError(messages.FILE_TOO_LARGE(limit=MAX_FILE_BYTES // 2**20))
-    if document_table.is_table(path):
-        return Format("documents", "utf-8")
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(_ZIP) and workbook.is_plain_xlsx(path):

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from seqgpt_webui.files import document_table
+from seqgpt_webui.files.document_table import Document, documents_at
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.themes import READ_CHARS
 from seqgpt_webui.jobs.export import export_rows
@@ -67,21 +67,10 @@ def matching_texts(scope: Scope, view: View) -> list[str]:
     return list(dict.fromkeys(row.text[:READ_CHARS] for _, row in found.rows))
 
 
-def documents_in(job: Job, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
-    """For each of these rows: its document's name, and what was wrong with it, if anything."""
-    if job.spec.format.kind != "documents" or not numbers:
-        return {}
-    lines = islice(enumerate(job.table.lines(), 1), max(numbers))
-    return {
-        n: (document_table.name_of(line), document_table.note_of(line))
-        for n, line in lines
-        if n in numbers
-    }
-
-
-def document_of(job: Job, number: int) -> str:
-    """The name of the row's document. Empty for a row of a table."""
-    return documents_in(job, [number]).get(number, ("", ""))[0]
+def documents_in(job: Job, numbers: Collection[int]) -> dict[int, Document]:
+    """By the rows' numbers. A table's rows have none."""
+    is_documents = job.spec.format.kind == "documents"
+    return documents_at(job.table.path, set(numbers)) if is_documents else {}
 
 
 def _indexes(scope: Scope, view: View) -> list[tuple[Index, Repeats]]:

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification, Extraction
-from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Records
 from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
@@ -107,22 +106,13 @@ def _lines(index: Index) -> Lines:
             if job.spec.format.kind == "documents" and (
                 note := document_table.document_in(line).not_read
             ):
-                answers = _with_note(codebook, answers, note)
+                waiting = Answers.failed(codebook, messages.NOT_PROCESSED())
+                answers = replace(answers or waiting, not_read=note)
             yield number, cells, answers
         elif line or job.spec.format.kind == "parquet":
             yield number, cells, blank
         elif len(cells) == 1 and lines is None:
             gap.append((number, cells, blank))
-
-
-def _with_note(codebook: Codebook, answers: Answers | None, note: str) -> Answers:
-    """With what was wrong with a document, in place of the model's word that its text is blank."""
-    answers = answers or Answers.failed(codebook, note)
-    noted = {
-        name: replace(answer, warnings=[note, *answer.warnings] if answer.answered else [note])
-        for name, answer in answers.model.items()
-    }
-    return replace(answers, model=noted)
 
 
 def _header(job: Job) -> list[str]:

@@ -11,6 +11,7 @@ from seqgpt_webui import work
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.runner import Answerer, Answering, Runner
+from seqgpt_webui.jobs.scans import read_scans_of
 from seqgpt_webui.messages import JOB
 from seqgpt_webui.store.database import DamagedError, DiskFullError
 from seqgpt_webui.store.job import Job
@@ -82,6 +83,7 @@ class RunningJobs:
         work.caller.set(work.caller_of(job.progress.owner))
         try:
             with work.running(JOB(), job.id):
+                await read_scans_of(job, self._lock_of(job))
                 while job.progress.state == "running":
                     computed = await runner.compute()
                     async with self._lock_of(job):

@@ -1,6 +1,9 @@
 """A few of a file's texts, to try its questions on before it is run."""
 
+import asyncio
+import math
 import random
+import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +14,11 @@ from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.codebook.questions import Embed, Records, Values
 from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError
+from seqgpt_webui.files.document_table import unread_scans
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.jobs.runner import Answerer
+from seqgpt_webui.jobs.scans import read_scans
 from seqgpt_webui.jobs.unreadable import answers_despite_language, is_unreadable
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.keys import text_digest
@@ -22,6 +27,7 @@ from seqgpt_webui.subprocesses import run_in_subprocess
 
 _CHECKED_ROWS = 20
 _CHECKED_CHARS = 2_000
+_SCANS_TRIED = 3
 
 
 class Sample(NamedTuple):
@@ -30,6 +36,8 @@ class Sample(NamedTuple):
     # Of the whole file.
     rows: int
     distinct_texts: int
+    # The time that reading its scans will take, by those that were tried.
+    scanning_s: float = 0.0
 
 
 async def check_job(answerer: Answerer, path: Path, spec: Spec) -> dict[str, str]:
@@ -39,8 +47,8 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> dict[str, str
     each with why the model cannot answer it.
     """
     await answerer.ready_model()
-    sample, _, _ = await run_in_subprocess(READING(), sample_texts, path, spec)
-    texts = [text[:_CHECKED_CHARS] for _, text in sample]
+    sample = await run_in_subprocess(READING(), sample_texts, path, spec)
+    texts = [text[:_CHECKED_CHARS] for _, text in sample.texts]
     request = Request.of(spec.codebook, texts, origin="probe", only_checks=True)
     try:
         results = await answers_despite_language(answerer.ask, request)
@@ -64,6 +72,21 @@ async def _encoder_reads(answerer: Answerer, request: Request) -> bool:
     except LoadError:
         return False
     return any(answer.answered for answer in reply.answers)
+
+
+async def with_some_scans(path: Path, sample: Sample) -> Sample:
+    """With the first page of a few documents that are scans, in the place of its blank texts."""
+    if not (places := await asyncio.to_thread(unread_scans, path)):
+        return sample
+    first_pages = dict(reversed(places))
+    texts = {row: text for row, text in sample.texts if text.strip()}
+    rows = sorted(first_pages.keys() - texts.keys() or first_pages)
+    tried = [(row, first_pages[row]) for row in rows[:: math.ceil(len(rows) / _SCANS_TRIED)]]
+    started_s = time.monotonic()
+    found = await read_scans(path, tried)
+    scanning_s = (time.monotonic() - started_s) / len(tried) * len(places)
+    texts = {row: found[row][page].text for row, page in tried} | texts
+    return Sample(sorted(texts.items()), sample.rows, sample.rows, scanning_s)
 
 
 def sample_file(

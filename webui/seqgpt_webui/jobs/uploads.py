@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.files.document_table import Gaps, gaps
 from seqgpt_webui.files.documents import Named, as_table
 from seqgpt_webui.files.table import Reading, Sheet, Table
 from seqgpt_webui.jobs import messages
@@ -68,14 +70,20 @@ class Uploads:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def preview(path: Path, reading: Reading) -> tuple[list[str], Sheet | SeqGPTError]:
-    """A workbook's sheets are named also when the chosen one cannot be read."""
+class Preview(NamedTuple):
+    found: Sheet | SeqGPTError
+    # Of a workbook. They are named also when the chosen one cannot be read.
+    sheets: Sequence[str] = ()
+    gaps: Gaps = Gaps()
+
+
+def preview(path: Path, reading: Reading) -> Preview:
     table = Table.open(path, path.name, reading)
-    sheets = table.sheet_names() if table.is_workbook else []
+    sheets = table.choices()
     try:
-        return sheets, table.sheet(replace(reading, column=None))
+        return Preview(table.sheet(replace(reading, column=None)), sheets, gaps(path))
     except SeqGPTError as error:
-        return sheets, error
+        return Preview(error, sheets)
 
 
 def _keep(files: Sequence[Named], folder: Path) -> None:

@@ -14,12 +14,12 @@ from seqgpt.codebook.answers import Answer, Extraction, RecordList
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Generate, Question, Values
 from seqgpt.engine.request import Request
+from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import page_of
-from seqgpt_webui.files.documents import read_document
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.columns import columns_of, page_columns
+from seqgpt_webui.jobs.scans import read_document
 from seqgpt_webui.languages import in_words
-from seqgpt_webui.messages import READING
 from seqgpt_webui.pages import editor, examples, fit, words
 from seqgpt_webui.pages.draft import Draft, QuestionDraft, Undo
 from seqgpt_webui.pages.editor import EditorAction, Offers
@@ -27,7 +27,6 @@ from seqgpt_webui.pages.highlight import segments
 from seqgpt_webui.pages.page import COLUMN_WIDTH, PHRASES, Page, while_open
 from seqgpt_webui.pages.panel import Call, Panel, Reply
 from seqgpt_webui.store.answers import Answers
-from seqgpt_webui.subprocesses import run_in_subprocess
 
 
 class _Text(BaseModel):
@@ -109,12 +108,16 @@ def build(page: Page, kind: type[Question], loaded: Any) -> None:
         with_text([chip.click], f"{result.in_browser}.ask({{ text: (await {filling}).text }})")
 
     async def open_document(path: str, call: gr.Request) -> tuple[Any, str]:
-        reading = run_in_subprocess(READING(), read_document, file := Path(path), file.name)
+        file = Path(path)
         try:
-            found, problem = await while_open(call, reading)
+            found = await while_open(call, read_document(file, file.name))
+        except SeqGPTError as error:
+            return gr.skip(), page.notice("bad", error.message)
         finally:
             file.unlink(missing_ok=True)
-        return found or gr.skip(), problem and page.notice("warn" if found else "bad", problem)
+        if not found.text.strip():
+            return gr.skip(), page.notice("bad", found.note)
+        return found.text, found.note and page.notice("warn", found.note)
 
     page.on(
         [document.upload],

@@ -4,8 +4,8 @@ from seqgpt.wording.phrase import Phrase
 
 FILE = Phrase("File")
 UPLOAD = Phrase(
-    "A table (CSV, Excel, JSON, Parquet), or documents (docx, PDF, zip). Up to {size} MB and "
-    "{rows} rows"
+    "A table (CSV, Excel, JSON, Parquet), or documents (docx, PDF, scans, zip). Up to {size} MB "
+    "and {rows} rows"
 )
 SHEET = Phrase("Sheet")
 HEADER_ROW = Phrase("Header row (0: none)")

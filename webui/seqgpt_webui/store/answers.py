@@ -13,6 +13,7 @@ from seqgpt.codebook.answers import (
 )
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Translate, Values
+from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt_webui.store.answer_data import as_data
 
 # A question's name, a field and a value. A label has no field, and "" is no label.
@@ -29,6 +30,8 @@ class Answers:
     model: dict[str, Answer] = field(default_factory=dict)
     learned: dict[str, Answer] = field(default_factory=dict)
     person: dict[str, Answer] = field(default_factory=dict)
+    # In an export, what was not read of the row's document.
+    not_read: str = ""
 
     @classmethod
     def failed(cls, codebook: Codebook, why: str) -> "Answers":
@@ -95,7 +98,10 @@ class Answers:
     def warnings(self) -> list[str]:
         """Not why the model left out what learning has answered in its place."""
         notes = (a.warnings for name, a in self.model.items() if not self._is_made_up_for(name))
-        return list(dict.fromkeys(warning for warnings in notes for warning in warnings))
+        every = list(dict.fromkeys(warning for warnings in notes for warning in warnings))
+        if self.not_read:  # which says why a text is blank
+            return [self.not_read, *(note for note in every if not BLANK_TEXT.matches(note))]
+        return every
 
     @property
     def has_failed(self) -> bool:

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from seqgpt.codebook.questions import Choice
 from seqgpt.wording.phrase import WITH_CODES
 from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.files.document_table import gaps
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
 from seqgpt_webui.store import messages, schema
@@ -69,10 +70,20 @@ class Job:
             copy = shutil.copyfile(source, unfinished / SOURCE)
             create(unfinished / schema.JOB_FILE, schema.JOB, schema.JOB_VERSION)
             with connect(unfinished / schema.JOB_FILE) as database:
-                rows, texts = _store_rows(database, Table(copy, spec.format), spec)
+                rows, texts = store_rows(database, Table(copy, spec.format), spec)
                 header = (_SPEC.dump_json(spec).decode(), state.revision)
                 database.execute("INSERT INTO job VALUES (?, '', ?)", header)
-                store_progress(database, Progress(owner, time.time(), rows, texts))
+                unread = gaps(copy)
+                progress = Progress(
+                    owner,
+                    time.time(),
+                    rows,
+                    texts,
+                    is_scanning=unread.scans > 0,
+                    pages=unread.scans,
+                    documents_incomplete=unread.documents,
+                )
+                store_progress(database, progress)
                 asked = [(*label, label_id) for label, label_id in label_ids.items()]
                 database.executemany("INSERT INTO asked_labels VALUES (?, ?, ?)", asked)
             write_card(unfinished, Card(owner, spec.file_name, project.id))
@@ -140,7 +151,7 @@ def _records(table: Table, spec: Spec) -> Iterator[tuple[int, list[str]]]:
     return ((number, cells) for number, cells in table.records(spec.layout) if not is_blank(cells))
 
 
-def _store_rows(database: Database, table: Table, spec: Spec) -> tuple[int, int]:
+def store_rows(database: Database, table: Table, spec: Spec) -> tuple[int, int]:
     """Returns the numbers of rows and of texts."""
     file_digest, records = digest_of_file(table.path), _records(table, spec)
     text_ids: dict[bytes, int] = {}

@@ -29,6 +29,13 @@ class Progress:
     texts: int = 0
     rows_done: int = 0
     texts_done: int = 0
+    # Scanned pages are read before any row is answered. `pages_s` is the time that they took.
+    is_scanning: bool = False
+    pages: int = 0
+    pages_read: int = 0
+    pages_s: float = 0.0
+    # Those of which a part, or all, was not read.
+    documents_incomplete: int = 0
     state: JobState = "running"
     message: Said = ""
     ended_at: float | None = None
@@ -64,6 +71,12 @@ class Progress:
     @property
     def texts_left(self) -> int:
         return self.texts_to_retry or self.texts - self.texts_done
+
+    @property
+    def scanning_s_left(self) -> float | None:
+        if not self.pages_read:
+            return None
+        return (self.pages - self.pages_read) * self.pages_s / self.pages_read
 
     def ended(self) -> "Progress":
         """A retry that is called off leaves its job as done as it was."""

@@ -42,7 +42,10 @@ def restore_job(
             rows_done=rows_done,
             texts_done=texts_done,
             texts_to_retry=0,
+            is_scanning=job.progress.is_scanning,
         )
+        if progress.is_scanning:  # an archive does not hold the pages that were read so far
+            progress = replace(progress, pages=job.progress.pages, pages_read=0, pages_s=0.0)
         if progress.has_ended or not progress.texts_left:
             progress = progress.ended()
         else:

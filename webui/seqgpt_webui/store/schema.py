@@ -52,6 +52,10 @@ CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL, key BLOB, is_bla
 CREATE INDEX by_key ON texts (key);
 CREATE TABLE rows (number INTEGER PRIMARY KEY, text_id INTEGER NOT NULL);
 CREATE INDEX rows_by_text ON rows (text_id);
+-- The scanned pages that have been read, until all have and their text is in the job's file.
+CREATE TABLE scans (
+    number INTEGER, page INTEGER, chars INTEGER, scanned BLOB, PRIMARY KEY (number, page)
+);
 -- The texts that are still to be answered.
 CREATE TABLE waiting (text_id INTEGER PRIMARY KEY);
 -- The model's and the learner's, by label id.

@@ -39,6 +39,11 @@ class JobStatus:
     rows_skipped: int = 0
     # Rows that have a text, and a question with no answer of the model's. They count as done.
     rows_failed: int = 0
+    # Scanned pages, which are all read before the first row is answered.
+    pages: int = 0
+    pages_read: int = 0
+    # Those of which a part, or all, was not read. Their notes say what.
+    documents_incomplete: int = 0
 
     @classmethod
     def of(
@@ -50,6 +55,9 @@ class JobStatus:
             asked = (job.label_ids[question.name, label] for label in question.labels)
             labels += dict.fromkeys(map(rows.labels.name_of, asked))
         message = runner.waiting_for if runner else progress.message
+        seconds_left = None
+        if runner:
+            seconds_left = progress.scanning_s_left if progress.is_scanning else runner.seconds_left
         if progress.is_waiting:
             message, rows_failed = AWAITS_EXAMPLES(count=MIN_EXAMPLES), 0
         return cls(
@@ -60,7 +68,7 @@ class JobStatus:
             rows=progress.rows,
             rows_done=progress.rows_done,
             rows_per_s=runner.rows_per_s if runner else None,
-            seconds_left=runner.seconds_left if runner else None,
+            seconds_left=seconds_left,
             model=progress.model,
             answered_by=progress.answered_by,
             sheet=spec.layout.sheet,
@@ -73,6 +81,9 @@ class JobStatus:
             rows_remembered=progress.rows_remembered,
             rows_skipped=progress.rows_skipped,
             rows_failed=rows_failed,
+            pages=progress.pages,
+            pages_read=progress.pages_read,
+            documents_incomplete=progress.documents_incomplete,
         )
 
     @classmethod

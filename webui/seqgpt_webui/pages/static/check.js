@@ -71,12 +71,17 @@
   // A press on the bar would otherwise end the selection.
   document.addEventListener("pointerdown", (event) => event.target.closest?.(".use-as") && event.preventDefault());
 
+  function showMark(card, selector, within = ".passage, .scans") {
+    for (const part of card.querySelectorAll(within)) {
+      const mark = part.querySelector(selector)?.getBoundingClientRect();
+      if (mark) part.scrollBy(0, mark.top - part.getBoundingClientRect().top - part.clientHeight / 2);
+    }
+  }
+
   document.addEventListener("focusin", ({ target }) => {
     if (!target.matches?.(".review [data-box]")) return;
     lastBox = JSON.parse(target.dataset.box);
-    const passage = openCard().querySelector(".passage");
-    const mark = passage.querySelector(`[data-slot="${lastBox.slice(0, 2).join("-")}"]`);
-    if (mark) passage.scrollTo({ top: mark.offsetTop - passage.clientHeight / 2 });
+    showMark(openCard(), `[data-slot="${lastBox.slice(0, 2).join("-")}"]`);
   });
 
   document.addEventListener("painted", ({ target }) => {
@@ -87,7 +92,8 @@
     if (!card || row === before) return;
     [lastBox, seenDownTo] = [undefined, 0];
     getSelection().removeAllRanges();
-    card.querySelectorAll(".passage, .answers").forEach((part) => part.scrollTo(0, 0));
+    card.querySelectorAll(".passage, .scans, .answers").forEach((part) => part.scrollTo(0, 0));
+    showMark(card, "[data-slot]", ".scans");
     (questionsOf(card)[0] ?? card).focus({ preventScroll: true });
     if (card.getBoundingClientRect().top < 0 || card.getBoundingClientRect().bottom > innerHeight) document.querySelector("#frame .frame")?.scrollIntoView();
   });

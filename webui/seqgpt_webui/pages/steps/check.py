@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field, Json, TypeAdapter
 
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.document_table import scanned_pages
 from seqgpt_webui.files.limits import MAX_LINES
-from seqgpt_webui.findings.browse import document_of
+from seqgpt_webui.findings.browse import documents_in
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import review_words as words
-from seqgpt_webui.pages.highlight import segments
+from seqgpt_webui.pages.highlight import MarkedPage, marked_pages, segments
 from seqgpt_webui.pages.panel import Call, Reply
 from seqgpt_webui.pages.steps import data
 from seqgpt_webui.pages.steps.card import Boxes, Shown
@@ -213,7 +214,7 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
             await reviews.next_row(review, order, card.skipped),
             _Card(skipped=card.skipped),
         )
-    shown, spans, document = list[Shown](), [], ""
+    shown, spans, document, scans = list[Shown](), [], None, list[MarkedPage]()
     if dealt:
         row = dealt.row
         answers = _boxes(review, row, {})
@@ -227,7 +228,10 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
             if not isinstance(question, Choice)
             for span in item.spans
         ]
-        document = await asyncio.to_thread(document_of, review.job, row.number)
+        document = (await asyncio.to_thread(documents_in, review.job, [row.number])).get(row.number)
+        if document:
+            scanned = await asyncio.to_thread(scanned_pages, review.job.table.path, row.number)
+            scans = marked_pages(row.text, scanned, spans)
     last = await asyncio.to_thread(review.last_checked)
     return call.page.render(
         "check_card",
@@ -239,6 +243,7 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
         is_corrected=bool(dealt and _before_last_correction(review, card)),
         reason=dealt.reason if dealt else words.ALL_CHECKED(),
         document=document,
+        scans=scans,
         shown=shown,
         definitions={
             q.name: q.wording for q in review.rows.state.settings.codebook.of_kind(Choice)

@@ -68,6 +68,7 @@ async def show_upload(uploaded: Uploaded, call: Call) -> Reply | str:
         name=upload.path.name,
         sheets=upload.sheets,
         sheet=sheet,
+        gaps=upload.gaps,
         problem=upload.found.message if isinstance(upload.found, SeqGPTError) else "",
         names=unique_names(sheet.layout.columns) if sheet else [],
         chosen=upload.choices.reading.column,

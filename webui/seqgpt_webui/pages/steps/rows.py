@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from seqgpt.codebook.questions import Translate
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.document_table import Document
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.findings.browse import browse, documents_in
 from seqgpt_webui.findings.scope import Scope
@@ -69,8 +70,7 @@ class _Line:
     questions: dict[str, Answerable]
     # The names of those who have answered it.
     checked_by: list[str]
-    # For a document: its name, and what was wrong with it, if anything.
-    document: tuple[str, str] | None = None
+    document: Document | None = None
 
     @property
     def key(self) -> str:

@@ -108,8 +108,9 @@ def _build_drop(page: Page, address: gr.HTML, uploaded: Uploaded) -> None:
             return gr.skip(), None, page.notice("bad", error.message)
         place = Place(project=project_id, upload=key)
         reading = uploaded.preview(services.uploads.get(owner, key), Reading.from_form({}))
-        sheets, found = await while_open(call, reading)
-        is_plain = isinstance(found, Sheet) and len(sheets) < 2
+        found, sheets, gaps = await while_open(call, reading)
+        is_whole = isinstance(found, Sheet) and not (found.left_out or gaps.documents)
+        is_plain = is_whole and len(sheets) < 2
         return place.link("questions" if is_plain and not project_id else "data"), None, ""
 
     async def open_project(path: str, call: gr.Request) -> tuple[Any, str]:

@@ -1,5 +1,6 @@
 """Suggested themes, for a file or for the rows that Findings has been narrowed to."""
 
+import asyncio
 import secrets
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,8 @@ from pydantic import BaseModel
 from seqgpt.codebook.names import Entry
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import NotFoundError
+from seqgpt_webui.files.document_messages import SCANS_NOT_YET
+from seqgpt_webui.files.document_table import unread_scans
 from seqgpt_webui.findings.browse import matching_texts
 from seqgpt_webui.findings.messages import THEMES_GONE
 from seqgpt_webui.findings.themes import MAX_TEXTS, READ_CHARS, ThemeSample
@@ -80,12 +83,17 @@ class Themes:
             texts = await run_in_subprocess(READING(), matching_texts, scope, at.view)
         else:
             if opened and opened.job and not at.upload:
-                drawing = partial(sample_texts, opened.job.table.path, opened.job.spec)
+                path = opened.job.table.path
+                drawing = partial(sample_texts, path, opened.job.spec)
             else:
-                upload = await self._uploaded.read(call, opened)
-                drawing = partial(sample_file, upload.path, upload.choices)
-            drawn, _, distinct = await run_in_subprocess(READING(), drawing, MAX_TEXTS, READ_CHARS)
-            texts, total = [text for _, text in drawn], distinct if distinct > MAX_TEXTS else 0
+                path = (upload := await self._uploaded.read(call, opened)).path
+                drawing = partial(sample_file, path, upload.choices)
+            drawn = await run_in_subprocess(READING(), drawing, MAX_TEXTS, READ_CHARS)
+            texts = [text for _, text in drawn.texts]
+            total = drawn.distinct_texts if drawn.distinct_texts > MAX_TEXTS else 0
+            scans = await asyncio.to_thread(unread_scans, path)
+            if scans and not any(map(str.strip, texts)):
+                raise InvalidInputError(SCANS_NOT_YET())
         send = call.services.gateway.ask
         sample = await call.while_wanted(ThemeSample.of(send, texts, total))
         return await call.while_wanted(sample.divided(send, None))

@@ -12,9 +12,8 @@ from pydantic import BaseModel
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.files.table import GUESS, Reading
 from seqgpt_webui.jobs.columns import columns_of
-from seqgpt_webui.jobs.trial import Sample, sample_file
+from seqgpt_webui.jobs.trial import Sample, sample_file, with_some_scans
 from seqgpt_webui.jobs.unreadable import is_unreadable
 from seqgpt_webui.learning.advice import alike_labels
 from seqgpt_webui.messages import READING
@@ -69,6 +68,8 @@ class _Tried:
 class _File:
     column: str
     sample: Sample
+    # Set while some of its scans have yet to be read, which outlasts a change to the questions.
+    scanning: asyncio.Task[Sample] | None = None
     latest: _Tried | None = None
     before: _Tried | None = None
 
@@ -76,7 +77,7 @@ class _File:
 class Trial:
     def __init__(self, uploaded: Uploaded) -> None:
         self._uploaded = uploaded
-        self._files = LRUCache[tuple[str, Path, Reading], _File](_KEPT)
+        self._files = LRUCache[tuple[str, Path, object], _File](_KEPT)
 
     async def show(self, call: Call) -> Reply:
         opened, form = await open_if_any(call), call.form(_Form)
@@ -85,6 +86,9 @@ class Trial:
         tried = own = None
         problem, caveats = "", list[str]()
         try:
+            if form.has_rows and file and file.scanning:
+                file.sample = await call.while_wanted(asyncio.shield(file.scanning))
+                file.scanning = None
             if form.has_rows and not draft.is_blank:
                 codebook = draft.codebook()
                 caveats = await call.page.caveats(codebook)
@@ -107,9 +111,11 @@ class Trial:
             problem=problem,
             caveats=caveats,
         )
-        return Reply(html, is_partial=not (form.has_rows or draft.is_blank))
+        has_more = not draft.is_blank or bool(file and file.scanning)
+        return Reply(html, is_partial=has_more and not form.has_rows)
 
     async def _file(self, call: Call, opened: Opened | None) -> _File | None:
+        key: tuple[str, Path, object]
         if call.address(Place).upload:
             upload = await self._uploaded.read(call, opened)
             if (key := (call.visitor.id, upload.path, upload.choices.reading)) not in self._files:
@@ -117,12 +123,16 @@ class Trial:
                     READING(), sample_file, upload.path, upload.choices, _ROWS
                 )
                 sample = await call.while_wanted(drawing)
-                self._files[key] = _File(upload.choices.reading.column or "", sample)
+                self._files[key] = file = _File(upload.choices.reading.column or "", sample)
+                if upload.gaps.scans:
+                    file.scanning = asyncio.create_task(with_some_scans(upload.path, sample))
         elif opened and (job := opened.job):
-            if (key := (call.visitor.id, job.folder, GUESS)) not in self._files:
+            if (key := (call.visitor.id, job.folder, job.progress.is_scanning)) not in self._files:
                 texts = await asyncio.to_thread(spread_texts, job, _ROWS)
                 sample = Sample(texts, job.progress.rows, job.progress.texts)
-                self._files[key] = _File(job.spec.column_name, sample)
+                self._files[key] = file = _File(job.spec.column_name, sample)
+                if job.progress.is_scanning:
+                    file.scanning = asyncio.create_task(with_some_scans(job.table.path, sample))
         else:
             return None
         return self._files[key]

@@ -1,6 +1,7 @@
 """A file that has been dropped: how it is read, and running it."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -9,9 +10,10 @@ from cachetools import LRUCache
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.errors import SeqGPTError
+from seqgpt_webui.files.document_table import Gaps
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.table import Reading, Sheet
-from seqgpt_webui.jobs.uploads import preview
+from seqgpt_webui.jobs.uploads import Preview, preview
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages.panel import Call
 from seqgpt_webui.pages.steps.place import Opened, Place
@@ -27,8 +29,9 @@ _KEPT = 50
 class Upload:
     path: Path
     # Of a workbook.
-    sheets: list[str]
+    sheets: Sequence[str]
     found: Sheet | SeqGPTError
+    gaps: Gaps
     # With the column of text settled, if the file can be read.
     choices: FileChoices
 
@@ -41,9 +44,7 @@ class Upload:
 
 class Uploaded:
     def __init__(self) -> None:
-        self._previews = LRUCache[tuple[Path, Reading], tuple[list[str], Sheet | SeqGPTError]](
-            _KEPT
-        )
+        self._previews = LRUCache[tuple[Path, Reading], Preview](_KEPT)
         # By the visitor and the upload's key: its job, and a lock while that is being made.
         self._started = WeakValueDictionary[tuple[str, str], Job]()
         self._locks = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
@@ -53,21 +54,23 @@ class Uploaded:
         place = call.address(Place)
         path = call.services.uploads.get(call.visitor.id, place.upload)
         reading = Reading.from_form(place.model_dump() | {"column": None})
-        sheets, found = await call.while_wanted(self.preview(path, reading))
+        found, sheets, gaps = await call.while_wanted(self.preview(path, reading))
         if isinstance(found, Sheet):
             names = unique_names(found.layout.columns)
             last = opened.jobs[-1].spec.column_name if opened and opened.jobs else ""
             same = (name for name in names if name.casefold() == last.casefold())
             guess = next(same, names[found.text_column])
             reading = replace(reading, column=place.column if place.column in names else guess)
-        return Upload(path, sheets, found, FileChoices(reading, place.known, call.page.language))
+        return Upload(
+            path, sheets, found, gaps, FileChoices(reading, place.known, call.page.language)
+        )
 
-    async def preview(self, path: Path, reading: Reading) -> tuple[list[str], Sheet | SeqGPTError]:
+    async def preview(self, path: Path, reading: Reading) -> Preview:
         if not (known := self._previews.get((path, reading))):
             try:
                 known = await run_in_subprocess(READING(), preview, path, reading)
             except SeqGPTError as error:
-                return [], error
+                return Preview(error)
             self._previews[path, reading] = known
         return known
 

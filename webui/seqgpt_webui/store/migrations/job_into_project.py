@@ -39,6 +39,9 @@ DROP TABLE added_labels;
 DROP TABLE certainties;
 DROP TABLE findings;
 CREATE TABLE asked_labels (question TEXT NOT NULL, name TEXT NOT NULL, label_id INTEGER NOT NULL);
+CREATE TABLE scans (
+    number INTEGER, page INTEGER, chars INTEGER, scanned BLOB, PRIMARY KEY (number, page)
+);
 CREATE TABLE waiting (text_id INTEGER PRIMARY KEY);
 CREATE TABLE lesson (id INTEGER PRIMARY KEY CHECK (id = 1), npz BLOB NOT NULL);
 CREATE TABLE findings (text_id INTEGER, question TEXT, field TEXT, value TEXT, copies INTEGER);

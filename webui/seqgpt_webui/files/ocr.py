@@ -1,0 +1,205 @@
+"""The text of a page that is a picture, found with RapidOCR. Functions are for a child process.
+
+Lines are detected on a smaller copy, which is the quicker, and then read from the full picture.
+"""
+
+import math
+import os
+import statistics
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+from rapidocr import RapidOCR
+
+from seqgpt_webui.files.arrangement import Piece, arrange
+from seqgpt_webui.files.pictures import size_within
+from seqgpt_webui.files.scans import Box, ScannedPage
+
+# A4 at 300 dots to the inch, and at 150.
+READ_PIXELS, _DETECTED_PIXELS = 8_700_000, 2_200_000
+_SHORTEST_SIDE = 64
+_MAX_THREADS = 4
+_MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
+# Below the first confidence a line is left out, and below the second it is in doubt.
+_LEGIBLE, _SURE = 0.5, 0.85
+_DOUBTFUL_SHARE = 0.1
+_LINES_TO_TRY = 4
+# A gap of so many line heights parts two cells.
+_CELL_GAP = 0.9
+
+Point = tuple[float, float]
+
+
+class _Quad(NamedTuple):
+    """The corners of a line of text."""
+
+    top_left: Point
+    top_right: Point
+    bottom_right: Point
+    bottom_left: Point
+
+    @property
+    def width(self) -> float:
+        return math.dist(self.top_left, self.top_right)
+
+    @property
+    def height(self) -> float:
+        return math.dist(self.top_left, self.bottom_left)
+
+    @property
+    def slope(self) -> float:
+        """In radians."""
+        (left, top), (right, end) = self.top_left, self.top_right
+        return math.atan2(end - top, right - left)
+
+    def part(self, start: float, end: float) -> "_Quad":
+        """Between two shares of its width."""
+
+        def between(a: Point, b: Point, share: float) -> Point:
+            return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share
+
+        top, bottom = (self.top_left, self.top_right), (self.bottom_left, self.bottom_right)
+        return _Quad(
+            between(*top, start), between(*top, end), between(*bottom, end), between(*bottom, start)
+        )
+
+
+class _Line(NamedTuple):
+    text: str
+    confidence: float
+    quad: _Quad
+
+
+def recognise(picture: Image.Image) -> ScannedPage:
+    quads = _detect(picture)
+    if turn := _turn_upright(picture, quads):
+        picture = picture.rotate(turn, expand=True)
+        quads = _detect(picture)
+    lines = [_read_line(picture, cell) for quad in quads for cell in _cells(picture, quad)]
+    legible = [line for line in lines if line.text and line.confidence >= _LEGIBLE]
+    slope = _slope_of(legible)
+    by_piece = {_levelled(line, slope): line for line in legible}
+    text, placed = arrange(list(by_piece))
+    boxes = [_box(at.start, at.end, by_piece[at.piece].quad, picture) for at in placed]
+    return ScannedPage(text, boxes, turn, picture.size, is_doubtful=_is_doubtful(lines))
+
+
+@cache
+def _engine() -> Any:
+    """The models are named by their files, so that RapidOCR never tries to download one."""
+    folder = resources.files("rapidocr") / "models"
+    threads = min(_MAX_THREADS, len(os.sched_getaffinity(0)))
+    cv2.setNumThreads(1)
+    return RapidOCR(
+        params={
+            **{f"{step}.model_path": str(folder / name) for step, name in _MODELS.items()},
+            "EngineConfig.onnxruntime.intra_op_num_threads": threads,
+            "Global.log_level": "error",
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "Det.limit_side_len": 32,
+            "Det.max_candidates": 5_000,
+        }
+    )
+
+
+def _detect(picture: Image.Image) -> list[_Quad]:
+    small = picture.resize(size_within(picture, _DETECTED_PIXELS), Image.Resampling.BOX)
+    if min(small.size) < 8:
+        return []
+    # The detector misses text that touches the edge, as in a cropped screenshot.
+    margin = _SHORTEST_SIDE // 2
+    pixels = np.pad(_as_bgr(small), ((margin, margin), (margin, margin), (0, 0)), "median")
+    found = _engine()(pixels, use_det=True, use_cls=False, use_rec=False)
+    if getattr(found, "boxes", None) is None:
+        return []
+    corners = (found.boxes - margin) * (picture.width / small.width)
+    return [_Quad(*map(tuple, quad)) for quad in corners.tolist()]
+
+
+def _turn_upright(picture: Image.Image, quads: Sequence[_Quad]) -> int:
+    """Degrees, counterclockwise. The lines' shapes leave two ways, and one of them reads better."""
+    across = [quad for quad in quads if quad.width > 2 * quad.height]
+    down = [quad for quad in quads if quad.height > 2 * quad.width]
+    is_sideways = sum(quad.height for quad in down) > sum(quad.width for quad in across)
+    longest = sorted(down if is_sideways else across, key=lambda q: -max(q.width, q.height))
+    crops = [_crop(picture, quad) for quad in longest[:_LINES_TO_TRY]]
+
+    def legibility(turn: int) -> float:
+        readings = (_read(crop.rotate(turn, expand=True)) for crop in crops)
+        return sum(len(text) * confidence**4 for text, confidence in readings)
+
+    return max((90, 270) if is_sideways else (0, 180), key=legibility)
+
+
+def _cells(picture: Image.Image, quad: _Quad) -> list[_Quad]:
+    """The detector may take neighbouring cells for one line, whose numbers would run together."""
+    if quad.width < 3 * quad.height:
+        return [quad]
+    grey = np.asarray(_crop(picture, quad).convert("L"))
+    height, width = grey.shape
+    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
+    ink = light != round(light.mean())
+    inked = np.flatnonzero(ink[height // 6 : height - height // 6].any(axis=0))
+    edges = [0]
+    for before, after in pairwise(inked.tolist()):
+        if after - before > _CELL_GAP * height:
+            edges += [before + height // 4, after - height // 4]
+    edges.append(width)
+    return [quad.part(a / width, b / width) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _read_line(picture: Image.Image, quad: _Quad) -> _Line:
+    crop = _crop(picture, quad)
+    turns = (90, 270) if quad.height > 3 * quad.width else (0,)
+    readings = [_read(crop.rotate(turn, expand=True)) for turn in turns]
+    return _Line(*max(readings, key=lambda reading: reading[1]), quad)
+
+
+def _read(crop: Image.Image) -> tuple[str, float]:
+    found = _engine()(_as_bgr(crop), use_det=False, use_cls=False, use_rec=True)
+    return (" ".join(found.txts[0].split()), found.scores[0]) if found.txts else ("", 0.0)
+
+
+def _crop(picture: Image.Image, quad: _Quad) -> Image.Image:
+    size = (max(1, round(quad.width)), max(1, round(quad.height)))
+    corners = (*quad.top_left, *quad.bottom_left, *quad.bottom_right, *quad.top_right)
+    return picture.transform(
+        size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC, fillcolor="white"
+    )
+
+
+def _as_bgr(picture: Image.Image) -> np.ndarray:
+    return np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
+
+
+def _slope_of(lines: Sequence[_Line]) -> float:
+    long = [line.quad.slope for line in lines if line.quad.width > 5 * line.quad.height]
+    return statistics.median(long) if long else 0.0
+
+
+def _levelled(line: _Line, slope: float) -> Piece:
+    """Where it would lie had the page been put straight on the glass."""
+    quad = line.quad
+    x, y = (statistics.fmean(corner[axis] for corner in quad) for axis in (0, 1))
+    x, y = x * math.cos(slope) + y * math.sin(slope), y * math.cos(slope) - x * math.sin(slope)
+    across, down = quad.width / 2, quad.height / 2
+    return Piece(line.text, x - across, y - down, x + across, y + down)
+
+
+def _box(start: int, end: int, quad: _Quad, picture: Image.Image) -> Box:
+    xs = [round(x / picture.width, 4) for x, _ in quad]
+    ys = [round(y / picture.height, 4) for _, y in quad]
+    return Box(start, end, min(xs), min(ys), max(xs), max(ys))
+
+
+def _is_doubtful(lines: Sequence[_Line]) -> bool:
+    """By the lines' lengths, so that a speck or a logo does not count for much."""
+    unsure = sum(line.quad.width for line in lines if line.confidence < _SURE)
+    return unsure > _DOUBTFUL_SHARE * sum(line.quad.width for line in lines)
