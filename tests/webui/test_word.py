@@ -281,16 +281,17 @@ def test_formats_of_numbers(number, number_format, written):
 @pytest.mark.parametrize(
     ("runs", "shown", "numbers"),
     [
-        (("Rent $7,400", run("2", RAISED), " a year"), "Rent $7,400 ² a year", [7400]),
-        (("Rent $740.", run("1", RAISED), run("2", RAISED)), "Rent $740. ¹²", [740]),
-        ((run("3", RAISED), "500 bolts"), "³ 500 bolts", [500]),
+        (("Rent $7,400", run("2", RAISED), " a year"), "Rent $7,400 [2] a year", [7400, 2]),
+        (("Rent $740.", run("1", RAISED), run("2", RAISED)), "Rent $740. [12]", [740, 12]),
+        ((run("3", RAISED), "500 bolts"), "[3] 500 bolts", [3, 500]),
         (("$5", run("m", RAISED)), "$5 [m]", [5]),
-        (("$60", run("1", tag("position", 8))), "$60 ¹", [60]),
-        (("$60", run("1", tag("rStyle", "Mark"))), "$60 ¹", [60]),
+        (("$60", run("1", tag("position", 8))), "$60 [1]", [60, 1]),
+        (("$60", run("1 ", tag("rStyle", "Mark")), "net"), "$60 [1] net", [60, 1]),
         (("$", run("60", tag("position", 8))), "$60", [60]),
-        (("12", run("2", tag("vertAlign", "subscript"))), "12 ₂", [12]),
+        (("12", run("2", tag("vertAlign", "subscript"))), "12₂", [12]),
         (("Area in m", run("2", RAISED)), "Area in m²", []),
         (("10", run("6", RAISED)), "10⁶", [None]),
+        (("$19", run("99", RAISED)), "$19⁹⁹", [None]),
     ],
 )
 def test_a_raised_mark_never_joins_a_number(blocks, runs, shown, numbers):
@@ -327,7 +328,13 @@ def test_footnotes_and_endnotes_are_numbered_as_the_text_refers_to_them(blocks):
         footnotes="".join(note("footnote", *pair) for pair in texts.items()),
         endnotes=note("endnote", 1, " In Oslo."),
     )
-    assert found == ["$740 ¹ due²", "Signed[i]", "¹ Net of tax.", "² 30 days", "[i] In Oslo."]
+    assert found == [
+        "$740 [1] due [2]",
+        "Signed [i]",
+        "[1] Net of tax.",
+        "[2] 30 days",
+        "[i] In Oslo.",
+    ]
 
 
 def test_phonetic_guides_are_left_out(blocks):
@@ -351,7 +358,7 @@ def test_merged_and_nested_cells_are_read_once(blocks):
 PAGE = """<html><head><title>No</title><style>p {}</style></head><body><!-- no --><p>Café
   $21<sup>1</sup><span style="display: none">9</span><ol start=3 type=a><li>One<li><p>Two</ol>
   <table><tr><td>1<td>200<tr><td><input type=checkbox checked><td>a<br>b</table>"""
-PAGE_BLOCKS = ["Café $21 ¹", "c. One", "d. Two", "1 | 200", "☒ | a\nb"]
+PAGE_BLOCKS = ["Café $21 [1]", "c. One", "d. Two", "1 | 200", "☒ | a\nb"]
 SAVED_PAGE = f"""MIME-Version: 1.0
 Content-Type: multipart/related; boundary="cut"
 
@@ -406,7 +413,7 @@ def test_all_that_was_not_read_is_said(read):
         chunks={"a.rtf": r"{\rtf1 Leak}", "b.docx": "PK and no more"},
         comments=f"<w:comment>{paragraph('Is it?')}</w:comment>",
     )
-    assert content.text == "Report¹"
+    assert content.text == "Report [1]"
     assert content.note == joined(
         [
             said.PICTURES_NOT_READ(count=2),

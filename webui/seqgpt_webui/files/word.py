@@ -13,7 +13,6 @@ from seqgpt.wording.phrase import joined
 from seqgpt_webui.files import document_messages
 from seqgpt_webui.files.content import Content
 from seqgpt_webui.files.word_chunks import chunk_blocks
-from seqgpt_webui.files.word_line import Piece, as_line
 from seqgpt_webui.files.word_notes import Notes
 from seqgpt_webui.files.word_numbering import read_lists
 from seqgpt_webui.files.word_package import Package, Tally
@@ -75,7 +74,7 @@ def _notes(source: Source) -> list[str]:
             if note is None:
                 source.unread[document_messages.PARTS_MISSING] += 1
             elif text := "\n".join(story.read(note)).strip():
-                blocks.append(as_line([Piece(mark, "note"), Piece(f" {text}")]).lstrip())
+                blocks.append(f"{mark} {text}".lstrip())
     return blocks
 
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from seqgpt_webui.files.word_styles import Position
 
-_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_FIGURES = re.compile(r"[-−–+(), ]*[0-9][-−–+(), 0-9]*")
-_ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|re|[eè]me|[eo]s?|[ºª°]", re.IGNORECASE)
+_EXPONENT = re.compile(r"[-−–+]?[0-9]+")
+_TAKES_POWER = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμ]?m|ft|yd|[b-z])|米|(?<![\d.,$€£¥])10)$")
+_WHOLE_PRICE = re.compile(r"[$€£¥] ?[\d,]+$")
+_ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|è?re|[eè]me|[eo]s?|[ºª]", re.IGNORECASE)
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]?$")
 _BEGINS_WITH_NUMBER = re.compile(r"[.,]?\d")
-_ENDS_IN_TEN = re.compile(r"(?<![\d.,$£€¥])10$")
 # As much of a neighbour as these patterns look at.
-_CONTEXT_CHARS = 4
+_CONTEXT_CHARS = 20
 
 
 class Piece(NamedTuple):
@@ -32,32 +33,38 @@ def as_line(pieces: Iterable[Piece]) -> str:
 
 def _written(pieces: Sequence[Piece], at: int) -> str:
     text, position, is_struck = pieces[at]
-    if not text.strip() or (position == "line" and not is_struck):
+    if not (core := text.strip()) or (position == "line" and not is_struck):
         return text
-    before = pieces[at - 1].text[-_CONTEXT_CHARS:] if at else ""
-    after = pieces[at + 1].text[:_CONTEXT_CHARS] if at + 1 < len(pieces) else ""
+    lead, _, trail = text.partition(core)
+    before = (pieces[at - 1].text[-_CONTEXT_CHARS:] if at else "") + lead
+    after = trail + (pieces[at + 1].text[:_CONTEXT_CHARS] if at + 1 < len(pieces) else "")
     if is_struck:
-        return _spaced(text.replace(text.strip(), f"~~{text.strip()}~~"), before, after)
-    follows_number = bool(_ENDS_IN_NUMBER.search(before)) and not text[0].isspace()
-    precedes_number = bool(_BEGINS_WITH_NUMBER.match(after)) and not text[-1].isspace()
-    if position in ("subscript", "shifted") and not (follows_number or precedes_number):
+        shown = _apart(f"~~{core}~~", before, after)
+    else:
+        shown = _off_the_line(core, position, before, after)
+    return lead + shown + trail
+
+
+def _off_the_line(text: str, position: Position, before: str, after: str) -> str:
+    precedes_number = bool(_BEGINS_WITH_NUMBER.match(after))
+    touches_number = precedes_number or bool(_ENDS_IN_NUMBER.search(before))
+    if position == "note":
+        return _apart(text, before, after)
+    if position != "superscript" and not touches_number:
         return text
-    if position == "superscript" and _ENDS_IN_TEN.search(before) and _FIGURES.fullmatch(text):
-        return text.translate(_RAISED)  # it may be a power, which has no value as a number
-    if position != "note" and follows_number and _ORDINAL_ENDING.fullmatch(text.strip()):
+    if position == "subscript" and text.isdigit():
+        return text.translate(_LOWERED)
+    # Two digits after a price may be its cents, so neither reading may pass for certain.
+    may_be_cents = len(text) == 2 and _WHOLE_PRICE.search(before)
+    if _EXPONENT.fullmatch(text) and (may_be_cents or _TAKES_POWER.search(before)):
+        return text.translate(_RAISED) + " " * precedes_number
+    is_word = not touches_number and not any(map(str.isdigit, text))
+    if is_word or _ORDINAL_ENDING.fullmatch(text) or not any(map(str.isalnum, text)):
         return text + " " * precedes_number
-    return " " * follows_number + _as_mark(text, position, follows_number) + " " * precedes_number
+    return _apart(f"[{text.strip('[]()')}]", before, after)
 
 
-def _as_mark(text: str, position: Position, follows_number: bool) -> str:
-    if _FIGURES.fullmatch(text):
-        return text.translate(_LOWERED if position == "subscript" else _RAISED)
-    # Bare, the mark in "5 m" would be a unit or a million.
-    is_unclear = (follows_number or position == "note") and text[0].isalnum()
-    return f"[{text}]" if is_unclear else text
-
-
-def _spaced(text: str, before: str, after: str) -> str:
-    left = " " if before[-1:].isalnum() and not text[0].isspace() else ""
-    right = " " if after[:1].isalnum() and not text[-1].isspace() else ""
+def _apart(text: str, before: str, after: str) -> str:
+    left = " " if before and not before[-1].isspace() else ""
+    right = " " if after[:1].isalnum() else ""
     return left + text + right

@@ -26,7 +26,7 @@ class Notes:
         if reference.get("customMarkFollows") in ("1", "true", "on"):
             self._marks[note_id] = ""
         elif note_id not in self._marks:
-            self._marks[note_id] = numeral(self._next_number, self._format)
+            self._marks[note_id] = f"[{numeral(self._next_number, self._format)}]"
             self._next_number += 1
         return self._marks[note_id]
 
