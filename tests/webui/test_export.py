@@ -15,6 +15,8 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.utils.escape import unescape
 
+from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError, NotReadyError, SeqGPTError
 from seqgpt.wording import messages
 from seqgpt_webui.errors import ConflictError
@@ -239,6 +241,29 @@ def test_label_studio_gets_one_version_and_each_row_names_its_model(make, answer
         tasks = json.loads(archive.read("tasks.json"))
     assert [task["data"]["model"] for task in tasks] == ["first", "second"]
     assert {task["predictions"][0]["model_version"] for task in tasks} == {"first + second"}
+
+
+def test_a_question_may_have_a_name_that_label_studios_config_uses(make, answerer):
+    questions = (
+        Values(("city",), name="text"),
+        Choice(MOODS, name="text_not_in_text"),
+        Values(("city",)),
+        Values(("city",), name="span"),
+    )
+    job = advance(make("row\nShip it to Oslo\n", codebook=Codebook(questions)), answerer)
+    given = dict.fromkeys(("text", "fields", "span"), AnswerData(values={"city": ["Lima"]}))
+    Review(job, OWNER).record(2, given | {"text_not_in_text": AnswerData(["positive"])})
+    with zipfile.ZipFile(download(job, "label-studio")) as archive:
+        config = ElementTree.fromstring(archive.read("config.xml"))
+        (task,) = json.loads(archive.read("tasks.json"))
+    kinds = {tag.get("name"): tag.tag.lower() for tag in config}
+    predicted, corrected = task["predictions"][0]["result"], task["annotations"][0]["result"]
+    assert (len(kinds), kinds["text"], kinds["text_2"]) == (len(config), "labels", "text")
+    assert (config.find("Text").get("value"), task["data"]["text"]) == ("$text", "Ship it to Oslo")
+    assert {tag.get("toName") for tag in config} == {"text_2", None}
+    for result in predicted + corrected:
+        assert (kinds[result["from_name"]], result["to_name"]) == (result["type"], "text_2")
+    assert [result["id"] for result in predicted if "id" in result] == ["span0", "span1", "span2"]
 
 
 def test_a_dollar_sign_is_no_variable_to_label_studio(make, answerer):
