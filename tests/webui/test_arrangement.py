@@ -164,7 +164,10 @@ def test_justified_prose_has_no_cells():
         ("TOTAL", 200, "12.50", "TOTAL | 12.50"),
         ("长沙", 4, "青山", "长沙青山"),
         ("长沙", 20, "青山", "长沙 | 青山"),
-        ("•", 15, "Keys", "• Keys"),
+        ("•", 15, "2 keys", "• 2 keys"),
+        ("(a)", 15, "Keys", "(a) Keys"),
+        ("It was paid late.", 12, "We did not mind", "It was paid late. We did not mind"),
+        ("Acme Ltd.", 12, "Leeds", "Acme Ltd. | Leeds"),
         ("עולם", 3, "שלום", "שלום עולם"),
     ],
 )

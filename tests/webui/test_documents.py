@@ -50,7 +50,7 @@ def test_a_folder_and_its_zip_give_the_same_rows(folder, tmp_path):
 
 
 def test_each_unreadable_document_names_its_cause_and_the_rest_go_on(folder):
-    write_pdf(folder / "scan.pdf", "", "")
+    write_pdf(folder / "blank.pdf", "", "")
     write_pdf(folder / "half.pdf", "Signed below", "")
     write_pdf(folder / "locked.pdf", "Secret", is_locked=True)
     write_pdf(folder / "book.pdf", *["x"] * (limits.MAX_PAGES + 1))
@@ -64,8 +64,7 @@ def test_each_unreadable_document_names_its_cause_and_the_rest_go_on(folder):
         bomb.writestr("word/document.xml", bytes(limits.MAX_DOCX_UNPACKED_BYTES + 1))
     rows = rows_of(folder)
     assert {name: row["note"]["code"] for name, row in rows.items() if row["note"]} == {
-        "scan.pdf": "file.scanned",
-        "half.pdf": "file.pages_without_text",
+        "blank.pdf": "file.no_text",
         "locked.pdf": "file.protected",
         "locked.docx": "file.protected",
         "book.pdf": "file.too_many_pages",
@@ -91,8 +90,8 @@ def test_hyphens_empty_cells_and_page_headers_are_kept(tmp_path):
 
 
 def test_a_lone_bad_document_and_too_many_are_refused(folder, monkeypatch):
-    with pytest.raises(InvalidInputError, match="run OCR"):
-        rows_of(write_pdf(folder / "scan.pdf", ""))
+    with pytest.raises(InvalidInputError, match="has no text"):
+        rows_of(write_pdf(folder / "blank.pdf", ""))
     with pytest.raises(InvalidInputError, match="This is no docx"):
         asyncio.run(read_document(folder / "order.PDF", "order.xls"))
     monkeypatch.setattr(limits, "MAX_DOCUMENTS", 3)

@@ -89,7 +89,7 @@ def test_a_watermark_follows_the_text(read, turn):
         (text("and they paid the rent", state="9 Tw"), "and they paid the rent"),
         (text("INVOICE 2025", state="3 Tc"), "INVOICE 2025"),
         (text("长沙青山", font=WIDE, state="3 Tc"), "长沙青山"),
-        (text("slanted words", turn="1 0 0.3 1"), "slanted words"),
+        ("BT /F 10 Tf 1 0 0.3 1 72 600 Tm [(slanted) -280 (words)] TJ ET", "slanted words"),
     ],
 )
 def test_cells_are_parted_and_words_are_not(read, drawn, expected):
@@ -99,16 +99,16 @@ def test_cells_are_parted_and_words_are_not(read, drawn, expected):
 @pytest.mark.parametrize(
     ("before", "mark", "after", "expected"),
     [
-        ("rent $7,400", "2", " is due", "rent $7,400 [2] is due"),
-        ("in 2019.", "3,4", "", "in 2019. [3,4]"),
+        ("rent $7,400", "2", " is due", "rent $7,400 ² is due"),
+        ("in 2019.", "3,4", "", "in 2019. ³,⁴"),
         ("pay 5", "m", "", "pay 5 [m]"),
-        ("Smith", "1", ", too", "Smith [1], too"),
+        ("Smith", "1", ", too", "Smith ¹, too"),
         ("85 m", "2", " in all", "85 m² in all"),
         ("the 1", "st", " of May", "the 1st of May"),
         ("3 x 10", "6", "", "3 x 10⁶"),
         ("$19", "99", "", "$19⁹⁹"),
         ("500", "*", "", "500*"),
-        ("", "2", "12 rooms", "[2] 12 rooms"),
+        ("", "2", "12 rooms", "² 12 rooms"),
     ],
 )
 def test_raised_marks(read, before, mark, after, expected):
@@ -116,8 +116,13 @@ def test_raised_marks(read, before, mark, after, expected):
     assert read(f"BT /F 10 Tf 72 600 Td ({before}) Tj {raised} ({after}) Tj ET") == page(expected)
 
 
+def test_a_lowered_sign_makes_no_marks_of_its_neighbours(read):
+    drawn = "BT /F 10 Tf 72 600 Td (8) Tj -2 Ts (*) Tj 0 Ts (N) Tj ET"
+    assert read(drawn) == page("8*N")
+
+
 def test_a_mark_that_is_drawn_last_finds_its_number(read):
-    assert read(lines("400", "Next") + text("2", 88.7, 604, 7)) == page("400 [2]", "Next")
+    assert read(lines("400", "Next") + text("2", 88.7, 604, 7)) == page("400 ²", "Next")
 
 
 @pytest.mark.parametrize(

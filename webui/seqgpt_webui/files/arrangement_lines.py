@@ -15,7 +15,9 @@ UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff65\U00
 CELL_GAP = 0.75
 TOUCHING_GAP = 0.12
 _WIDEST_SPACE = 4
-_LIST_MARK = re.compile(r"[•◦▪■●○·☒☐☑]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
+_WIDEST_PAUSE = 1.5
+_BULLETS = frozenset("•◦▪■●○·☒☐☑")
+_LIST_NUMBER = re.compile(r"\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]?$")
 _STARTS_WITH_NUMBER = re.compile(r"[-−+.,]?\d")
 
@@ -97,11 +99,19 @@ def is_right_to_left(line: Line) -> bool:
 def _separator(before: str, after: str, gap: float, cell_gap: float, is_exact: bool) -> str:
     if is_exact and abs(gap) < TOUCHING_GAP:
         return ""
+    if gap < _WIDEST_PAUSE and _is_pause(before, after):
+        return " "
     if gap >= cell_gap or (
         _ENDS_IN_NUMBER.search(before[-2:]) and _STARTS_WITH_NUMBER.match(after)
     ):
         return CELL_BREAK
     return "" if UNSPACED.match(before[-1]) and UNSPACED.match(after) else " "
+
+
+def _is_pause(before: str, after: str) -> bool:
+    """Typists and TeX leave more room after a sentence."""
+    is_after_stop = before[-1] in ".,;?!" and before[-2:-1].isalpha() and after[0].isalpha()
+    return is_after_stop and before.count(" ") + after.count(" ") >= 6
 
 
 def _cell_gaps(line: Line, gaps: list[float]) -> Iterator[float]:
@@ -120,4 +130,5 @@ def _cell_gaps(line: Line, gaps: list[float]) -> Iterator[float]:
 
 
 def _opens_list_item(line: Line) -> bool:
-    return bool(_LIST_MARK.fullmatch(line[0].text)) and line[1].text[0].isalpha()
+    mark, item = line[0].text, line[1].text
+    return mark in _BULLETS or (bool(_LIST_NUMBER.fullmatch(mark)) and item[0].isalpha())

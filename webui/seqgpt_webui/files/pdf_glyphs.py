@@ -1,10 +1,12 @@
 """The glyphs of a PDF's page, in the order in which pdfium gives them."""
 
+import cmath
 import ctypes
 import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -86,7 +88,7 @@ def _drawn(layer: pypdfium2.PdfTextPage, bounds: Rect) -> Iterator[Glyph]:
         drawn = raw.FPDFText_GetTextObject(handle, index)
         stroke = ctypes.addressof(drawn.contents) if drawn else 0
         if stroke not in styles:
-            styles[stroke] = _style(layer, index, drawn)
+            styles[stroke] = _style_at(handle, index, drawn)
         style = styles[stroke]
         text = character(code, style.font, not raw.FPDFText_HasUnicodeMapError(handle, index))
         if text in ("", " "):
@@ -140,21 +142,28 @@ def _shows(place: Rect, bounds: Rect) -> bool:
     return is_across and place.top >= bounds.bottom and place.bottom <= bounds.top
 
 
-def _style(layer: pypdfium2.PdfTextPage, index: int, drawn: raw.FPDF_PAGEOBJECT) -> _Style:
+def _style_at(layer: raw.FPDF_TEXTPAGE, index: int, drawn: raw.FPDF_PAGEOBJECT) -> _Style:
     matrix, name = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
-    raw.FPDFText_GetMatrix(layer.raw, index, matrix)
-    raw.FPDFText_GetFontInfo(layer.raw, index, name, len(name), None)
-    size = raw.FPDFText_GetFontSize(layer.raw, index)
-    a, b, c, d = (size * value for value in (matrix.a, matrix.b, matrix.c, matrix.d))
-    width = math.hypot(a, b) or 1
-    degrees = math.degrees(math.atan2(b, a))
+    raw.FPDFText_GetMatrix(layer, index, matrix)
+    raw.FPDFText_GetFontInfo(layer, index, name, len(name), None)
+    size, mode = raw.FPDFText_GetFontSize(layer, index), raw.FPDFTextObj_GetTextRenderMode(drawn)
+    return _style(
+        name.value, mode, size * complex(matrix.a, matrix.b), size * complex(matrix.c, matrix.d)
+    )
+
+
+@lru_cache(maxsize=1_000)  # some producers draw every character by itself
+def _style(font: bytes, mode: int, across: complex, up: complex) -> _Style:
+    """`across` and `up` are the sides of the font's square, as they lie on the page."""
+    degrees = math.degrees(cmath.phase(across))
     is_diagonal = abs(math.remainder(degrees, 90)) > _SKEW_DEGREES
+    stem = up * cmath.rect(1, -cmath.phase(across))
     return _Style(
-        font=name.value.decode(errors="replace"),
-        size=max(abs(a * d - b * c) / width, 0.01),
+        font=font.decode(errors="replace"),
+        size=max(abs(stem.imag), 0.01),
         direction=(round(degrees) if is_diagonal else 90 * round(degrees / 90)) % 360,
-        is_visible=raw.FPDFTextObj_GetTextRenderMode(drawn) != raw.FPDF_TEXTRENDERMODE_INVISIBLE,
-        is_slanted=is_diagonal or abs(a * c + b * d) > 0.05 * width**2,
+        is_visible=mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+        is_slanted=is_diagonal or abs(stem.real) > 0.05 * abs(stem.imag),
     )
 
 
@@ -177,14 +186,16 @@ def _printed_once(glyphs: list[Glyph]) -> list[Glyph]:
     for glyph in glyphs:
         (x, y), reach = glyph.origin, _OVERPRINT * glyph.size
         # Whatever is within reach lies in one of the four nearest squares of this grid.
-        column, row = x / (2 * reach), y / (2 * reach)
-        near = (
-            seen.get((glyph.text, math.floor(column + right), math.floor(row + up)))
-            for right in (-0.5, 0.5)
-            for up in (-0.5, 0.5)
-        )
-        if glyph.text == UNKNOWN or not any(at and math.dist(at, (x, y)) < reach for at in near):
-            seen[glyph.text, math.floor(column), math.floor(row)] = x, y
+        column, row, text = round(x / (2 * reach)), round(y / (2 * reach)), glyph.text
+        near = [
+            seen.get((text, column - 1, row - 1)),
+            seen.get((text, column - 1, row)),
+            seen.get((text, column, row - 1)),
+            seen.get((text, column, row)),
+        ]
+        is_again = any(near) and any(at and math.dist(at, (x, y)) < reach for at in near)
+        if text == UNKNOWN or not is_again:
+            seen[text, math.floor(x / (2 * reach)), math.floor(y / (2 * reach))] = x, y
             kept.append(glyph)
     return kept
 

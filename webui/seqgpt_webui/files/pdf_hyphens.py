@@ -1,7 +1,6 @@
 """Words that the end of a line has split. Their hyphen stays only if it is their own."""
 
 import re
-from collections.abc import Container
 from functools import cache
 
 from seqgpt_webui.files.content import CELL_BREAK
@@ -59,7 +58,7 @@ def _leading_letters(text: str) -> str:
 
 
 @cache
-def _english() -> Container[str]:
+def _english() -> set[str]:
     from spellchecker import SpellChecker
 
-    return SpellChecker(language="en")
+    return set(SpellChecker(language="en"))

@@ -10,7 +10,7 @@ _LONGEST_MARK = 12
 # This keeps the work linear when a line has thousands of cells.
 _MOST_NEIGHBOURS = 200
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_EXPONENT = re.compile(r"[-−+]?\d+")
+_FIGURES = re.compile(r"[-−+]?\d+(?:[-,] ?\d+)*")
 _TAKES_POWER = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμ]?m|ft|yd|[b-z])|米|(?<![\d.,$€£¥])10)$")
 _WHOLE_PRICE = re.compile(r"[$€£¥] ?[\d,]+$")
 _ORDINAL = re.compile("st|nd|rd|th|er|re|ère|e|ème|º|ª", re.IGNORECASE)
@@ -43,25 +43,26 @@ def _attach(mark: Run, lower: list[Run]) -> bool:
             return True
     for run in lower:
         if mark.text.isdigit() and _touch(run.left - mark.right, mark, run):
-            run.text, run.left = f"[{mark.text}] {run.text}", mark.left
+            run.text, run.left = f"{mark.text.translate(_SUPERSCRIPTS)} {run.text}", mark.left
             return True
     return False
 
 
 def _touch(gap: float, mark: Run, run: Run) -> bool:
-    # In the same size, it may as well be a cell that is set a little higher.
-    widest = 0.4 if mark.size < 0.9 * run.size else 0.12
-    return -0.3 < gap / run.size < widest
+    if mark.size < 0.9 * run.size:
+        return -0.3 < gap / run.size < 0.4
+    # In the same size it may as well be a cell that is set higher, or stand beside a lowered sign.
+    return -0.3 < gap / run.size < 0.12 and any(map(str.isalnum, run.text))
 
 
 def _written_after(text: str, mark: str) -> str:
     ending = text[-20:]
-    if _EXPONENT.fullmatch(mark):
-        # Two digits after a price may be its cents, so that neither reading may pass for certain.
-        if _TAKES_POWER.search(ending) or (len(mark) == 2 and _WHOLE_PRICE.search(ending)):
-            return mark.translate(_SUPERSCRIPTS)
-    elif _ORDINAL.fullmatch(mark) or not any(map(str.isalnum, mark)):
+    if _FIGURES.fullmatch(mark):
+        # Two digits after a price may be its cents. Left attached, they keep it from being misread.
+        may_be_cents = len(mark) == 2 and _WHOLE_PRICE.search(ending)
+        raised = mark.translate(_SUPERSCRIPTS)
+        return raised if may_be_cents or _TAKES_POWER.search(ending) else f" {raised}"
+    if _ORDINAL.fullmatch(mark) or not any(map(str.isalnum, mark)):
         return mark
-    elif mark.isalpha() and not ending[-1].isdigit():
-        return {"TM": "™"}.get(mark, mark if ending[-1].isupper() else f" [{mark}]")
-    return f" [{mark.strip('[]()')}]"
+    # Bare, the mark in "5 m" would be a unit or a million.
+    return "™" if mark == "TM" else f" [{mark.strip('[]()')}]"

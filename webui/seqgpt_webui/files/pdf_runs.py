@@ -121,7 +121,9 @@ def _parts_two_numbers(before: Glyph, glyph: Glyph, gap: float) -> bool:
 
 
 def _is_space(before: Glyph, glyph: Glyph, gap: float) -> bool:
-    is_apart = gap > _NARROWEST_SPACE or (glyph.follows_gap and before.is_slanted)
+    # A letter that leans into the space hides it. pdfium goes by the pen's advance, and sees it.
+    may_lean = before.is_slanted or before.text[-1] == "f"
+    is_apart = gap > _NARROWEST_SPACE or (glyph.follows_gap and may_lean)
     if not (is_apart or glyph.follows_space):
         return False
     unspaced = [bool(UNSPACED.match(text)) for text in (before.text[-1], glyph.text)]

@@ -57,7 +57,7 @@ def read_ticks(
     if not 0 < len(shapes) <= _MOST_BOXES:
         return glyphs, []
     looks: dict[Rect, _Look] = {}
-    marks = set()
+    marks: set[int] = set()
     for box in _free_standing(shapes, [entry.box for entry in entries]):
         level = [glyph for glyph in glyphs if _is_level(glyph, box)]
         inside = [glyph for glyph in level if _is_inside(glyph, box)]
