@@ -129,6 +129,83 @@ def test_links_are_never_the_text():
     assert guess_text_column(["content", "remark"], rows) == 1
 
 
+@pytest.mark.parametrize(
+    ("columns", "row"),
+    [
+        (["id", "answer"], ["ticket-alpha", "ok"]),
+        (["ResponseId", "Q1"], ["R_abcdefghijkl", "no"]),
+        (["ref", "answer"], ["3f2b8c1e-aaaa-bbbb-cccc-deadbeef0001", "slow"]),
+        (["id", "comment"], ["7", ""]),
+        (["tags", "data.body"], ['[{"name": "billing", "colour": "red"}]', "Late"]),
+        (["en", "id"], ["Late", "Paket saya datang terlambat"]),
+    ],
+)
+def test_ids_and_lists_are_not_the_text(columns, row):
+    assert guess_text_column(columns, [row]) == 1
+
+
+ANSWERS = ["Too slow", "The room was cold.", "no comment", "Good"]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ["Customer feedback", "Comment"],
+        ["Hotel Rex", "", "Complaint"],
+        ["Results of the survey of all our guests in March 2026", "Exported 2026-04-01", "Answers"],
+        ["# Source: the till", "# Rows: 4", "review_text"],
+        ["Guest survey", "", "How was your stay?"],
+        ["2026年第一季度客户意见汇总", "客户意见"],
+        ["门店顾客留言", "评论内容"],
+    ],
+)
+def test_a_title_above_one_column_is_not_its_header(read, top):
+    rows = [[cell] if cell else [] for cell in (*top, *ANSWERS)]
+    expected = (len(top), top[-1:], [[answer] for answer in ANSWERS])
+    assert read(as_csv(rows)) == read(as_xlsx(Data=rows)) == read(as_csv(rows), "a.txt") == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Customer feedback", "Excellent", *ANSWERS],
+        ["Survey 2026", "", "Excellent", *ANSWERS],
+        ["Customer feedback", "Great review", *ANSWERS],
+        ["Customer feedback", "Why is it so slow?", *ANSWERS],
+        ["Hotel Rex", "Rude staff", "feedback", *ANSWERS],
+        ["Category", "question", *ANSWERS],
+    ],
+)
+def test_no_answer_is_taken_for_the_header_of_one_column(read, cells):
+    assert read(as_csv([[cell] if cell else [] for cell in cells]))[2] == [
+        [cell] for cell in cells[1:] if cell
+    ]
+
+
+@pytest.mark.parametrize("end", [b"\r\n\x1a", b"\x1a", b"\r\n\x1a\x1a"])
+def test_a_final_ctrl_z_is_no_part_of_the_file(read, end):
+    content = 'id,text\r\n1,It’s fine\r\n2,"The café was cold"'.encode("cp1252") + end
+    assert read(content)[2] == [["1", "It’s fine"], ["2", "The café was cold"]]
+
+
+def test_a_space_after_every_separator_is_no_part_of_the_cells(read):
+    assert read("id, text\n1, I love it\n2, Never again")[2] == ROWS[1:]
+    assert read('id, text\n1,"Late, sadly"\n2, Fine')[2] == [["1", "Late, sadly"], ["2", "Fine"]]
+    assert read("id,text\n1, indented\n2, too")[2] == [["1", " indented"], ["2", " too"]]
+
+
+def test_a_row_of_units_belongs_to_the_header(read):
+    data = [["1", "Fine", "3.50"], ["2", "Slow", "4"]]
+    header = ["id", "text", "cost"]
+    assert read(as_csv([header, ["", "", "(EUR)"], *data])) == (1, header, data)
+    assert len(read(as_csv([header, ["", "(none)", ""], *data]))[2]) == 3
+
+
+def test_a_read_me_sheet_is_passed_over(read):
+    cover = {"Read me": [["Exported from the till"], ["The data is on the next sheet"]]}
+    assert read(as_xlsx(**cover, Data=ROWS))[2] == ROWS[1:]
+
+
 def test_a_json_array_is_its_objects(read):
     content = '[\n {"id": 1, "text": "I love it"},\n {"id": 2,\n  "text": "Never again"}\n]\n'
     assert read(content, "a.json") == (None, ROWS[0], ROWS[1:])

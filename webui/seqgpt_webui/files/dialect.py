@@ -40,6 +40,8 @@ def guess_dialect(
     if separator is None and is_prose and not quotes:
         return Dialect(is_quoted=False)
     standard = replace(_with_spacing(sample, separator), unwraps=any(map(_WRAPPED.search, sample)))
+    if separator and _is_spaced(sample, separator):
+        standard = replace(standard, skips_spaces=True)
     bare, escaped = replace(standard, is_quoted=False), replace(standard, has_backslashes=True)
     quoted = [standard, replace(standard, pads_quotes=True)]
     is_even = cache(partial(_is_even, lines, bare))
@@ -141,6 +143,14 @@ def _with_spacing(sample: list[str], separator: str | None) -> Dialect:
         len(row) > 1 and row[1][:1].strip() for row in _sample_rows(sample, Dialect(separator))
     )
     return Dialect(separator, skips_spaces=not is_tight and any(map(spaced.search, sample)))
+
+
+def _is_spaced(sample: list[str], separator: str) -> bool:
+    """Whether a space follows each separator of the first row, and most of the others."""
+    rows = [row[1:] for row in _sample_rows(sample, Dialect(separator)) if any(row[1:])]
+    spaced = [[cell.startswith(" ") for cell in row if cell] for row in rows]
+    is_usual = 2 * sum(map(sum, spaced)) > sum(map(len, spaced))
+    return separator != " " and is_usual and all(spaced[0])
 
 
 def _sample_rows(sample: list[str], dialect: Dialect) -> list[list[str]]:

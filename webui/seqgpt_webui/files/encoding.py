@@ -55,6 +55,8 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 def _guess(path: Path) -> str:
     data = path.read_bytes()
+    if b"\0" not in data:  # DOS ends a file with Ctrl-Z, which chardet takes for binary data
+        data = data.rstrip(b"\x1a")
     # chardet weighs only 16 KB, so it begins at the kilobyte in which plain ASCII ends.
     beyond_ascii = re.search(rb"[\x80-\xff]", data)
     start = beyond_ascii.start() // 1024 * 1024 if beyond_ascii else 0

@@ -82,7 +82,10 @@ def _is_keyed(outline: _Outline, of_objects: list[_List]) -> bool:
 def _lists_of_texts(lists: list[_List]) -> list[KeyPath]:
     if any(found.kind is list for found in lists):
         raise InvalidInputError(messages.JSON_LISTS_IN_LIST())
-    if len(lists) > 1 and len({found.length for found in lists}) == 1:
+    lengths = {found.length for found in lists}
+    if lengths == {0}:
+        raise InvalidInputError(messages.JSON_NO_LIST())
+    if len(lists) > 1 and len(lengths) == 1:
         names = ", ".join(_named(found.path) for found in lists)
         raise InvalidInputError(messages.JSON_COLUMNS(names=names[:600]))
     return [found.path for found in lists if found.kind is str]
@@ -99,7 +102,7 @@ def _walk(cursor: Cursor, path: KeyPath, outline: _Outline) -> frozenset[str]:
         if cursor.peek() == "{" and len(path) < _MAX_DEPTH:
             kinds[_walk(cursor, (*path, key), outline)] += 1
         elif cursor.peek() == "[":
-            outline.lists += filter(None, [_list_at(cursor, (*path, key))])
+            outline.lists.append(_list_at(cursor, (*path, key)))
         elif _is_text(key, cursor.value()[0]):
             outline.texts.append((*path, key))
     if len(keys) == kinds.total() > 1 and frozenset.intersection(*kinds):
@@ -107,15 +110,14 @@ def _walk(cursor: Cursor, path: KeyPath, outline: _Outline) -> frozenset[str]:
     return frozenset(keys)
 
 
-def _list_at(cursor: Cursor, path: KeyPath) -> _List | None:
-    """None for an empty one."""
+def _list_at(cursor: Cursor, path: KeyPath) -> _List:
     first, length = None, 0
     for entry, _ in cursor.entries():
         first = entry if first is None else first
         if (length := length + 1) > MAX_LINES:
             raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
     has_texts = isinstance(first, dict) and any(map(layout.is_text_name, first))
-    return _List(path, length, type(first), has_texts) if length else None
+    return _List(path, length, type(first), has_texts)
 
 
 def _is_text(key: str, value: object) -> bool:

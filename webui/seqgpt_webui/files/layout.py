@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from statistics import median
 
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.files import messages
+from seqgpt_webui.files.titles import count_titles
 
 Row = Sequence[str]
 
@@ -26,6 +28,14 @@ _LINK = re.compile(r"(?:[a-z]+://|www\.|(?<!\S)/\w+/)[!-~]+|[!-~]+@[!-~]+", re.I
 _STAND_IN = re.compile(r"(colu(mn|mna|na)|colonn[ea]|spalte|kol(om|umna)|столбец|列|欄|열)\d+")
 _SUBHEADING = re.compile("(open-ended)?response|respuesta(abierta)?|réponse(ouverte)?|.*antwort")
 _LAST_HEADING = '{"ImportId":'
+_UNIT = re.compile(
+    r"[(\[（]\D{1,12}[)\]）]|[$€£¥%]|USD|EUR|GBP|CNY|RMB|k?g|[ck]?m|min|pcs|°C|万?元"
+)
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid|key|hash|sku))|.*[a-z]I[dD]|.*[编編序单單][号號]"
+)
+# One word with digits in it, such as T-1001 or a UUID.
+_CODE = re.compile(r"(?=.*\d)[\w:#./-]+", re.ASCII)
 _YEAR = re.compile(r"(19|20)\d\d")
 _ROWS_BELOW = 30
 _KNOWN_SCORE, _SURE_SCORE = 3, 4
@@ -61,6 +71,10 @@ def guess_header(rows: Sequence[Row], *, is_prose: bool = False) -> tuple[int, b
     counts = Counter(filled[n] for n in (wide if is_wide else filled))
     usual = max(counts, key=lambda count: (counts[count], count))
     full = [n for n, count in filled.items() if count >= usual]
+    if usual == 1:
+        alone = list(takewhile(lambda n: filled[n] == 1, filled))[:_ROWS_BELOW]
+        if titles := count_titles(["".join(rows[n]) for n in alone]):
+            return alone[titles], True
     if is_prose:
         return full[0], _is_known(rows[full[0]][0]) and len(full) > 1
 
@@ -94,7 +108,18 @@ def join_header(rows: Sequence[Row]) -> tuple[list[str], int]:
     while count < len(table) - 1 and _goes_on(table[0], table[count], table[count + 1 :]):
         names = _under_groups([*names, *[""] * (width - len(names))], table[count])
         count += 1
+    if count < len(table) - 1 and _has_units(table[count], table[count + 1 :]):
+        count += 1
     return names, count
+
+
+def _has_units(row: Row, below: Sequence[Row]) -> bool:
+    """Whether all that a row has is units, such as `$` or `(kg)`, over columns of numbers."""
+    filled = {at: cell for at, cell in enumerate(row) if cell}
+    return bool(filled) and all(
+        _UNIT.fullmatch(cell) and any(_NUMBER.fullmatch(other[at]) for other in below)
+        for at, cell in filled.items()
+    )
 
 
 def _goes_on(header: Row, row: Row, below: Sequence[Row]) -> bool:
@@ -133,14 +158,24 @@ def _under_groups(upper: Row, lower: Row) -> list[str]:
 
 
 def guess_text_column(columns: Row, rows: Sequence[Row]) -> int:
-    def wordiness(index: int) -> float:
-        cells = {row[index] for row in rows if not _NUMBER.fullmatch(row[index].strip())}
-        cells = {_LINK.sub("", cell[:300]) for cell in cells}
+    """The wordiest. Ids come last, whatever letters they have."""
+
+    def rank(index: int) -> tuple[bool, int, bool]:
+        name, starts = columns[index], {row[index].strip()[:300] for row in rows}
+        cells = {_LINK.sub("", cell) for cell in starts if _may_be_text(cell)}
         # A Chinese character says about as much as three letters, and takes three bytes.
         letters = sum(len(char.encode()) for cell in cells for char in cell if char.isalpha())
-        return letters * (4 if is_text_name(columns[index]) else 1)
+        is_id = bool(_ID_NAME.fullmatch(name[:80])) and not any(" " in cell for cell in cells)
+        is_named = is_text_name(name.rpartition(".")[2] or name)
+        if any(cell.startswith('[{"') for cell in cells):  # mostly the keys of a list's objects
+            letters = 1
+        return not is_id, letters * (4 if is_named else 1), is_named
 
-    return max(range(len(columns)), key=wordiness)
+    return max(range(len(columns)), key=rank)
+
+
+def _may_be_text(cell: str) -> bool:
+    return not (_NUMBER.fullmatch(cell) or _CODE.fullmatch(cell))
 
 
 def unique_names(columns: Row) -> list[str]:

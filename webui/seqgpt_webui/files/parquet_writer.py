@@ -39,13 +39,11 @@ def write_parquet(
             pickle.dump(columns, spool)
             count += 1
         spool.seek(0)
-        schema = pa.schema(zip(names, map(_type, kinds, blank), strict=True))
-        batches: Iterator[pa.RecordBatch] = (
-            _batch(pickle.load(spool), schema) for _ in range(count)
-        )
+        schema = own = pa.schema(zip(names, map(_type, kinds, blank), strict=True))
+        batches: Iterator[pa.RecordBatch] = (_batch(pickle.load(spool), own) for _ in range(count))
         if beside:
             original = parquet.schema(beside)
-            schema = pa.schema([*original, *schema], original.metadata)
+            schema = pa.schema([*original, *own], original.metadata)
             batches = _side_by_side(parquet.batches(beside), batches, schema)
         with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
             for group in _groups(batches):

@@ -44,6 +44,9 @@ ONLY_SHEET = "Sheet1"
 _HEAD_ROWS = 200
 _PREVIEW_ROWS, _PREVIEW_CHARS = 20, 500
 _OPENING_CHARS = 1_000
+_COVER = re.compile(
+    "readme|cover(page|sheet)?|about|info|instructions|contents|.*[说說]明|封面|目[录錄]"
+)
 _JSON_LINES = (".jsonl", ".ndjson")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # With the first byte after the mark, since a header can begin with PAR1 or PARE too.
@@ -183,7 +186,8 @@ class Table:
                 refusal = error
                 continue
             folded = map(layout.fold, found.layout.columns)
-            is_cover = said.header_row and len(found.layout.columns) < 2 and found.rows < 10
+            is_slight = len(found.layout.columns) < 2 and found.rows < 10
+            is_cover = is_slight and (said.header_row or _COVER.fullmatch(layout.fold(candidate)))
             if found.rows and (layout.fold(with_column) in folded if with_column else not is_cover):
                 return found
             first = first or (found if found.rows else None)
@@ -231,7 +235,7 @@ class Table:
             return document_table.lines(self.path)
         if self.format.is_array:
             return json_stream.array_lines(self.path, self.format.encoding, self.format.rows_under)
-        return textfile.lines(self.path, self.format.encoding)
+        return textfile.lines(self.path, self.format.encoding, keeps_ctrl_z=self.format.edition < 2)
 
     @property
     def _has_header_rows(self) -> bool:

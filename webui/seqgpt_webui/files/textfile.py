@@ -33,16 +33,17 @@ class Dialect:
     unwraps: bool = False
 
 
-def lines(path: Path, encoding: str) -> Iterator[str]:
-    """With their line ends, which may be CR, LF or both."""
+def lines(path: Path, encoding: str, *, keeps_ctrl_z: bool = False) -> Iterator[str]:
+    """With their line ends, which may be CR, LF or both. DOS ends the last one with Ctrl-Z."""
     with path.open(encoding=encoding, newline="") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
             if len(line) > MAX_LINE_CHARS:
                 raise TooLargeError(
                     messages.LINE_TOO_LONG(line=number, limit=f"{MAX_LINE_CHARS:,}")
                 )
-            # A mark may survive a named encoding, and DOS ends a file with Ctrl-Z.
-            yield "" if line == "\x1a" else line.lstrip("\ufeff") if number == 1 else line
+            if line == "\x1a" or not keeps_ctrl_z:
+                line = line.rstrip("\x1a")
+            yield line.lstrip("\ufeff") if number == 1 else line  # it survives a named encoding
 
 
 def separated_rows(source: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:

@@ -18,7 +18,11 @@ def is_same_run(stored: Spec, asked: Spec, said: Reading) -> bool:
 def _fits(stored: Spec, asked: Spec, said: Reading) -> bool:
     """Whether they differ only in what has been guessed anew: the rows, and so the columns."""
     old, new = stored.layout, asked.layout
-    is_same_format = stored.format == asked.format or stored.format.kind == "jsonl"
+    spaced = replace(asked.format.dialect, skips_spaces=stored.format.dialect.skips_spaces)
+    is_same_format = (stored.format.encoding, stored.format.dialect) == (
+        asked.format.encoding,
+        spaced,
+    )
     if said.column or old.columns == new.columns:
         is_same_column = fold(stored.column_name) == fold(asked.column_name)
     else:
