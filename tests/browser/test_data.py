@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults, box, click, drop, run_file, seen, step
 from tests.support.documents import write_docx, write_pdf
+from tests.support.scans import write_scan
 from tests.support.service import wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -115,12 +116,12 @@ def test_an_unreadable_file_names_its_cause_and_can_be_put_right(service, visit,
 
 def test_documents_are_opened_one_or_a_folder(service, visit, tmp_path):
     write_pdf(tmp_path / "order.pdf", "Thank you.", "Ship it to Oslo")
-    write_pdf(tmp_path / "scan.pdf", "")
+    write_pdf(tmp_path / "secret.pdf", "Secret", is_locked=True)
     page = visit(f"{service.url}/#extract")
     with page.expect_file_chooser() as choosing:
         page.locator("#extract-document").click()
-    choosing.value.set_files(tmp_path / "scan.pdf")
-    seen(page.locator("#extract-note .notice"), "scan")
+    choosing.value.set_files(tmp_path / "secret.pdf")
+    seen(page.locator("#extract-note .notice"), "password")
     with page.expect_file_chooser() as choosing:
         page.locator("#extract-document").click()
     choosing.value.set_files(tmp_path / "order.pdf")
@@ -133,18 +134,36 @@ def test_documents_are_opened_one_or_a_folder(service, visit, tmp_path):
     with page.expect_file_chooser() as choosing:
         page.locator("#folder").click()
     choosing.value.set_files(tmp_path)
+    seen(page.locator("#not-read"), "secret.pdf The document is protected")
+    page.get_by_role("link", name="Next: the questions").click()
     seen(page.locator("#trial"), "2 of 2 rows")
     box(page, "Fields").fill("city")
     page.locator("#start-job").click()
     seen(page.locator(".review h2"), "order.pdf")
+    page.keyboard.press("s")
+    seen(page.locator(".review .notice"), "protected by a password")
     step(page, "Data")
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV", exact=True).click()
-    order, scan = csv.DictReader(download.value.path().open(encoding="utf-8-sig"))
+    order, secret = csv.DictReader(download.value.path().open(encoding="utf-8-sig"))
     assert (order["file"], order["city"], order["city_page"]) == ("order.pdf", "Oslo", "2")
-    assert "scan" in scan["note"]
+    assert "password" in secret["note"]
     step(page, "Findings")
-    expect(page.locator("#rows li").last).to_contain_text("scan.pdf")
+    expect(page.locator("#rows li").last).to_contain_text("secret.pdf")
+
+
+def test_a_scan_is_tried_run_and_checked_beside_its_page(service, visit, tmp_path):
+    drop(page := visit(service.url), write_scan(tmp_path / "a.tif", "Thank you", "Ship it to Oslo"))
+    seen(page.locator("#trial .tried"), "Thank you")
+    box(page, "Fields").fill("city")
+    page.locator("#start-job").click()
+    seen(page.locator(".review .passage mark"), "Oslo")
+    first, second = (page.get_by_role("img", name=f"Page {number}") for number in (1, 2))
+    expect(first).to_have_js_property("naturalWidth", 640)
+    mark, picture = seen(page.locator(".scans i")).bounding_box(), second.bounding_box()
+    assert 0.25 < (mark["x"] - picture["x"]) / picture["width"] < 0.3
+    assert picture["y"] < mark["y"] < picture["y"] + picture["height"]
+    assert accessibility_faults(page) == []
 
 
 def test_a_deleted_file_and_a_cleared_browser_both_get_their_work_back(service, visit, tmp_path):

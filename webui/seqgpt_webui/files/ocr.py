@@ -32,6 +32,7 @@ _DOUBTFUL_SHARE = 0.1
 _LINES_TO_TRY = 4
 # A gap of so many line heights parts two cells.
 _CELL_GAP = 0.9
+_NARROW_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 Point = tuple[float, float]
 
@@ -164,7 +165,12 @@ def _read_line(picture: Image.Image, quad: _Quad) -> _Line:
 
 def _read(crop: Image.Image) -> tuple[str, float]:
     found = _engine()(_as_bgr(crop), use_det=False, use_cls=False, use_rec=True)
-    return (" ".join(found.txts[0].split()), found.scores[0]) if found.txts else ("", 0.0)
+    if not found.txts:
+        return "", 0.0
+    text = " ".join(found.txts[0].split())
+    # The model now and then takes a bracket or a comma of Western print for a Chinese one.
+    narrow = text.translate(_NARROW_FORMS)
+    return narrow if narrow.isascii() else text, found.scores[0]
 
 
 def _crop(picture: Image.Image, quad: _Quad) -> Image.Image:

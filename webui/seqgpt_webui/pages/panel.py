@@ -29,7 +29,7 @@ T = TypeVar("T")
 Blank = BeforeValidator(lambda sent: None if sent == "" else sent)
 
 # Gradio offers the events whose names it finds in this script.
-_ON_LOAD = "seqgpt.mount(element, props, trigger); // 'answered' 'run' 'fill'"
+_ON_LOAD = "seqgpt.mount(element, props, trigger, watch); // 'answered' 'run' 'fill'"
 
 
 class Sent(BaseModel):

@@ -42,7 +42,7 @@
     edits = new Map();
 
     constructor(element, props, trigger) {
-      Object.assign(this, props.options, { element, props, trigger });
+      Object.assign(this, props.options, { element, props, trigger, html: props.value });
       element.addEventListener("click", (event) => this.onClick(event));
       element.addEventListener("input", ({ target }) => target.type === "file" || this.onInput(target));
       element.addEventListener("change", ({ target }) => target.matches(":is([data-do], [data-go]):not([data-on-enter])") && this.use(target));
@@ -188,7 +188,8 @@
       const focused = element.contains(document.activeElement) ? document.activeElement : null;
       const [key, start, end] = [focused && (focused.id || focused.name) && keyOf(focused), focused?.selectionStart, focused?.selectionEnd];
       const opened = [...element.querySelectorAll("details[id][open]")].map((details) => details.id);
-      Object.assign(this.props, { notice, value: html ?? this.props.value });
+      this.html = html ?? this.html;
+      Object.assign(this.props, { notice, value: this.html });
       await new Promise(queueMicrotask);
       for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
       if (html === null) return;
@@ -349,10 +350,12 @@
     for (const line of document.querySelectorAll("[data-progress]")) line.dataset.progress = typeof said === "string" ? said : "";
   }
 
-  function mount(element, props, trigger) {
+  function mount(element, props, trigger, watch) {
     const Kind = { form: FormPanel, answer: AnswerPanel }[props.options.keeps] ?? Panel;
-    panels[props.options.name] = new Kind(element, props, trigger);
-    panels[props.options.name].follow();
+    const panel = (panels[props.options.name] = new Kind(element, props, trigger));
+    // Gradio may put back the value that the page came with, as it opens a tab for the first time.
+    watch("value", () => props.value !== panel.html && panel.paint(panel.html, props.notice));
+    panel.follow();
   }
 
   Object.assign(seqgpt, { panels, mount, tick });
