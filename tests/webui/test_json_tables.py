@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqgpt.errors import InvalidInputError
+from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import json_stream
 from seqgpt_webui.files.table import Table
 from tests.support.tables import advance, csv_rows, download
@@ -70,6 +70,12 @@ def test_damage_is_named_with_its_line(read):
         read(content[:-30], "a.json")
     with pytest.raises(InvalidInputError, match="after line 1"):
         read('{"a": ' * 5_000 + "1" + "}" * 5_000, "a.json")
+
+
+def test_too_many_rows_are_refused_before_the_rest_is_read(read, monkeypatch):
+    monkeypatch.setattr(json_stream, "MAX_LINES", 2)
+    with pytest.raises(TooLargeError, match="rows"):
+        read('{"rows": [{}, {}, {}, damage', "a.json")
 
 
 def test_nested_objects_become_dotted_columns(read):

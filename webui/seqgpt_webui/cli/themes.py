@@ -9,7 +9,17 @@ import typer
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable, showing_work
-from seqgpt_webui.cli.files import Column, Encoding, File, HeaderRow, Separator, SheetName, existing
+from seqgpt_webui.cli.files import (
+    Column,
+    Encoding,
+    File,
+    HeaderRow,
+    LastRow,
+    Separator,
+    SheetName,
+    describe,
+    existing,
+)
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.layout import find_column, is_blank
@@ -29,13 +39,18 @@ def themes(
     header_row: HeaderRow = None,
     encoding: Encoding = None,
     separator: Separator = None,
+    last_row: LastRow = None,
     as_json: Json = False,
 ) -> None:
     """Suggest themes for a file's texts. A large file is sampled."""
-    said = Reading(encoding, separator, sheet=sheet, header_row=header_row, column=column)
+    said = Reading(
+        encoding, separator, sheet=sheet, header_row=header_row, column=column, last_row=last_row
+    )
     with as_table([(existing(file), file.name)]) as named:
         asyncio.run(showing_work(fill_in_scans(named[0])))
         found = (table := Table.open(*named, said)).sheet(said)
+        if found.left_out or found.rows_under:
+            errors.print(printable(describe(table.format, found.layout)))
         at = find_column(found.layout.columns, column) if column else found.text_column
         texts = [as_read(row[at]) for _, row in table.records(found.layout) if not is_blank(row)]
 

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seqgpt.errors import InvalidInputError, TooLargeError
+from seqgpt.errors import InvalidInputError
 from seqgpt_webui.files import json_stream, layout, messages
 from seqgpt_webui.files.json_rows import dotted
 from seqgpt_webui.files.json_stream import Cursor, KeyPath
-from seqgpt_webui.files.limits import MAX_COLUMNS, MAX_LINES, MAX_ROWS
+from seqgpt_webui.files.limits import MAX_COLUMNS
 
 _MAX_DEPTH = 20
 # "success" and "OK" are what a reply says of itself. A text is longer.
@@ -114,8 +114,7 @@ def _list_at(cursor: Cursor, path: KeyPath) -> _List:
     first, length = None, 0
     for entry, _ in cursor.entries():
         first = entry if first is None else first
-        if (length := length + 1) > MAX_LINES:
-            raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
+        length += 1
     has_texts = isinstance(first, dict) and any(map(layout.is_text_name, first))
     return _List(path, length, type(first), has_texts)
 

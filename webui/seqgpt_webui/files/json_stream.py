@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from seqgpt.errors import InvalidInputError
+from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import messages
+from seqgpt_webui.files.limits import MAX_LINES, MAX_ROWS
 
 # The keys that lead to a value, from the outside in.
 KeyPath = tuple[str, ...]
@@ -97,8 +98,11 @@ class Cursor:
         self._take(opening)
         if self.peek() != closing:
             yield
+            count = 1
             while self.peek() == ",":
                 self._take(",")
+                if (count := count + 1) > MAX_LINES:
+                    raise TooLargeError(messages.TOO_MANY_ROWS(limit=f"{MAX_ROWS:,}"))
                 yield
         self._take(closing)
 

@@ -19,6 +19,8 @@ from seqgpt_webui.files.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 MAX_VALUES = 50_000_000
 # Few, since cells can share one long text, which a batch holds once for each of them.
 BATCH_ROWS = 128
+# Each batch comes with a copy of all the categories of a categorical column.
+_BATCH_ROWS_WITH_CATEGORIES = 8_192
 _BUFFER_BYTES = 2**16
 
 
@@ -53,14 +55,18 @@ def column_names(path: Path) -> list[str]:
 
 def batches(path: Path) -> Iterator[pa.RecordBatch]:
     with _opened(path) as file:
-        yield from file.iter_batches(BATCH_ROWS, use_threads=False)
+        has_categories = any(map(pa.types.is_dictionary, file.schema_arrow.types))
+        count = _BATCH_ROWS_WITH_CATEGORIES if has_categories else BATCH_ROWS
+        yield from file.iter_batches(count, use_threads=False)
 
 
 def rows(path: Path) -> Iterator[list[str]]:
     with _readable():
         for batch in batches(path):
-            columns = [_texts(leaf) for column in batch.columns for leaf in _leaves(column)]
-            yield from map(list, zip(*columns, strict=True))
+            for start in range(0, batch.num_rows, BATCH_ROWS):
+                some = batch.slice(start, BATCH_ROWS)
+                columns = [_texts(leaf) for column in some.columns for leaf in _leaves(column)]
+                yield from map(list, zip(*columns, strict=True))
 
 
 def _names(field: pa.Field) -> list[str]:

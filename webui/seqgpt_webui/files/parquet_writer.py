@@ -3,7 +3,7 @@
 import datetime
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -75,16 +75,17 @@ def _side_by_side(
     left: Iterable[pa.RecordBatch], right: Iterator[pa.RecordBatch], schema: pa.Schema
 ) -> Iterator[pa.RecordBatch]:
     """As many rows as `right` has. The two may be cut into batches at different rows."""
-    rest = next(right, None)
-    for batch in left:
-        while rest is not None and batch.num_rows:
-            count = min(batch.num_rows, rest.num_rows)
-            columns = chain(batch.slice(0, count).columns, rest.slice(0, count).columns)
-            yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
-            batch = batch.slice(count)
-            rest = rest.slice(count) if count < rest.num_rows else next(right, None)
-        if rest is None:
+    rest: list[pa.RecordBatch] = []
+    for batch in filter(len, left):
+        while sum(map(len, rest)) < len(batch) and (more := next(right, None)) is not None:
+            rest.append(more)
+        if not any(map(len, rest)):
             return
+        added = pa.concat_batches(rest)
+        count = min(len(batch), len(added))
+        columns = [*batch.slice(0, count).columns, *added.slice(0, count).columns]
+        yield pa.RecordBatch.from_arrays(columns, schema=schema)
+        rest = [added.slice(count)]
 
 
 def _groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
