@@ -5,9 +5,10 @@ import textwrap
 import pytest
 
 from seqgpt.errors import TooLargeError
-from seqgpt_webui.files import document_messages, limits, pdf_page
+from seqgpt_webui.files import document_messages, limits
 from seqgpt_webui.files.content import Content
-from seqgpt_webui.files.pdf import read_pdf
+from seqgpt_webui.files.pdf import page as pdf_page
+from seqgpt_webui.files.pdf.reader import read_pdf
 from tests.support.pdfs import UNMAPPED, WIDE, Pdf, lines, outlines, picture, string, text
 
 PROSE = textwrap.wrap(
@@ -99,16 +100,16 @@ def test_cells_are_parted_and_words_are_not(read, drawn, expected):
 @pytest.mark.parametrize(
     ("before", "mark", "after", "expected"),
     [
-        ("rent $7,400", "2", " is due", "rent $7,400 ² is due"),
-        ("in 2019.", "3,4", "", "in 2019. ³,⁴"),
+        ("rent $7,400", "2", " is due", "rent $7,400 [2] is due"),
+        ("in 2019.", "3,4", "", "in 2019. [3,4]"),
         ("pay 5", "m", "", "pay 5 [m]"),
-        ("Smith", "1", ", too", "Smith ¹, too"),
+        ("Smith", "1", ", too", "Smith [1], too"),
         ("85 m", "2", " in all", "85 m² in all"),
         ("the 1", "st", " of May", "the 1st of May"),
         ("3 x 10", "6", "", "3 x 10⁶"),
         ("$19", "99", "", "$19⁹⁹"),
         ("500", "*", "", "500*"),
-        ("", "2", "12 rooms", "² 12 rooms"),
+        ("", "2", "12 rooms", "[2] 12 rooms"),
     ],
 )
 def test_raised_marks(read, before, mark, after, expected):
@@ -122,7 +123,7 @@ def test_a_lowered_sign_makes_no_marks_of_its_neighbours(read):
 
 
 def test_a_mark_that_is_drawn_last_finds_its_number(read):
-    assert read(lines("400", "Next") + text("2", 88.7, 604, 7)) == page("400 ²", "Next")
+    assert read(lines("400", "Next") + text("2", 88.7, 604, 7)) == page("400 [2]", "Next")
 
 
 @pytest.mark.parametrize(

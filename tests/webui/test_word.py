@@ -12,8 +12,8 @@ from seqgpt.wording.phrase import joined
 from seqgpt_webui.files import document_messages as said
 from seqgpt_webui.files import limits
 from seqgpt_webui.files.parsers import Parser
-from seqgpt_webui.files.word import read_docx
-from seqgpt_webui.files.word_numerals import numeral
+from seqgpt_webui.files.word.numerals import numeral
+from seqgpt_webui.files.word.reader import read_docx
 from tests.support.words import (
     cell,
     control,

@@ -7,10 +7,6 @@ NO_DOCUMENTS = Phrase(
     "There is no docx, PDF, txt, md, png, jpg, tiff, webp or bmp file in this. Give a table by "
     "itself."
 )
-SCANNED = Phrase(
-    "The document has no text, only pictures at most. If it is a scan, run OCR on it first."
-)
-PAGES_WITHOUT_TEXT = Phrase("These pages have no text, and may be scans: {pages}.")
 PROTECTED = Phrase("The document is protected by a password. Save a copy without one.")
 DAMAGED = Phrase("The file is damaged ({cause}). Open it and save it again.")
 TOO_MANY_PAGES = Phrase("The document has {count} pages and the limit is {limit}.")

@@ -5,8 +5,8 @@ import re
 from pathlib import PurePosixPath
 
 from seqgpt_webui.files.encoding import likeliest_encoding
-from seqgpt_webui.files.word_html import html_blocks
-from seqgpt_webui.files.word_package import Unread
+from seqgpt_webui.files.word.html import html_blocks
+from seqgpt_webui.files.word.package import Unread
 
 _HEAD_BYTES = 2_000
 _SAVED_PAGE = re.compile(rb"^MIME-Version:", re.IGNORECASE | re.MULTILINE)

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from seqgpt_webui.files.word_package import value
+from seqgpt_webui.files.word.package import value
 
 # What goes before each part.
 _SIGNS = {"den": "/", "sup": "^", "sub": "_", "lim": "_"}

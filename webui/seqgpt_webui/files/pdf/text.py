@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from seqgpt_webui.files.arrangement import Piece, arrange
-from seqgpt_webui.files.pdf_annotations import Entry
-from seqgpt_webui.files.pdf_glyphs import Glyph
-from seqgpt_webui.files.pdf_marks import with_marks_attached
-from seqgpt_webui.files.pdf_runs import Run, runs_of
+from seqgpt_webui.files.pdf.annotations import Entry
+from seqgpt_webui.files.pdf.glyphs import Glyph
+from seqgpt_webui.files.pdf.marks import with_marks_attached
+from seqgpt_webui.files.pdf.runs import Run, runs_of
 
 # The part of a font's size that lies above the baseline.
 _ASCENT = 0.8

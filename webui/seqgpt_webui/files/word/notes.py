@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element
 
-from seqgpt_webui.files.word_numbering import format_of
-from seqgpt_webui.files.word_numerals import numeral
-from seqgpt_webui.files.word_package import Package, integer
+from seqgpt_webui.files.word.numbering import format_of
+from seqgpt_webui.files.word.numerals import numeral
+from seqgpt_webui.files.word.package import Package, integer
 
 _USUAL_FORMATS = {"footnote": "decimal", "endnote": "lowerRoman"}
 

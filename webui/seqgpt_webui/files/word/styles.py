@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from seqgpt_webui.files.word_package import integer, is_on, value
+from seqgpt_webui.files.word.package import integer, is_on, value
 
 # A `superscript` is meant as a mark. What is only `shifted` upwards may be a matter of layout.
 # A `note` is the mark of a footnote or an endnote.

@@ -1,19 +1,14 @@
-"""Raised marks. Read as plain digits, a footnote's mark would change the number beside it."""
+"""Finding the runs that are raised marks, and the runs that they follow."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from seqgpt_webui.files.pdf_runs import Run
+from seqgpt_webui.files.pdf.runs import Run
+from seqgpt_webui.files.raised import as_attached, as_reference
 
 _LONGEST_MARK = 12
 # This keeps the work linear when a line has thousands of cells.
 _MOST_NEIGHBOURS = 200
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_FIGURES = re.compile(r"[-−+]?\d+(?:[-,] ?\d+)*")
-_TAKES_POWER = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμ]?m|ft|yd|[b-z])|米|(?<![\d.,$€£¥])10)$")
-_WHOLE_PRICE = re.compile(r"[$€£¥] ?[\d,]+$")
-_ORDINAL = re.compile("st|nd|rd|th|er|re|ère|e|ème|º|ª", re.IGNORECASE)
 
 
 def with_marks_attached(runs: list[Run]) -> list[Run]:
@@ -43,7 +38,7 @@ def _attach(mark: Run, lower: list[Run]) -> bool:
             return True
     for run in lower:
         if mark.text.isdigit() and _touch(run.left - mark.right, mark, run):
-            run.text, run.left = f"{mark.text.translate(_SUPERSCRIPTS)} {run.text}", mark.left
+            run.text, run.left = f"{as_reference(mark.text)} {run.text}", mark.left
             return True
     return False
 
@@ -56,13 +51,4 @@ def _touch(gap: float, mark: Run, run: Run) -> bool:
 
 
 def _written_after(text: str, mark: str) -> str:
-    ending = text[-20:]
-    if _FIGURES.fullmatch(mark):
-        # Two digits after a price may be its cents. Left attached, they keep it from being misread.
-        may_be_cents = len(mark) == 2 and _WHOLE_PRICE.search(ending)
-        raised = mark.translate(_SUPERSCRIPTS)
-        return raised if may_be_cents or _TAKES_POWER.search(ending) else f" {raised}"
-    if _ORDINAL.fullmatch(mark) or not any(map(str.isalnum, mark)):
-        return mark
-    # Bare, the mark in "5 m" would be a unit or a million.
-    return "™" if mark == "TM" else f" [{mark.strip('[]()')}]"
+    return as_attached(mark, text) or f" {as_reference(mark)}"

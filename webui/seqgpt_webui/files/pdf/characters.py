@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from seqgpt_webui.files.word_symbols import BULLET, in_unicode
+from seqgpt_webui.files.word.symbols import BULLET, in_unicode
 
 UNKNOWN = "\ufffd"
 

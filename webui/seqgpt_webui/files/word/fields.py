@@ -6,8 +6,8 @@ from typing import Literal
 from xml.etree.ElementTree import Element, SubElement
 
 from seqgpt_webui.files.document_messages import EMBEDDED_NOT_READ
-from seqgpt_webui.files.word_package import Unread, integer, is_on, value
-from seqgpt_webui.files.word_symbols import TICKED, UNTICKED, symbol
+from seqgpt_webui.files.word.package import Unread, integer, is_on, value
+from seqgpt_webui.files.word.symbols import TICKED, UNTICKED, symbol
 
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*?\\f\s*"([^"]*)")?', re.IGNORECASE)
 _EQUATION = re.compile(r"\s*EQ\s", re.IGNORECASE)

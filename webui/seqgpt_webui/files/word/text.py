@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element
 
 from seqgpt_webui.files.content import CELL_BREAK
 from seqgpt_webui.files.document_messages import EMBEDDED_NOT_READ, PICTURES_NOT_READ
-from seqgpt_webui.files.word_fields import Fields, drawn_by, settle_controls
-from seqgpt_webui.files.word_line import Piece, as_line
-from seqgpt_webui.files.word_math import equation_text
-from seqgpt_webui.files.word_notes import Notes
-from seqgpt_webui.files.word_numbering import Counters, Label, Numbering
-from seqgpt_webui.files.word_package import Unread, value
-from seqgpt_webui.files.word_styles import Look, Styles
-from seqgpt_webui.files.word_symbols import BULLET, in_unicode, symbol
+from seqgpt_webui.files.word.fields import Fields, drawn_by, settle_controls
+from seqgpt_webui.files.word.line import Piece, as_line
+from seqgpt_webui.files.word.math import equation_text
+from seqgpt_webui.files.word.notes import Notes
+from seqgpt_webui.files.word.numbering import Counters, Label, Numbering
+from seqgpt_webui.files.word.package import Unread, value
+from seqgpt_webui.files.word.styles import Look, Styles
+from seqgpt_webui.files.word.symbols import BULLET, in_unicode, symbol
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, what was deleted or moved away, and phonetic guides.

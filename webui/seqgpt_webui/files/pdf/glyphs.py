@@ -15,9 +15,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from seqgpt_webui.files.arrangement_lines import UNSPACED
-from seqgpt_webui.files.pdf_characters import UNKNOWN, character
-from seqgpt_webui.files.pdf_drawings import objects_of
-from seqgpt_webui.files.pdf_geometry import Rect, upright
+from seqgpt_webui.files.pdf.characters import UNKNOWN, character
+from seqgpt_webui.files.pdf.drawings import objects_of
+from seqgpt_webui.files.pdf.geometry import Rect, upright
 
 # Text within this many degrees of a side of the page runs along it.
 _SKEW_DEGREES = 5

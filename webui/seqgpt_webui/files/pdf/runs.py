@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from seqgpt_webui.files.arrangement_lines import CELL_GAP, UNSPACED
-from seqgpt_webui.files.pdf_glyphs import Glyph
+from seqgpt_webui.files.pdf.glyphs import Glyph
 
 # In sizes of the font.
 _NARROWEST_SPACE = 0.14

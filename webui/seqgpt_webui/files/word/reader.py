@@ -12,12 +12,12 @@ from seqgpt.errors import InvalidInputError
 from seqgpt.wording.phrase import joined
 from seqgpt_webui.files import document_messages
 from seqgpt_webui.files.content import Content
-from seqgpt_webui.files.word_chunks import chunk_blocks
-from seqgpt_webui.files.word_notes import Notes
-from seqgpt_webui.files.word_numbering import read_lists
-from seqgpt_webui.files.word_package import Package, Tally
-from seqgpt_webui.files.word_styles import Styles
-from seqgpt_webui.files.word_text import Source, Story
+from seqgpt_webui.files.word.chunks import chunk_blocks
+from seqgpt_webui.files.word.notes import Notes
+from seqgpt_webui.files.word.numbering import read_lists
+from seqgpt_webui.files.word.package import Package, Tally
+from seqgpt_webui.files.word.styles import Styles
+from seqgpt_webui.files.word.text import Source, Story
 from seqgpt_webui.files.xlsx_archive import Archive
 
 # The container of Word 97's files, and also the wrapping of an encrypted docx.

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from seqgpt_webui.files.word_numerals import numeral
-from seqgpt_webui.files.word_package import integer, is_on, value
-from seqgpt_webui.files.word_styles import Membership, Styles
-from seqgpt_webui.files.word_symbols import BULLET, TICKED, UNTICKED, in_unicode
+from seqgpt_webui.files.word.numerals import numeral
+from seqgpt_webui.files.word.package import integer, is_on, value
+from seqgpt_webui.files.word.styles import Membership, Styles
+from seqgpt_webui.files.word.symbols import BULLET, TICKED, UNTICKED, in_unicode
 
 _PLACEHOLDER = re.compile("%([1-9])")
 

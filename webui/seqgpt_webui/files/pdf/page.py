@@ -7,13 +7,13 @@ import pypdfium2
 
 from seqgpt.errors import TooLargeError
 from seqgpt_webui.files import document_messages, limits
-from seqgpt_webui.files.pdf_annotations import Annotations, read_annotations
-from seqgpt_webui.files.pdf_characters import UNKNOWN
-from seqgpt_webui.files.pdf_drawings import Drawings, body_of, drawings_of, is_blank
-from seqgpt_webui.files.pdf_geometry import Rect
-from seqgpt_webui.files.pdf_glyphs import Glyph, glyphs_of, text_layer
-from seqgpt_webui.files.pdf_text import text_of
-from seqgpt_webui.files.pdf_ticks import read_ticks, with_printed_boxes_ticked
+from seqgpt_webui.files.pdf.annotations import Annotations, read_annotations
+from seqgpt_webui.files.pdf.characters import UNKNOWN
+from seqgpt_webui.files.pdf.drawings import Drawings, body_of, drawings_of, is_blank
+from seqgpt_webui.files.pdf.geometry import Rect
+from seqgpt_webui.files.pdf.glyphs import Glyph, glyphs_of, text_layer
+from seqgpt_webui.files.pdf.text import text_of
+from seqgpt_webui.files.pdf.ticks import read_ticks, with_printed_boxes_ticked
 
 # As shares of the page. A logo takes less than the first.
 _PICTURE_THAT_MATTERS = 0.04

@@ -6,11 +6,11 @@ from typing import Any
 
 from seqgpt_webui.files.content import CELL_BREAK
 from seqgpt_webui.files.document_messages import EMBEDDED_NOT_READ, PICTURES_NOT_READ
-from seqgpt_webui.files.word_line import Piece, as_line
-from seqgpt_webui.files.word_numerals import numeral
-from seqgpt_webui.files.word_package import Unread
-from seqgpt_webui.files.word_styles import Look
-from seqgpt_webui.files.word_symbols import BULLET, TICKED, UNTICKED
+from seqgpt_webui.files.word.line import Piece, as_line
+from seqgpt_webui.files.word.numerals import numeral
+from seqgpt_webui.files.word.package import Unread
+from seqgpt_webui.files.word.styles import Look
+from seqgpt_webui.files.word.symbols import BULLET, TICKED, UNTICKED
 
 _BLOCK = re.compile(
     r"p|div|h[1-6r]|[oud]l|li|d[td]|pre|blockquote|section|article|header|footer|address|center"

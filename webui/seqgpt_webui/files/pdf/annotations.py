@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from seqgpt_webui.files.pdf_characters import character
-from seqgpt_webui.files.pdf_geometry import Rect
-from seqgpt_webui.files.word_symbols import TICKED, UNTICKED
+from seqgpt_webui.files.pdf.characters import character
+from seqgpt_webui.files.pdf.geometry import Rect
+from seqgpt_webui.files.word.symbols import TICKED, UNTICKED
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD, _COMB = 1 << 13, 1 << 24

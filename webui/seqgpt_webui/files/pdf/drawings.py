@@ -9,7 +9,7 @@ from itertools import pairwise
 import pypdfium2
 from pypdfium2 import raw
 
-from seqgpt_webui.files.pdf_geometry import Rect
+from seqgpt_webui.files.pdf.geometry import Rect
 
 # As a share of the page's height or width. Letterheads and stamps stand there.
 _MARGIN = 0.1

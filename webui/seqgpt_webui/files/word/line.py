@@ -5,18 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from seqgpt_webui.files.word_styles import Position
+from seqgpt_webui.files.raised import CONTEXT_CHARS, as_attached, as_reference
+from seqgpt_webui.files.word.styles import Position
 
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_EXPONENT = re.compile(r"[-−–+]?[0-9]+")
-_TAKES_POWER = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμ]?m|ft|yd|[b-z])|米|(?<![\d.,$€£¥])10)$")
-_WHOLE_PRICE = re.compile(r"[$€£¥] ?[\d,]+$")
-_ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|è?re|[eè]me|[eo]s?|[ºª]", re.IGNORECASE)
 _ENDS_IN_NUMBER = re.compile(r"\d[.,]?$")
 _BEGINS_WITH_NUMBER = re.compile(r"[.,]?\d")
-# As much of a neighbour as these patterns look at.
-_CONTEXT_CHARS = 20
 
 
 class Piece(NamedTuple):
@@ -36,8 +30,8 @@ def _written(pieces: Sequence[Piece], at: int) -> str:
     if not (core := text.strip()) or (position == "line" and not is_struck):
         return text
     lead, _, trail = text.partition(core)
-    before = (pieces[at - 1].text[-_CONTEXT_CHARS:] if at else "") + lead
-    after = trail + (pieces[at + 1].text[:_CONTEXT_CHARS] if at + 1 < len(pieces) else "")
+    before = (pieces[at - 1].text[-CONTEXT_CHARS:] if at else "") + lead
+    after = trail + (pieces[at + 1].text[:CONTEXT_CHARS] if at + 1 < len(pieces) else "")
     if is_struck:
         shown = _apart(f"~~{core}~~", before, after)
     else:
@@ -54,14 +48,11 @@ def _off_the_line(text: str, position: Position, before: str, after: str) -> str
         return text
     if position == "subscript" and text.isdigit():
         return text.translate(_LOWERED)
-    # Two digits after a price may be its cents, so neither reading may pass for certain.
-    may_be_cents = len(text) == 2 and _WHOLE_PRICE.search(before)
-    if _EXPONENT.fullmatch(text) and (may_be_cents or _TAKES_POWER.search(before)):
-        return text.translate(_RAISED) + " " * precedes_number
-    is_word = not touches_number and not any(map(str.isdigit, text))
-    if is_word or _ORDINAL_ENDING.fullmatch(text) or not any(map(str.isalnum, text)):
-        return text + " " * precedes_number
-    return _apart(f"[{text.strip('[]()')}]", before, after)
+    if attached := as_attached(text, before):
+        return attached + " " * precedes_number
+    if not touches_number and not any(map(str.isdigit, text)):
+        return text
+    return _apart(as_reference(text), before, after)
 
 
 def _apart(text: str, before: str, after: str) -> str:

@@ -8,19 +8,19 @@ from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import joined
 from seqgpt_webui.files import document_messages, limits
 from seqgpt_webui.files.content import Content
-from seqgpt_webui.files.pdf_characters import UNKNOWN
-from seqgpt_webui.files.pdf_hyphens import with_whole_words
+from seqgpt_webui.files.pdf.characters import UNKNOWN
+from seqgpt_webui.files.pdf.hyphens import with_whole_words
 from seqgpt_webui.files.scans import page_list
 
 if TYPE_CHECKING:
-    from seqgpt_webui.files.pdf_page import Page
+    from seqgpt_webui.files.pdf.page import Page
 
 
 def read_pdf(path: Path) -> Content:
     # Imported here, so that only the parser's process loads pdfium.
     import pypdfium2
 
-    from seqgpt_webui.files.pdf_page import read_pages
+    from seqgpt_webui.files.pdf.page import read_pages
 
     try:
         document = pypdfium2.PdfDocument(path)

@@ -8,10 +8,10 @@ from typing import Literal
 import pypdfium2
 from pypdfium2 import raw
 
-from seqgpt_webui.files.pdf_annotations import Entry
-from seqgpt_webui.files.pdf_geometry import Rect
-from seqgpt_webui.files.pdf_glyphs import Glyph
-from seqgpt_webui.files.word_symbols import TICKED, UNTICKED
+from seqgpt_webui.files.pdf.annotations import Entry
+from seqgpt_webui.files.pdf.geometry import Rect
+from seqgpt_webui.files.pdf.glyphs import Glyph
+from seqgpt_webui.files.word.symbols import TICKED, UNTICKED
 
 # More than this are a chart's dots.
 _MOST_BOXES = 400
