@@ -34,14 +34,16 @@ _LABEL = re.compile(
     rf"(?:{_TOTAL}|共(?=\d| \d))(?: ?(?:{_OF_WHAT}))?(?: ?\([^\d()]{{1,3}}\))?[ :=]*"
     rf"(?:(?P<figure>{_FIGURE}) ?(?:{_OF_WHAT})?\)?)?[.。]?"
 )
-_HAS_TOTAL = re.compile(r"\b(?:sub)?totals?\b|[合总總小][计計]|[汇彙][总總]")
+_HAS_TOTAL = re.compile(r"\b(?:sub)?totals?\b|^sum of |[合总總小][计計]|[汇彙][总總]")
+# Unlike "total" or "average", these are nobody's answer to a question.
+_NO_ANSWER = re.compile(r"(?:grand|sub)[ -]?total|totals|total:|[合总總小][计計]")
 _NOTE = re.compile(
     r"(?:notes?|sources?|remarks?|filters?|[备備]?[注註]|[说說]明|(?:数据|資料)?[来來]源) ?\d?:|\*"
     r"|(?:report )?(?:exported|generated|printed|prepared|downloaded)(?: (?:by|on|at|from)\b|:|$)"
     r"|(?:制表|製表|填表|审核|導出|导出|打印)(?:人|时间|時間|日期)?(?::|$)|©|copyright\b"
 )
 _COUNTED = re.compile(rf"{_FIGURE}(?: ?(?:{_OF_WHAT}))?")
-_PLACEHOLDER = re.compile(r"[-–—/]*|n/a|#[a-z/0]+[!?]?")
+_PLACEHOLDER = re.compile(r"[-–—/]*|n/a|#[a-z/0]+[!?]?|=[a-z]+\(.*")
 # A figure that is no larger is too easily a rating that happens to match.
 _BEST_RATING, _LEAST_TELLING = 5, 10
 _MAX_LABEL_CHARS = 60
@@ -111,6 +113,8 @@ class _LastRow:
         if words or any(map(self._goes_on, before)):  # as a row of data has them
             return any(self._is_sum(at, _LEAST_TELLING) for at in self._figures)
         if self._labels[0] != self.text_column:
+            return True
+        if len(self._gaps) > 1 or (self._gaps and _NO_ANSWER.match(self.cells[self.text_column])):
             return True
         # Somebody may have written "total" or "average", and given it three stars.
         checks = (self._is_sum, self._is_count, self._is_uneven_mean)
