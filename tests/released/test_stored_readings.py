@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
-from seqgpt_webui.files.table import Format, Layout, Reading
+from seqgpt_webui.files.formats import Format, Reading
+from seqgpt_webui.files.table import Layout
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.workspace.same_run import is_same_run
 from tests.support.store import OWNER, new_project, reopened, spec_of

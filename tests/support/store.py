@@ -3,7 +3,7 @@
 import secrets
 
 from seqgpt import Classification, Codebook
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.examples import reading_examples
 from seqgpt_webui.store.index import Index

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 from seqgpt import Codebook
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.store.answer_data import AnswerData
 from seqgpt_webui.store.spec import FileChoices
 from seqgpt_webui.workspace.archive import write_archive

@@ -2,8 +2,9 @@ from contextlib import closing
 
 import pytest
 
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import is_blank
-from seqgpt_webui.files.table import Reading, Table
+from seqgpt_webui.files.table import Table
 from tests.support.store import new_job
 from tests.support.tables import Counting
 from tests.support.workspace import Bench

@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from seqgpt_webui.api.schemas import Body
 from seqgpt_webui.files.documents import Named
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.messages import WRITING
 from seqgpt_webui.services import Services

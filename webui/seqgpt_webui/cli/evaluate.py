@@ -27,7 +27,7 @@ from seqgpt_webui.evaluation.dataset import Example, read_examples
 from seqgpt_webui.evaluation.known import Comparison, as_known, gain, judge
 from seqgpt_webui.evaluation.messages import NO_KNOWN_ANSWERS
 from seqgpt_webui.evaluation.metrics import LabelReport, SpanReport
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.jobs.runner import answer_texts
 from seqgpt_webui.store.spec import FileChoices, Spec
 from seqgpt_webui.workspace.known_answers import read_known

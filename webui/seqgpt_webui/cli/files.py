@@ -13,10 +13,11 @@ from seqgpt_webui.cli.console import output, print_json, printable
 from seqgpt_webui.cli.flags import Json
 from seqgpt_webui.files.document_table import Gaps, gaps
 from seqgpt_webui.files.documents import as_table
+from seqgpt_webui.files.formats import GUESS, Format, Reading
 from seqgpt_webui.files.json_rows import dotted
 from seqgpt_webui.files.layout import unique_names
 from seqgpt_webui.files.messages import NO_ROWS
-from seqgpt_webui.files.table import GUESS, Format, Layout, NoSuchRowError, Reading, Sheet, Table
+from seqgpt_webui.files.table import Layout, NoSuchRowError, Sheet, Table
 
 File = Annotated[
     Path,

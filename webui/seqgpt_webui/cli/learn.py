@@ -18,7 +18,7 @@ from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, printable, progress_line
 from seqgpt_webui.cli.files import Column, SheetName, existing, writable
 from seqgpt_webui.cli.flags import MODEL_FLAGS, with_settings
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.jobs.runner import Answerer
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.learning.teacher import Teacher

@@ -36,7 +36,7 @@ from seqgpt_webui.cli.flags import MODEL_FLAGS, with_settings
 from seqgpt_webui.cli.texts import Fields, FromLanguage, Labels, To
 from seqgpt_webui.files.document_table import gaps
 from seqgpt_webui.files.documents import as_table
-from seqgpt_webui.files.table import Reading
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.export import SUFFIXES, Output, export
 from seqgpt_webui.jobs.runner import Answerer, Runner

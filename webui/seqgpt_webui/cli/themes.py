@@ -22,8 +22,9 @@ from seqgpt_webui.cli.files import (
 )
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
 from seqgpt_webui.files.documents import as_table
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import find_column, is_blank
-from seqgpt_webui.files.table import Reading, Table
+from seqgpt_webui.files.table import Table
 from seqgpt_webui.findings.themes import MAX_THEMES, ThemeSample, as_read
 from seqgpt_webui.jobs.scans import fill_in_scans
 from seqgpt_webui.learning.vectors import Send

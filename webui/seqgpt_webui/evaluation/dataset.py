@@ -17,8 +17,9 @@ from seqgpt_webui.evaluation.known import (
     known_places,
     split_cell,
 )
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import find_column, fold, is_blank
-from seqgpt_webui.files.table import Reading, Table
+from seqgpt_webui.files.table import Table
 
 
 @dataclass(frozen=True)

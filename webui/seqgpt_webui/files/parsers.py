@@ -8,8 +8,8 @@ from seqgpt_webui.child import Child, ChildDiedError, ChildLateError
 from seqgpt_webui.files import document_messages, limits, pictures
 from seqgpt_webui.files.content import Content
 from seqgpt_webui.files.encoding import encoding_of
-from seqgpt_webui.files.pdf import read_pdf
-from seqgpt_webui.files.word import read_docx
+from seqgpt_webui.files.pdf.reader import read_pdf
+from seqgpt_webui.files.word.reader import read_docx
 
 
 def read_plain(path: Path) -> Content:

@@ -14,7 +14,8 @@ from seqgpt.errors import SeqGPTError
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.document_table import Gaps, gaps
 from seqgpt_webui.files.documents import Named, as_table
-from seqgpt_webui.files.table import Reading, Sheet, Table
+from seqgpt_webui.files.formats import Reading
+from seqgpt_webui.files.table import Sheet, Table
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.database import writing

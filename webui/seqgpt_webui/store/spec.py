@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seqgpt.codebook.book import Codebook
+from seqgpt_webui.files.formats import GUESS, Format, Reading
 from seqgpt_webui.files.layout import find_column, unique_names
-from seqgpt_webui.files.table import GUESS, Format, Layout, Reading, Table
+from seqgpt_webui.files.table import Layout, Table
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
-from seqgpt_webui.files.table import GUESS, Reading
+from seqgpt_webui.files.formats import GUESS, Reading
 from seqgpt_webui.learning.lesson import MIN_EXAMPLES
 from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.store.folders import deleted_at, folders_in, remove_folder

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import fold
-from seqgpt_webui.files.table import Reading
 from seqgpt_webui.store.spec import Spec
 
 

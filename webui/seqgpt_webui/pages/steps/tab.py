@@ -9,8 +9,9 @@ from zipfile import is_zipfile
 import gradio as gr
 
 from seqgpt.errors import SeqGPTError
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.limits import MAX_FILE_BYTES, MAX_ROWS
-from seqgpt_webui.files.table import Reading, Sheet
+from seqgpt_webui.files.table import Sheet
 from seqgpt_webui.jobs.summary import Summaries
 from seqgpt_webui.pages import file_words, project_words
 from seqgpt_webui.pages.page import COLUMN_WIDTH, Page, while_open

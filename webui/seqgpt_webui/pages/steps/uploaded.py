@@ -11,8 +11,9 @@ from cachetools import LRUCache
 from seqgpt.codebook.book import Codebook
 from seqgpt.errors import SeqGPTError
 from seqgpt_webui.files.document_table import Gaps
+from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import unique_names
-from seqgpt_webui.files.table import Reading, Sheet
+from seqgpt_webui.files.table import Sheet
 from seqgpt_webui.jobs.uploads import Preview, preview
 from seqgpt_webui.messages import READING
 from seqgpt_webui.pages.panel import Call
