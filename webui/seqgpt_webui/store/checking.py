@@ -12,9 +12,8 @@ _MAX_SAMPLE = 5_000
 _WITH_TEXTS = "JOIN texts ON texts.id = text_id"
 _READABLE_ROWS = f"rows JOIN standings USING (text_id) {_WITH_TEXTS} WHERE NOT is_blank"
 _SAMPLE = "sample CROSS JOIN rows USING (number) CROSS JOIN standings USING (text_id)"
-_IS_FREE = (
-    "source != 'person' AND NOT is_blank AND hex(key) NOT IN (SELECT value FROM json_each(?))"
-)
+_IS_OPEN = "source != 'person' AND hex(key) NOT IN (SELECT value FROM json_each(?))"
+_IS_FREE = f"{_IS_OPEN} AND NOT is_blank"
 
 
 def draw_sample(index: Index) -> None:
@@ -46,6 +45,17 @@ def least_sure(index: Index, count: int, without: Collection[bytes]) -> list[Row
     query = (
         "SELECT (SELECT min(number) FROM rows WHERE rows.text_id = texts.id) "
         f"FROM standings {_WITH_TEXTS} WHERE {_IS_FREE} ORDER BY confidence, text_id LIMIT ?"
+    )
+    return _rows(index, query, _listed(without), count)
+
+
+def unread_documents(index: Index, count: int, without: Collection[bytes]) -> list[Row]:
+    """Likewise, those with no text. Unlike a blank cell, each has something to be typed in."""
+    if index.job.spec.format.kind != "documents":
+        return []
+    query = (
+        f"SELECT number FROM rows JOIN standings USING (text_id) {_WITH_TEXTS} "
+        f"WHERE {_IS_OPEN} AND is_blank ORDER BY number LIMIT ?"
     )
     return _rows(index, query, _listed(without), count)
 

@@ -135,7 +135,9 @@ def _waiting(index: Index, order: Order, count: int, taken: set[bytes]) -> list[
         ]
     if order == "teaching" and (rows := _teaching(index, count, taken)):
         return [Dealt(row, messages.TEACHES()) for row in rows]
-    rows = checking.least_sure(index, count, taken)
+    rows = checking.least_sure(index, count, taken) or checking.unread_documents(
+        index, count, taken
+    )
     return [Dealt(row, reason_for(index.rows.codebook, row.answers)) for row in rows]
 
 
