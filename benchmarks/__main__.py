@@ -1,19 +1,20 @@
 import argparse
 import platform
 
-PARTS = ("engines", "backends", "serving", "agreement", "files", "translation", "cluster")
+PARTS = ("engines", "backends", "serving", "agreement", "files", "scans", "translation", "cluster")
 
 
 def main():
     # Imported here, because each measured process imports this module and should stay small.
     import torch
 
-    from benchmarks import agreement, backends, cluster, engines, files, serving, translation
+    from benchmarks import agreement, backends, cluster, engines, files, scans, serving, translation
     from benchmarks.full_size import model_folder
 
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--rows", type=int, default=500, help="rows in the batch comparison")
+    parser.add_argument("--receipts", help="JSON Lines with `text` and `values`, to print and read")
     arguments = parser.parse_args()
 
     wanted = arguments.only or PARTS
@@ -30,6 +31,7 @@ def main():
         "serving": lambda: serving.run(folder),
         "agreement": lambda: agreement.run(folder, is_real),
         "files": files.run,
+        "scans": lambda: scans.run(arguments.receipts),
         "translation": translation.run,
         "cluster": lambda: cluster.run(folder),
     }

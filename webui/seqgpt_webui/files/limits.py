@@ -24,6 +24,6 @@ MAX_SCANS_BYTES = 2**30
 # What reading may take: memory and time for one file, and time for all.
 PARSER_BYTES = 2**30
 PARSER_S = 60
-ALL_DOCUMENTS_S = 600
+ALL_DOCUMENTS_S = 1_800
 # For one scanned page. It is long because reading scans gives way to all other work.
 SCAN_S = 900

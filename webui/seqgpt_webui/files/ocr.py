@@ -29,7 +29,8 @@ _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 # Below the first confidence a line is left out, and below the second it is in doubt.
 _LEGIBLE, _SURE = 0.5, 0.85
 _DOUBTFUL_SHARE = 0.1
-_LINES_TO_TRY = 4
+# To find which way is up: so many lines, and so many line heights of each.
+_LINES_TO_TRY, _LENGTH_TO_TRY = 4, 10
 # A gap of so many line heights parts two cells.
 _CELL_GAP = 0.9
 _NARROW_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -131,12 +132,18 @@ def _turn_upright(picture: Image.Image, quads: Sequence[_Quad]) -> int:
     is_sideways = sum(quad.height for quad in down) > sum(quad.width for quad in across)
     longest = sorted(down if is_sideways else across, key=lambda q: -max(q.width, q.height))
     crops = [_crop(picture, quad) for quad in longest[:_LINES_TO_TRY]]
+    crops = [_shortened(crop) for crop in crops]
 
     def legibility(turn: int) -> float:
         readings = (_read(crop.rotate(turn, expand=True)) for crop in crops)
         return sum(len(text) * confidence**4 for text, confidence in readings)
 
     return max((90, 270) if is_sideways else (0, 180), key=legibility)
+
+
+def _shortened(line: Image.Image) -> Image.Image:
+    length = _LENGTH_TO_TRY * min(line.size)
+    return line.crop((0, 0, min(line.width, length), min(line.height, length)))
 
 
 def _cells(picture: Image.Image, quad: _Quad) -> list[_Quad]:

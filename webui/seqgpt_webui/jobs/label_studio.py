@@ -18,6 +18,7 @@ from seqgpt.codebook.answers import (
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Translate, Values
 from seqgpt_webui.files.layout import new_names
+from seqgpt_webui.languages import in_words
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
@@ -60,6 +61,8 @@ def _task(job: Job, number: int, text: str, answers: Answers | None, tags: _TagN
     data: Json = {"text": text, "row": number}
     if answers is None:
         return {"data": data}
+    if answers.not_read:
+        data["note"] = in_words(answers.not_read, job.spec.language)
     prediction = {
         # Label Studio fills in the predictions of one version only, so the whole file has one.
         "model_version": " + ".join(job.progress.answered_by) or job.progress.model,
