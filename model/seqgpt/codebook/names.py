@@ -98,6 +98,8 @@ class Entry(NamedTuple):
     type: ValueType = "text"
     # It has at most one value.
     one: bool = False
+    # Of a label: the broader theme that charts add it up under.
+    group: str = ""
 
 
 def read_entries(given: object, limit: int) -> list[Entry]:
@@ -109,7 +111,7 @@ def read_entries(given: object, limit: int) -> list[Entry]:
         raise InvalidInputError(messages.BLANK_OR_DOUBLED())
     for name, about in zip(names, given.values(), strict=True):
         own: Any = about if isinstance(about, Mapping) else {"definition": about}
-        check_keys(own, ["definition", "type", "one"])
+        check_keys(own, ["definition", "type", "one", "group"])
         words = own.get("definition") or ""
         kind: Any = own.get("type") or "text"
         if not isinstance(words, str):
@@ -120,7 +122,10 @@ def read_entries(given: object, limit: int) -> list[Entry]:
         if one not in ("true", "yes", "false", "no"):
             raise InvalidInputError(messages.WRONG_VALUE(key="one", wanted="true / false"))
         definition = "".join(clean_names([" ".join(words.split())], 1))
-        entries.append(Entry(name, definition, kind, one in ("true", "yes")))
+        if not isinstance(group := own.get("group") or "", str):
+            raise InvalidInputError(messages.WRONG_VALUE(key="group", wanted='"…"'))
+        group = "".join(clean_names([group], 1))
+        entries.append(Entry(name, definition, kind, one in ("true", "yes"), group))
     return entries
 
 

@@ -73,7 +73,7 @@ class _Question:
     @classmethod
     def keys(cls: Any) -> dict[str, Any]:
         """Those of a codebook, with their types. The others stand beside each name."""
-        beside_names = ("definitions", "types", "ones")
+        beside_names = ("definitions", "types", "ones", "groups")
         return {f.name: f.type for f in fields(cls) if f.name not in beside_names}
 
     def to_data(self) -> dict[str, Any]:
@@ -119,16 +119,22 @@ class Choice(_Listing):
     ask: str = setting("", "The question that the labels answer.")
     none: str = setting("", "The label of a text that none of the labels fits.")
     none_below: float = setting(0.3, "Below this fit of the best label, none fits.", (0, 1))
+    sentiment: bool = setting(False, "Each chosen label is positive, negative or neutral.")
     definitions: tuple[str, ...] = ()
+    # Each label's broader theme, or "". Empty when none has one.
+    groups: tuple[str, ...] = field(default=(), kw_only=True)
     name: str = "label"
     kind: Literal["choice"] = "choice"
     task, answer_type, main_key = "classify", Classification, "labels"
 
     def __post_init__(self) -> None:
-        for entry in self._take_apart(limits.MAX_LABELS):
+        entries = self._take_apart(limits.MAX_LABELS)
+        if any(entry.group for entry in entries):
+            object.__setattr__(self, "groups", tuple(entry.group for entry in entries))
+        for entry in entries:
             if entry.one or entry.type != "text":
                 key = "one" if entry.one else "type"
-                raise InvalidInputError(messages.UNKNOWN_KEY(key=key, keys="definition"))
+                raise InvalidInputError(messages.UNKNOWN_KEY(key=key, keys="definition, group"))
         for key in ("ask", "none"):
             object.__setattr__(self, key, "".join(clean_names([getattr(self, key)], 1)))
         if self.none in (*self.labels, *self.wording.values()):
@@ -142,15 +148,27 @@ class Choice(_Listing):
         """Every label that an answer can carry."""
         return (*self.labels, self.none) if self.none else self.labels
 
+    @property
+    def group_of(self) -> dict[str, str]:
+        """For the labels that have one."""
+        pairs = zip(self.labels, self.groups, strict=False)
+        return {label: group for label, group in pairs if group}
+
     def with_outcomes(self, labels: Sequence[str]) -> Self:
         """For reading answers whose labels have changed since. It is unchecked, so never asked."""
         question = copy(self)
-        for key, value in (("labels", tuple(labels)), ("definitions", ()), ("none", "")):
+        changed = {"labels": tuple(labels), "definitions": (), "groups": (), "none": ""}
+        for key, value in changed.items():
             object.__setattr__(question, key, value)
         return question
 
     def to_data(self) -> dict[str, Any]:
-        defined = dict(zip(self.labels, self.definitions, strict=False))
+        defined: dict[str, object] = dict(zip(self.labels, self.definitions, strict=False))
+        if self.groups:
+            defined = {
+                label: {"definition": words or "", "group": group}
+                for label, words, group in zip_longest(self.labels, self.definitions, self.groups)
+            }
         return super().to_data() | ({"labels": defined} if defined else {})
 
 
@@ -189,6 +207,8 @@ class _Fields(_Listing):
 
     def __post_init__(self) -> None:
         entries = self._take_apart(limits.MAX_FIELDS)
+        if any(entry.group for entry in entries):
+            raise InvalidInputError(messages.UNKNOWN_KEY(key="group", keys="definition, type, one"))
         if any(entry.type != "text" for entry in entries):
             object.__setattr__(self, "types", tuple(entry.type for entry in entries))
         if any(entry.one for entry in entries):
