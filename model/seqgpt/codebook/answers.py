@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from seqgpt.wording.phrase import Said
 
 Source = Literal["model", "learned", "person"]
+Polarity = Literal["positive", "negative", "neutral"]
+POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,21 +24,6 @@ class _Answer:
     source: Source = "model"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Classification(_Answer):
-    """`label` is the best of the chosen `labels`. `scores` has every label, best first."""
-
-    label: str | None = None
-    labels: list[str] = field(default_factory=list)
-    scores: dict[str, float] = field(default_factory=dict)
-    kind: Literal["classify"] = "classify"
-
-    def __post_init__(self) -> None:
-        """Unless given, the confidence is the best label's probability, chosen or not."""
-        if self.confidence is None:
-            object.__setattr__(self, "confidence", max(self.scores.values(), default=None))
-
-
 @dataclass(frozen=True)
 class Span:
     """A piece of the text. Offsets count code points, and `end` is exclusive."""
@@ -46,6 +33,34 @@ class Span:
     start: int
     end: int
     score: float
+
+
+@dataclass(frozen=True)
+class Sentiment:
+    """How a text feels about one of its labels. The `quote` says so; its `field` is that label."""
+
+    label: Polarity
+    confidence: float
+    quote: Span | None = None
+    # It need not be its answer's: a person may give a label and leave its sentiment to the model.
+    source: Source = "model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(_Answer):
+    """`label` is the best of the chosen `labels`. `scores` has every label, best first."""
+
+    label: str | None = None
+    labels: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    # By the label, where the question asks for them. One that is unknown is left out.
+    sentiments: dict[str, Sentiment] = field(default_factory=dict)
+    kind: Literal["classify"] = "classify"
+
+    def __post_init__(self) -> None:
+        """Unless given, the confidence is the best label's probability, chosen or not."""
+        if self.confidence is None:
+            object.__setattr__(self, "confidence", max(self.scores.values(), default=None))
 
 
 @dataclass(frozen=True)

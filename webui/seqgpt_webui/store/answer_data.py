@@ -8,7 +8,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span
+from seqgpt.codebook.answers import (
+    Answer,
+    Classification,
+    Extraction,
+    Polarity,
+    RecordList,
+    Sentiment,
+    Span,
+)
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.tasks.wording import with_values
@@ -25,6 +33,10 @@ class AnswerData:
     records: list[dict[str, str]] = field(default_factory=list)
     # Values that the model found and the person took out. Kept where it is stored, and not used.
     rejected: Annotated[dict[str, list[str]], Field(exclude_if=lambda values: not values)] = field(
+        default_factory=dict
+    )
+    # By the label. A label that has none here keeps the machine's.
+    sentiments: Annotated[dict[str, Polarity], Field(exclude_if=lambda given: not given)] = field(
         default_factory=dict
     )
 
@@ -50,6 +62,7 @@ class AnswerData:
             set(self.labels) == set(other.labels)
             and values_of(self) == values_of(other)
             and self.records == other.records
+            and self.sentiments == other.sentiments
         )
 
 
@@ -66,6 +79,11 @@ def as_answer(question: Answerable, text: str, data: AnswerData) -> Answer:
             labels=data.labels,
             scores={label: 1.0 if label in data.labels else 0.0 for label in every},
             confidence=1.0,
+            sentiments={
+                label: Sentiment(polarity, 1.0, source="person")
+                for label, polarity in data.sentiments.items()
+                if question.sentiment
+            },
             source="person",
         )
     answer: Extraction | RecordList
@@ -79,7 +97,8 @@ def as_answer(question: Answerable, text: str, data: AnswerData) -> Answer:
 
 def as_data(answer: Answer) -> AnswerData:
     if isinstance(answer, Classification):
-        return AnswerData(labels=list(answer.labels))
+        felt = {x: answer.sentiments[x].label for x in answer.labels if x in answer.sentiments}
+        return AnswerData(labels=list(answer.labels), sentiments=felt)
     if isinstance(answer, Extraction):
         names = dict.fromkeys(span.field for span in answer.spans)
         return AnswerData(values={name: answer.values(name) for name in names})

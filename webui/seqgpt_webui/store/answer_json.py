@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
 from seqgpt.codebook.answers import Answer, Classification
+from seqgpt.codebook.sentiments import renamed
 from seqgpt.wording.phrase import WITH_CODES
 
 ByQuestion = dict[str, Annotated[Answer, Field(discriminator="kind")]]
@@ -18,9 +20,9 @@ def to_json(answers: Mapping[str, Answer], id_of: Callable[[str, str], int]) -> 
     stored = dict(answers)
     for name, answer in answers.items():
         if isinstance(answer, Classification):
-            labels = [str(id_of(name, label)) for label in answer.labels]
-            scores = {str(id_of(name, label)): score for label, score in answer.scores.items()}
-            stored[name] = _with_labels(answer, labels, scores)
+            as_id = partial(_id_as_text, id_of, name)
+            scores = {as_id(label): score for label, score in answer.scores.items()}
+            stored[name] = _relabelled(answer, as_id, scores)
     return ANSWERS_BY_QUESTION.dump_json(stored, context=WITH_CODES).decode()
 
 
@@ -36,8 +38,7 @@ def from_json(
             scores = {name_of(label_id): score for label_id, score in answer.scores.items()}
             if len(scores) < len(answer.scores):
                 scores = _merged(answer.scores, name_of, is_multi=name in multi_label)
-            labels = list(dict.fromkeys(map(name_of, answer.labels)))
-            answers[name] = _with_labels(answer, labels, scores)
+            answers[name] = _relabelled(answer, name_of, scores)
     return answers
 
 
@@ -52,7 +53,18 @@ def _merged(
     return dict(sorted(merged.items(), key=lambda entry: -entry[1]))
 
 
-def _with_labels(
-    answer: Classification, labels: list[str], scores: dict[str, float]
+def _id_as_text(id_of: Callable[[str, str], int], question: str, label: str) -> str:
+    return str(id_of(question, label))
+
+
+def _relabelled(
+    answer: Classification, name_of: Callable[[str], str], scores: dict[str, float]
 ) -> Classification:
-    return replace(answer, label=labels[0] if labels else None, labels=labels, scores=scores)
+    labels = list(dict.fromkeys(map(name_of, answer.labels)))
+    return replace(
+        answer,
+        label=labels[0] if labels else None,
+        labels=labels,
+        scores=scores,
+        sentiments=answer.sentiments and renamed(answer.sentiments, name_of),
+    )

@@ -8,6 +8,7 @@ from seqgpt.codebook.answers import (
     Classification,
     Extraction,
     RecordList,
+    Sentiment,
     Source,
     Translation,
 )
@@ -17,6 +18,7 @@ from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt_webui.store.answer_data import as_data
 
 # A question's name, a field and a value. A label has no field, and "" is no label.
+# A label's sentiment is a further finding of its choice: the polarity as a field, and the label.
 Finding = tuple[str, str | None, str]
 
 
@@ -39,7 +41,10 @@ class Answers:
 
     def find(self, question: str) -> Answer | None:
         """The best answer, if there is any."""
-        return self.person.get(question) or self.learned.get(question) or self.model.get(question)
+        best = self.person.get(question) or self.learned.get(question) or self.model.get(question)
+        if isinstance(best, Classification) and question in self.person:
+            return _completed(best, self.model.get(question), self.learned.get(question))
+        return best
 
     @property
     def by_question(self) -> dict[str, Answer]:
@@ -72,7 +77,10 @@ class Answers:
         for question in codebook.questions:
             name = question.name
             if isinstance(question, Choice):
-                found.update((name, None, label) for label in self.best(question).labels or [""])
+                best = self.best(question)
+                found.update((name, None, label) for label in best.labels or [""])
+                felt = (label for label in best.labels if label in best.sentiments)
+                found.update((name, best.sentiments[label].label, label) for label in felt)
             elif isinstance(question, Values):
                 found.update((name, span.field, span.text) for span in self.best(question).spans)
             elif isinstance(question, Records):
@@ -130,6 +138,24 @@ def in_text_order(answer: Answer) -> Answer:
     if isinstance(answer, Extraction) and answer.source == "person":
         return replace(answer, spans=sorted(answer.spans, key=lambda span: span.start))
     return answer
+
+
+def _completed(given: Classification, *of_machine: Answer | None) -> Classification:
+    """A person's labels keep the machine's sentiments, or at least the quotes that still hold."""
+    offered: dict[str, Sentiment] = {}
+    for answer in of_machine:
+        if isinstance(answer, Classification):
+            offered |= answer.sentiments
+    if not offered:
+        return given
+    sentiments = {}
+    for label in given.labels:
+        stated, guessed = given.sentiments.get(label), offered.get(label)
+        if stated and guessed and stated.label == guessed.label:
+            stated = replace(stated, quote=guessed.quote)
+        if sentiment := stated or guessed:
+            sentiments[label] = sentiment
+    return replace(given, sentiments=sentiments)
 
 
 def _rank(answer: Answer) -> float:

@@ -4,9 +4,11 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.sentiments import renamed_polarities
 from seqgpt.errors import TooLargeError
 from seqgpt_webui.store import messages
 from seqgpt_webui.store.answer_data import AnswerData, answerable, as_answer
@@ -187,13 +189,20 @@ class Examples:
         return list(examples.values())
 
     def _to_json(self, question: str, data: AnswerData) -> str:
-        stored = vars(data) | {"labels": [self._labels.id_of(question, x) for x in data.labels]}
+        id_of = partial(self._labels.id_of, question)
+        stored = vars(data) | {
+            "labels": list(map(id_of, data.labels)),
+            "sentiments": {id_of(label): felt for label, felt in data.sentiments.items()},
+        }
         return json.dumps({key: part for key, part in stored.items() if part}, ensure_ascii=False)
 
     def _from_json(self, stored: str) -> AnswerData:
         parts = json.loads(stored)
         names = map(self._labels.name_of, parts.pop("labels", ()))
-        return AnswerData(labels=list(dict.fromkeys(names)), **parts)
+        sentiments = renamed_polarities(
+            parts.pop("sentiments", {}), lambda label_id: self._labels.name_of(int(label_id))
+        )
+        return AnswerData(labels=list(dict.fromkeys(names)), sentiments=sentiments, **parts)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ through an `Index`, which first catches up with whatever has changed in the proj
 
 from collections.abc import Sequence
 
+from seqgpt.codebook.answers import POLARITIES
 from seqgpt_webui.store.database import Database, marks
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import ProjectState
@@ -86,7 +87,7 @@ def count_copies(database: Database, text_ids: Sequence[int]) -> dict[int, int]:
 def _findings(rows: Rows, row: Row) -> list[tuple[str, str | None, str]]:
     found = []
     for question, field, value in row.answers.findings(rows.codebook):
-        is_label = field is None and value
+        is_label = value and question in rows.choices
         found.append(
             (question, field, str(rows.labels.id_of(question, value)) if is_label else value)
         )
@@ -118,8 +119,9 @@ def _catch_up(job: Job) -> None:
         else:
             text_ids = _changed_texts(job, indexed)
         for label in rows.labels.merged:
-            _merge(database, label.question, label.id, rows.labels.survivor(label.id))
-        index_texts(database, rows, text_ids)
+            survivor = rows.labels.survivor(label.id)
+            text_ids += _merge(database, label.question, label.id, survivor)
+        index_texts(database, rows, list(dict.fromkeys(text_ids)))
         database.execute("UPDATE job SET indexed = ?", (rows.state.revision,))
 
 
@@ -152,16 +154,24 @@ def _has_label(database: Database, question: str, label_id: int) -> bool:
     return bool(database.execute(query, (question, str(label_id))).fetchone())
 
 
-def _merge(database: Database, question: str, old_id: int, new_id: int) -> None:
-    """A text that has both labels keeps one."""
+def _merge(database: Database, question: str, old_id: int, new_id: int) -> list[int]:
+    """A text that has both labels keeps one.
+
+    Returns those that had a sentiment of the old one too. They must be read again, since what two
+    sentiments make together is for `Rows` to say.
+    """
+    if not _has_label(database, question, old_id):
+        return []
     values = {"question": question, "old": str(old_id), "new": str(new_id)}
-    of_question = "question = :question AND field IS NULL"
-    database.execute(
-        f"DELETE FROM findings WHERE {of_question} AND value = :old AND EXISTS ("
-        f"SELECT 1 FROM findings AS other WHERE {of_question} AND value = :new "
-        "AND other.text_id = findings.text_id)",
-        values,
+    has_new = (
+        "EXISTS (SELECT 1 FROM findings AS other WHERE question = :question AND field IS NULL "
+        "AND value = :new AND other.text_id = findings.text_id)"
     )
-    database.execute(
-        f"UPDATE findings SET value = :new WHERE {of_question} AND value = :old", values
-    )
+    of_label = "question = :question AND field IS NULL AND value = :old"
+    of_sentiment = f"question = :question AND field IN {POLARITIES} AND value = :old"
+    query = f"SELECT text_id FROM findings WHERE {of_sentiment} AND {has_new}"
+    to_read = [text_id for (text_id,) in database.execute(query, values)]
+    database.execute(f"DELETE FROM findings WHERE {of_label} AND {has_new}", values)
+    for old in (of_label, of_sentiment):
+        database.execute(f"UPDATE findings SET value = :new WHERE {old}", values)
+    return to_read

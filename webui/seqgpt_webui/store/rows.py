@@ -66,6 +66,7 @@ class Rows:
         # The job's questions. A choice has today's names, and what the project has gained since.
         self.codebook = Codebook(tuple(map(self._as_today, job.spec.codebook.questions)))
         self._name_of = cache(lambda label_id: self.labels.name_of(int(label_id)))
+        self.choices = {question.name for question in self.codebook.of_kind(Choice)}
         self._multi_label = {q.name for q in self.codebook.of_kind(Choice) if q.multi_label}
 
     def asked_labels(self, question: str) -> list[str]:
@@ -75,7 +76,7 @@ class Rows:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether the project now asks otherwise than the job did. A rename is no change."""
+        """Whether the project now asks otherwise than the job did. Names and groups are no change."""
 
         def compared(question: Question, name_of: Callable[[str], str]) -> object:
             if not isinstance(question, Choice):

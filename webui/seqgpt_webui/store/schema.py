@@ -67,6 +67,7 @@ CREATE TABLE lesson (id INTEGER PRIMARY KEY CHECK (id = 1), npz BLOB NOT NULL);
 CREATE TABLE sample (position INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 
 -- The index of best answers. A NULL field goes with a label's id, or with '' for no label.
+-- A label's sentiment is a further row, with the polarity as its field.
 CREATE TABLE findings (text_id INTEGER, question TEXT, field TEXT, value TEXT, copies INTEGER);
 CREATE INDEX findings_by_text ON findings (text_id);
 CREATE INDEX by_answer ON findings (question, field, value, text_id);
