@@ -95,6 +95,9 @@ class Codebook:
         changed = _with_label(choice, label, in_place_of)
         return type(self)(tuple(changed if q is choice else q for q in self.questions))
 
+    def without_groups(self) -> Self:
+        return type(self)(tuple(question.without_groups() for question in self.questions))
+
     def of_kind(self, kind: type[Q]) -> list[Q]:
         return [question for question in self.questions if isinstance(question, kind)]
 
@@ -108,23 +111,23 @@ def questions_of(form: Mapping[str, Any]) -> tuple[Question, ...]:
 
 
 def _with_label(choice: Choice, label: str, in_place_of: str | None) -> Choice:
-    definitions = dict(zip_longest(choice.labels, choice.definitions, fillvalue=""))
+    listed = zip_longest(choice.labels, choice.definitions, choice.groups, fillvalue="")
+    labels = {name: {"definition": words, "group": group} for name, words, group in listed}
     none = choice.none
     if label in choice.outcomes:
         if in_place_of in (None, label):
             return choice
-        definitions = {name: words for name, words in definitions.items() if name != in_place_of}
+        labels = {name: about for name, about in labels.items() if name != in_place_of}
         none = "" if in_place_of == none else none
     elif in_place_of is None:
-        definitions[label] = ""
+        labels[label] = {}
     elif in_place_of == none:
         none = label
     else:
-        definitions = {
-            label if name == in_place_of else name: words for name, words in definitions.items()
-        }
-    # A question takes a map of definitions apart, as it does a codebook's.
-    return replace(choice, labels=cast(tuple[str, ...], definitions), definitions=(), none=none)
+        labels = {label if name == in_place_of else name: about for name, about in labels.items()}
+    # A question takes a map of labels apart, as it does a codebook's.
+    given = cast(tuple[str, ...], labels)
+    return replace(choice, labels=given, definitions=(), groups=(), none=none)
 
 
 def _question(entry: object, number: int) -> Question:

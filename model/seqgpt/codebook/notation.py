@@ -48,6 +48,7 @@ def as_listed(entries: list[Entry]) -> Listed:
         raise InvalidInputError(messages.BLANK_OR_DOUBLED())
     return {
         entry.name: {"definition": entry.definition, "type": entry.type, "one": entry.one}
+        | ({"group": entry.group} if entry.group else {})
         for entry in entries
     }
 

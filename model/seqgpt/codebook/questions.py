@@ -79,6 +79,10 @@ class _Question:
     def to_data(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("name", "kind", *self.keys())}
 
+    def without_groups(self) -> Self:
+        """Questions that differ only in their groups get the same answers."""
+        return self
+
     def unanswered(self, why: str, model: str = "") -> Answer:
         return self.answer_type(model=model, warnings=[why], answered=False)
 
@@ -153,6 +157,9 @@ class Choice(_Listing):
         """For the labels that have one."""
         pairs = zip(self.labels, self.groups, strict=False)
         return {label: group for label, group in pairs if group}
+
+    def without_groups(self) -> Self:
+        return replace(self, groups=()) if self.groups else self
 
     def with_outcomes(self, labels: Sequence[str]) -> Self:
         """For reading answers whose labels have changed since. It is unchecked, so never asked."""

@@ -37,4 +37,4 @@ class AnswerCache:
 
 
 def _key(question: Question, text: str) -> bytes:
-    return hashlib.sha256(f"{question!r}\0{text}".encode()).digest()
+    return hashlib.sha256(f"{question.without_groups()!r}\0{text}".encode()).digest()

@@ -79,7 +79,8 @@ class ProjectAnswering:
         if self._project.settings.learns:
             with suppress(LoadError):  # with no encoder a project still remembers
                 lesson = await self._teacher.lesson()
-        same = {q.name for q in lesson.codebook.questions if q in asked.questions}
+        taught, wanted = lesson.codebook.without_groups(), asked.without_groups()
+        same = {q.name for q in taught.questions if q in wanted.questions}
         return replace(
             lesson,
             codebook=asked,

@@ -70,7 +70,7 @@ def _words_source(model: ModelInfo) -> str:
 
 def scores_source(model_identity: str | None, question: Choice | Fields) -> str:
     """What the model's scores or values for a question are kept under."""
-    asked = json.dumps([model_identity, question.to_data()])
+    asked = json.dumps([model_identity, question.without_groups().to_data()])
     return hashlib.sha256(asked.encode()).hexdigest()[:16]
 
 

@@ -42,6 +42,7 @@ class EntryDraft(BaseModel):
     definition: str = ""
     type: ValueType = "text"
     one: bool = False
+    group: str = ""
     # Its name in the codebook that was opened.
     was: str = ""
 
@@ -51,6 +52,8 @@ class QuestionDraft(BaseModel):
     # Empty takes its kind's usual one.
     name: str = ""
     entries: dict[Key, EntryDraft] = {}
+    # Whether the table has a column of groups before any label has one.
+    wants_groups: bool = False
     # More of them, as they are being typed below the table.
     typed: str = ""
     # As their boxes hold them.
@@ -71,7 +74,9 @@ class QuestionDraft(BaseModel):
             for name, words in question.wording.items():
                 entry = EntryDraft(name=name, was=name if is_saved else "")
                 entry.definition = question.definitions[len(draft.entries)] if words != name else ""
-                if not isinstance(question, Choice):
+                if isinstance(question, Choice):
+                    entry.group = question.group_of.get(name, "")
+                else:
                     entry.type = question.field_types[name]
                     entry.one = name in question.single_fields
                 draft.entries[new_key()] = entry
@@ -92,6 +97,11 @@ class QuestionDraft(BaseModel):
         return self.has_fields or self.kind == Choice.kind
 
     @property
+    def shows_groups(self) -> bool:
+        has_any = any(entry.group for entry in self.entries.values())
+        return self.kind == Choice.kind and (has_any or self.wants_groups)
+
+    @property
     def offered_settings(self) -> list[Setting]:
         keys = self.of_kind.keys()
         return [setting for setting in settings_of(self.of_kind) if setting.name in keys]
@@ -110,7 +120,7 @@ class QuestionDraft(BaseModel):
         return read_pasted(self.typed, of_fields=self.has_fields)
 
     def add(self, entries: list[Entry]) -> None:
-        """To the table. A name that is there, in any case, is given the new definition and type."""
+        """To the table. A name that is there, in any case, is given what is new about it."""
         rows = {row.name.strip().casefold(): row for row in self.entries.values()}
         self.entries = {k: row for k, row in self.entries.items() if row != EntryDraft()}
         for entry in entries:
@@ -118,6 +128,7 @@ class QuestionDraft(BaseModel):
                 self.entries[new_key()] = EntryDraft(**entry._asdict())
             elif entry != Entry(entry.name):
                 row.definition = entry.definition or row.definition
+                row.group = entry.group or row.group
                 if entry.type != "text" or entry.one:
                     row.type, row.one = entry.type, entry.one
 
@@ -146,9 +157,10 @@ class QuestionDraft(BaseModel):
             may_merge = not self.has_fields and (is_renamed or any(x.was for x in others))
             if not name or (others and not may_merge):
                 raise InvalidInputError(messages.BLANK_OR_DOUBLED())
-            entry = Entry(name, row.definition)
             if self.has_fields:
-                entry = entry._replace(type=row.type, one=row.one)
+                entry = Entry(name, row.definition, row.type, row.one)
+            else:
+                entry = Entry(name, row.definition, group=row.group.strip())
             if name not in listed or row.was == name:
                 listed[name] = entry
         return list(listed.values())

@@ -80,6 +80,8 @@ async def edited(call: Call, draft: Draft) -> Draft:
             new.questions[new_key()] = QuestionDraft()
         case "add_row":
             question.entries[new_key()] = EntryDraft()
+        case "add_groups":
+            question.wants_groups = True
         case "tabulate" | "paste":
             pasted = read_pasted(action.value, of_fields=question.has_fields)
             _tabulate(question, [*question.typed_entries(), *pasted])

@@ -164,7 +164,7 @@ class ProjectChange:
         database.execute(
             "UPDATE project SET settings = ?", [_SETTINGS.dump_json(settings).decode()]
         )
-        if settings.codebook != self.before.settings.codebook:
+        if settings.codebook.without_groups() != self.before.settings.codebook.without_groups():
             add_labels_of(database, settings.codebook)
             database.execute("UPDATE project SET revision = revision + 1")
             # Any person's answer may now fit its question, or no longer.

@@ -94,7 +94,7 @@ class Jobs:
             return list(map(Answers, await answers_despite_language(self._answerer.ask, request)))
 
         answering: Answering = by_the_model
-        if project and project.settings.codebook == codebook:
+        if project and project.settings.codebook.without_groups() == codebook.without_groups():
             teacher = self._teachers.of(project)
             answering = ProjectAnswering(teacher, self._answerer.ask, may_skip=True)
         requests = Request.split(codebook, texts, origin="job", use_cache=False)

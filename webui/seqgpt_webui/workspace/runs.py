@@ -11,7 +11,7 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from seqgpt.codebook.book import Codebook
@@ -115,7 +115,11 @@ class Run:
     def _project_beside(self, job_folder: Path, spec: Spec) -> Project:
         folder = _beside(job_folder)
         if job_folder.exists() and folder.exists() and deleted_at(folder) is None:
-            return Project(folder)
+            project = Project(folder)
+            if not self._exported:  # the labels' groups may have changed since
+                with project.changing() as changing:
+                    changing.set_settings(replace(project.settings, codebook=spec.codebook))
+            return project
         remove_folder(folder)
         if self._exported:
             return import_project(self._exported, folder, Visitor(self._owner, ""))

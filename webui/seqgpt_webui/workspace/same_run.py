@@ -9,7 +9,8 @@ from seqgpt_webui.store.spec import Spec
 
 def is_same_run(stored: Spec, asked: Spec, said: Reading) -> bool:
     """An earlier release guessed otherwise. Its guesses stand, unless the user overrules them."""
-    stored = replace(stored, project="")
+    stored = replace(stored, project="", codebook=stored.codebook.without_groups())
+    asked = replace(asked, codebook=asked.codebook.without_groups())
     if stored.format.edition < asked.format.edition and _fits(stored, asked, said):
         asked = replace(asked, format=stored.format, layout=stored.layout, column=stored.column)
     return stored == asked

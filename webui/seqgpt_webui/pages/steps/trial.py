@@ -147,7 +147,8 @@ async def _try_file(call: Call, opened: Opened | None, codebook: Codebook, file:
 
 async def _asked(call: Call, opened: Opened | None, codebook: Codebook) -> object:
     model = (await call.services.gateway.status()).model
-    return codebook, opened and opened.project.state.revision, model and model.identity
+    revision = opened and opened.project.state.revision
+    return codebook.without_groups(), revision, model and model.identity
 
 
 async def _try(call: Call, opened: Opened | None, codebook: Codebook, texts: list[str]) -> _Tried:
