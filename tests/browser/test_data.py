@@ -70,9 +70,8 @@ def test_a_workbook_is_read_as_its_user_says(service, visit, tmp_path):
     page.locator("#start-job").click()
     seen(page.locator("#frame .job-state"), "Done")
     step(page, "Findings")
-    expect(page.locator("#chart svg > g")).to_have_text(
-        [re.compile("negative20"), re.compile("positive10")]
-    )
+    for bar in ("negative, 20 · 67%", "positive, 10 · 33%"):
+        expect(page.get_by_role("button", name=bar)).to_be_visible()
     step(page, "Data")
     with page.expect_download() as download:
         page.get_by_role("link", name="Excel").click()

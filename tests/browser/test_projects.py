@@ -61,7 +61,7 @@ def test_from_no_labels_to_a_chart(service, visit, tmp_path):
 
     page.get_by_label("Split by").select_option("day")
     expect(page.get_by_label("Group as")).to_have_value("month")
-    click(page, "2021-04: No label")
+    page.get_by_role("button", name="2021-04: No label").click()
     expect(rows).to_have_count(1)
     seen(rows, "The soup was cold 0")
     page.reload()

@@ -1,4 +1,6 @@
 import pytest
+import re
+
 from playwright.sync_api import expect
 
 from seqgpt_webui.credentials import VISITOR_COOKIE
@@ -21,4 +23,6 @@ def test_the_button_counts_the_failed_rows_and_runs_them(service, visit, tiny, l
     expect(card.locator(".notice")).to_have_count(0)
     expect(card.locator(".job-state.done")).to_be_visible()
     expect(button).to_be_hidden()
-    expect(page.locator("#chart svg > g").first).to_contain_text("3 · 60%")
+    expect(page.locator("#chart [role=button]").first).to_have_accessible_name(
+        re.compile("3 · 60%")
+    )

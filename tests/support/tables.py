@@ -6,11 +6,10 @@ import io
 
 import openpyxl
 
-from seqgpt_webui.jobs.export import export
 from seqgpt_webui.jobs.runner import Runner
 from seqgpt_webui.learning.answering import JobAnswering
 from seqgpt_webui.learning.teacher import Teacher
-from seqgpt_webui.store.index import Index
+from seqgpt_webui.workspace.downloads import download_job
 from seqgpt_webui.workspace.reviews import Reviews
 from seqgpt_webui.workspace.teachers import Teachers
 
@@ -67,7 +66,7 @@ def advance(job, answerer, chunks=1000):
 
 
 def download(job, output):
-    export(Index(job), output, target := job.folder / f"download.{output}")
+    download_job(job, output, target := job.folder / f"download.{output}")
     return target
 
 

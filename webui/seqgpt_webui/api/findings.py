@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal
 
@@ -18,13 +18,15 @@ from seqgpt_webui.api.schemas import Signed
 from seqgpt_webui.api.transfers import as_download
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.findings.browse import browse, write_matches
+from seqgpt_webui.findings.report.writing import ReportFormat, write_report
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.trends import Trends, trends
 from seqgpt_webui.gateway import while_connected
+from seqgpt_webui.languages import ENGLISH, Language
 from seqgpt_webui.messages import COUNTING
 from seqgpt_webui.services import Services
 from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
-from seqgpt_webui.store.groups import Period, Split
+from seqgpt_webui.store.groups import Period
 from seqgpt_webui.store.rows import Row, Rows
 from seqgpt_webui.store.search import View
 from seqgpt_webui.subprocesses import run_in_subprocess
@@ -34,6 +36,12 @@ class Paging(BaseModel):
     offset: int = Field(0, ge=0, le=MAX_LINES)
     limit: int = Field(50, ge=1, le=500)
     format: Literal["json", "csv"] = Field("json", description="csv has every match.")
+
+
+class ReportQuery(BaseModel):
+    format: ReportFormat = "html"
+    language: Language | None = Field(None, description="Default: the job's.")
+    by: list[str] = Field([], max_length=10, description="Further columns, questions or fields.")
 
 
 @dataclass(frozen=True)
@@ -87,8 +95,10 @@ def finding_routes(services: Services) -> APIRouter:
             http: Request,
         ) -> RowPage | FileResponse:
             """The answered rows that match."""
-            if view.by:
-                split = Split(view.by, view.period)
+            split = await asyncio.to_thread(scope.split_by, view.by, view.period)
+            if split.question:
+                view = replace(view, by="", by_question=split.question, by_field=split.field)
+            elif split.column:
                 await while_connected(http, run_in_subprocess(COUNTING(), scope.prepare, split))
             if paging.format == "csv":
                 return await as_download(
@@ -102,14 +112,15 @@ def finding_routes(services: Services) -> APIRouter:
         async def counted(
             scope: Annotated[Scope, Depends(scoping)],
             http: Request,
-            by: Annotated[str, Query(description="A column of the file.")] = "",
+            by: Annotated[str, Query(description="A column, or else a question or a field.")] = "",
+            by_question: Annotated[str, Query(description="Even if a column has its name.")] = "",
             period: Annotated[Period | None, Query(description="For a column of dates.")] = None,
             by_job: bool = False,
             day_first: Annotated[bool | None, Query(description="Settles 03/04/2021.")] = None,
             year_first: Annotated[bool, Query(description="Settles 25/03/14.")] = False,
         ) -> Trends:
             """Each label's count and share in each group, and what differs beyond chance."""
-            split = Split(by, period if by else None)
+            split = await asyncio.to_thread(scope.split_by, by, period, by_question)
             order: Order | None = "ymd" if year_first else None
             if day_first is not None and not year_first:
                 order = "dmy" if day_first else "mdy"
@@ -117,6 +128,17 @@ def finding_routes(services: Services) -> APIRouter:
                 COUNTING(), trends, scope, split, by_job=by_job, order=order
             )
             return await while_connected(http, counting)
+
+        @router.get(f"{prefix}/report", response_class=FileResponse)
+        async def report(
+            scope: Annotated[Scope, Depends(scoping)],
+            asked: Annotated[ReportQuery, Query()],
+            http: Request,
+        ) -> FileResponse:
+            """The main findings, charts, tables and quotes, and how they were made."""
+            language = asked.language or next((j.spec.language for j in scope.jobs), ENGLISH)
+            write = partial(write_report, scope, asked.format, language, asked.by)
+            return await as_download(http, f"seqgpt-report.{asked.format}", write)
 
     add_routes("/jobs/{job_id}", of_job)
     add_routes("/projects/{project_id}", of_project)

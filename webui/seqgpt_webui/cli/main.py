@@ -13,6 +13,7 @@ from seqgpt_webui.cli import (
     files,
     learn,
     measure,
+    report,
     retry,
     run,
     service,
@@ -38,7 +39,7 @@ _PANELS = {
         doctor.doctor,
     ],
     "Texts": [texts.classify, texts.extract, texts.translate, texts.generate],
-    "Files": [files.inspect, run.run, learn.learn, retry.retry, themes.themes],
+    "Files": [files.inspect, run.run, learn.learn, retry.retry, themes.themes, report.report],
     "Measuring": [evaluate.eval_, measure.bench, measure.trace],
 }
 for _panel, _commands in _PANELS.items():

@@ -38,7 +38,7 @@ from seqgpt_webui.files.document_table import gaps
 from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.export import SUFFIXES, Output, export
+from seqgpt_webui.jobs.export import SUFFIXES, Output
 from seqgpt_webui.jobs.runner import Answerer, Runner
 from seqgpt_webui.jobs.scans import read_scans_of
 from seqgpt_webui.jobs.trial import check_job
@@ -48,6 +48,7 @@ from seqgpt_webui.store.database import DamagedError, DiskFullError
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.spec import FileChoices, Spec
+from seqgpt_webui.workspace.downloads import download_job
 from seqgpt_webui.workspace.jobs import codebook_for
 from seqgpt_webui.workspace.runs import Run
 
@@ -118,7 +119,7 @@ def run(
         index, places = Index(job), []
         failed = index.count_failed_rows()
         if out and kind:
-            export(index, kind, out)
+            download_job(job, kind, out)
             places.append(str(out))
         how_to_retry = f"The same command runs only those again. The rest is kept in {job.folder}"
         if this_run.kept_in:

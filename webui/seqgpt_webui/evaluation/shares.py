@@ -9,7 +9,7 @@ import numpy as np
 from seqgpt_webui.evaluation.intervals import Estimate, Indexes, proportion
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 
-_FALSE_ALARM = 0.05
+FALSE_ALARM = 0.05
 
 
 class Stratum(NamedTuple):
@@ -53,34 +53,35 @@ def corrected_share(strata: Sequence[Stratum]) -> Estimate | None:
     return Estimate(*(min(1.0, max(0.0, bound)) for bound in bounds))
 
 
-def clearest_difference(
-    counts: Indexes, sizes: Indexes, *, in_order: bool, tables: int = 1
-) -> Difference | None:
-    """`counts` is [series, groups]. With no real difference it is None 95 times in 100.
+def differences(
+    counts: Indexes, sizes: Indexes, totals: Indexes, rows: int, tables: int = 1
+) -> list[Difference]:
+    """Each group against all the other `rows`, the clearest first. Groups may overlap.
 
-    Groups in order are cut in two at every place, and others are each set against the rest. Every
-    one of those exact tests gets an equal part of the 5%, which so many `tables` share.
+    `counts` is [series, groups], and `totals` are the series' counts in all rows. Each exact test
+    gets an equal part of the 5% that so many `tables` share, so with no real difference the list is
+    empty 95 times in 100.
     """
     from scipy.stats import hypergeom
 
-    if len(sizes) < 2 or not len(counts):
-        return None
-    inside, rows, total = counts, sizes, sizes.sum()
-    if in_order:
-        inside, rows = counts[:, ::-1].cumsum(1)[:, -2::-1], sizes[::-1].cumsum()[-2::-1]
-    have = counts.sum(1, keepdims=True)
-    high, low = (
-        hypergeom.sf(inside - 1, total, have, rows),
-        hypergeom.cdf(inside, total, have, rows),
-    )
-    chances = 2 * np.minimum(high, low)
-    after, before = inside / rows, (have - inside) / np.maximum(total - rows, 1)
-    if not (is_real := chances * chances.size * tables <= _FALSE_ALARM).any():
-        return None
+    if not counts.size:
+        return []
+    have, others = totals[:, None], np.maximum(rows - sizes, 1)
+    high = hypergeom.sf(counts - 1, rows, have, sizes)
+    low = hypergeom.cdf(counts, rows, have, sizes)
+    is_real = 2 * np.minimum(high, low) * counts.size * tables <= FALSE_ALARM
+    after, before = counts / sizes, (have - counts) / others
     # By the size of the gap against its noise, since the smallest chances all round to zero.
-    spread = np.sqrt(
-        have / total * (1 - have / total) * (1 / rows + 1 / np.maximum(total - rows, 1))
-    )
-    clearness = is_real * (abs(after - before) / (spread + 1e-12) + 1e-6 * (after > before))
-    at = np.unravel_index(clearness.argmax(), clearness.shape)
-    return Difference(int(at[0]), int(at[1]) + in_order, float(before[at]), float(after[at]))
+    spread = np.sqrt(have / rows * (1 - have / rows) * (1 / sizes + 1 / others))
+    clearness = abs(after - before) / (spread + 1e-12) + 1e-6 * (after > before)
+    places = sorted(map(tuple, np.argwhere(is_real).tolist()), key=lambda at: -clearness[at])
+    return [Difference(s, g, float(before[s, g]), float(after[s, g])) for s, g in places]
+
+
+def clearest_change(counts: Indexes, sizes: Indexes, tables: int = 1) -> Difference | None:
+    """Likewise, of groups that are in order and are cut in two at every place."""
+    if len(sizes) < 2:
+        return None
+    from_each, rows = counts[:, ::-1].cumsum(1)[:, -2::-1], sizes[::-1].cumsum()[-2::-1]
+    found = differences(from_each, rows, counts.sum(1), int(sizes.sum()), tables)
+    return found[0]._replace(group=found[0].group + 1) if found else None

@@ -33,9 +33,7 @@ class Evidence:
 
 
 def evidence(index: Index, target: float) -> Evidence:
-    """Rows that the project remembered say nothing of the machine, and are no part of it."""
-    drawn = (row.answers for row in checking.checked_sample(index))
-    sample = [answers for answers in drawn if answers.before_review().source != "person"]
+    sample = _sample(index)
     is_right = [_was_right(answers, index.rows.codebook) for answers in sample]
     rows = checking.confidences(index) if len(sample) >= MIN_SAMPLE else []
     threshold = find_threshold(
@@ -52,6 +50,16 @@ def evidence(index: Index, target: float) -> Evidence:
         can_unlearn(index.job),
         threshold,
     )
+
+
+def right_in_sample(index: Index) -> list[bool]:
+    return [_was_right(answers, index.rows.codebook) for answers in _sample(index)]
+
+
+def _sample(index: Index) -> list[Answers]:
+    """Rows that the project remembered say nothing of the machine, and are no part of it."""
+    drawn = (row.answers for row in checking.checked_sample(index))
+    return [answers for answers in drawn if answers.before_review().source != "person"]
 
 
 def count_corrections(index: Index) -> tuple[int, int]:

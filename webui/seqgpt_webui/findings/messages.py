@@ -16,11 +16,40 @@ DAY_OR_MONTH = Phrase(
 )
 ROSE = Phrase("“{label}” rose from {before} to {after}, from {group} on.")
 FELL = Phrase("“{label}” fell from {before} to {after}, from {group} on.")
-STANDS_OUT = Phrase("“{label}” has {after} in {group}, against {before} elsewhere.")
+STANDS_OUT = Phrase("“{label}” has {after} where {by} is “{group}”, against {before} elsewhere.")
+NO_SUCH_SPLIT = Phrase("“{name}” is not one column, question or field. There are: {names}.")
+OF_QUESTION = Phrase("{question}: {label}")
+WITH_SENTIMENT = Phrase("{label} ({felt})")
+FELT = {
+    "positive": Phrase("positive"),
+    "negative": Phrase("negative"),
+    "neutral": Phrase("neutral"),
+}
 ALL_ROWS = Phrase("All rows")
 NO_GROUP = Phrase("(empty or unreadable)")
 OTHER_GROUPS = Phrase("(all others)")
+NO_ANSWER = Phrase("(no answer)")
+NO_LABEL = Phrase("No label")
+OTHER_LABELS = Phrase("Other labels")
+UNKNOWN = Phrase("none or unknown")
+LABEL = Phrase("Label")
+ROWS = Phrase("Rows")
+OTHER_ROWS = Phrase("Other rows")
+BASE = Phrase("Base")
+SIGN = Phrase("Sign")
 SHARE = Phrase("Share")
+OF_ROWS = Phrase("Shares are of {rows} rows.")
+CORRECTED_TO = Phrase("{share}, corrected: {corrected}")
+SIGNS_MEAN = Phrase("▲▼ Higher or lower than in the other rows, beyond chance.")
+SMALL_MEANS = Phrase("† Fewer than {rows} rows: read with care.")
+COMMONEST_ONLY = Phrase("These are the {count} commonest labels. The workbook has them all.")
+WITH_IT = Phrase("Mean with it")
+WITHOUT_IT = Phrase("Mean without it")
+MEAN_WITH = Phrase("Mean {column} with it")
+MEAN_WITHOUT = Phrase("Without it")
+MEANS_MEAN = Phrase(
+    "In brackets are 95% intervals. A label may go with a higher or lower number for many reasons."
+)
 CORRECTED = Phrase("Corrected share")
 LOW = Phrase("From (95%)")
 HIGH = Phrase("To (95%)")

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.codebook.questions import Choice, Values
+from seqgpt.errors import InvalidInputError
 from seqgpt.values.dates import Order
 from seqgpt_webui.files.layout import fold, unique_names
-from seqgpt_webui.findings.splits import make_split
-from seqgpt_webui.store.groups import Split
+from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.splits import make_splits
+from seqgpt_webui.store.groups import Period, Split
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.project import Project
@@ -57,6 +60,33 @@ class Scope:
         )
         return list({fold(name): name for name in names}.values())
 
+    def answer_splits(self) -> list[Split]:
+        """The answers that the rows can be split by."""
+        codebook = self.codebook()
+        splits = [Split(question=choice.name) for choice in codebook.of_kind(Choice)]
+        for values in codebook.of_kind(Values):
+            splits += (Split(question=values.name, field=field) for field in values.fields)
+        return splits
+
+    def split_by(self, name: str, period: Period | None = None, question: str = "") -> Split:
+        """A column, or else a question or a field. With `question`, `name` is one of its fields."""
+        if not (name or question):
+            return Split()
+        if not question and self.having(name):
+            return Split(name, period)
+        answers = self.answer_splits()
+        if question:
+            found = [s for s in answers if s.question == question and name in ("", s.field)]
+        else:
+            found = [s for s in answers if fold(s.name) == fold(name)]
+            found = found or [s for s in answers if fold(s.question) == fold(name)]
+        if len(found) == 1:
+            return found[0]
+        names = dict.fromkeys([*self.columns, *(split.name for split in found or answers)])
+        raise InvalidInputError(
+            messages.NO_SUCH_SPLIT(name=(name or question)[:80], names=", ".join(names)[:600])
+        )
+
     def having(self, column: str) -> list[Job]:
         named = ((job, map(fold, unique_names(job.spec.layout.columns))) for job in self.jobs)
         return [job for job, names in named if not column or fold(column) in names]
@@ -64,4 +94,4 @@ class Scope:
     def prepare(self, split: Split, order: Order | None = None) -> None:
         """If no job has the column, the first says which columns there are."""
         for job in self.having(split.column) or list(self.jobs)[:1]:
-            make_split(job, split, order)
+            make_splits(job, [split], order)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
 from seqgpt.values.dates import Day, Order
@@ -13,19 +14,33 @@ from seqgpt_webui.store.job import Job
 _MAX_NAME_CHARS = 80
 
 
-def make_split(job: Job, split: Split, order: Order | None = None) -> None:
+def make_splits(job: Job, splits: Sequence[Split], order: Order | None = None) -> None:
     """Reads the file the first time, and again when the order of its dates is given."""
-    if not split.column or (split in splits_of(job) and order is None):
-        return
-    at = find_column(job.spec.layout.columns, split.column)
-    cells = {number: " ".join(row[at].split())[:_MAX_NAME_CHARS] for number, row in job.records()}
-    # Spellings that differ only in case are one group, under the commonest.
-    usual = {cell.casefold(): cell for cell, _ in Counter(cells.values()).most_common()[::-1]}
-    names = {cell: usual[cell.casefold()] for cell in set(cells.values())}
+    stored = splits_of(job) if order is None else []
+    places = {
+        split: find_column(job.spec.layout.columns, split.column)
+        for split in splits
+        if split.column and split not in stored
+    }
+    numbers, columns = [], {at: list[str]() for at in places.values()}
+    for number, row in job.records() if places else ():
+        numbers.append(number)
+        for at, cells in columns.items():
+            cells.append(" ".join(row[at].split())[:_MAX_NAME_CHARS])
+    # Dates come last, since their order may have to be asked.
+    for split in sorted(places, key=lambda split: bool(split.period)):
+        names = _group_names(cells := columns[places[split]], split, order)
+        store_groups(job, split, zip(numbers, map(names.__getitem__, cells), strict=True))
+
+
+def _group_names(cells: Sequence[str], split: Split, order: Order | None) -> dict[str, str]:
+    """By cell. Spellings that differ only in case are one group, under the commonest."""
+    counts = Counter(cells)
     if split.period:
-        days = read_dates(names, split.column, order)
-        names = {cell: _period_of(day, split.period) for cell, day in days.items()}
-    store_groups(job, split, ((number, names[cell]) for number, cell in cells.items()))
+        days = read_dates(counts, split.column, order)
+        return {cell: _period_of(day, split.period) for cell, day in days.items()}
+    usual = {cell.casefold(): cell for cell, _ in counts.most_common()[::-1]}
+    return {cell: usual[cell.casefold()] for cell in counts}
 
 
 def has_dates(job: Job, column: str) -> bool:

@@ -2,25 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
-import numpy as np
-
+from seqgpt.codebook.answers import POLARITIES
 from seqgpt.codebook.questions import Choice
 from seqgpt.values.dates import Order
-from seqgpt_webui import units
 from seqgpt_webui.evaluation.intervals import Estimate
-from seqgpt_webui.evaluation.shares import clearest_difference, corrected_share
-from seqgpt_webui.files.xlsx_cells import Cell
+from seqgpt_webui.evaluation.shares import corrected_share
 from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.differences import Compared, Mark, Tested, compare, count_of
+from seqgpt_webui.findings.means import Mean, compare_numbers
+from seqgpt_webui.findings.numbers import read_numbers
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.tallies import Tally, tally
-from seqgpt_webui.jobs.messages import SUMMARY_LABEL, SUMMARY_NONE, SUMMARY_ROWS
-from seqgpt_webui.store.checking import checked_sample
-from seqgpt_webui.store.groups import Split, splits_of
+from seqgpt_webui.findings.tallies import Broader, Tally, tally
+from seqgpt_webui.store.groups import Series, Split
 from seqgpt_webui.store.index import Index
 
+# A share of fewer rows is flagged.
+SMALL_BASE = 30
 _MAX_GROUPS, _MAX_PERIODS = 24, 120
 
 
@@ -32,17 +32,26 @@ class Share:
     share: float
     # None unless enough of the group's rows were checked in a random sample.
     corrected: Estimate | None
+    # The rows that it is a share of: those of the group that were asked the question.
+    base: int
+    # Than in the other rows, where that is beyond chance. Periods and jobs have `change` instead.
+    differs: Mark | None
+    # By the polarity, where the question has sentiments. These are shares of the base too.
+    sentiments: dict[str, "Share"]
 
 
 @dataclass(frozen=True)
 class Group:
-    # A cell, a month, a week's Monday or a job's id. None gathers those past the limit.
+    # A cell, an answer, a month, a week's Monday or a job's id. None gathers those past the limit.
     name: str | None
     title: str
     rows: int
     sampled: int
+    is_small: bool
     # By the question's name.
     shares: dict[str, list[Share]]
+    # Likewise for the groups of its labels: the rows that have at least one label of each.
+    broad_shares: dict[str, list[Share]]
 
 
 @dataclass(frozen=True)
@@ -54,133 +63,140 @@ class Trends:
     unreadable: int
     # Rows that an older job has too, and that are counted once.
     repeats: int
-
-
-def load() -> None:
-    """A child process that has run this has imported what a chart needs, which takes a second."""
+    # For a column of numbers, by the question's name: its mean with and without each label.
+    means: dict[str, list[Mean]]
+    # By the question's name and a label, the label's group.
+    label_groups: Broader
 
 
 def trends(
-    scope: Scope, split: Split, *, by_job: bool = False, order: Order | None = None
+    scope: Scope,
+    split: Split,
+    *,
+    by_job: bool = False,
+    order: Order | None = None,
+    tables: int = 1,
 ) -> Trends:
+    """So many `tables` share the chance of a false alarm."""
     split = Split() if by_job else split
     scope.prepare(split, order)
-    having, indexes = set(scope.having(split.column)), list(scope.indexes())
-    tallies: dict[str, list[Tally]] = defaultdict(list)
-    titles: dict[str, str] = {"": messages.NO_GROUP() if split.column else messages.ALL_ROWS()}
+    indexes = list(scope.indexes())
+    choices, broader = _choices(scope, [index for index, _ in indexes])
+    having, tallies = set(scope.having(split.column)), defaultdict[str, list[Tally]](list)
     for index, repeats in indexes:
-        job = index.job
-        day = datetime.fromtimestamp(job.progress.created_at, UTC)
-        titles[job.id] = f"{job.spec.file_name} {day:%m-%d}"
-        for name, counts in tally(index, split if job in having else Split(), repeats).items():
-            tallies[job.id if by_job else name].append(counts)
+        of_job = split if index.job in having else Split()
+        for name, counts in tally(index, of_job, repeats, broader).items():
+            tallies[index.job.id if by_job else name].append(counts)
+    named = {name: counts for name, counts in tallies.items() if name}
+    everything = [counts for of_group in named.values() for counts in of_group]
+    if split.question:  # its groups may overlap
+        everything = [t for i, r in indexes for t in tally(i, Split(), r, broader).values()]
 
-    choices = _choices(scope, [index for index, _ in indexes])
-    labels = {question.name: dict.fromkeys(question.outcomes) for question in choices}
-    for counts in (counts for of_group in tallies.values() for counts in of_group):
-        for question, label in counts.best:  # no label, and those that are retired
-            labels.get(question, {})[label] = None
-
-    shown = _shown_groups(tallies, split, by_job=by_job)
-    groups = [_group(name, titles.get(name, name), tallies[name], labels) for name in shown]
-    compared = [(group.title, tallies[name]) for name, group in zip(shown, groups, strict=True)]
-    if others := [t for name in tallies.keys() - {*shown, ""} for t in tallies[name]]:
-        groups.append(_group(None, messages.OTHER_GROUPS(), others, labels))
+    titles, shown = _titles(scope, split), _shown_groups(named, split, by_job=by_job)
+    tested = [Tested.of(q, broader[q.name]) for q in choices if q.name != split.question]
+    compared = Compared(
+        [(titles.get(name, name), named[name]) for name in shown], everything, split
+    )
+    marks, change = compare(tested, compared, in_order=by_job or bool(split.period), tables=tables)
+    counting = _Counting(choices, _labels(choices, tallies), broader)
+    groups = [
+        counting.group(name, titles.get(name, name), named[name], marks[at])
+        for at, name in enumerate(shown)
+    ]
+    others = [counts for name in named.keys() - set(shown) for counts in named[name]]
+    if others and not split.question:  # answers' groups overlap, and cannot be added up
+        groups.append(counting.group(None, messages.OTHER_GROUPS(), others, {}))
     if unnamed := tallies.get("", []):
-        groups.append(_group("", titles[""], unnamed, labels))
+        groups.append(counting.group("", titles[""], unnamed, {}))
+
+    numbers = {}
+    if split.column and not split.period:
+        numbers = read_numbers({name: sum(t.rows for t in named[name]) for name in named})
     return Trends(
         groups,
-        _change(choices, compared, in_order=by_job or bool(split.period)),
+        change,
         sum(counts.rows for counts in unnamed) if split.column else 0,
         scope.repeated_rows,
+        compare_numbers(tested, [(numbers[name], named[name]) for name in numbers], tables),
+        {name: group_of for name, group_of in broader.items() if group_of},
     )
 
 
-def _choices(scope: Scope, indexes: Sequence[Index]) -> list[Choice]:
-    """With the names that the counts have."""
+def _choices(scope: Scope, indexes: Sequence[Index]) -> tuple[list[Choice], Broader]:
+    """With the names that the counts have, and the groups that their labels have today."""
     if not indexes:
-        return scope.codebook().of_kind(Choice)
+        choices = scope.codebook().of_kind(Choice)
+        return choices, {choice.name: choice.group_of for choice in choices}
     rows = indexes[0].rows
-    return (rows.state.settings.codebook if scope.project else rows.codebook).of_kind(Choice)
+    today = rows.state.settings.codebook.of_kind(Choice)
+    choices = today if scope.project else rows.codebook.of_kind(Choice)
+    group_of = {choice.name: choice.group_of for choice in today}
+    return choices, {choice.name: group_of.get(choice.name, {}) for choice in choices}
 
 
-def _shown_groups(tallies: dict[str, list[Tally]], split: Split, *, by_job: bool) -> list[str]:
+def _labels(choices: Sequence[Choice], tallies: dict[str, list[Tally]]) -> dict[str, list[str]]:
+    """With no label and those that are retired, where any row has them."""
+    labels = {question.name: dict.fromkeys(question.outcomes) for question in choices}
+    for series in (series for some in tallies.values() for t in some for series in t.best):
+        if series.question in labels and not series.is_broad:
+            labels[series.question][series.label] = None
+    return {question: list(names) for question, names in labels.items()}
+
+
+def _titles(scope: Scope, split: Split) -> dict[str, str]:
+    """Of the groups whose name is not their title."""
+    titles: dict[str, str] = {"": messages.ALL_ROWS()}
+    if split.name:
+        titles[""] = messages.NO_GROUP() if split.column else messages.NO_ANSWER()
+    for job in scope.jobs:
+        day = datetime.fromtimestamp(job.progress.created_at, UTC)
+        titles[job.id] = f"{job.spec.file_name} {day:%m-%d}"
+    return titles
+
+
+def _shown_groups(named: dict[str, list[Tally]], split: Split, *, by_job: bool) -> list[str]:
     """The latest jobs or periods in their order, or else the largest groups."""
-    named = [name for name in tallies if name]
     if by_job:
-        return named[-_MAX_PERIODS:]
+        return list(named)[-_MAX_PERIODS:]
     if split.period:
         return sorted(named)[-_MAX_PERIODS:]
-    sizes = {name: sum(counts.rows for counts in tallies[name]) for name in named}
+    sizes = {name: sum(counts.rows for counts in named[name]) for name in named}
     return sorted(named, key=lambda name: (-sizes[name], name))[:_MAX_GROUPS]
 
 
-def summary_tables(index: Index) -> list[Sequence[Cell]]:
-    """For a workbook: each split that somebody has looked at, and any corrected shares."""
-    headings = [SUMMARY_LABEL(), SUMMARY_ROWS(), messages.SHARE()]
-    headings += [messages.CORRECTED(), messages.LOW(), messages.HIGH()]
-    splits = splits_of(index.job)
-    if checked_sample(index):
-        splits.insert(0, Split())
-    rows: list[Sequence[Cell]] = []
-    for split in splits:
-        found = trends(Scope.of_job(index.job), split)
-        for question in index.rows.codebook.of_kind(Choice):
-            shares = [(g.title, share) for g in found.groups for share in g.shares[question.name]]
-            if split.column or any(share.corrected for _, share in shares):
-                rows += [[], [question.name], [split.column, *headings]]
-                rows += [[title, *_cells(share)] for title, share in shares]
-        if found.change:
-            rows.append([found.change])
-    return rows
+@dataclass(frozen=True)
+class _Counting:
+    choices: Sequence[Choice]
+    labels: dict[str, list[str]]
+    broader: Broader
+
+    def group(
+        self, name: str | None, title: str, tallies: list[Tally], marks: dict[Series, Mark]
+    ) -> Group:
+        shares, broad_shares = {}, {}
+        for choice in self.choices:
+            question = choice.name
+            asked = [counts for counts in tallies if question in counts.asked]
+            shares[question] = [
+                _share(Series(question, label), asked, marks, has_sentiments=choice.sentiment)
+                for label in self.labels[question]
+            ]
+            if groups := dict.fromkeys(self.broader[question].values()):
+                broad = (Series(question, group, is_broad=True) for group in groups)
+                broad_shares[question] = [_share(series, asked, marks) for series in broad]
+        rows, sampled = sum(t.rows for t in tallies), sum(t.sampled for t in tallies)
+        return Group(name, title, rows, sampled, rows < SMALL_BASE, shares, broad_shares)
 
 
-def _cells(share: Share) -> list[Cell]:
-    corrected = astuple(share.corrected) if share.corrected else ()
-    figures = [round(figure, 4) for figure in (share.share, *corrected)]
-    return [share.label or SUMMARY_NONE(), share.rows, *figures]
-
-
-def _group(
-    name: str | None, title: str, tallies: list[Tally], labels: dict[str, dict[str, None]]
-) -> Group:
-    def share(question: str, label: str) -> Share:
-        """Among the rows that were asked the question."""
-        asked, series = [t for t in tallies if question in t.asked], (question, label)
-        rows, size = sum(t.best[series] for t in asked), sum(t.rows for t in asked)
-        corrected = None
-        if any(t.sampled for t in asked):
-            corrected = corrected_share([stratum for t in asked for stratum in t.strata(series)])
-        return Share(label, rows, rows / max(1, size), corrected)
-
-    shares = {question: [share(question, x) for x in names] for question, names in labels.items()}
-    return Group(name, title, sum(t.rows for t in tallies), sum(t.sampled for t in tallies), shares)
-
-
-def _change(
-    choices: Sequence[Choice], groups: Sequence[tuple[str, list[Tally]]], *, in_order: bool
-) -> str:
-    """Only jobs with the same labels are compared, since a new label takes rows from the others."""
-    sentences = [(0.0, "")]
-    for question in choices:
-        name, labels = question.name, question.outcomes
-        titles, kept = [], []
-        for title, tallies in groups:
-            if alike := [t for t in tallies if t.asked.get(name) == set(labels)]:
-                titles.append(title)
-                kept.append(alike)
-        if not kept:
-            continue
-        counts = np.array([[sum(t.best[name, x] for t in group) for group in kept] for x in labels])
-        sizes = np.array([sum(t.rows for t in group) for group in kept])
-        if found := clearest_difference(counts, sizes, in_order=in_order, tables=len(choices)):
-            label = labels[found.series]
-            moved = messages.ROSE if found.after > found.before else messages.FELL
-            sentence = (moved if in_order else messages.STANDS_OUT)(
-                label=label if name == Choice.name else f"{name}: {label}",
-                group=titles[found.group],
-                before=units.percent(found.before),
-                after=units.percent(found.after),
-            )
-            sentences.append((abs(found.after - found.before), sentence))
-    return max(sentences)[1]
+def _share(
+    series: Series, asked: list[Tally], marks: dict[Series, Mark], *, has_sentiments: bool = False
+) -> Share:
+    rows, base, corrected = count_of(series, asked), sum(t.rows for t in asked), None
+    if any(t.sampled for t in asked):
+        corrected = corrected_share([stratum for t in asked for stratum in t.strata(series)])
+    sentiments: dict[str, Share] = {
+        polarity: _share(series._replace(sentiment=polarity), asked, marks)
+        for polarity in (POLARITIES if has_sentiments and series.label else ())
+    }
+    share = rows / max(1, base)
+    return Share(series.label, rows, share, corrected, base, marks.get(series), sentiments)

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from seqgpt.codebook.answers import Classification, Extraction
-from seqgpt.codebook.questions import Records
+from seqgpt.codebook.questions import Choice, Records
 from seqgpt.text.pages import page_of
 from seqgpt.wording.messages import BLANK_TEXT
 from seqgpt_webui.files import document_table, workbook
@@ -18,9 +18,8 @@ from seqgpt_webui.files.layout import is_blank, unique_names
 from seqgpt_webui.files.xlsx_cells import Cell, is_too_long
 from seqgpt_webui.files.xlsx_writer import Addition, add_to_workbook, write_plain
 from seqgpt_webui.jobs import messages
-from seqgpt_webui.jobs.columns import Columns, record_cells, record_columns
+from seqgpt_webui.jobs.columns import Columns, best_sentiments, record_cells, record_columns
 from seqgpt_webui.jobs.label_studio import write_label_studio
-from seqgpt_webui.jobs.summary import summarize
 from seqgpt_webui.languages import in_words
 from seqgpt_webui.store.answers import Answers, in_text_order
 from seqgpt_webui.store.database import writing
@@ -39,7 +38,6 @@ SUFFIXES: dict[Output, str] = {
     "parquet": ".parquet",
     "label-studio": ".zip",
 }
-_COMMONEST_VALUES = 20
 
 
 def natural_output(job: Job) -> Output:
@@ -162,7 +160,8 @@ def _write_parquet(index: Index, columns: Columns, path: Path) -> None:
 
 def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
     job, spec = index.job, index.job.spec
-    names = columns.names("scores", "spans", "model")
+    has_sentiments = any(question.sentiment for question in spec.codebook.of_kind(Choice))
+    names = columns.names("scores", "spans", "model", *["sentiments"] * has_sentiments)
     keys = unique_names(spec.layout.columns)
     # An object that came as JSON is continued as it stands, so its values keep their types.
     originals = (
@@ -184,10 +183,19 @@ def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
                 _spans(known, text),
                 known.answered_by or job.progress.model,
             ]
+            if has_sentiments:
+                values.append(_sentiments(known))
             added = json.dumps(
                 dict(zip(names, values, strict=True)), ensure_ascii=False, default=str
             )
             file.write(f"{opening[:-1]}{', ' if opening[1:-1].strip() else ''}{added[1:]}\n")
+
+
+def _sentiments(answers: Answers) -> dict[str, dict[str, object]]:
+    return {
+        question: {label: asdict(sentiment) for label, sentiment in found.items()}
+        for question, found in best_sentiments(answers).items()
+    }
 
 
 def _spans(answers: Answers, text: str) -> list[dict[str, object]]:
@@ -254,26 +262,14 @@ def _records(index: Index, question: Records, shift: int) -> Iterator[Sequence[C
 
 def _summary(index: Index, columns: Columns) -> list[Sequence[Cell]]:
     job, spec = index.job, index.job.spec
-    summary = summarize(index, _COMMONEST_VALUES)
-    count_heading = messages.SUMMARY_ROWS()
     rows: list[Sequence[Cell]] = [
         [messages.SUMMARY_FILE(), spec.file_name],
         [messages.SUMMARY_COLUMN(), spec.column_name],
         [messages.SUMMARY_ADDED(), ", ".join(columns.names())],
         [messages.SUMMARY_MODEL(), ", ".join(job.progress.answered_by)],
-        [count_heading, job.progress.rows],
-        [messages.SUMMARY_DONE(), summary.rows_done],
+        [messages.SUMMARY_ROWS(), job.progress.rows],
+        [messages.SUMMARY_DONE(), job.progress.rows_done],
     ]
     if spec.layout.last_row:
         rows.append([messages.SUMMARY_LEFT_OUT(), spec.layout.last_row + _shift(job)])
-    for counts in summary.labels.values():
-        rows += [[], [messages.SUMMARY_LABEL(), count_heading]]
-        rows += [[label or messages.SUMMARY_NONE(), n] for label, n in counts]
-    if summary.fields:
-        rows += [
-            [],
-            [messages.SUMMARY_FIELD(), messages.SUMMARY_VALUE(), count_heading],
-        ]
-    for field, values in summary.fields.items():
-        rows += [[field, value, count] for value, count in values or [("", 0)]]
     return rows

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from rich.cells import cell_len, set_cell_size
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
@@ -68,9 +67,6 @@ _TEMPLATES.filters.update(
     as_data=as_data,
     joined=join_cell,
     paired=lambda names: [(name, name) for name in names],
-    fitted=lambda text, width: (
-        set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text
-    ),
 )
 
 

@@ -122,7 +122,13 @@ OF_EXAMPLES = Phrase("Checked examples")
 SAVE_PICTURE = Phrase("Save as a picture")
 AS_TABLE = Phrase("The figures")
 DATE_ORDER = Phrase("Order of 03/04/05")
-OTHER_LABELS = Phrase("all others")
+BY_MEAN = Phrase("Means")
+FELT = Phrase("Sentiment")
+ONLY_POSITIVE = Phrase("Positive only")
+ONLY_NEGATIVE = Phrase("Negative only")
+NO_DIFFERENCE = Phrase("No difference is beyond chance.")
+REPORT = Phrase("Report")
+REPORT_IN_WORD = Phrase("Report in Word")
 OWN_COUNTS = Phrase(
     "These are the model's own counts, with any corrections. Check a random sample, 20 rows or "
     "more in a group, to correct them for its errors."
@@ -131,7 +137,6 @@ ARE_CORRECTED = Phrase(
     "Bars are the answers as they stand. Corrected shares allow for the errors seen in the "
     "random sample, with 95% intervals."
 )
-CORRECTED_TO = Phrase("corrected {share} ({low}–{high})")
 NO_DATE = Phrase("Rows with no readable date: {count}.")
 CLICK_A_BAR = Phrase("Click a bar to see its rows.")
 
@@ -225,4 +230,3 @@ SOME_OUTDATED = Phrase(
     "These were run with earlier questions, so their answers may not compare: {names}. "
     "Run them again under Data."
 )
-SHARE_OF_ROWS = Phrase("Share")

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.repeats import NOT_REPEATED, Repeats
 from seqgpt_webui.store.rows import Row
 
 _MAX_SAMPLE = 5_000
@@ -78,6 +79,14 @@ def checked_texts(index: Index, count: int) -> list[Row]:
 
 def count_checked_texts(index: Index) -> int:
     return int(index.job.select("SELECT count(*) FROM standings WHERE is_checked")[0][0])
+
+
+def count_checked_rows(index: Index, repeats: Repeats) -> int:
+    query = (
+        "SELECT count(*) FROM standings CROSS JOIN rows USING (text_id) "
+        f"WHERE is_checked AND {NOT_REPEATED}"
+    )
+    return int(index.job.select(query, repeats.listed)[0][0])
 
 
 def count_unchecked_rows(index: Index) -> int:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from seqgpt.codebook.answers import Source
+from seqgpt.codebook.answers import Polarity, Source
 from seqgpt.errors import TooLargeError
 from seqgpt_webui.files.limits import MAX_LINES
 from seqgpt_webui.store import messages
-from seqgpt_webui.store.groups import Period, Split
+from seqgpt_webui.store.groups import Period, Series, Split
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.repeats import NOT_REPEATED, Repeats
 
@@ -23,6 +23,8 @@ class View:
     question: str = ""
     # An answer to `question`. "" is no label.
     label: str | None = None
+    # Of that label.
+    sentiment: Polarity | None = None
     source: Source | None = None
     # The row's confidence is under this.
     below: float | None = None
@@ -30,6 +32,9 @@ class View:
     by: str = ""
     period: Period | None = None
     group: str | None = None
+    # In the place of a column: another question, and one of its fields if it has those.
+    by_question: str = ""
+    by_field: str = ""
     # One job of a project.
     job: str = ""
     from_row: int = 0
@@ -91,16 +96,30 @@ def _leading_filters(index: Index, view: View) -> list[_Filter]:
     """Those that a query can start from, the best first."""
     filters = []
     if view.label is not None:
-        values = [view.question, index.label_value(view.question, view.label)]
-        filters.append(_Filter("findings", "question = ? AND field IS NULL AND value = ?", values))
+        values = [view.question, view.sentiment, index.label_value(view.question, view.label)]
+        filters.append(_Filter("findings", "question = ? AND field IS ? AND value = ?", values))
     if view.search:
         filters.append(_containing(view.search))
     if view.by and view.group is not None:
         values = [Split(view.by, view.period).key, view.group]
         filters.append(_Filter("groups", "split = ? AND name = ?", values))
+    if view.by_question and view.group is not None:
+        filters.append(_with_answer(index, view.by_question, view.by_field, view.group))
     if view.source:
         filters.append(_Filter("standings", "source = ?", [view.source]))
     return filters
+
+
+def _with_answer(index: Index, question: str, field: str, answer: str) -> _Filter:
+    """A label or a value, or with "" none."""
+    found = (
+        "SELECT 1 FROM findings AS other INDEXED BY findings_by_text WHERE "
+        "other.text_id = rows.text_id AND other.question = ? AND other.field IS ? AND other.value"
+    )
+    if not answer:
+        return _Filter("rows", f"NOT EXISTS ({found} != '')", [question, field or None])
+    value = answer if field else index.label_value(question, answer)
+    return _Filter("rows", f"EXISTS ({found} = ?)", [question, field or None, value])
 
 
 def _containing(search: str) -> _Filter:
@@ -110,3 +129,16 @@ def _containing(search: str) -> _Filter:
         forms |= {plain.lower(), plain.capitalize(), plain.upper()}
     condition = " OR ".join("text LIKE ? ESCAPE '\\'" for _ in forms)
     return _Filter("texts", condition, [f"%{form}%" for form in forms])
+
+
+def surest_texts(index: Index, series: Series, repeats: Repeats, count: int) -> list[int]:
+    """A row for each of the texts that most surely have the label, people's answers first."""
+    query = (
+        "SELECT min(number) FROM findings CROSS JOIN standings USING (text_id) "
+        "CROSS JOIN rows USING (text_id) "
+        f"WHERE question = ? AND field IS ? AND value = ? AND {NOT_REPEATED} "
+        "GROUP BY text_id ORDER BY is_checked DESC, confidence DESC, text_id LIMIT ?"
+    )
+    label = index.label_value(series.question, series.label)
+    values = (series.question, series.sentiment or None, label, repeats.listed, count)
+    return [number for (number,) in index.job.select(query, *values)]

@@ -152,7 +152,7 @@
     async request(sent, signal) {
       let [message, isLost] = [this.noReply, true];
       try {
-        const response = await seqgpt.post(`panels/${this.name}`, { ...sent, address: { ...sent.address, root: seqgpt.root } }, signal);
+        const response = await seqgpt.post(`panels/${this.name}`, { ...sent, address: { ...sent.address, root: seqgpt.root, width: String(innerWidth) } }, signal);
         const body = await response.json();
         if (response.ok) return body;
         [message, isLost] = [body.error.message, false];
@@ -213,7 +213,7 @@
 
     onClick({ target, detail }) {
       if (target.closest("[data-stop]")) this.stop?.abort();
-      const control = target.closest(":is(button, g):is([data-do], [data-go])");
+      const control = target.closest(":is(button, path):is([data-do], [data-go])");
       // The second half of a double click would land on whatever has taken the button's place.
       if (control && (detail < 2 || control.matches("[data-repeats]"))) this.use(control);
     }
@@ -226,7 +226,7 @@
         target.showPicker();
       }
       if (key !== "Enter" || event.isComposing) return;
-      if (target.matches("g[data-go], [data-on-enter]")) this.use(target);
+      if (target.matches("path[data-go], [data-on-enter]")) this.use(target);
       if (!event.shiftKey) return;
       event.preventDefault();
       this.trigger("run");

@@ -1,7 +1,5 @@
 // Taking away what is on screen: to the clipboard, as a file, or a chart as a picture.
 (() => {
-  const PICTURE_WIDTH = 800;
-
   function download(blob, name) {
     Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name }).click();
   }
@@ -17,14 +15,13 @@
   }
 
   async function savePicture(svg) {
-    const [drawing, height] = [svg.cloneNode(true), svg.height.baseVal.value];
-    drawing.setAttribute("width", PICTURE_WIDTH);
-    const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(drawing))}` });
+    const [width, height] = [2 * svg.width.baseVal.value, 2 * svg.height.baseVal.value];
+    const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}` });
     await image.decode();
-    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * PICTURE_WIDTH + 80, height: 2 * height + 80 });
+    const canvas = Object.assign(document.createElement("canvas"), { width: width + 80, height: height + 80 });
     const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "white" });
     pen.fillRect(0, 0, canvas.width, canvas.height);
-    pen.drawImage(image, 40, 40, 2 * PICTURE_WIDTH, 2 * height);
+    pen.drawImage(image, 40, 40, width, height);
     canvas.toBlob((picture) => download(picture, "seqgpt-chart.png"));
   }
 

@@ -68,8 +68,10 @@ def build(page: Page, address: gr.HTML) -> None:
 
     with gr.Column(elem_classes=["step", "on-findings"]):
         on_findings = partial(panel, screens=["findings"])
-        top = on_findings("overview", partial(overview.show_overview, summaries), at=Scoped)
-        chart = on_findings("chart", trends.show_chart, at=trends.Charted)
+        top = on_findings(
+            "overview", partial(overview.show_overview, summaries), at=overview.Reported
+        )
+        chart = on_findings("chart", trends.show_chart, at=trends.ChartSettings)
         on_findings("accuracy", overview.show_accuracy, at=Scoped)
         table = on_findings("rows", rows.act_and_show, at=rows.Listed)
 

@@ -1,75 +1,60 @@
-"""The chart of a choice's labels, as shapes for an SVG drawing."""
+"""The chart of a choice's labels: what it shows, and what a click on a bar opens."""
 
 import asyncio
-from collections import Counter
-from dataclasses import dataclass
+import json
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from markupsafe import Markup
+from pydantic import BaseModel, Field
 
+from seqgpt.codebook.answers import Polarity
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.values.dates import Order
+from seqgpt_webui.findings.charted import Charted, Wanted, chart
+from seqgpt_webui.findings.charts import Target
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.splits import has_dates
-from seqgpt_webui.findings.trends import Group, Share, trends
+from seqgpt_webui.findings.tables import Focus
+from seqgpt_webui.languages import in_words
 from seqgpt_webui.messages import COUNTING
+from seqgpt_webui.pages import file_words
 from seqgpt_webui.pages.panel import Blank, Call
 from seqgpt_webui.pages.steps.place import open_project
-from seqgpt_webui.pages.steps.view import Scoped, is_growing, scope_of
-from seqgpt_webui.store.groups import Period, Split
+from seqgpt_webui.pages.steps.view import Bar, Scoped, is_growing, scope_of
+from seqgpt_webui.store.groups import Split
 from seqgpt_webui.subprocesses import run_in_subprocess
 
-# As in style.css, but dark enough for white figures. A saved picture has no style sheet.
-COLOURS = ("#0f766e", "#b45309", "#4f46e5", "#be185d", "#0369a1", "#4d7c0f", "#7e22ce", "#b91c1c")
-GREY = "#6b7280"
-_BY_JOB = "\t"  # which no column's name has
+# No column's name begins with a tab, and no question's or field's has one.
+_BY_JOB = "\t"
+_NARROWEST, _WIDEST = 280, 1_100
+# What the page's and the card's margins take of the window.
+_MARGINS = 70
+# The filters of the table of rows, which a click on a bar starts afresh.
+_FILTERS = dict.fromkeys(("search", "source", "below", "from_row", "offset"), "")
+_BAR = re.compile(
+    r'<path aria-label="(?:target-(?P<number>\d+)|part)" role="[^"]*" aria-roledescription="[^"]*"'
+)
 
 
-class Charted(Scoped):
+class ChartSettings(Scoped):
     question: str = ""
     by: str = Field("", max_length=2_000)
-    # Empty takes months for a column of dates, and otherwise its values.
+    # Empty takes months for a column of dates, means for one of numbers, and otherwise its values.
     period: Literal["", "value", "month", "week"] = ""
     date_order: Annotated[Order | None, Blank] = None
+    # The group of labels that is open.
+    within: str = ""
+    felt: Annotated[Polarity | None, Blank] = None
 
 
-@dataclass(frozen=True)
-class Piece:
-    """Of a stacked bar. With no label it stands for all the rarer ones."""
-
-    label: str | None
-    colour: str
-    # As shares of the bar's room.
-    left: float
-    width: float
-    share: float
-
-
-def colours_of(groups: list[Group], question: str) -> dict[str, str]:
-    """For the commonest labels, in the codebook's order."""
-    rows = Counter[str]()
-    for share in (share for group in groups for share in group.shares[question] if share.label):
-        rows[share.label] += share.rows
-    commonest = dict(rows.most_common(len(COLOURS)))
-    return dict(zip((label for label in rows if label in commonest), COLOURS, strict=False))
-
-
-def stacked(shares: list[Share], colours: dict[str, str], room: float) -> list[Piece]:
-    rest = [s for s in shares if s.label not in colours and s.rows]
-    parts: list[tuple[str | None, float]] = [
-        (s.label, s.share) for s in shares if s.label in colours
-    ]
-    parts.append((rest[0].label if len(rest) == 1 else None, sum(s.share for s in rest)))
-    pieces, left = [], 0.0
-    for label, share in parts:
-        pieces.append(Piece(label, colours.get(label or "", GREY), left, share / room, share))
-        left += share / room
-    return [piece for piece in pieces if piece.share]
+class _Window(BaseModel):
+    width: int = _WIDEST
 
 
 async def show_chart(call: Call) -> str:
-    page, settings, opened = call.page, call.address(Charted), await open_project(call)
+    page, settings, opened = call.page, call.address(ChartSettings), await open_project(call)
     if settings.of == "examples":
         return ""
     will_grow = is_growing(call, opened)
@@ -78,53 +63,86 @@ async def show_chart(call: Call) -> str:
     if not (choices and any(job.progress.rows_done for job in scope.jobs)):
         return page.render("waiting") if choices and will_grow else ""
     question = next((q for q in choices if q.name == settings.question), choices[0])
-    if settings.by not in scope.columns and not (scope.project and settings.by == _BY_JOB):
+    splits = await asyncio.to_thread(_splits, scope, question)
+    if settings.by not in splits:
         settings.by = ""
-    found, problem, period = None, "", None
+    today = opened.project.settings.codebook.of_kind(Choice)
+    if not any(q.name == question.name and settings.within in q.groups for q in today):
+        settings.within = ""
+    focus = Focus(question.name, settings.within, (question.sentiment and settings.felt) or "")
+    width = max(_NARROWEST, min(_WIDEST, call.address(_Window).width - _MARGINS))
+    split, charted, problem = splits.get(settings.by, Split()), None, ""
     try:
-        period = await call.while_wanted(_period(scope, settings))
-        counting = run_in_subprocess(
-            COUNTING(),
-            trends,
-            scope,
-            Split(settings.by, period),
-            by_job=settings.by == _BY_JOB,
-            order=settings.date_order,
-        )
-        found = await call.while_wanted(counting)
+        split = await call.while_wanted(_with_period(scope, split, settings))
+        by_job, by = settings.by == _BY_JOB, split.name or page.say(file_words.FILE)
+        as_means, language = not settings.period, page.language
+        wanted = Wanted(split, by_job, settings.date_order, focus, as_means, by, language, width)
+        charted = await call.while_wanted(run_in_subprocess(COUNTING(), chart, scope, wanted))
     except InvalidInputError as error:
         problem = error.message
-    groups = found.groups if found else []
-    colours = colours_of(groups, question.name)
-    # Where several labels may apply, a bar is longer than the whole.
-    room = max(
-        [1, *(sum(share.share for share in group.shares[question.name]) for group in groups)]
-    )
+    groups = charted.found.groups if charted else []
     return page.render(
         "chart",
         settings=settings,
-        period=period,
-        is_of_project=bool(scope.project),
+        split=split,
+        splits=[(key, one.name or page.say(file_words.FILE)) for key, one in splits.items()],
         is_growing=will_grow,
-        by_job=_BY_JOB,
-        columns=scope.columns,
         choices=choices,
         question=question,
-        found=found,
-        colours=colours,
-        grey=GREY,
-        bars=[(group, stacked(group.shares[question.name], colours, room)) for group in groups],
-        is_corrected=any(
-            share.corrected for group in groups for share in group.shares[question.name]
-        ),
+        charted=charted,
+        svg=_with_clicks(charted, split, settings, page.language) if charted else "",
+        is_corrected=any(s.corrected for group in groups for s in group.shares[question.name]),
         problem=problem,
     )
 
 
-async def _period(scope: Scope, settings: Charted) -> Period | None:
-    if settings.by in ("", _BY_JOB) or settings.period == "value":
-        return None
+def _splits(scope: Scope, question: Choice) -> dict[str, Split]:
+    """By their value in the address."""
+    answers = (split for split in scope.answer_splits() if split.question != question.name)
+    return {
+        **({_BY_JOB: Split()} if scope.project else {}),
+        **{f"\t{split.question}\t{split.field}": split for split in answers},
+        **{column: Split(column) for column in scope.columns[:200]},
+    }
+
+
+async def _with_period(scope: Scope, split: Split, settings: ChartSettings) -> Split:
+    if not split.column or settings.period == "value":
+        return split
     if settings.period:
-        return settings.period
-    job = scope.having(settings.by)[-1]
-    return "month" if await run_in_subprocess(COUNTING(), has_dates, job, settings.by) else None
+        return Split(split.column, settings.period)
+    job = scope.having(split.column)[-1]
+    is_dates = await run_in_subprocess(COUNTING(), has_dates, job, split.column)
+    return Split(split.column, "month" if is_dates else None)
+
+
+def _with_clicks(charted: Charted, split: Split, settings: ChartSettings, language: str) -> Markup:
+    """Vega has escaped the users' words in the drawing, so none of them can pass for a bar."""
+
+    def as_button(found: re.Match[str]) -> str:
+        if not found["number"]:
+            return "<path"
+        target = charted.targets[int(found["number"])]
+        title = in_words(target.title, language)
+        go = _opened_by(target, title, split, by_job=settings.by == _BY_JOB)
+        button = '<path role="button" tabindex="0" aria-label="{}" data-go="{}"'
+        if not target.series.is_broad:
+            button += ' data-shows="rows"'
+        return Markup(button).format(f"{title}, {target.figure}", json.dumps(go))
+
+    return Markup(_BAR.sub(as_button, charted.svg))
+
+
+def _opened_by(target: Target, title: str, split: Split, *, by_job: bool) -> dict[str, str]:
+    """The keys of the address that it changes."""
+    question, label, sentiment, is_broad = target.series
+    if is_broad:
+        return {"within": label}
+    bar = Bar.model_validate({"title": title, "sentiment": sentiment or None})
+    if target.group and by_job:
+        bar.job = target.group.name or ""
+    elif target.group:
+        bar.by, bar.period, bar.group = split.column, split.period, target.group.name
+        bar.by_question, bar.by_field = split.question, split.field
+    narrowed = bar.model_dump_json(exclude_defaults=True) if target.group or sentiment else ""
+    return _FILTERS | {"answer": json.dumps([question, label]), "bar": narrowed}

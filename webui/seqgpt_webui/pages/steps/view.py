@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Json
 
-from seqgpt.codebook.answers import Source
+from seqgpt.codebook.answers import Polarity, Source
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.pages.panel import Blank, Call
 from seqgpt_webui.pages.steps.place import Opened, Place
@@ -23,7 +23,10 @@ class Bar(BaseModel):
     by: str = ""
     period: Period | None = None
     group: str | None = None
+    by_question: str = ""
+    by_field: str = ""
     job: str = ""
+    sentiment: Polarity | None = None
 
 
 class Narrowed(Scoped):
@@ -49,7 +52,10 @@ class Narrowed(Scoped):
             by=bar.by,
             period=bar.period,
             group=bar.group,
+            by_question=bar.by_question,
+            by_field=bar.by_field,
             job=bar.job,
+            sentiment=bar.sentiment,
             from_row=self.from_row or 0,
             order=self.sort,
         )

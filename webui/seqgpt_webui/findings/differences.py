@@ -1,0 +1,118 @@
+"""Which of a table's shares differ beyond chance, and a sentence on the clearest."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from seqgpt.codebook.questions import Choice
+from seqgpt_webui import units
+from seqgpt_webui.evaluation.shares import Difference, clearest_change, differences
+from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.tallies import Tally
+from seqgpt_webui.store.groups import Series, Split
+
+Mark = Literal["more", "less"]
+
+
+class Tested(NamedTuple):
+    """A choice, and all that is compared of it."""
+
+    question: Choice
+    series: list[Series]
+
+    @classmethod
+    def of(cls, question: Choice, group_of: Mapping[str, str]) -> "Tested":
+        name = question.name
+        series = [Series(name, label) for label in question.outcomes]
+        for polarity in ("positive", "negative") if question.sentiment else ():
+            series += (Series(name, label, polarity) for label in question.outcomes)
+        series += (Series(name, group, is_broad=True) for group in dict.fromkeys(group_of.values()))
+        return cls(question, series)
+
+    def alike(self, tallies: Sequence[Tally]) -> list[Tally]:
+        """Only jobs that were asked alike are compared: a new label takes rows from the others."""
+        question = self.question
+        return [
+            counts
+            for counts in tallies
+            if counts.asked.get(question.name) == set(question.outcomes)
+            and (not question.sentiment or question.name in counts.with_sentiment)
+        ]
+
+
+class Compared(NamedTuple):
+    # Each group's title and tallies.
+    groups: list[tuple[str, list[Tally]]]
+    # Of all the rows that a group is set against, its own included.
+    everything: list[Tally]
+    split: Split
+
+
+def count_of(series: Series, tallies: Sequence[Tally]) -> int:
+    return sum(counts.best[series] for counts in tallies)
+
+
+def title_of(series: Series) -> str:
+    if not series.sentiment:
+        return series.label
+    return messages.WITH_SENTIMENT(label=series.label, felt=messages.FELT[series.sentiment]())
+
+
+def name_of(series: Series) -> str:
+    """For a sentence, where its question is not otherwise named."""
+    if series.question == Choice.name:
+        return title_of(series)
+    return messages.OF_QUESTION(question=series.question, label=title_of(series))
+
+
+def compare(
+    tested: Sequence[Tested], compared: Compared, *, in_order: bool, tables: int
+) -> tuple[list[dict[Series, Mark]], str]:
+    """Each group's marks, and the sentence. All the questions share one chance of a false alarm."""
+    marks: list[dict[Series, Mark]] = [{} for _ in compared.groups]
+    sentences = [(0.0, "")]
+    for one in tested:
+        found = _differences(one, compared, in_order=in_order, tables=tables * len(tested))
+        for difference in () if in_order else found:
+            _, tallies = compared.groups[difference.group]
+            if len(one.alike(tallies)) == len(tallies):  # or the share that is shown is another
+                mark: Mark = "more" if difference.after > difference.before else "less"
+                marks[difference.group][one.series[difference.series]] = mark
+        if found:
+            gap = abs(found[0].after - found[0].before)
+            sentences.append((gap, _sentence(one, compared, found[0], in_order=in_order)))
+    return marks, max(sentences)[1]
+
+
+def _differences(
+    one: Tested, compared: Compared, *, in_order: bool, tables: int
+) -> list[Difference]:
+    alike = {at: one.alike(tallies) for at, (_, tallies) in enumerate(compared.groups)}
+    kept = {at: tallies for at, tallies in alike.items() if tallies}
+    if not kept:
+        return []
+    counts = np.array([[count_of(series, some) for some in kept.values()] for series in one.series])
+    sizes = np.array([sum(t.rows for t in some) for some in kept.values()])
+    if in_order:
+        found = [change] if (change := clearest_change(counts, sizes, tables)) else []
+    else:
+        everything = one.alike(compared.everything)
+        totals = np.array([count_of(series, everything) for series in one.series])
+        # A blank text has neither answer, which would make any two seem to go together.
+        rows = sum(t.rows - (t.blank if compared.split.question else 0) for t in everything)
+        found = differences(counts, sizes, totals, rows, tables)
+    return [difference._replace(group=list(kept)[difference.group]) for difference in found]
+
+
+def _sentence(one: Tested, compared: Compared, found: Difference, *, in_order: bool) -> str:
+    phrase = messages.STANDS_OUT
+    if in_order:
+        phrase = messages.ROSE if found.after > found.before else messages.FELL
+    return phrase(
+        label=name_of(one.series[found.series]),
+        by=compared.split.name,
+        group=compared.groups[found.group][0],
+        before=units.percent(found.before),
+        after=units.percent(found.after),
+    )

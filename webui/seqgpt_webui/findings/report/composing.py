@@ -1,0 +1,235 @@
+"""What a report says, and in what order. Functions are for a child process."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from seqgpt.codebook.questions import Choice, Records, Values
+from seqgpt.errors import InvalidInputError
+from seqgpt.wording.phrase import joined, listed
+from seqgpt_webui import units
+from seqgpt_webui.errors import ConflictError
+from seqgpt_webui.files.xlsx_cells import Cell
+from seqgpt_webui.findings.charts import counts_chart, crossed_chart, means_chart
+from seqgpt_webui.findings.differences import title_of
+from seqgpt_webui.findings.messages import OF_QUESTION, ROWS
+from seqgpt_webui.findings.report import messages, sentences
+from seqgpt_webui.findings.report.blocks import (
+    Block,
+    Bullets,
+    Figure,
+    Heading,
+    Paragraph,
+    Quotes,
+    Report,
+)
+from seqgpt_webui.findings.report.choosing import columns_to_split_by
+from seqgpt_webui.findings.report.method import method_of
+from seqgpt_webui.findings.report.quotes import typical_quotes
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.findings.splits import make_splits
+from seqgpt_webui.findings.tables import Focus, Table, counts_table, crossed_table, means_table
+from seqgpt_webui.findings.trends import Trends, trends
+from seqgpt_webui.store.groups import Series, Split, count_values
+
+_WIDTH = 680
+_MAX_BARS, _MAX_QUOTED_LABELS, _MAX_VALUES = 15, 15, 20
+_MAX_PAIRS, _MAX_CHARTED_GROUPS = 3, 16
+_FILES = Split()
+
+
+class _Crossing(NamedTuple):
+    split: Split
+    found: Trends
+
+    @property
+    def by(self) -> str:
+        return self.split.name or messages.FILE()
+
+    @property
+    def heading(self) -> str:
+        if self.found.means:
+            return messages.AND_NUMBER(by=self.by)
+        periods = {None: messages.BY, "week": messages.BY_WEEK, "month": messages.BY_MONTH}
+        return periods[self.split.period](by=self.by)
+
+    @property
+    def findings(self) -> list[str]:
+        if self.found.means:
+            return sentences.on_means(self.found, self.by)
+        return [self.found.change] if self.found.change else []
+
+
+def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report:
+    """The rows are split as `wanted`, besides what the file suggests."""
+    if not any(job.progress.rows_done for job in scope.jobs):
+        raise ConflictError(messages.NOTHING_YET())
+    indexes, codebook = list(scope.indexes()), scope.codebook()
+    crossings, left_out = _crossings(scope, wanted)
+    method = method_of(scope, indexes)
+    writer = _Writer(scope, language, method.rows, trends(scope, Split()), crossings)
+    main, sections = list[str](), list[Block]()
+    for question in codebook.questions:
+        if isinstance(question, Choice):
+            said, blocks = writer.on_choice(question)
+        elif isinstance(question, Values | Records):
+            said, blocks = writer.on_fields(question)
+        else:
+            continue
+        main, sections = main + said, sections + blocks
+    main += (sentence for crossing in crossings for sentence in crossing.findings)
+    if level := [crossing.by for crossing in crossings if not crossing.findings]:
+        main.append(messages.NO_DIFFERENCE(by=listed(level)))
+    newest = list(scope.jobs)[-1]
+    name = (scope.project.state.settings.name if scope.project else "") or newest.spec.file_name
+    return Report(
+        messages.TITLE(name=name),
+        messages.SUBTITLE(rows=units.number(method.rows), day=date.today().isoformat()),
+        language,
+        [
+            Heading(messages.MAIN_FINDINGS(), 1),
+            Bullets([*main, *method.warnings]),
+            *sections,
+            Heading(messages.METHOD(), 1),
+            Bullets([*method.sentences, *left_out]),
+        ],
+    )
+
+
+def as_sheet(report: Report) -> list[Sequence[Cell]]:
+    """Its sentences and tables, for a workbook."""
+    rows: list[Sequence[Cell]] = []
+    for block, following in zip(report.blocks, [*report.blocks[1:], None], strict=True):
+        if isinstance(block, Heading) and not isinstance(following, Quotes):
+            rows += [[], [block.text]]
+        elif isinstance(block, Bullets):
+            rows += ([item] for item in block.items)
+        elif isinstance(block, Table):
+            rows += [*block.plain, [block.note]]
+    return rows
+
+
+def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], list[str]]:
+    """With why any is left out."""
+    choices = scope.codebook().of_kind(Choice)
+    if not choices:
+        return [], []
+    columns = columns_to_split_by(list(scope.jobs)[-1])
+    columns = [split for split in columns if split.column not in {s.column for s in wanted}]
+    answers = (Split(question=second.name) for _, second in combinations(choices, 2))
+    splits = [*([_FILES] if len(scope.jobs) > 1 else []), *wanted, *columns]
+    splits = list(dict.fromkeys([*splits, *islice(dict.fromkeys(answers), _MAX_PAIRS)]))
+    for job in scope.jobs:  # so that its file is read once for them all
+        with suppress(InvalidInputError):
+            make_splits(job, [split for split in splits if job in scope.having(split.column)])
+    crossings, left_out = [], list[str]()
+    for split in splits:
+        try:
+            found = trends(scope, split, by_job=split == _FILES, tables=len(splits))
+        except InvalidInputError:
+            left_out.append(messages.DATES_UNCLEAR(by=split.name))
+            continue
+        if sum(bool(group.name) for group in found.groups) > 1:
+            crossings.append(_Crossing(split, found))
+    return crossings, left_out
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Each method gives a question's main findings and its section."""
+
+    scope: Scope
+    language: str
+    rows: int
+    overall: Trends
+    crossings: list[_Crossing]
+
+    def on_choice(self, question: Choice) -> tuple[list[str], list[Block]]:
+        name, focus = question.name, Focus(question.name)
+        title = question.ask or (messages.LABELS() if name == Choice.name else name)
+        shares = self.overall.groups[0].shares[name]
+        said = [sentences.on_counts(self.overall, name), *sentences.on_sentiments(shares)]
+        chart = counts_chart(self.overall, focus, self.language, _WIDTH, _MAX_BARS)
+        blocks: list[Block] = [
+            Heading(title, 1),
+            Figure(chart.spec, said[0]),
+            counts_table(self.overall, name),
+        ]
+        for crossing in self.crossings:
+            blocks += self._crossed(question, crossing)
+        if quotes := list(self._quotes(question)):
+            blocks += [Heading(messages.QUOTES(), 2), *quotes]
+        if question.ask:
+            said = [joined([question.ask, *said])]
+        elif len(self.overall.groups[0].shares) > 1:
+            said = [OF_QUESTION(question=name, label=joined(said))]
+        return said, blocks
+
+    def on_fields(self, question: Values | Records) -> tuple[list[str], list[Block]]:
+        said, blocks = list[str](), list[Block]()
+        for field in question.fields if isinstance(question, Values) else ("",):
+            counts = Counter[str]()
+            for index, repeats in self.scope.indexes():
+                counts.update(count_values(index, question.name, field, repeats))
+            sizes = {
+                "rows": units.number(self.rows - counts.pop("", 0)),
+                "base": units.number(self.rows),
+            }
+            if not field:
+                said.append(
+                    OF_QUESTION(question=question.name, label=messages.HAS_RECORDS(**sizes))
+                )
+                continue
+            said.append(messages.HAS_VALUES(field=field, **sizes))
+            commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_MAX_VALUES]
+            header: list[str] = [messages.VALUE(), ROWS()]
+            shown = [[value, units.number(rows)] for value, rows in commonest]
+            plain: list[list[Cell]] = [[value, rows] for value, rows in commonest]
+            table = Table([header, *shown], [[*header], *plain], said[-1])
+            blocks += [Heading(messages.VALUES(field=field), 1), table] if commonest else []
+        return said, blocks
+
+    def _crossed(self, question: Choice, crossing: _Crossing) -> Iterator[Block]:
+        (split, found), focus = crossing, Focus(question.name)
+        if split.question == question.name:
+            return
+        if found.means:
+            means = found.means.get(question.name, [])
+            if means:
+                yield Heading(crossing.heading, 2)
+                chart = means_chart(found, focus, crossing.by, self.language, _WIDTH, _MAX_BARS)
+                yield Figure(chart.spec, crossing.heading)
+                yield means_table(means, question.name, crossing.by)
+            return
+        yield Heading(crossing.heading, 2)
+        groups = found.groups
+        is_in_order = split.period or split == _FILES
+        charted = groups[-_MAX_CHARTED_GROUPS:] if is_in_order else groups[:_MAX_CHARTED_GROUPS]
+        chart = crossed_chart(replace(found, groups=charted), focus, self.language, _WIDTH)
+        yield Figure(chart.spec, crossing.heading)
+        yield crossed_table(found, focus, crossing.by)
+        if question.sentiment:
+            negative = replace(focus, sentiment="negative")
+            yield Heading(messages.COMPLAINTS(heading=crossing.heading), 2)
+            yield crossed_table(found, negative, crossing.by)
+        if found.unreadable and split.period:
+            yield Paragraph(messages.NO_DATE(count=units.number(found.unreadable)))
+
+    def _quotes(self, question: Choice) -> Iterator[Quotes]:
+        indexes = list(self.scope.indexes())
+        shares = (s for s in self.overall.groups[0].shares[question.name] if s.label and s.rows)
+        for share in sorted(shares, key=lambda share: -share.rows)[:_MAX_QUOTED_LABELS]:
+            whole = Series(question.name, share.label)
+            felt = [
+                whole._replace(sentiment=polarity)
+                for polarity, part in share.sentiments.items()
+                if part.rows and polarity != "neutral"
+            ]
+            for series in felt or [whole]:
+                count, names_files = 2 if felt else 3, len(indexes) > 1
+                if quotes := typical_quotes(indexes, series, count, names_files=names_files):
+                    yield Quotes(title_of(series), quotes)
