@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, get_args
 
-from seqgpt.codebook.answers import Answer, MoneySpan, Span, TypedSpan
+from seqgpt.codebook.answers import Answer, MoneySpan, Sentiment, Span, TypedSpan
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.limits import MAX_REQUEST_CHARS, MAX_TEXT_CHARS, MAX_TEXTS
 from seqgpt.codebook.questions import Generate
@@ -161,5 +161,10 @@ def _answer(data: dict[str, Any]) -> Answer:
         known["spans"] = list(map(span, known["spans"]))
     if "records" in known:
         known["records"] = [{f: span(s) for f, s in own.items()} for own in known["records"]]
+    if "sentiments" in known:
+        known["sentiments"] = {
+            label: Sentiment(**keys | {"quote": span(keys["quote"])})
+            for label, keys in known["sentiments"].items()
+        }
     answer: Answer = kind(**known)
     return answer

@@ -61,6 +61,7 @@ class Model:
         multi_label: bool = False,
         min_confidence: float | None = None,
         shortlist: bool = True,
+        sentiment: bool = False,
     ) -> Classification: ...
     @overload
     def classify(
@@ -71,6 +72,7 @@ class Model:
         multi_label: bool = False,
         min_confidence: float | None = None,
         shortlist: bool = True,
+        sentiment: bool = False,
     ) -> Results[Classification]: ...
     def classify(
         self,
@@ -80,9 +82,16 @@ class Model:
         multi_label: bool = False,
         min_confidence: float | None = None,
         shortlist: bool = True,
+        sentiment: bool = False,
     ) -> Any:
-        """Choose among `labels`. Under `min_confidence` the result's label is None."""
-        return self._answer(Choice(cast(Any, labels), multi_label, min_confidence, shortlist), text)
+        """Choose among `labels`. Under `min_confidence` the result's label is None.
+
+        With `sentiment`, each chosen label gets one in the result's `sentiments`.
+        """
+        question = Choice(
+            cast(Any, labels), multi_label, min_confidence, shortlist, sentiment=sentiment
+        )
+        return self._answer(question, text)
 
     @overload
     def extract(

@@ -28,7 +28,7 @@ class Results(list[T]):
         """A pandas DataFrame, with the index of the column that the texts came from.
 
         A choice gives NAME and NAME_confidence, and a field gives the list of its values. Beside
-        one of money, FIELD_currency lists their currencies.
+        one of money, FIELD_currency lists their currencies. NAME_sentiment maps labels to theirs.
         """
         import pandas
 
@@ -55,6 +55,9 @@ def _row(result: Any, fields: Mapping[str, str]) -> dict[str, Any]:
         if isinstance(answer, Classification):
             row[name or "label"] = "; ".join(answer.labels) or None
             row["confidence" if name in ("", "label") else f"{name}_confidence"] = answer.confidence
+            if answer.sentiments:
+                felt = {label: found.label for label, found in answer.sentiments.items()}
+                row[f"{name or 'label'}_sentiment"] = felt
         elif isinstance(answer, RecordList):
             row[name] = [{f: s and _value(s) for f, s in own.items()} for own in answer.records]
         elif not isinstance(answer, Extraction):

@@ -255,3 +255,30 @@ def test_checked_fields_teach_the_other_rows_and_the_gain_is_shown(service, visi
     assert accessibility_faults(page) == []
     totals = [float(row["total"]) for row in downloaded_rows(page)[16:]]
     assert totals == [float(values["total"][0]) for _, values in made[16:]]
+
+
+def test_sentiments_by_keyboard_with_their_quotes_marked(service, visit, tmp_path):
+    (source := tmp_path / "a.csv").write_text("text\nI love it")
+    drop(page := visit(service.url), source)
+    box(page, "Labels").fill("sports, business")
+    page.locator("#questions").get_by_label("A sentiment for each label").check()
+    expect(page.locator(".tried .name").last).to_contain_text("positive")
+    page.locator("#start-job").click()
+    seen(page.locator(".review .passage mark"), "I love it")
+    assert accessibility_faults(page) == []
+
+    is_first = page.locator(".review [data-digit='1']").is_checked()
+    key, label = ("2", "business") if is_first else ("1", "sports")
+    page.keyboard.press(key)
+    page.keyboard.press("Enter")
+    seen(page.get_by_role("radiogroup", name=f"Sentiment of {label}"), "Choose one")
+    page.keyboard.press("n")
+    press(page, "Enter", 1)
+
+    step(page, "Findings")
+    cell = page.locator("#rows").get_by_label(f"Sentiment of {label}")
+    expect(cell).to_have_value("negative")
+    cell.select_option("neutral")
+    settled(page)
+    (row,) = downloaded_rows(page)
+    assert (row["label"], row["label_sentiment"]) == (label, "neutral")

@@ -153,6 +153,10 @@ class Choice(_Listing):
         return (*self.labels, self.none) if self.none else self.labels
 
     @property
+    def sentiment_column(self) -> str:
+        return f"{self.name}_sentiment"
+
+    @property
     def group_of(self) -> dict[str, str]:
         """For the labels that have one."""
         pairs = zip(self.labels, self.groups, strict=False)
@@ -302,7 +306,25 @@ class Embed(_Question):
     task, answer_type = "embed", Embedding
 
 
-Question = Choice | YesNo | Values | Records | Translate | Generate | Embed
+@dataclass(frozen=True)
+class Feeling(_Question):
+    """The sentiment of a label that a text is known to have, though not from the model."""
+
+    # The label as the model reads it. The answer has the sentiment under these words.
+    about: str = ""
+    # It and the other labels of its choice, likewise. What a text says of those is left out.
+    among: tuple[str, ...] = ()
+    name: str = "sentiment"
+    kind: Literal["feeling"] = "feeling"
+    task, answer_type = "classify", Classification
+
+    @classmethod
+    def of(cls, choice: Choice, label: str) -> Self:
+        wording = choice.wording
+        return cls(wording[label], tuple(wording.values()))
+
+
+Question = Choice | YesNo | Values | Records | Translate | Generate | Embed | Feeling
 # Those that a codebook's file may hold. The others only travel the same way.
 KINDS: dict[str, type[Question]] = {
     kind.kind: kind for kind in (Choice, YesNo, Values, Records, Translate)

@@ -76,6 +76,10 @@ class PromptFormat(ABC):
         """Likewise, on whether the label that has won a choice fits at all."""
         return self.verify(text, label)
 
+    @abstractmethod
+    def sentiment(self, text: str, label: str) -> tuple[Tokens, tuple[str, ...]]:
+        """A prompt on how a text feels about a label, and the answers for `POLARITIES`."""
+
     def weigh_yes(self, prompt: Tokens, answers: tuple[str, str]) -> Steps[float]:
         """The probability of yes, for one of those prompts."""
         return (yield from self.label_trie(answers).weigh(prompt))[answers[0]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from seqgpt.codebook.answers import POLARITIES
 from seqgpt.codebook.names import is_question
 from seqgpt.decoding.grammar import FINISH, START, Copy, Fixed, Match, Rules
 from seqgpt.decoding.vocabulary import Tokens, Vocabulary
@@ -41,6 +42,10 @@ class InstructionFormat(PromptFormat):
 
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         return self._ask(f"{text}\n\n{ask}\nOPTIONS:\n- yes\n- no"), ("yes", "no")
+
+    def sentiment(self, text: str, label: str) -> tuple[Tokens, tuple[str, ...]]:
+        asking = self.asking(f"What is the sentiment towards {label}?")
+        return asking.classify(text, POLARITIES), POLARITIES
 
     def subject(self, field: str) -> str:
         # "What is the person?" asks what somebody is, and so often gets no answer.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
+from seqgpt.codebook.answers import POLARITIES
 from seqgpt.codebook.limits import MAX_LABEL_CHARS
 from seqgpt.codebook.names import is_question
 from seqgpt.decoding.grammar import FINISH, START, Copy, Fixed, Match, Node, Rules
@@ -47,6 +48,12 @@ class SeqGPTFormat(PromptFormat):
     def yes_or_no(self, text: str, ask: str) -> tuple[Tokens, tuple[str, str]]:
         answers = ("是", "否") if any(map(is_unspaced, ask)) else ("yes", "no")
         return self.classify(f"{text}\t{ask}", answers), answers  # as they ask whether it follows
+
+    def sentiment(self, text: str, label: str) -> tuple[Tokens, tuple[str, ...]]:
+        ask, answers = f"What is the sentiment towards {label}?", tuple[str, ...](POLARITIES)
+        if any(map(is_unspaced, label)):
+            ask, answers = f"对{label}的情感是什么？", ("正面", "负面", "中性")
+        return self.asking(ask).classify(text, answers), answers
 
     def about(self, field: str, first_field: str, value: str) -> str:
         if event := re.fullmatch("(.+?)(?: event|事件)", first_field):

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Vector = NDArray[np.float32]
+# By a text, and then by a name.
+Cosines = dict[str, dict[str, float]]
 
 _RETRY_S = 60.0
 # About as long as one of the model's passes.
@@ -141,6 +143,21 @@ class Encoder:
             partial(merge, text),
             sum(tokens for _, _, tokens in vectors.windows[text]),
         )
+
+    def plan_cosines(
+        self, texts: Sequence[str], names: tuple[str, ...], then: Callable[[Cosines], Answer | Plan]
+    ) -> Plan:
+        """`then` gets those of each text with each name."""
+        vectors, named = _Vectors(self._loaded(), texts), self._label_vectors(names)
+
+        def merge(_: object) -> Answer | Plan:
+            of_names = np.array([named.of(name) for name in names], float)
+            rows = ((of_names @ vectors.of(text)).tolist() for text in texts)
+            cosines = (dict(zip(names, row, strict=True)) for row in rows)
+            return then(dict(zip(texts, cosines, strict=True)))
+
+        tokens = sum(size for windows in vectors.windows.values() for _, _, size in windows)
+        return Plan([*named.parts(*names), *vectors.parts(*texts)], merge, tokens)
 
     def _loaded(self) -> "EncoderNetwork":
         with self._lock:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from seqgpt.codebook.answers import Answer
+from seqgpt.codebook.answers import Answer, Classification
 from seqgpt.codebook.questions import (
     Choice,
     Embed,
+    Feeling,
     Generate,
     Question,
     Records,
@@ -28,6 +29,7 @@ from seqgpt.tasks.likeness import Encoder, Likeness
 from seqgpt.tasks.plan import Plan, Reader, asking
 from seqgpt.tasks.records import plan_records
 from seqgpt.tasks.reference import Search, plan_reference
+from seqgpt.tasks.sentiment import Sentiments
 from seqgpt.tasks.translation import plan_translation
 from seqgpt.tasks.values import plan_values
 from seqgpt.tasks.wording import with_labels_named, with_spans_restored
@@ -56,12 +58,13 @@ class Planner:
     def may_load_encoder(self, question: Question, texts: Sequence[str]) -> bool:
         """A quick guess at whether planning will wait for a download."""
         if self.encoder.is_loaded or not (self.reader and isinstance(question, Choice)):
-            return isinstance(question, Embed) and not self.encoder.is_loaded
+            return isinstance(question, Embed | Feeling) and not self.encoder.is_loaded
         can_refuse = not self.reader.vocabulary.is_byte_level
         is_ascii = all(
             map(str.isascii, (*question.labels, *question.definitions, question.ask, *texts))
         )
-        return is_helped(question) or checks_fit(question) or (can_refuse and not is_ascii)
+        is_compared = is_helped(question) or checks_fit(question) or question.sentiment
+        return is_compared or (can_refuse and not is_ascii)
 
     def prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         """Do what the texts share, and return what plans each. An error here fails them all."""
@@ -75,6 +78,14 @@ class Planner:
             return on_tidy_text
         if isinstance(question, Embed) and question.of_words:  # its caller counts the words
             return self._prepare(question, texts)
+        if isinstance(question, Feeling) and self.reader:
+            wording = {words: words for words in question.among}
+            given = Classification(label=question.about, labels=[question.about])
+            return partial(Sentiments.of(self.reader, self.encoder, wording).plan, given=given)
+        if isinstance(question, Choice) and question.sentiment and self.reader:
+            choose = self.prepare(replace(question, sentiment=False), texts)
+            sentiments = Sentiments.of(self.reader, self.encoder, question.wording)
+            return lambda text: choose(text).then(partial(sentiments.plan, text))
         composed = {text: unicodedata.normalize("NFC", text) for text in texts}
         worded = question.as_worded() if isinstance(question, Choice) else question
         distinct = list(dict.fromkeys(composed.values()))

@@ -84,6 +84,14 @@ SHORTLISTED = Phrase(
 BY_ENCODER = Phrase(
     "The model {model} cannot read this, so {encoder} answered, by likeness of meaning alone."
 )
+SENTIMENT_BY_ENCODER = Phrase(
+    "The model {model} cannot read this, so {encoder} judged the sentiment. It tells positive "
+    "from negative, and never says neutral."
+)
+SENTIMENT_UNKNOWN = Phrase("The sentiment is unknown, since the model {model} cannot read this.")
+SENTIMENT_IN_PART = Phrase(
+    "The text is long, so a sentiment was judged by the sentences closest to its label."
+)
 ENCODER_CANNOT_READ = Phrase("The encoder {encoder} cannot read this text.")
 BELOW_CONFIDENCE = Phrase("No label reached the minimum confidence of {limit}.")
 NOT_A_LABEL = Phrase("The model answered “{answer}”, which is not one of the labels.")

@@ -6,6 +6,7 @@ from typing import Annotated, cast
 from fastapi import APIRouter, Depends, Path, Query, Request
 from pydantic import Field
 
+from seqgpt.codebook.answers import Polarity
 from seqgpt_webui.api.dependencies import TheJob, TheVisitor
 from seqgpt_webui.api.errors import documented
 from seqgpt_webui.api.schemas import AnyAnswer, Body
@@ -34,6 +35,9 @@ class ReviewBody(Body):
     """The whole answer: `labels` if the job has labels, and `values` if it has fields."""
 
     labels: list[str] | None = Field(None, description="Empty says that no label fits.")
+    sentiments: dict[str, Polarity] | None = Field(
+        None, description="Of those labels. One that is left out keeps the sentiment that it has."
+    )
     values: dict[str, list[str]] | None = Field(None, description="A field left out has none.")
     answers: dict[str, AnswerData] | None = Field(
         None, description="In their place, for a codebook: each question's, by its name."
@@ -82,7 +86,9 @@ def review_routes(services: Services) -> APIRouter:
     @router.put("/review/{row}", status_code=204)
     def record(review: TheReview, row: RowNumber, body: ReviewBody) -> None:
         """Store a person's answer for a row, and so for the project's rows with the same text."""
-        given = review.by_kind(body.labels, body.values) if body.answers is None else body.answers
+        given = body.answers
+        if given is None:
+            given = review.by_kind(body.labels, body.values, body.sentiments)
         review.record(row, given, body.stamp)
 
     @router.delete("/review/{row}", status_code=204)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from seqgpt.codebook.answers import Span
+from seqgpt.codebook.answers import Sentiment, Span
 from seqgpt.codebook.names import split_each
 from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
@@ -76,7 +76,8 @@ def _answer(settings: Settings, question: Question, text: str, as_json: bool) ->
 def _describe(question: Question, answer: Any) -> str:
     if isinstance(question, Choice):
         scores = (f"{score:7.1%}  {label}" for label, score in answer.scores.items())
-        return "\n".join([", ".join(answer.labels) or "(no label)", *scores])
+        felt = (_felt(label, found) for label, found in answer.sentiments.items())
+        return "\n".join([", ".join(answer.labels) or "(no label)", *scores, *felt])
     if not isinstance(question, Values):
         return str(answer.text)
     found: dict[str, list[str]] = {field: [] for field in question.fields}
@@ -86,6 +87,11 @@ def _describe(question: Question, answer: Any) -> str:
     return "\n".join(
         f"{field}: {'; '.join(values) or '(not found)'}" for field, values in found.items()
     )
+
+
+def _felt(label: str, sentiment: Sentiment) -> str:
+    quote = f" “{sentiment.quote.text}”" if sentiment.quote else ""
+    return f"{label}: {sentiment.label} {sentiment.confidence:.0%}{quote}"
 
 
 def _meaning(span: Span) -> str:

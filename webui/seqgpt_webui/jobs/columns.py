@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from seqgpt.codebook.answers import Generation, Translation
+from seqgpt.codebook.answers import Classification, Generation, Sentiment, Translation
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Values
 from seqgpt.text.pages import page_of
 from seqgpt.values.reading import Reading
 from seqgpt.values.types import read_value
+from seqgpt_webui.evaluation.known import join_cell
 from seqgpt_webui.files.layout import new_names, unique_names
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs import messages
@@ -84,7 +85,20 @@ def _source_cell(answers: Answers | None) -> str:
         return ""
     if answers.person and answers.source != "person":
         return f"person; {answers.source}"
+    felt = (found.source for each in best_sentiments(answers).values() for found in each.values())
+    of_machine = {source for source in felt if source != "person"}
+    if answers.person and of_machine:  # which a person's labels have kept
+        return f"person; {min(of_machine)}"
     return answers.source
+
+
+def best_sentiments(answers: Answers) -> dict[str, dict[str, Sentiment]]:
+    """By the question and the label."""
+    return {
+        name: {label: best.sentiments[label] for label in best.labels if label in best.sentiments}
+        for name, best in answers.by_question.items()
+        if isinstance(best, Classification) and best.sentiments
+    }
 
 
 def _notes(codebook: Codebook, answers: Answers) -> list[str]:
@@ -109,7 +123,10 @@ def _value_notes(codebook: Codebook, answers: Answers) -> list[str]:
 
 def needs_certainty(codebook: Codebook) -> bool:
     """Whether a row's confidence is other than the column `confidence`."""
-    return any(q.name != Choice.name or q.task != Choice.task for q in answerable(codebook))
+    return any(
+        not isinstance(question, Choice) or question.name != Choice.name or question.sentiment
+        for question in answerable(codebook)
+    )
 
 
 def columns_of(question: Question, answers: Answers) -> list[Column]:
@@ -117,10 +134,14 @@ def columns_of(question: Question, answers: Answers) -> list[Column]:
         answer = answers.best(question)
         confidence = None if answer.source == "person" else answer.confidence
         prefix = "" if question.name == Choice.name else f"{question.name}_"
-        return [
+        columns = [
             Column(question.name, BETWEEN_VALUES.join(answer.labels)),
             Column(f"{prefix}confidence", None if confidence is None else rounded(confidence)),
         ]
+        if question.sentiment:
+            cell = sentiment_cell(question, as_data(answer).sentiments)
+            columns.append(Column(question.sentiment_column, cell))
+        return columns
     if isinstance(question, Values):
         return _field_columns(question, as_data(answers.best(question)).values)
     if isinstance(question, Records):
@@ -132,6 +153,13 @@ def columns_of(question: Question, answers: Answers) -> list[Column]:
         if isinstance(written, Translation | Generation)
         else []
     )
+
+
+def sentiment_cell(question: Choice, sentiments: Mapping[str, str]) -> str:
+    """Of several labels, each stands before its own. One that is unknown is left out."""
+    if not question.multi_label:
+        return BETWEEN_VALUES.join(sentiments.values())
+    return join_cell([f"{label}: {polarity}" for label, polarity in sentiments.items()])
 
 
 def record_columns(question: Records) -> list[str]:

@@ -10,13 +10,14 @@ import numpy as np
 
 from seqgpt.codebook.answers import Answer
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Question
+from seqgpt.codebook.questions import Choice, Question
 from seqgpt.engine.request import Reply, Request, check_text
 from seqgpt.errors import InvalidInputError, LoadError
 from seqgpt_webui.jobs.unreadable import answers_despite_language
 from seqgpt_webui.learning.extracting import Extracting
-from seqgpt_webui.learning.lesson import Lesson
+from seqgpt_webui.learning.lesson import Lesson, with_sentiments
 from seqgpt_webui.learning.lesson_file import lesson_from_bytes, lesson_to_bytes
+from seqgpt_webui.learning.sentiments import Completing
 from seqgpt_webui.learning.teacher import Teacher
 from seqgpt_webui.learning.vectors import Send, encode, encode_pooled, unpacked
 from seqgpt_webui.store.answers import Answers
@@ -71,6 +72,9 @@ class ProjectAnswering:
                 found, left, await asyncio.to_thread(part.improve, left, vectors, of_model)
             )
         _add_learned(found, left, await extracting.improve(left, of_model))
+        for question in with_sentiments(request.codebook):
+            completing = Completing(question, lesson.of_sentiments.get(question.name), in_its_lane)
+            await completing.complete(texts, [found[text] for text in texts])
         return [found[text] for text in request.texts]
 
     async def _first_lesson(self, asked: Codebook) -> Lesson:
@@ -86,6 +90,7 @@ class ProjectAnswering:
             codebook=asked,
             learners={name: learner for name, learner in lesson.learners.items() if name in same},
             extractors={name: found for name, found in lesson.extractors.items() if name in same},
+            of_sentiments={n: found for n, found in lesson.of_sentiments.items() if n in same},
         )
 
     def _recall(self, codebook: Codebook, texts: Sequence[str]) -> ByText:
@@ -100,10 +105,8 @@ class ProjectAnswering:
         """Each text is asked only what it has no answer to yet."""
         by_questions: dict[tuple[Question, ...], list[str]] = defaultdict(list)
         for text, answers in found.items():
-            given = answers.by_question
-            by_questions[tuple(q for q in request.codebook.questions if q.name not in given)] += [
-                text
-            ]
+            still_open = (q for q in request.codebook.questions if _is_open(q, answers))
+            by_questions[tuple(still_open)].append(text)
         by_questions.pop((), None)
         for questions, texts in by_questions.items():
             some = replace(request, codebook=Codebook(questions), texts=tuple(texts))
@@ -134,6 +137,14 @@ class JobAnswering(ProjectAnswering):
         if self._job.progress.texts_to_retry:  # it is the model's answer that is missing
             return {}
         return super()._recall(Rows(self._job).codebook, texts)
+
+
+def _is_open(question: Question, answers: Answers) -> bool:
+    """A person's labels may still lack their sentiments."""
+    if isinstance(question, Choice) and question.sentiment and question.name in answers.person:
+        given = answers.best(question)
+        return any(x != question.none and x not in given.sentiments for x in given.labels)
+    return answers.find(question.name) is None
 
 
 def _add_learned(

@@ -37,6 +37,8 @@ class Lesson:
     learners: dict[str, "Learner"] = field(default_factory=dict)
     extractors: dict[str, "Extractor"] = field(default_factory=dict)
     gains: list[Gain] = field(default_factory=list)
+    # Of sentiments, by the question's name, and only where they help.
+    of_sentiments: dict[str, "Learner"] = field(default_factory=dict)
 
     def for_labels(self, *, is_multi: bool) -> "Lesson":
         """Its learners of one label, or of several. The two take different vectors."""
@@ -91,6 +93,16 @@ def teaching(question: Choice, examples: Sequence[Example]) -> list[Example]:
         usable = [example for example in usable if example.answers[question.name].labels]
     found = sorted(usable, key=lambda example: example.key)[:_MAX_EXAMPLES]
     return found if len(found) >= MIN_EXAMPLES else []
+
+
+def with_sentiments(codebook: Codebook) -> list[Choice]:
+    return [question for question in codebook.of_kind(Choice) if question.sentiment]
+
+
+def teaching_sentiments(question: Choice, examples: Sequence[Example]) -> list[Example]:
+    """As `teaching`. The model must read each of them."""
+    usable = (e for e in with_answer(question, examples) if e.answers[question.name].sentiments)
+    return sorted(usable, key=lambda example: example.key)[:MAX_TESTED]
 
 
 def with_fields(codebook: Codebook) -> list[Fields]:

@@ -5,11 +5,16 @@ The format is numpy's npz. `about` in it is JSON, and the other members are arra
 
 import io
 import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seqgpt.codebook.book import Codebook
 from seqgpt_webui.learning.lesson import Lesson
+
+if TYPE_CHECKING:
+    from seqgpt_webui.learning.learner import Learner
 
 _VERSION = 2
 _OF_REGRESSION = ("centre", "spread", "names", "examples", "of_examples", "rarity", "of_grams")
@@ -22,14 +27,9 @@ _EXTRACTOR_SETTINGS = ("absent", "answered_by", "single", "leading", "right_to_l
 
 def lesson_to_bytes(lesson: Lesson) -> bytes:
     arrays: dict[str, np.ndarray] = {}
-    learners, extractors = {}, {}
-    for number, (question, learner) in enumerate(lesson.learners.items()):
-        regression = learner.regression
-        arrays |= {f"{number} {name}": getattr(regression, name) for name in _OF_REGRESSION}
-        arrays |= {f"{number} {name}": getattr(learner, name) for name in _OF_LEARNER}
-        arrays[f"{number} unseen"] = np.array(list(regression.unseen.values()))
-        learners[question] = {name: getattr(learner, name) for name in _SETTINGS}
-        learners[question]["unseen"] = [key.hex() for key in regression.unseen]
+    learners = _put_learners(arrays, "", lesson.learners)
+    of_sentiments = _put_learners(arrays, "sentiments ", lesson.of_sentiments)
+    extractors = {}
     for number, (question, extractor) in enumerate(lesson.extractors.items()):
         arrays |= {f"fields {number} {name}": getattr(extractor.basis, name) for name in _OF_BASIS}
         arrays |= {f"fields {number} {name}": getattr(extractor, name) for name in _OF_EXTRACTOR}
@@ -39,6 +39,7 @@ def lesson_to_bytes(lesson: Lesson) -> bytes:
         "encoder": lesson.encoder,
         "learners": learners,
         "extractors": extractors,
+        "sentiments": of_sentiments,
     }
     file = io.BytesIO()
     arrays["about"] = np.frombuffer(json.dumps(about).encode(), np.uint8)
@@ -52,18 +53,12 @@ def lesson_from_bytes(data: bytes, codebook: Codebook) -> Lesson | None:
     about = json.loads(arrays["about"].tobytes())
     if about["version"] != _VERSION:
         return None
-    lesson = Lesson(codebook, about["encoder"])
-    for number, (question, settings) in enumerate(about["learners"].items()):
-        from seqgpt_webui.learning.learner import Learner, Regression  # and with it scikit-learn
-
-        keys = map(bytes.fromhex, settings.pop("unseen"))
-        regression = Regression(
-            is_linear=settings["is_multi"],
-            **{name: arrays[f"{number} {name}"] for name in _OF_REGRESSION},
-            unseen=dict(zip(keys, arrays[f"{number} unseen"], strict=True)),
-        )
-        of_learner = {name: arrays[f"{number} {name}"] for name in _OF_LEARNER}
-        lesson.learners[question] = Learner(regression, **of_learner, **settings)
+    lesson = Lesson(
+        codebook,
+        about["encoder"],
+        _get_learners(arrays, "", about["learners"]),
+        of_sentiments=_get_learners(arrays, "sentiments ", about.get("sentiments", {})),
+    )
     for number, (question, settings) in enumerate(about["extractors"].items()):
         from seqgpt_webui.learning.fields.extractor import Extractor
         from seqgpt_webui.learning.fields.tagger import Basis
@@ -72,3 +67,36 @@ def lesson_from_bytes(data: bytes, codebook: Codebook) -> Lesson | None:
         of_extractor = {name: arrays[f"fields {number} {name}"] for name in _OF_EXTRACTOR}
         lesson.extractors[question] = Extractor(basis, **of_extractor, **settings)
     return lesson
+
+
+def _put_learners(
+    arrays: dict[str, np.ndarray], prefix: str, learners: Mapping[str, "Learner"]
+) -> dict[str, dict[str, Any]]:
+    """Adds their arrays, and returns the rest."""
+    about = {}
+    for number, (question, learner) in enumerate(learners.items()):
+        regression, member = learner.regression, f"{prefix}{number}"
+        arrays |= {f"{member} {name}": getattr(regression, name) for name in _OF_REGRESSION}
+        arrays |= {f"{member} {name}": getattr(learner, name) for name in _OF_LEARNER}
+        arrays[f"{member} unseen"] = np.array(list(regression.unseen.values()))
+        about[question] = {name: getattr(learner, name) for name in _SETTINGS}
+        about[question]["unseen"] = [key.hex() for key in regression.unseen]
+    return about
+
+
+def _get_learners(
+    arrays: Mapping[str, np.ndarray], prefix: str, about: Mapping[str, dict[str, Any]]
+) -> dict[str, "Learner"]:
+    learners = {}
+    for number, (question, settings) in enumerate(about.items()):
+        from seqgpt_webui.learning.learner import Learner, Regression  # and with it scikit-learn
+
+        keys, member = map(bytes.fromhex, settings.pop("unseen")), f"{prefix}{number}"
+        regression = Regression(
+            is_linear=settings["is_multi"],
+            **{name: arrays[f"{member} {name}"] for name in _OF_REGRESSION},
+            unseen=dict(zip(keys, arrays[f"{member} unseen"], strict=True)),
+        )
+        of_learner = {name: arrays[f"{member} {name}"] for name in _OF_LEARNER}
+        learners[question] = Learner(regression, **of_learner, **settings)
+    return learners

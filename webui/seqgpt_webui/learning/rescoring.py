@@ -1,6 +1,7 @@
 """Score a finished job's rows again, with what its project's examples teach."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -16,9 +17,10 @@ from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs.runner import Answerer
 from seqgpt_webui.learning import messages
 from seqgpt_webui.learning.extracting import Extracting
-from seqgpt_webui.learning.lesson import MIN_EXAMPLES, Lesson, with_fields
+from seqgpt_webui.learning.lesson import MIN_EXAMPLES, Lesson, with_fields, with_sentiments
+from seqgpt_webui.learning.sentiments import Completing
 from seqgpt_webui.learning.teacher import Teacher
-from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, encode, encode_pooled, unpacked
+from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, Send, encode, encode_pooled, unpacked
 from seqgpt_webui.messages import ENCODING, PREPARING, WRITING_ANSWERS
 from seqgpt_webui.store.answer_data import answerable
 from seqgpt_webui.store.answer_json import ANSWERS_BY_QUESTION
@@ -26,7 +28,7 @@ from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.computed import Gain
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.learned import Encoded, add_vectors, replace_learned, without_vectors
-from seqgpt_webui.store.rows import Rows
+from seqgpt_webui.store.rows import Row, Rows
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 _CHANGES_LISTED, _TAGGED_AT_ONCE = 200, 64
@@ -92,9 +94,18 @@ async def rescore(job: Job, answerer: Answerer, teacher: Teacher) -> Rescored:
     lesson = replace(lesson, extractors={n: e for n, e in lesson.extractors.items() if n in same})
     if not lesson.gains:
         raise InvalidInputError(messages.TOO_FEW_CORRECTIONS(count=MIN_EXAMPLES))
-    if (of_one := lesson.for_labels(is_multi=False)).learners:
+    # A new label needs the model for its sentiment, and the child process has none.
+    felt = {question.name for question in with_sentiments(lesson.codebook)}
+    by_stored_vectors = {
+        name: learner
+        for name, learner in lesson.for_labels(is_multi=False).learners.items()
+        if name not in felt
+    }
+    others = {name: x for name, x in lesson.learners.items() if name not in by_stored_vectors}
+    of_one = replace(lesson, learners=by_stored_vectors, extractors={}, of_sentiments={})
+    if by_stored_vectors:
         await encode_rows(job, answerer)
-    values = await _by_word_vectors(job, lesson, answerer)
+    values = await _with_the_worker(job, replace(lesson, learners=others), answerer)
     try:
         return await run_in_subprocess(WRITING_ANSWERS(), _rescore, job, of_one, values)
     finally:
@@ -109,34 +120,46 @@ async def unlearn(job: Job) -> None:
 
 
 def _check_labels(lesson: Lesson, of_job: Codebook) -> None:
-    taught = {q.name: (set(q.outcomes), q.multi_label) for q in lesson.codebook.of_kind(Choice)}
+    def asked(question: Choice) -> object:
+        return set(question.outcomes), question.multi_label, question.sentiment
+
+    taught = {question.name: asked(question) for question in lesson.codebook.of_kind(Choice)}
     for question in of_job.of_kind(Choice):
-        if taught.get(question.name) not in (None, (set(question.outcomes), question.multi_label)):
+        if taught.get(question.name) not in (None, asked(question)):
             raise ConflictError(messages.RUN_AGAIN())
 
 
-async def _by_word_vectors(job: Job, lesson: Lesson, answerer: Answerer) -> dict[int, bytes]:
-    """Learnt values and several labels, as JSON by each text's id. The vectors are not kept."""
-    of_several, found = lesson.for_labels(is_multi=True), dict[int, bytes]()
-    if not (lesson.extractors or of_several.learners):
+async def _with_the_worker(job: Job, lesson: Lesson, answerer: Answerer) -> dict[int, bytes]:
+    """What is learnt with more than the stored vectors, as JSON by each text's id."""
+    found: dict[int, bytes] = {}
+    if not (lesson.extractors or lesson.learners or lesson.of_sentiments):
         return found
     rows = (await asyncio.to_thread(Rows, job)).every_text()
     with work.running(PREPARING()):
         while page := await asyncio.to_thread(lambda: list(islice(rows, _TAGGED_AT_ONCE))):
-            texts, of_model = [row.text for row in page], [row.answers.model for row in page]
             count = f"{job.progress.texts_done:,}"
+            with_text = [row for row in page if row.text.strip()]
             with work.running(ENCODING(done=f"{len(found):,}", count=count)):
-                learned = await Extracting(lesson, answerer.ask).improve(texts, of_model)
-                if of_several.learners:
-                    vectors = np.array(
-                        list(map(unpacked, await encode_pooled(answerer.ask, texts)))
-                    )
-                    labels = await asyncio.to_thread(of_several.improve, texts, vectors, of_model)
-                    learned = [these | those for these, those in zip(learned, labels, strict=True)]
-            for row, answers in zip(page, learned, strict=True):
-                given = answers if row.text.strip() else {}
-                found[row.text_id] = ANSWERS_BY_QUESTION.dump_json(given, context=WITH_CODES)
+                learned = await _learned(lesson, answerer.ask, with_text) if with_text else []
+            for row, answers in zip(with_text, learned, strict=True):
+                found[row.text_id] = ANSWERS_BY_QUESTION.dump_json(answers, context=WITH_CODES)
     return found
+
+
+async def _learned(lesson: Lesson, send: Send, rows: Sequence[Row]) -> list[dict[str, Answer]]:
+    texts, of_model = [row.text for row in rows], [row.answers.model for row in rows]
+    learned = await Extracting(lesson, send).improve(texts, of_model)
+    for is_multi in (False, True):
+        if (part := lesson.for_labels(is_multi=is_multi)).learners:
+            encoded = await (encode_pooled if is_multi else encode)(send, texts)
+            vectors = np.array(list(map(unpacked, encoded)))
+            labels = await asyncio.to_thread(part.improve, texts, vectors, of_model)
+            learned = [these | those for these, those in zip(learned, labels, strict=True)]
+    found = [Answers(*pair) for pair in zip(of_model, learned, strict=True)]
+    for question in with_sentiments(lesson.codebook):
+        learner = lesson.of_sentiments.get(question.name)
+        await Completing(question, learner, send).complete(texts, found)
+    return [answers.learned for answers in found]
 
 
 def _rescore(job: Job, lesson: Lesson, values: dict[int, bytes]) -> Rescored:
@@ -155,9 +178,13 @@ def _rescore(job: Job, lesson: Lesson, values: dict[int, bytes]) -> Rescored:
 
     def shown(answers: Answers) -> str | None:
         found = replace(answers, person={}).findings(rows.codebook)
-        return (
-            "; ".join(sorted(value for _, field, value in found if value and field != "")) or None
+        felt = {(q, label): field for q, field, label in found if field and q in rows.choices}
+        parts = (
+            f"{value} ({felt[q, value]})" if (q, value) in felt else value
+            for q, field, value in found
+            if value and (field is None if q in rows.choices else field)
         )
+        return "; ".join(sorted(parts)) or None
 
     changed, rows = replace_learned(job, predict), Rows(job)
     changes = [

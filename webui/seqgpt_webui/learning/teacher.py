@@ -4,15 +4,16 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field, TypeAdapter
 
-from seqgpt.codebook.answers import Classification, Extraction, RecordList
+from seqgpt.codebook.answers import POLARITIES, Classification, Extraction, RecordList, Sentiment
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice
+from seqgpt.codebook.questions import Choice, Feeling
 from seqgpt.engine.request import Request
 from seqgpt.engine.status import ModelInfo
 from seqgpt.wording.phrase import WITH_CODES, Phrase
@@ -31,9 +32,12 @@ from seqgpt_webui.learning.lesson import (
     teach_fields,
     teaching,
     teaching_fields,
+    teaching_sentiments,
     with_fields,
+    with_sentiments,
     wordings,
 )
+from seqgpt_webui.learning.sentiments import Stated, ask_sentiment, passage_of, teach_sentiments
 from seqgpt_webui.learning.vectors import (
     ENCODED_AT_ONCE,
     encode,
@@ -55,6 +59,8 @@ if TYPE_CHECKING:
 FOUND: TypeAdapter[Extraction | RecordList] = TypeAdapter(
     Annotated[Extraction | RecordList, Field(discriminator="kind")]
 )
+# And its sentiment of one label. None where that is unknown.
+FELT: TypeAdapter[Sentiment | None] = TypeAdapter(Sentiment | None)
 
 
 def _in_lots_of(size: int, texts: Sequence[str]) -> list[slice]:
@@ -68,7 +74,7 @@ def _words_source(model: ModelInfo) -> str:
     return f"{model.encoder} words"
 
 
-def scores_source(model_identity: str | None, question: Choice | Fields) -> str:
+def scores_source(model_identity: str | None, question: Choice | Fields | Feeling) -> str:
     """What the model's scores or values for a question are kept under."""
     asked = json.dumps([model_identity, question.without_groups().to_data()])
     return hashlib.sha256(asked.encode()).hexdigest()[:16]
@@ -135,6 +141,8 @@ class Teacher:
         if scores:
             title = messages.LEARNING(count=f"{len(examples):,}")
             lesson = await run_in_subprocess(title, teach, lesson, examples, vectors, scores)
+        for question in with_sentiments(codebook):
+            sources += await self._learn_sentiments(model, question, examples, lesson)
         for asked in with_fields(codebook):
             sources += [_words_source(model), scores_source(model.identity, asked)]
             if learnt := await self._learn_fields(model, asked, examples):
@@ -142,6 +150,58 @@ class Teacher:
                 lesson.gains.append(learnt[1])
         await asyncio.to_thread(note_lesson, self.project, state.revision, lesson.gains, sources)
         return lesson
+
+    async def _learn_sentiments(
+        self, model: ModelInfo, question: Choice, examples: list[Example], lesson: Lesson
+    ) -> list[str]:
+        """Adds to the lesson. Returns the sources of what it has computed."""
+        used = await asyncio.to_thread(teaching_sentiments, question, examples)
+        stated: dict[str, Stated] = {}  # a passage counts once, or it would vouch for itself
+        vectors: dict[str, Floats] = {}
+        sources = []
+        for label in question.labels:
+            feeling = Feeling.of(question, label)
+            source = scores_source(model.identity, feeling)
+            sources += [source, f"{source} passages"]
+            given = [e for e in used if label in e.answers[question.name].sentiments]
+            if given and len(used) >= MIN_EXAMPLES:
+                for example, felt, vector in await self._felt(source, feeling, given):
+                    passage = passage_of(example.text, felt)
+                    polarity = example.answers[question.name].sentiments[label]
+                    stated.setdefault(passage, Stated(passage, polarity, felt))
+                    vectors[passage] = vector
+        if len(stated) >= MIN_EXAMPLES:
+            names = await encode(self._answerer.ask, POLARITIES)
+            vectors |= dict(zip(POLARITIES, map(unpacked, names), strict=True))
+            title = messages.LEARNING(count=f"{len(used):,}")
+            learner, gain = await run_in_subprocess(
+                title, teach_sentiments, question, list(stated.values()), vectors
+            )
+            lesson.gains.append(gain)
+            if learner.helps:
+                lesson.of_sentiments[question.name] = learner
+        return sources
+
+    async def _felt(
+        self, source: str, feeling: Feeling, examples: Sequence[Example]
+    ) -> list[tuple[Example, Sentiment, Floats]]:
+        """Those for which the model has a sentiment, each with it and with its passage's vector."""
+
+        async def ask(texts: list[str]) -> list[bytes]:
+            answers = await ask_sentiment(self._answerer.ask, feeling, texts)
+            return [FELT.dump_json(answer.sentiments.get(feeling.about)) for answer in answers]
+
+        async def embed(texts: list[str]) -> list[bytes]:
+            return await encode(self._answerer.ask, [passage_of(t, felt[t]) for t in texts])
+
+        found = await self._computed(source, examples, ask, messages.SCORING, _TO_SCORE)
+        every = zip(examples, map(FELT.validate_json, found), strict=True)
+        felt = {example.text: sentiment for example, sentiment in every if sentiment}
+        known = [example for example in examples if example.text in felt]
+        vectors = await self._computed(
+            f"{source} passages", known, embed, messages.ENCODING, _TO_ENCODE
+        )
+        return [(e, felt[e.text], unpacked(v)) for e, v in zip(known, vectors, strict=True)]
 
     async def _learn_fields(
         self, model: ModelInfo, question: Fields, examples: list[Example]
@@ -182,7 +242,8 @@ class Teacher:
         return [kept[example.key] for example in examples]
 
     async def _score(self, question: Choice, texts: list[str]) -> list[bytes]:
-        found = await answer_texts(self._answerer, Codebook((question,)), texts)
+        of_labels = Codebook((replace(question, sentiment=False),))
+        found = await answer_texts(self._answerer, of_labels, texts)
         answers = (by_question[question.name] for by_question in found)
         return [packed(scores_of(question, a)) for a in answers if isinstance(a, Classification)]
 

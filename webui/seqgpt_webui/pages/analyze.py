@@ -10,7 +10,7 @@ from typing import Any
 import gradio as gr
 from pydantic import BaseModel
 
-from seqgpt.codebook.answers import Answer, Extraction, RecordList
+from seqgpt.codebook.answers import Answer, Classification, Extraction, RecordList, Span
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Generate, Question, Values
 from seqgpt.engine.request import Request
@@ -183,15 +183,17 @@ async def _answer(kind: type[Question], call: Call) -> str:
         questions=codebook.questions,
         answers=answers,
         reply=reply,
-        segments={
-            name: segments(text, answer.spans)
-            for name, answer in answers.items()
-            if isinstance(answer, Extraction | RecordList)
-        },
+        segments={name: segments(text, _marked(answer)) for name, answer in answers.items()},
         caveats=await page.caveats(codebook),
         page_of=partial(page_of, text),
         table=_as_table(page, text, codebook, answers),
     )
+
+
+def _marked(answer: Answer) -> Sequence[Span]:
+    if isinstance(answer, Classification):
+        return [sentiment.quote for sentiment in answer.sentiments.values() if sentiment.quote]
+    return answer.spans if isinstance(answer, Extraction | RecordList) else []
 
 
 def _as_table(

@@ -82,7 +82,7 @@ def as_answer(question: Answerable, text: str, data: AnswerData) -> Answer:
             sentiments={
                 label: Sentiment(polarity, 1.0, source="person")
                 for label, polarity in data.sentiments.items()
-                if question.sentiment
+                if question.sentiment and label in data.labels
             },
             source="person",
         )

@@ -1,6 +1,7 @@
 """One text's answers, and the best of them: a person's, else the learned, else the model's."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import overload
 
 from seqgpt.codebook.answers import (
@@ -106,7 +107,8 @@ class Answers:
     def warnings(self) -> list[str]:
         """Not why the model left out what learning has answered in its place."""
         notes = (a.warnings for name, a in self.model.items() if not self._is_made_up_for(name))
-        every = list(dict.fromkeys(warning for warnings in notes for warning in warnings))
+        of_sentiments = (a.warnings for a in self.learned.values() if isinstance(a, Classification))
+        every = list(dict.fromkeys(chain(*notes, *of_sentiments)))
         if self.not_read:  # which says why a text is blank
             return [self.not_read, *(note for note in every if not BLANK_TEXT.matches(note))]
         return every
@@ -159,6 +161,9 @@ def _completed(given: Classification, *of_machine: Answer | None) -> Classificat
 
 
 def _rank(answer: Answer) -> float:
+    if isinstance(answer, Classification) and answer.sentiments and answer.confidence is not None:
+        felt = (answer.sentiments[x].confidence for x in answer.labels if x in answer.sentiments)
+        return min([answer.confidence, *felt])
     if answer.confidence is not None:
         return answer.confidence
     return 0.5 if answer.answered else 0.0  # finding no value at all counts as a toss-up

@@ -74,9 +74,15 @@ class Rows:
         asked = (n for (name, _), n in self.job.label_ids.items() if name == question)
         return list(dict.fromkeys(map(self.labels.name_of, asked)))
 
+    def none_label(self, question: str) -> str:
+        """Today's name of the label that the job gave where none fitted, or ""."""
+        asked = (q.none for q in self.job.spec.codebook.of_kind(Choice) if q.name == question)
+        none = next(asked, "")
+        return none and self.labels.name_of(self.job.label_ids[question, none])
+
     @property
     def is_outdated(self) -> bool:
-        """Whether the project now asks otherwise than the job did. Names and groups are no change."""
+        """Whether the project now asks otherwise than the job did. Names and groups aside."""
 
         def compared(question: Question, name_of: Callable[[str], str]) -> object:
             if not isinstance(question, Choice):

@@ -3,9 +3,12 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
+from seqgpt.codebook.answers import POLARITIES, Polarity
 from seqgpt.codebook.questions import Choice, Records, Values
+from seqgpt.codebook.sentiments import renamed_polarities
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.evaluation.known import split_cell
@@ -21,7 +24,8 @@ Effect = Literal["new", "replaced", "same"]
 
 @dataclass(frozen=True)
 class CellEdit:
-    """What one box of a table now holds: a choice's labels, or one field's values."""
+    """What one box of a table now holds: a choice's labels, one field's values, or the sentiment
+    of the label that `field` names."""
 
     question: str
     field: str
@@ -32,6 +36,8 @@ class CellEdit:
         if not isinstance(question, Choice):
             kept = {name: v for name, v in before.values.items() if name in question.fields}
             return AnswerData(values=kept | {self.field: split_cell(self.typed)})
+        if self.field:
+            return AnswerData(before.labels, sentiments={self.field: polarity_meant(self.typed)})
         if self.typed in question.outcomes or (self.typed and not question.multi_label):
             return AnswerData(labels=[self.typed])
         return AnswerData(labels=split_cell(self.typed))
@@ -44,10 +50,20 @@ def question_named(questions: Collection[Answerable], name: str) -> Answerable:
     raise InvalidInputError(messages.NO_SUCH_QUESTION(name=name[:80]))
 
 
+def polarity_meant(typed: str) -> Polarity:
+    """Whatever its case."""
+    for polarity in POLARITIES:
+        if polarity == typed.strip().casefold():
+            return polarity
+    raise InvalidInputError(messages.NO_SUCH_SENTIMENT(name=typed[:80]))
+
+
 def validated(question: Answerable, data: AnswerData, labels: Labels | None = None) -> AnswerData:
     """Tidied, or refused with its cause. With `labels`, a label's former name will do."""
     if labels:
-        data = replace(data, labels=[labels.current_name(question.name, x) for x in data.labels])
+        name_of = partial(labels.current_name, question.name)
+        sentiments = renamed_polarities(data.sentiments, name_of)
+        data = replace(data, labels=list(map(name_of, data.labels)), sentiments=sentiments)
     data = tidied(data)
     if problem := fault(question, data):
         raise InvalidInputError(problem)
@@ -68,6 +84,7 @@ def tidied(data: AnswerData) -> AnswerData:
         distinct(data.values),
         [record for record in records if record],
         {_tidy(name): values for name, values in distinct(data.rejected).items()},
+        data.sentiments,
     )
 
 
@@ -83,6 +100,10 @@ def fault(question: Answerable, data: AnswerData) -> str:
     }
     if unknown:
         return messages.UNKNOWN_NAME(name=min(unknown)[:80])
+    for label in data.sentiments:
+        is_asked = isinstance(question, Choice) and question.sentiment and label != question.none
+        if not (is_asked and label in data.labels):
+            return messages.TAKES_NO_SENTIMENT(name=label[:80])
     if isinstance(question, Choice):
         return (
             messages.ONE_LABEL_ONLY() if len(data.labels) > 1 and not question.multi_label else ""
@@ -98,6 +119,7 @@ def give(
 ) -> Effect:
     """Store validated answers, signed by the visitor. `job` is the one in review, if any."""
     old = examples.with_key(new.key) or Example(new.text, {})
+    new = replace(new, answers={q: _with_sentiments_kept(q, new, old) for q in new.answers})
     changed = {
         question: data
         for question, data in new.answers.items()
@@ -129,6 +151,13 @@ def with_other_fields(question: Answerable, data: AnswerData, old: Example | Non
         return data
     others = {name: v for name, v in before.values.items() if name not in question.fields}
     return replace(data, values=data.values | others)
+
+
+def _with_sentiments_kept(question: str, new: Example, old: Example) -> AnswerData:
+    """An answer says nothing of the sentiments that it leaves out, so its labels keep theirs."""
+    data, before = new.answers[question], old.answers.get(question, AnswerData())
+    kept = {label: felt for label, felt in before.sentiments.items() if label in data.labels}
+    return replace(data, sentiments=kept | data.sentiments)
 
 
 def _tidy(value: str) -> str:

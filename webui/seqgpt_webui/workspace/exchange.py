@@ -125,7 +125,9 @@ class ProjectData(_Data):
         for name, data in example.answers.items():
             if name not in self.retired:
                 answers[name] = validated(question_named(questions, name), data)
-            elif unknown := [x for x in data.labels if not state.labels.find(name, x)]:
+            elif unknown := [
+                x for x in (*data.labels, *data.sentiments) if not state.labels.find(name, x)
+            ]:
                 raise InvalidInputError(messages.UNKNOWN_NAME(name=unknown[0][:80]))
             else:
                 answers[name] = tidied(data)

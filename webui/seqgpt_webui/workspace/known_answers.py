@@ -4,11 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from seqgpt.codebook.answers import Polarity
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values, YesNo
 from seqgpt.errors import InvalidInputError
@@ -16,6 +17,7 @@ from seqgpt_webui.evaluation.known import join_cell, label_meant, split_cell
 from seqgpt_webui.files.csv_writer import undefused, write_csv
 from seqgpt_webui.files.layout import fold
 from seqgpt_webui.files.table import Table
+from seqgpt_webui.jobs.columns import sentiment_cell
 from seqgpt_webui.store.answer_data import Answerable, AnswerData, answerable
 from seqgpt_webui.store.examples import MAX_EXAMPLES, Example
 from seqgpt_webui.store.labels import Labels
@@ -23,7 +25,7 @@ from seqgpt_webui.store.project import Project
 from seqgpt_webui.store.search import View
 from seqgpt_webui.store.spec import FileChoices, Spec
 from seqgpt_webui.workspace import messages
-from seqgpt_webui.workspace.answer_rules import Effect
+from seqgpt_webui.workspace.answer_rules import Effect, polarity_meant
 from seqgpt_webui.workspace.examples import matching_examples, store_examples, validated_example
 from seqgpt_webui.workspace.visitors import Visitor
 
@@ -37,6 +39,8 @@ _YES_OR_NO = {
 _RECORDS = TypeAdapter(list[dict[str, str]], config={"coerce_numbers_to_str": True})
 # Where a question has no column of its own, and is the only one of its kind.
 _USUAL_COLUMNS = {"choice": ("label", "labels"), "values": ("values", "spans")}
+_USUAL_SENTIMENT_COLUMN = "sentiment"
+_SENTIMENTS = TypeAdapter(dict[str, str])
 # In a slot, for one column that has all of a question's fields.
 _WHOLE = ""
 
@@ -110,7 +114,9 @@ def write_examples(project: Project, view: View, target: Path) -> None:
 
 
 def _slots(question: Answerable) -> list[Slot]:
-    names = question.fields if isinstance(question, Values) else [question.name]
+    names = [*question.fields] if isinstance(question, Values) else [question.name]
+    if isinstance(question, Choice) and question.sentiment:
+        names.append(question.sentiment_column)
     return [(question.name, name) for name in names]
 
 
@@ -128,17 +134,35 @@ def _places(spec: Spec, columns: Mapping[str, int]) -> dict[Slot, int]:
             places[slot] = at
     for question in answerable(spec.codebook):
         is_alone = sum(other.task == question.task for other in answerable(spec.codebook)) == 1
-        if not any(slot in places for slot in _slots(question)):
+        needed = _slots(question) if isinstance(question, Values) else _slots(question)[:1]
+        if not any(slot in places for slot in needed):
             usual = _USUAL_COLUMNS.get(question.kind, ()) if is_alone else ()
             names = (name for name in (fold(question.name), *usual) if name in columns)
             if name := next(names, None):
                 places[question.name, _WHOLE if isinstance(question, Values) else question.name] = (
                     columns[name]
                 )
+    places |= _sentiment_places(spec.codebook, columns, places)
     if headings and spec.known_column is not None and spec.known_column not in places.values():
         places[next(iter(headings))] = spec.known_column
     if not places:
         raise InvalidInputError(messages.NO_ANSWER_COLUMN(names=", ".join(headings.values())))
+    return places
+
+
+def _sentiment_places(
+    codebook: Codebook, columns: Mapping[str, int], taken: Mapping[Slot, int]
+) -> dict[Slot, int]:
+    """Under the usual name, and in a column for each label, as a map in JSON is read."""
+    free = {name: at for name, at in columns.items() if at not in taken.values()}
+    questions, places = [q for q in codebook.of_kind(Choice) if q.sentiment], {}
+    for question in questions:
+        column = question.sentiment_column
+        stems = [column] if questions[1:] else [_USUAL_SENTIMENT_COLUMN, column]
+        for stem, ending in product(stems, ["", *(f".{label}" for label in question.labels)]):
+            slot = (question.name, column + ending)
+            if slot not in taken and (at := free.get(fold(stem + ending))) is not None:
+                places[slot] = at
     return places
 
 
@@ -151,7 +175,8 @@ def _from_cells(question: Answerable, cells: Mapping[Slot, str]) -> AnswerData |
     if isinstance(question, Values):
         values = {name: split_cell(cell) for name, cell in filled.items()}
         return AnswerData(values={name: found for name, found in values.items() if found})
-    cell = filled[question.name]
+    if not (cell := filled.get(question.name, "")):
+        return None
     if isinstance(question, Records):
         try:
             return AnswerData(records=_RECORDS.validate_json(cell))
@@ -161,7 +186,25 @@ def _from_cells(question: Answerable, cells: Mapping[Slot, str]) -> AnswerData |
         cell = _YES_OR_NO.get(fold(cell), cell)
     is_list = cell not in question.outcomes and (question.multi_label or cell == _NOTHING)
     typed = split_cell(cell) if is_list else [cell]
-    return AnswerData(labels=[label_meant(question.outcomes, label) for label in typed])
+    labels = [label_meant(question.outcomes, label) for label in typed]
+    felt = _sentiments(question, labels, filled.get(question.sentiment_column, _NOTHING))
+    for label in labels:
+        apart = cells.get((question.name, f"{question.sentiment_column}.{label}"), "")
+        if apart not in ("", _NOTHING):
+            felt[label] = polarity_meant(apart)
+    return AnswerData(labels=labels, sentiments=felt)
+
+
+def _sentiments(question: Choice, labels: list[str], cell: str) -> dict[str, Polarity]:
+    """From a map, or from `food: positive; price: negative`. One alone is that of every label."""
+    try:
+        given = _SENTIMENTS.validate_json(cell)
+    except ValidationError:
+        parts = (part.rpartition(":") for part in split_cell(cell))
+        given = {label.strip(): polarity for label, _, polarity in parts}
+    if given.keys() == {""}:
+        given = {label: given[""] for label in labels if label != question.none}
+    return {label_meant(question.outcomes, x): polarity_meant(felt) for x, felt in given.items()}
 
 
 def _all_values(question: Values, cell: str) -> AnswerData:
@@ -186,6 +229,8 @@ def _to_cells(question: Answerable, data: AnswerData | None) -> list[str]:
     if isinstance(question, Records):
         return [json.dumps(data.records, ensure_ascii=False)]
     if isinstance(question, Choice):
-        return [data.labels[0] if len(data.labels) == 1 else join_cell(data.labels) or _NOTHING]
+        labels = data.labels[0] if len(data.labels) == 1 else join_cell(data.labels) or _NOTHING
+        felt = [sentiment_cell(question, data.sentiments)] if question.sentiment else []
+        return [labels, *felt]
     cells = [join_cell(data.values.get(name, [])) for name in question.fields]
     return cells if any(cells) else [_NOTHING, *cells[1:]]

@@ -40,6 +40,10 @@ NO_SUCH_ROW = Phrase(
     "The job has no answered row {row}. Rows are numbered as in the file, header included."
 )
 UNKNOWN_NAME = Phrase("“{name}” is no label or field of the question.")
+NO_SUCH_SENTIMENT = Phrase("“{name}” is no sentiment. Give positive, negative or neutral.")
+TAKES_NO_SENTIMENT = Phrase(
+    "“{name}” takes no sentiment. Only a chosen label does, where its question asks for them."
+)
 ONE_LABEL_ONLY = Phrase("This question takes one label a text.")
 ONE_VALUE_ONLY = Phrase("“{name}” can have only one value.")
 WHOLE_ANSWER = Phrase(
@@ -70,6 +74,7 @@ NOTHING_TO_REVIEW = Phrase("A translation cannot be reviewed.")
 
 CLOSE_CALL = Phrase("A close call: “{first}” {first_share}, “{second}” {second_share}.")
 LABEL_SHARE = Phrase("The label has a confidence of {share}.")
+WEAK_SENTIMENT = Phrase("The sentiment of “{label}” has a confidence of {share}.")
 MAY_APPLY = Phrase("“{label}” applies with a confidence of {share}.")
 NONE_FITS = Phrase("The closest label, {label}, seems not to fit.")
 WEAK_VALUE = Phrase("The value “{value}” for {field} has a confidence of {share}.")

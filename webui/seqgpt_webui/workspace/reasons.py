@@ -13,6 +13,10 @@ def reason_for(codebook: Codebook, answers: Answers) -> str:
     name = answers.least_sure or ""
     answer = (answers.model | answers.learned).get(name)
     if isinstance(answer, Classification) and answer.answered and answer.scores:
+        for label, sentiment in answer.sentiments.items():
+            if sentiment.confidence == answers.confidence:
+                share = units.percent(sentiment.confidence)
+                return messages.WEAK_SENTIMENT(label=label, share=share)
         is_multi = any(q.name == name and q.multi_label for q in codebook.of_kind(Choice))
         return _for_labels(answer, is_multi=is_multi)
     if isinstance(answer, Extraction | RecordList) and answer.answered:

@@ -1,18 +1,20 @@
 """A person checks a job's rows. Each answer is stored in the project, as an example."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from seqgpt.codebook.answers import Classification, Extraction, RecordList
+from seqgpt.codebook.answers import Classification, Extraction, Polarity, RecordList
 from seqgpt.codebook.limits import MAX_TEXT_CHARS
-from seqgpt.codebook.questions import Choice, Values
+from seqgpt.codebook.questions import Choice, Feeling, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError, NotFoundError
 from seqgpt_webui.learning.lesson import scores_of, with_fields
-from seqgpt_webui.learning.teacher import FOUND, scores_source
+from seqgpt_webui.learning.teacher import FELT, FOUND, scores_source
 from seqgpt_webui.learning.vectors import packed
 from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
+from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.computed import add_computed
 from seqgpt_webui.store.database import DiskFullError
 from seqgpt_webui.store.examples import Example, Examples, changing_examples, reading_examples
@@ -94,7 +96,10 @@ class Review:
         return self.rows.with_key(key) if key else None
 
     def by_kind(
-        self, labels: list[str] | None, values: dict[str, list[str]] | None
+        self,
+        labels: list[str] | None,
+        values: dict[str, list[str]] | None,
+        sentiments: dict[str, Polarity] | None = None,
     ) -> dict[str, AnswerData]:
         """The short form of an answer, for a job with at most one choice and one list of fields."""
         if len({question.task for question in self.questions}) < len(self.questions):
@@ -105,7 +110,10 @@ class Review:
                 raise InvalidInputError(messages.WHOLE_ANSWER(name=part))
             if given and not questions:
                 raise InvalidInputError(messages.UNKNOWN_NAME(name=next(iter(given))[:80]))
-        answers = {choice.name: AnswerData(labels=labels or []) for choice in choices}
+        if sentiments and not choices:
+            raise InvalidInputError(messages.TAKES_NO_SENTIMENT(name=next(iter(sentiments))[:80]))
+        chosen = AnswerData(labels=labels or [], sentiments=sentiments or {})
+        answers = {choice.name: chosen for choice in choices}
         return answers | {question.name: AnswerData(values=values or {}) for question in fields}
 
     def answered_rows(self, numbers: Sequence[int]) -> list[Row]:
@@ -118,6 +126,8 @@ class Review:
         answers = {}
         for question in (question for question in self.questions if question.name in given):
             data = validated(question, given[question.name], self.rows.labels)
+            if (none := self.rows.none_label(question.name)) in data.sentiments:
+                raise InvalidInputError(messages.TAKES_NO_SENTIMENT(name=none))
             if isinstance(question, Values):  # so that learning can tell a field that came later
                 data = replace(data, values={name: [] for name in question.fields} | data.values)
             answers[question.name] = with_other_fields(question, data, old)
@@ -139,6 +149,8 @@ class Review:
             }
             source = scores_source(self.job.progress.model_identity, question)
             add_computed(self.job.project, source, scores)
+            if question.sentiment:
+                self._keep_sentiments(question, rows)
         for fields in (q for q in with_fields(self.job.spec.codebook) if q in asked):
             found = ((row.key, row.answers.model.get(fields.name)) for row in rows)
             values = {
@@ -148,6 +160,15 @@ class Review:
             }
             source = scores_source(self.job.progress.model_identity, fields)
             add_computed(self.job.project, source, values)
+
+    def _keep_sentiments(self, question: Choice, rows: Sequence[Row]) -> None:
+        by_label: dict[str, dict[bytes, bytes]] = defaultdict(dict)
+        for row in rows:
+            for label, felt in Answers(row.answers.model).best(question).sentiments.items():
+                by_label[label][row.key] = FELT.dump_json(felt)
+        for label in by_label.keys() & set(question.labels):
+            source = scores_source(self.job.progress.model_identity, Feeling.of(question, label))
+            add_computed(self.job.project, source, by_label[label])
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,13 @@
   }
   document.addEventListener("scroll", ({ target }) => target.matches?.(".review .answers") && hasUnseenAnswers(openCard()), true);
 
+  // Those of the labels that are ticked.
+  const sentimentsIn = (part) => [...part.querySelectorAll("label:has(:checked) + .felt")];
+
   function confirmRow(card) {
-    if (hasUnseenAnswers(card)) card.querySelector(".answers").scrollTo(0, seenDownTo - 60);
+    const lacking = sentimentsIn(card).find((felt) => !felt.querySelector(":checked"));
+    if (lacking) lacking.focus();
+    else if (hasUnseenAnswers(card)) card.querySelector(".answers").scrollTo(0, seenDownTo - 60);
     else move("record");
   }
 
@@ -31,9 +36,20 @@
     box.click();
     const [questions, question] = [questionsOf(card), box.closest("fieldset")];
     const next = questions[questions.indexOf(question) + 1];
-    if (box.type === "radio" && questions.length === 1) move("record");
+    const felt = box.checked && box.closest(".option")?.querySelector(".felt");
+    if (felt) felt.focus();
+    else if (box.type === "radio" && questions.length === 1) move("record");
     else if (box.type === "radio" && next) next.focus();
     else question.focus({ preventScroll: true });
+  }
+
+  // It goes to the label that has the cursor, or else the first, and the cursor goes on to the next.
+  function feel(question, letter) {
+    const every = sentimentsIn(question);
+    const felt = document.activeElement.closest(".felt") ?? every[0];
+    felt.querySelector(`[data-letter=${letter}]`).click();
+    const questions = questionsOf(openCard());
+    (every[every.indexOf(felt) + 1] ?? questions[questions.indexOf(question) + 1] ?? question).focus();
   }
 
   function useSelection(button) {
@@ -100,7 +116,7 @@
   addEventListener("hashchange", () => (shownRow = undefined));
 
   document.addEventListener("click", (event) => {
-    const control = event.target.closest?.(".review :is([data-move], [data-use], .options label)");
+    const control = event.target.closest?.(".review :is([data-move], [data-use], .options label:has([data-digit]))");
     if (!control || event.target.matches("input")) return;
     event.preventDefault();
     // The second half of a double click would land on the next row.
@@ -127,6 +143,7 @@
     else if (isCommand || moving) return;
     else if (key === "enter" && !target.matches("button, a, summary")) card.dataset.row && confirmRow(card);
     else if (key === "s" && card.querySelector("[data-move=skip]")) move("skip");
+    else if (/^[pno]$/.test(key) && question && sentimentsIn(question).length) feel(question, key);
     else if (offered && key.length === 1) selected ? useSelection(offered) : pick(card, offered);
     else return;
     event.preventDefault();

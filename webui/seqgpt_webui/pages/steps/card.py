@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from seqgpt.codebook.answers import Extraction, RecordList, Span
+from seqgpt.codebook.answers import Extraction, Polarity, RecordList, Span
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt_webui.store.answer_data import Answerable, AnswerData, as_answer
 from seqgpt_webui.store.rows import Row
@@ -15,17 +15,28 @@ from seqgpt_webui.store.rows import Row
 _LABELS_SHOWN = 9
 
 
+class Felt(BaseModel):
+    """One label's sentiment. Its buttons give a list, which is empty while none is pressed."""
+
+    label: str = ""
+    polarity: list[Polarity] = []
+
+
 class Boxes(BaseModel):
     """One question's."""
 
     labels: list[str] = []
+    # By their places on the card, and also for labels that are no longer ticked.
+    felt: dict[int, Felt] = {}
     # By the field's place. The values of records stand side by side, one of each field.
     values: dict[int, list[str]] = {}
 
     @classmethod
     def of(cls, question: Answerable, data: AnswerData) -> Self:
         if isinstance(question, Choice):
-            return cls(labels=[label for label in data.labels if label in question.outcomes])
+            felt = (Felt(label=x, polarity=[polarity]) for x, polarity in data.sentiments.items())
+            labels = [label for label in data.labels if label in question.outcomes]
+            return cls(labels=labels, felt=dict(enumerate(felt)))
         columns = [
             data.values.get(name, [])
             if isinstance(question, Values)
@@ -34,9 +45,15 @@ class Boxes(BaseModel):
         ]
         return cls(values={at: [*column] or [""] for at, column in enumerate(columns)})
 
+    @property
+    def sentiments(self) -> dict[str, Polarity]:
+        return {felt.label: felt.polarity[0] for felt in self.felt.values() if felt.polarity}
+
     def data(self, question: Answerable) -> AnswerData:
         if isinstance(question, Choice):
-            return AnswerData(labels=[label for label in self.labels if label])
+            labels = [label for label in self.labels if label]
+            felt = {x: s for x, s in self.sentiments.items() if x in labels and question.sentiment}
+            return AnswerData(labels=labels, sentiments=felt)
         columns = {name: self.values.get(at, []) for at, name in enumerate(question.fields)}
         if isinstance(question, Values):
             return AnswerData(values={n: [v for v in vs if v.strip()] for n, vs in columns.items()})
@@ -75,7 +92,7 @@ class Shown:
     # The labels that have a key, with the machine's score, and those in the list of the others.
     labels: dict[str, float | None] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)
-    # Where its values stand in the text, and those that are not there.
+    # Where its values or its sentiments' quotes stand in the text, and the values that do not.
     spans: list[Span] = field(default_factory=list)
     missing: set[str] = field(default_factory=set)
 
@@ -91,11 +108,18 @@ class Shown:
     @classmethod
     def _of_choice(cls, question: Choice, boxes: Boxes, row: Row) -> Self:
         """A few labels keep their order, and so their keys. Of many, the likeliest are offered."""
-        scores = row.answers.before_review().best(question).scores
+        of_machine = row.answers.before_review().best(question)
+        scores = of_machine.scores
         ranked = sorted(question.outcomes, key=lambda label: -scores.get(label, 0))
         chosen = [label for label in ranked if label in boxes.labels]
         likeliest = [label for label in ranked if label not in chosen]
         offered = {*chosen, *likeliest[: max(0, _LABELS_SHOWN - len(chosen))]}
         order = question.outcomes if len(ranked) <= _LABELS_SHOWN else ranked
         labels = {label: scores.get(label) for label in order if label in offered}
-        return cls(question, boxes, labels, sorted(set(ranked) - offered, key=str.casefold))
+        quotes = [s.quote for x, s in of_machine.sentiments.items() if s.quote and x in chosen]
+        return cls(question, boxes, labels, sorted(set(ranked) - offered, key=str.casefold), quotes)
+
+    @property
+    def marked(self) -> list[str]:
+        """The fields or the labels that its spans may have."""
+        return list(self.labels if isinstance(self.question, Choice) else self.question.fields)

@@ -104,6 +104,8 @@ def _with_todays_names(review: Review, answers: dict[int, Boxes]) -> None:
         if boxes := answers.get(at):
             names = (review.rows.labels.current_name(question.name, x) for x in boxes.labels)
             boxes.labels = list(dict.fromkeys(names))
+            for felt in boxes.felt.values():
+                felt.label = review.rows.labels.current_name(question.name, felt.label)
 
 
 def _after_learning(review: Review, card: _Card, *, is_looking: bool) -> _Card:
@@ -223,9 +225,8 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
         card.answers, card.earlier = answers, card.earlier or [answers]
         shown = [Shown.of(q, answers[place], row) for place, q in enumerate(review.questions)]
         spans = [
-            replace(span, field=f"{place}-{question.fields.index(span.field)}")
-            for place, (question, item) in enumerate(zip(review.questions, shown, strict=True))
-            if not isinstance(question, Choice)
+            replace(span, field=f"{place}-{item.marked.index(span.field)}")
+            for place, item in enumerate(shown)
             for span in item.spans
         ]
         document = (await asyncio.to_thread(documents_in, review.job, [row.number])).get(row.number)
@@ -248,6 +249,7 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
         definitions={
             q.name: q.wording for q in review.rows.state.settings.codebook.of_kind(Choice)
         },
+        none_labels={q.name: review.rows.none_label(q.name) for q in review.questions},
         segments=segments(dealt.row.text, spans) if dealt else [],
         last=last.number if last else 0,
         skipped=card.skipped,

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from seqgpt.codebook.questions import Translate
+from seqgpt.codebook.questions import Choice, Translate
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.document_table import Document
@@ -68,6 +68,8 @@ class _Line:
     text: str
     answers: Answers
     questions: dict[str, Answerable]
+    # By the question's name, the label that takes no sentiment.
+    none_labels: dict[str, str]
     # The names of those who have answered it.
     checked_by: list[str]
     document: Document | None = None
@@ -153,7 +155,10 @@ def _of_jobs(scope: Scope, view: View, offset: int) -> _Table:
         questions = {question.name: question for question in answerable(rows.codebook)}
         names = _names(row.example) if row.example and row.answers.person else []
         document = documents[rows.job].get(row.number)
-        lines.append(_Line(*key, file_name, row.text, row.answers, questions, names, document))
+        nones = {name: rows.none_label(name) for name in questions}
+        lines.append(
+            _Line(*key, file_name, row.text, row.answers, questions, nones, names, document)
+        )
     of = f"projects/{scope.project.id}" if scope.project else f"jobs/{next(iter(scope.jobs)).id}"
     return _Table(lines, found.count, found.has_more, f"{of}/rows")
 
@@ -162,11 +167,12 @@ def _of_examples(project: Project, view: View, offset: int) -> _Table:
     """An answer with a retired label is shown too."""
     codebook, examples = matching_examples(project, view)
     questions, lines = {question.name: question for question in answerable(codebook)}, []
+    nones = {choice.name: choice.none for choice in codebook.of_kind(Choice)}
     for example in examples[offset : offset + _PAGE_ROWS]:
         given = ((questions[n], data) for n, data in example.answers.items() if n in questions)
         answers = Answers(person={q.name: as_answer(q, example.text, data) for q, data in given})
         key, text = ("", example.id, example.stamp), example.text or example.place
-        lines.append(_Line(*key, "", text, answers, questions, _names(example)))
+        lines.append(_Line(*key, "", text, answers, questions, nones, _names(example)))
     return _Table(lines, len(examples), False, f"projects/{project.id}/examples.csv")
 
 

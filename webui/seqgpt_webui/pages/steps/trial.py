@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.errors import SeqGPTError
-from seqgpt_webui.jobs.columns import columns_of
+from seqgpt_webui.jobs.columns import best_sentiments, columns_of
 from seqgpt_webui.jobs.trial import Sample, sample_file, with_some_scans
 from seqgpt_webui.jobs.unreadable import is_unreadable
 from seqgpt_webui.learning.advice import alike_labels
@@ -45,6 +45,8 @@ class Found(NamedTuple):
     shown: str
     confidence: float | None
     source: str
+    # True where it is a label's sentiment: `name` is the label, and `shown` a polarity.
+    is_sentiment: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Trial:
             place=call.address(Place),
             file=file,
             tried=tried,
-            before=[{found.name: found.shown for found in row} for row in before],
+            before=[{x.name: x.shown for x in row if not x.is_sentiment} for row in before],
             text=form.text,
             own=own,
             will_learn=bool(tried and any(map(is_unreadable, tried.shared_notes))),
@@ -180,4 +182,7 @@ def _found(codebook: Codebook, answers: Answers) -> list[Found]:
         is_scored = isinstance(question, Choice) and answer.source != "person"
         confidence = answer.confidence if is_scored else None
         found += [Found(name, cell, confidence, answer.source) for name, cell in cells.items()]
+        for label, felt in best_sentiments(answers).get(question.name, {}).items():
+            confidence = None if felt.source == "person" else felt.confidence
+            found.append(Found(label, felt.label, confidence, felt.source, is_sentiment=True))
     return found

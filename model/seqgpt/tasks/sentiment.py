@@ -1,0 +1,215 @@
+"""How a text feels about each of its labels, and the words that say so.
+
+Asked about a whole text, a small model gives every label the text's mood: the food of "great food,
+dreadful service" is negative. So the encoder finds the clause that is closest to a label, and the
+sentences that are not about other labels. The model is asked about both, and the two verdicts' odds
+multiply. The clause is also the quote.
+"""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+from statistics import fmean
+from typing import Self
+
+from seqgpt.codebook.answers import POLARITIES, Classification, Polarity, Sentiment, Span
+from seqgpt.decoding.steps import Steps, share_of, together
+from seqgpt.errors import LoadError, UnreadableError
+from seqgpt.tasks.likeness import Cosines, Encoder
+from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.text.clauses import clauses, sentences
+from seqgpt.text.windows import Window
+from seqgpt.wording import messages
+
+Verdict = dict[Polarity, float]
+
+# Of a longer text, a label gets the closest sentences that have so many characters together.
+_CONTEXT_CHARS = 600
+# A sentence that is no closer than this to any label, such as "Never again!", counts for each.
+_ABOUT_COSINE = 0.25
+_CLAUSE_WEIGHT = 2 / 3
+# A stretch is quoted only where, read by itself, it has the sentiment this surely.
+_QUOTE_FROM = 0.7
+_LEAST_SHARE = 1e-6
+# The encoder's stand-in for a verdict is how much closer a text is to the one than to the other.
+_PRAISE = ("This is very good. I am satisfied.", "Excellent, I like it.", "Great, I recommend it.")
+_BLAME = (
+    "This is very bad. I am not satisfied.",
+    "Terrible, I dislike it.",
+    "Poor, I do not recommend it.",
+)
+_COSINE_SCALE = 15.0
+
+
+@dataclass(frozen=True)
+class _Focus:
+    """Where a text speaks of one label."""
+
+    context: str
+    # Those that may be quoted, the shortest first. Empty where nothing says which are meant.
+    stretches: Sequence[Window]
+    # Whether sentences were left out for want of room.
+    is_cut: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys([self.context, *(stretch.text for stretch in self.stretches)]))
+
+
+@dataclass(frozen=True)
+class Sentiments:
+    """For the labels of one question."""
+
+    reader: Reader
+    # None where it cannot be had, or cannot read the labels.
+    encoder: Encoder | None
+    wording: Mapping[str, str]
+
+    @classmethod
+    def of(cls, reader: Reader, encoder: Encoder, wording: Mapping[str, str]) -> Self:
+        """It loads the encoder, which later steps must not wait for."""
+        with suppress(LoadError):
+            if all(map(encoder.knows, wording.values())):
+                return cls(reader, encoder, wording)
+        return cls(reader, None, wording)
+
+    def plan(self, text: str, given: Classification) -> Plan:
+        """Leads to the answer with a sentiment for each of its labels but `none`."""
+        labels = [label for label in given.labels if label in self.wording]
+        if not labels:
+            return _done(given)
+        names = tuple(self.wording[label] for label in labels)
+        encoder = self.encoder if self.encoder and self.encoder.knows(text) else None
+        places = {clause: sentence for sentence in sentences(text) for clause in clauses(sentence)}
+        can_read = self._can_read(text, names)
+        if can_read and not (encoder and len(places) > 1):
+            focus = _Focus(text, _whole_sentence(places))
+            return self._plan_verdicts(given, dict.fromkeys(labels, focus))
+        if not (encoder and places):
+            return _done(_noted(given, messages.SENTIMENT_UNKNOWN(model=self.reader.name)))
+
+        def go_on(cosines: Cosines) -> Plan:
+            foci = {x: _focus(places, cosines, self.wording[x]) for x in labels}
+            is_cut = any(focus.is_cut for focus in foci.values())
+            noted = _noted(given, messages.SENTIMENT_IN_PART()) if is_cut else given
+            if can_read:
+                return self._plan_verdicts(noted, foci)
+            return self._plan_by_encoder(encoder, noted, foci)
+
+        distinct = list(dict.fromkeys(clause.text for clause in places))
+        return encoder.plan_cosines(distinct, tuple(self.wording.values()), go_on)
+
+    def _can_read(self, text: str, names: tuple[str, ...]) -> bool:
+        try:
+            self.reader.check_names(names)
+            self.reader.check_readable(_composed(text))
+        except UnreadableError:
+            return False
+        return True
+
+    def _plan_verdicts(self, given: Classification, foci: Mapping[str, _Focus]) -> Plan:
+        asked = [(label, passage) for label, focus in foci.items() for passage in focus.texts]
+        weighed = [self._weigh(_composed(passage), self.wording[label]) for label, passage in asked]
+
+        def merge(outputs: list[Verdict]) -> Classification:
+            verdicts = dict(zip(asked, outputs, strict=True))
+            felt = {
+                label: _decide(label, focus, {t: verdicts[label, t] for t in focus.texts})
+                for label, focus in foci.items()
+            }
+            return replace(given, sentiments=felt)
+
+        return Plan([steps for steps, _ in weighed], merge, sum(size for _, size in weighed))
+
+    def _weigh(self, passage: str, about: str) -> tuple[Steps[Verdict], int]:
+        """The work, and its tokens. The windows of a long passage vote by their length."""
+        prompt_format = self.reader.format
+        overhead = len(prompt_format.sentiment("", about)[0])
+        windows, tokens = self.reader.windows(passage, overhead, self.reader.context_tokens)
+        sizes = [len(window.text) for window in windows]
+
+        def in_window(window: Window) -> Steps[list[float]]:
+            prompt, answers = prompt_format.sentiment(window.text, about)
+            weights = yield from prompt_format.label_trie(answers).weigh(prompt)
+            return [weights[answer] for answer in answers]
+
+        def in_all() -> Steps[Verdict]:
+            shares = zip(*(yield from together(list(map(in_window, windows)))), strict=True)
+            return dict(zip(POLARITIES, (fmean(each, sizes) for each in shares), strict=True))
+
+        return in_all(), tokens + overhead * len(windows)
+
+    def _plan_by_encoder(
+        self, encoder: Encoder, given: Classification, foci: Mapping[str, _Focus]
+    ) -> Plan:
+        note = messages.SENTIMENT_BY_ENCODER(model=self.reader.name, encoder=encoder.name)
+
+        def merge(cosines: Cosines) -> Classification:
+            verdicts = {text: _by_likeness(cosines[text]) for text in cosines}
+            felt = {label: _decide(label, focus, verdicts) for label, focus in foci.items()}
+            return replace(_noted(given, note), sentiments=felt)
+
+        texts = dict.fromkeys(text for focus in foci.values() for text in focus.texts)
+        return encoder.plan_cosines(list(texts), (*_PRAISE, *_BLAME), merge)
+
+
+def _whole_sentence(places: Mapping[Window, Window]) -> list[Window]:
+    """The text's sentence, if it has no other."""
+    distinct = set(places.values())
+    return list(distinct) if len(distinct) == 1 else []
+
+
+def _focus(places: Mapping[Window, Window], cosines: Cosines, name: str) -> _Focus:
+    """`places` has each clause's sentence."""
+    closest, *_ = ranked = sorted(places, key=lambda clause: -cosines[clause.text][name])
+    # Each sentence's subject is the label that any of its clauses comes closest to.
+    subjects: dict[Window, tuple[float, str]] = {}
+    for clause in ranked:
+        best = max((cosine, label) for label, cosine in cosines[clause.text].items())
+        subjects[places[clause]] = max(best, subjects.get(places[clause], best))
+    about = [
+        sentence
+        for sentence, (cosine, subject) in subjects.items()
+        if sentence == places[closest] or subject == name or cosine < _ABOUT_COSINE
+    ]
+    sizes = accumulate(len(sentence.text) for sentence in about)
+    kept = about[: sum(size <= _CONTEXT_CHARS for size in sizes)]
+    context = " ".join(sentence.text for sentence in sorted(kept, key=lambda s: s.start))
+    return _Focus(context, [closest, places[closest]], is_cut=len(kept) < len(about))
+
+
+def _decide(label: str, focus: _Focus, verdicts: Mapping[str, Verdict]) -> Sentiment:
+    of_context = verdicts[focus.context]
+    of_clause = verdicts[focus.stretches[0].text] if focus.stretches else of_context
+    odds = {
+        polarity: max(of_clause[polarity], _LEAST_SHARE) ** _CLAUSE_WEIGHT
+        * max(of_context[polarity], _LEAST_SHARE) ** (1 - _CLAUSE_WEIGHT)
+        for polarity in POLARITIES
+    }
+    best = max(odds, key=odds.__getitem__)
+    quotes = (
+        Span(label, stretch.text, stretch.start, stretch.end, min(1.0, share))
+        for stretch in focus.stretches
+        if (share := verdicts[stretch.text][best]) >= _QUOTE_FROM
+    )
+    return Sentiment(best, odds[best] / sum(odds.values()), next(quotes, None))
+
+
+def _by_likeness(cosines: Mapping[str, float]) -> Verdict:
+    praise, blame = (fmean(cosines[text] for text in texts) for texts in (_PRAISE, _BLAME))
+    positive = share_of(_COSINE_SCALE * (praise - blame))
+    return {"positive": positive, "negative": 1 - positive, "neutral": 0.0}
+
+
+def _noted(answer: Classification, note: str) -> Classification:
+    return replace(answer, warnings=[*answer.warnings, note])
+
+
+def _done(answer: Classification) -> Plan:
+    return Plan([], lambda _: answer, 0)
+
+
+_composed = partial(unicodedata.normalize, "NFC")
