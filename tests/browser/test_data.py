@@ -139,6 +139,8 @@ def test_documents_are_opened_one_or_a_folder(service, visit, tmp_path):
     box(page, "Fields").fill("city")
     page.locator("#start-job").click()
     seen(page.locator(".review h2"), "order.pdf")
+    seen(page.locator("#incomplete"), "not read in full: 1")
+    seen(page.locator("#progress"), "2 left")
     page.keyboard.press("s")
     seen(page.locator(".review .notice"), "protected by a password")
     step(page, "Data")

@@ -1,6 +1,6 @@
-import pytest
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from seqgpt_webui.credentials import VISITOR_COOKIE

@@ -49,7 +49,8 @@ def test_the_main_findings_are_those_of_the_rows(job):
         "about: “pizza” is the commonest, in 100 of 200 rows (50%). Next: “salad” (25%), "
         "“waiter” (20%). “pizza” is mostly spoken well of: 100 of its 100 rows are positive. "
         "“waiter” is mostly spoken ill of: 40 of its 40 rows are negative.",
-        "Would they come again? “yes” is the commonest, in 160 of 200 rows (80%). Next: “no” (20%).",
+        "Would they come again? “yes” is the commonest, in 160 of 200 rows (80%). "
+        "Next: “no” (20%).",
         "20 of 200 rows have a value of city.",
         "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without.",
         "“again: yes” goes with a higher mean of stars: 4.50 with it, 1.50 without.",

@@ -6,6 +6,7 @@ TOO_FEW_TEXTS = Phrase(
     "There are too few different texts to find themes in: {count}, and it takes {least}."
 )
 ALL_ALIKE = Phrase("These texts are too alike to be divided into themes.")
+NO_SUBJECTS = Phrase("These texts only praise or blame, and name no subject to make a theme of.")
 THEMES_GONE = Phrase("These themes are no longer kept. Suggest them again.")
 SAMPLED = Phrase("From a random {count} of the {total} different texts.")
 SAME_THEME_NAME = Phrase("Two themes have the same name. Rename one, or merge them.")

@@ -177,7 +177,7 @@ def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
                 opening = json.dumps(dict(zip(keys, cells, strict=True)), ensure_ascii=False)
             text, known = cells[spec.column], answers or Answers()
             choices = (a for a in known.model.values() if isinstance(a, Classification))
-            values = [
+            values: list[object] = [
                 *columns.cells(answers, text),
                 next((choice.scores for choice in choices), {}),
                 _spans(known, text),

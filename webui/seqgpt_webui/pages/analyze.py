@@ -20,7 +20,7 @@ from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.jobs.columns import columns_of, page_columns
 from seqgpt_webui.jobs.scans import read_document
 from seqgpt_webui.languages import in_words
-from seqgpt_webui.pages import editor, examples, fit, words
+from seqgpt_webui.pages import editor, examples, file_words, fit, words
 from seqgpt_webui.pages.draft import Draft, QuestionDraft, Undo
 from seqgpt_webui.pages.editor import EditorAction, Offers
 from seqgpt_webui.pages.highlight import segments
@@ -119,6 +119,8 @@ def build(page: Page, kind: type[Question], loaded: Any) -> None:
             return gr.skip(), page.notice("bad", found.note)
         return found.text, found.note and page.notice("warn", found.note)
 
+    reading = json.dumps(page.render("caption", message=page.say(file_words.READING_DOCUMENT)))
+    page.on([document.upload], None, [], [note], js=f"() => {reading}")
     page.on(
         [document.upload],
         open_document,

@@ -102,6 +102,19 @@ SPLIT, DROP = Phrase("Split"), Phrase("Drop")
 MERGE = Phrase("Merge the ticked")
 TICK_TWO = Phrase("Tick two or more themes first.")
 USE_THEMES = Phrase("Use as labels")
+ADD_THEMES = Phrase("Add to the labels")
+NEW_THEMES = Phrase("New themes, from the rows that fit no label")
+SEVERAL_THEMES = Phrase("A text that raises several subjects counts for each.")
+IS_A_LABEL = Phrase("This is a label already, and stays as it is. Rename the theme to add it.")
+WITHOUT_THEME = Phrase("Texts with no theme: {count}.")
+NON_ANSWERS = Phrase("Non-answers such as “n/a”, counted apart: {count} rows.")
+UNFITTED_ROWS = Phrase("{count} rows fit no label")
+DOUBTFUL_ROWS = Phrase("{count} rows have a label with a confidence under {share}")
+FIND_NEW_THEMES = Phrase("Suggest new themes")
+FORCED_LABELS = Phrase(
+    "Every row has to take a label of “{name}”, so a new subject can go unnoticed. "
+    "Under Questions, its Options can name a label for rows that fit none."
+)
 
 # Charts
 SPLIT_BY = Phrase("Split by")
@@ -223,7 +236,7 @@ NOTHING_CHECKED = Phrase("Nobody has checked these answers yet.")
 COMMONEST_VALUES = Phrase("The commonest values")
 SUGGESTED_THEMES = Phrase("Suggested themes")
 MORE_THEMES = Phrase("Suggest more labels")
-THEMES_HINT = Phrase("Give each a name that you would use, and drop those of no interest.")
+THEMES_HINT = Phrase("Use them as they are, or rename some and drop those of no interest.")
 OPEN_IN_CHECK = Phrase("Open in Check")
 DOWNLOAD_ALL = Phrase("Download all the files as one")
 SOME_OUTDATED = Phrase(

@@ -90,7 +90,10 @@ def count_checked_rows(index: Index, repeats: Repeats) -> int:
 
 
 def count_unchecked_rows(index: Index) -> int:
-    query = f"SELECT count(*) FROM {_READABLE_ROWS} AND source != 'person'"
+    """Those that Check has yet to offer."""
+    is_documents = index.job.spec.format.kind == "documents"
+    rows = "rows JOIN standings USING (text_id) WHERE 1" if is_documents else _READABLE_ROWS
+    query = f"SELECT count(*) FROM {rows} AND source != 'person'"
     return int(index.job.select(query)[0][0])
 
 

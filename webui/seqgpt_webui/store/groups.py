@@ -130,14 +130,14 @@ def _grouped(index: Index, split: Split, columns: str, rest: str, *values: objec
     """Each result begins with its group's name."""
     select = index.job.select
     if split.column:
-        joined = "rows CROSS JOIN groups ON groups.number = rows.number AND split = ?"
+        joined = "groups CROSS JOIN rows ON rows.number = groups.number AND split = ?"
         return select(f"SELECT name, {columns} FROM {joined} CROSS JOIN {rest}", split.key, *values)
     if not split.question:
         return select(f"SELECT '', {columns} FROM rows CROSS JOIN {rest}", *values)
     joined = (
-        "rows LEFT JOIN (SELECT text_id AS other_id, value AS name FROM findings "
-        "INDEXED BY findings_by_text WHERE question = ? AND field IS ?) ON other_id = rows.text_id"
+        "rows LEFT JOIN findings AS other INDEXED BY findings_by_text "
+        "ON other.text_id = rows.text_id AND other.question = ? AND other.field IS ?"
     )
-    query = f"SELECT ifnull(name, ''), {columns} FROM {joined} CROSS JOIN {rest}"
+    query = f"SELECT ifnull(other.value, ''), {columns} FROM {joined} CROSS JOIN {rest}"
     found = select(query, split.question, split.field or None, *values)
     return found if split.field else [(index.label_name(label), *more) for label, *more in found]

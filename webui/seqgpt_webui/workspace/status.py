@@ -28,6 +28,8 @@ class JobStatus:
     answered_by: tuple[str, ...] = ()
     sheet: str = ""
     header_row: int | None = None
+    # Where the rows after it, such as totals, were left out.
+    last_row: int | None = None
     column: str = ""
     labels: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()
@@ -73,6 +75,7 @@ class JobStatus:
             answered_by=progress.answered_by,
             sheet=spec.layout.sheet,
             header_row=spec.layout.header_row,
+            last_row=spec.layout.last_row,
             column=spec.column_name,
             labels=tuple(labels),
             fields=tuple(name for q in spec.codebook.of_kind(Values) for name in q.fields),

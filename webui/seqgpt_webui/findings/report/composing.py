@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -40,6 +42,7 @@ _WIDTH = 680
 _MAX_BARS, _MAX_QUOTED_LABELS, _MAX_VALUES = 15, 15, 20
 _MAX_PAIRS, _MAX_CHARTED_GROUPS = 3, 16
 _FILES = Split()
+_THREADS = 2
 
 
 class _Crossing(NamedTuple):
@@ -126,10 +129,13 @@ def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], 
     for job in scope.jobs:  # so that its file is read once for them all
         with suppress(InvalidInputError):
             make_splits(job, [split for split in splits if job in scope.having(split.column)])
+    with ThreadPoolExecutor(_THREADS) as threads:  # most of the time is SQLite's
+        counting = partial(threads.submit, trends, scope, tables=len(splits))
+        counted = {split: counting(split, by_job=split == _FILES) for split in splits}
     crossings, left_out = [], list[str]()
-    for split in splits:
+    for split, outcome in counted.items():
         try:
-            found = trends(scope, split, by_job=split == _FILES, tables=len(splits))
+            found = outcome.result()
         except InvalidInputError:
             left_out.append(messages.DATES_UNCLEAR(by=split.name))
             continue

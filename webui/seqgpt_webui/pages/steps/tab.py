@@ -21,7 +21,7 @@ from seqgpt_webui.pages.steps.frame import Framed, show_frame
 from seqgpt_webui.pages.steps.place import STEPS, Place
 from seqgpt_webui.pages.steps.progress import Progress
 from seqgpt_webui.pages.steps.questions import Questions
-from seqgpt_webui.pages.steps.themes import Themed, Themes
+from seqgpt_webui.pages.steps.themes import Themed, Themes, show_unfitted
 from seqgpt_webui.pages.steps.trial import Trial
 from seqgpt_webui.pages.steps.uploaded import Uploaded
 from seqgpt_webui.pages.steps.view import Scoped
@@ -72,6 +72,7 @@ def build(page: Page, address: gr.HTML) -> None:
             "overview", partial(overview.show_overview, summaries), at=overview.Reported
         )
         chart = on_findings("chart", trends.show_chart, at=trends.ChartSettings)
+        unfitted = on_findings("unfitted", show_unfitted, at=Scoped)
         on_findings("accuracy", overview.show_accuracy, at=Scoped)
         table = on_findings("rows", rows.act_and_show, at=rows.Listed)
 
@@ -83,7 +84,7 @@ def build(page: Page, address: gr.HTML) -> None:
     progress.follows(card)
     card.follows(progress, frame)
     table.follows(frame)
-    for counted in (top, chart):
+    for counted in (top, chart, unfitted):
         counted.follows(table, frame)
 
 

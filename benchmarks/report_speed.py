@@ -1,0 +1,43 @@
+"""How long a report takes, from a cold child process. The model is left out: answers are made up.
+
+python -m benchmarks.report_speed
+"""
+
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks.report import table
+from seqgpt_webui.child import Child
+from seqgpt_webui.findings.report.writing import write_report
+from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.subprocesses import MEMORY_BYTES
+from tests.support.reviews import answer_reviews, reviews_codebook, reviews_table
+from tests.support.store import new_job
+
+
+def measure(home, rows, kind):
+    """The first time, which also sorts the rows into their groups, and again."""
+    (source := home / "reviews.csv").write_text(reviews_table(rows))
+    job = new_job(home, source, source.name, column="text", codebook=reviews_codebook(groups=True))
+    scope, times = Scope.of_job(answer_reviews(job)), []
+    for _ in range(2):
+        started_s, child = time.perf_counter(), Child(MEMORY_BYTES)
+        child.call(partial(write_report, scope, kind, "en", [], home / "report"))
+        times.append(f"{time.perf_counter() - started_s:.1f}")
+        child.close()
+    return times
+
+
+def run():
+    lines = []
+    for rows, kind in ((10_000, "html"), (100_000, "html"), (100_000, "docx")):
+        with tempfile.TemporaryDirectory() as home:
+            lines.append((f"{rows:,}", kind, *measure(Path(home), rows, kind)))
+    header = ("Rows", "Format", "First, s", "Again, s")
+    table("Three questions, split by month, shop, stars and each other", header, lines)
+
+
+if __name__ == "__main__":
+    run()
