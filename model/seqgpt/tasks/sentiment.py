@@ -7,6 +7,7 @@ multiply. The clause is also the quote.
 """
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ Verdict = dict[Polarity, float]
 _CONTEXT_CHARS = 600
 # A sentence that is no closer than this to any label, such as "Never again!", counts for each.
 _ABOUT_COSINE = 0.25
+# The closest clause's part in the verdict, where another label is spoken of beside it. Elsewhere it
+# is one clause among equals, since it may only name what the others judge.
 _CLAUSE_WEIGHT = 2 / 3
 # A stretch is quoted only where, read by itself, it has the sentiment this surely.
 _QUOTE_FROM = 0.7
@@ -51,6 +54,7 @@ class _Focus:
     context: str
     # Those that may be quoted, the shortest first. Empty where nothing says which are meant.
     stretches: Sequence[Window]
+    clause_weight: float = 0.0
     # Whether sentences were left out for want of room.
     is_cut: bool = False
 
@@ -165,28 +169,34 @@ def _whole_sentence(places: Mapping[Window, Window]) -> list[Window]:
 def _focus(places: Mapping[Window, Window], cosines: Cosines, name: str) -> _Focus:
     """`places` has each clause's sentence."""
     closest, *_ = ranked = sorted(places, key=lambda clause: -cosines[clause.text][name])
-    # Each sentence's subject is the label that any of its clauses comes closest to.
-    subjects: dict[Window, tuple[float, str]] = {}
-    for clause in ranked:
-        best = max((cosine, label) for label, cosine in cosines[clause.text].items())
-        subjects[places[clause]] = max(best, subjects.get(places[clause], best))
-    about = [
-        sentence
-        for sentence, (cosine, subject) in subjects.items()
-        if sentence == places[closest] or subject == name or cosine < _ABOUT_COSINE
-    ]
+    subjects = {clause: _subject(cosines[clause.text]) for clause in ranked}
+    by_sentence: dict[Window, set[str]] = defaultdict(set)
+    for clause, subject in subjects.items():
+        by_sentence[places[clause]] |= {subject} if subject else set()
+    about = [s for s, of in by_sentence.items() if s == places[closest] or name in of or not of]
     sizes = accumulate(len(sentence.text) for sentence in about)
     kept = about[: sum(size <= _CONTEXT_CHARS for size in sizes)]
-    context = " ".join(sentence.text for sentence in sorted(kept, key=lambda s: s.start))
-    return _Focus(context, [closest, places[closest]], is_cut=len(kept) < len(about))
+    beside = [subjects[clause] for clause in ranked[1:] if places[clause] in kept]
+    return _Focus(
+        " ".join(sentence.text for sentence in sorted(kept, key=lambda s: s.start)),
+        [closest, places[closest]],
+        _CLAUSE_WEIGHT if set(beside) - {name, ""} else 1 / (1 + len(beside)),
+        is_cut=len(kept) < len(about),
+    )
+
+
+def _subject(cosines: Mapping[str, float]) -> str:
+    """The label that a clause is about, or ""."""
+    closest = max(cosines, key=cosines.__getitem__)
+    return closest if cosines[closest] >= _ABOUT_COSINE else ""
 
 
 def _decide(label: str, focus: _Focus, verdicts: Mapping[str, Verdict]) -> Sentiment:
     of_context = verdicts[focus.context]
     of_clause = verdicts[focus.stretches[0].text] if focus.stretches else of_context
     odds = {
-        polarity: max(of_clause[polarity], _LEAST_SHARE) ** _CLAUSE_WEIGHT
-        * max(of_context[polarity], _LEAST_SHARE) ** (1 - _CLAUSE_WEIGHT)
+        polarity: max(of_clause[polarity], _LEAST_SHARE) ** focus.clause_weight
+        * max(of_context[polarity], _LEAST_SHARE) ** (1 - focus.clause_weight)
         for polarity in POLARITIES
     }
     best = max(odds, key=odds.__getitem__)

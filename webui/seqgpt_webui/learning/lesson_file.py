@@ -97,6 +97,6 @@ def _get_learners(
             **{name: arrays[f"{member} {name}"] for name in _OF_REGRESSION},
             unseen=dict(zip(keys, arrays[f"{member} unseen"], strict=True)),
         )
-        of_learner = {name: arrays[f"{member} {name}"] for name in _OF_LEARNER}
+        of_learner: dict[str, Any] = {name: arrays[f"{member} {name}"] for name in _OF_LEARNER}
         learners[question] = Learner(regression, **of_learner, **settings)
     return learners
