@@ -36,7 +36,9 @@ def test_an_answer_is_crossed_with_another_and_each_count_has_its_rows(scope):
     assert cells["waiter", "yes"] == (0, 40, "less", False)
     assert cells["pizza", "no"] == (20, 100, None, False)
     assert cells["", "yes"] == (80, 80, None, False)
-    assert found.change == "“again: no” has 100% where about is “waiter”, against 0% elsewhere."
+    assert found.change == (
+        "“again: no” is in 100% of the rows where about is “waiter”, against 0% elsewhere."
+    )
     for (group, label), (rows, *_) in cells.items():
         view = View(question="again", label=label, by_question="about", group=group)
         assert browse(scope, view, 0, 1).count == rows
@@ -150,9 +152,9 @@ def test_means_are_seldom_marked_by_chance_and_their_intervals_hold(kind):
         counts = (np.bincount(places[label], minlength=len(values)) for label in labels.T)
         return [compare_means(values, having, every, len(shares)) for having in counts]
 
-    level = [compared(False) for _ in range(400)]
+    level = [compared(False) for _ in range(1_000)]
     false = sum(any(means and means.is_real for means in table) for table in level)
     covered = sum(table[1].having.low <= truth <= table[1].having.high for table in level)
     found = sum(compared(True)[2].is_real for _ in range(100))
-    print(f"{kind}: false in {false} of 400, covered in {covered}, found in {found} of 100")
-    assert (false <= 20, covered >= 360, found >= 90) == (True, True, True)
+    print(f"{kind}: false in {false} of 1,000, covered in {covered}, found in {found} of 100")
+    assert (false <= 50, covered >= 900, found >= 90) == (True, True, True)

@@ -54,7 +54,7 @@ def test_the_main_findings_are_those_of_the_rows(job):
         "20 of 200 rows have a value of city.",
         "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without.",
         "“again: yes” goes with a higher mean of stars: 4.50 with it, 1.50 without.",
-        "“about: waiter” has 100% where again is “no”, against 0% elsewhere.",
+        "“about: waiter” is in 100% of the rows where again is “no”, against 0% elsewhere.",
         "No difference by day, shop is beyond chance.",
         "The accuracy has not been measured, so these counts hold the model's errors, of unknown "
         "size.",
@@ -145,7 +145,7 @@ def test_the_report_by_http_and_in_the_terminal(service, tmp_path):
     address = f"/v1/jobs/{job['id']}"
     page = service.http.get(f"{address}/report")
     assert page.headers["content-type"].startswith("text/html")
-    assert "has 100% where shop is" in page.text
+    assert "is in 100% of the rows where shop is" in page.text
     assert service.http.get(f"{address}/report", params={"by": "town"}).status_code == 422
     assert service.http.get(f"{address}/report", headers={"X-Visitor-Key": "x" * 32}).is_error
     crossed = service.http.get(f"{address}/trends", params={"by": "label"}).json()

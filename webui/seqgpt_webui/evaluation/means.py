@@ -9,7 +9,7 @@ from seqgpt_webui.evaluation.intervals import Estimate, Floats, Indexes
 from seqgpt_webui.evaluation.shares import FALSE_ALARM
 
 # With fewer rows on a side, the rank test's curve is too rough.
-_LEAST_TESTED = 10
+LEAST_TESTED = 10
 # With fewer rows, their own spread may be small by luck.
 _LEAST_FOR_OWN_SPREAD = 30
 
@@ -31,7 +31,7 @@ def compare_means(values: Floats, having: Indexes, every: Indexes, tests: int) -
         return None
     overall = _variance(values, every)
     first, second = (_mean(values, counts, overall) for counts in (having, lacking))
-    if min(having.sum(), lacking.sum()) < _LEAST_TESTED:
+    if min(having.sum(), lacking.sum()) < LEAST_TESTED:
         return Means(first, second, is_real=False)
     chance = _rank_chance(having, every, is_higher=first.value > second.value)
     return Means(first, second, is_real=2 * chance * tests <= FALSE_ALARM)

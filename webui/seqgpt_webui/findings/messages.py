@@ -17,7 +17,9 @@ DAY_OR_MONTH = Phrase(
 )
 ROSE = Phrase("“{label}” rose from {before} to {after}, from {group} on.")
 FELL = Phrase("“{label}” fell from {before} to {after}, from {group} on.")
-STANDS_OUT = Phrase("“{label}” has {after} where {by} is “{group}”, against {before} elsewhere.")
+STANDS_OUT = Phrase(
+    "“{label}” is in {after} of the rows where {by} is “{group}”, against {before} elsewhere."
+)
 NO_SUCH_SPLIT = Phrase("“{name}” is not one column, question or field. There are: {names}.")
 OF_QUESTION = Phrase("{question}: {label}")
 WITH_SENTIMENT = Phrase("{label} ({felt})")
@@ -40,6 +42,7 @@ BASE = Phrase("Base")
 SIGN = Phrase("Sign")
 SHARE = Phrase("Share")
 OF_ROWS = Phrase("Shares are of {rows} rows.")
+SEVERAL = Phrase("A row may have several labels, so shares can add up to more than 100%.")
 CORRECTED_TO = Phrase("{share}, corrected: {corrected}")
 SIGNS_MEAN = Phrase("▲▼ Higher or lower than in the other rows, beyond chance.")
 SMALL_MEANS = Phrase("† Fewer than {rows} rows: read with care.")
@@ -49,7 +52,8 @@ WITHOUT_IT = Phrase("Mean without it")
 MEAN_WITH = Phrase("Mean {column} with it")
 MEAN_WITHOUT = Phrase("Without it")
 MEANS_MEAN = Phrase(
-    "In brackets are 95% intervals. A label may go with a higher or lower number for many reasons."
+    "In brackets are 95% intervals. Labels with fewer than {rows} rows are not tested. A label may "
+    "go with a higher or lower number for many reasons."
 )
 CORRECTED = Phrase("Corrected share")
 LOW = Phrase("From (95%)")

@@ -9,6 +9,7 @@ from seqgpt.codebook.answers import POLARITIES
 from seqgpt.wording.phrase import joined
 from seqgpt_webui import units
 from seqgpt_webui.evaluation.intervals import Estimate
+from seqgpt_webui.evaluation.means import LEAST_TESTED
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings import messages
 from seqgpt_webui.findings.differences import title_of
@@ -102,7 +103,10 @@ def counts_table(found: Trends, question: str) -> Table:
         cells += ("" if rows is None else units.number(rows) for rows in felt)
         shown.append([*cells, share_between(share.corrected)] if is_corrected else cells)
         plain.append([title, share.rows, round(share.share, 4), *felt, *_figures(share.corrected)])
-    return Table(shown, plain, messages.OF_ROWS(rows=units.number(items[0][1].base)))
+    base = items[0][1].base
+    has_several = sum(share.rows for share in group.shares[question]) > base
+    notes = [messages.OF_ROWS(rows=units.number(base)), messages.SEVERAL() if has_several else ""]
+    return Table(shown, plain, joined(notes))
 
 
 def crossed_table(found: Trends, focus: Focus, by: str) -> Table:
@@ -146,7 +150,7 @@ def means_table(means: list[Mean], question: str, column: str) -> Table:
         plain.append([title, mean.rows, *figures, sign])
     is_small = any(min(mean.rows, mean.other_rows) < SMALL_BASE for mean in means)
     notes = [
-        messages.MEANS_MEAN(),
+        messages.MEANS_MEAN(rows=LEAST_TESTED),
         messages.SIGNS_MEAN() if any(mean.differs for mean in means) else "",
         messages.SMALL_MEANS(rows=SMALL_BASE) if is_small else "",
     ]
