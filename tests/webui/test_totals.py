@@ -20,6 +20,7 @@ AMOUNTS = ["12.50", "1,200.00", "7.25", "30"]
 WITH_IDS = [["id", "comment", "amount"], *map(list, zip("1234", TEXTS, AMOUNTS, strict=True))]
 TEXT_FIRST = [row[1:] for row in WITH_IDS]
 RATED = [["comment", "rating"], *map(list, zip(TEXTS, "5124", strict=True))]
+GRADED = [["grade", "comment"], *map(list, zip(["Good", "Poor"] * 2, TEXTS, strict=True))]
 LONE = [[row[0]] for row in RATED]
 LEFT_OUT = "Left out: it is below the last row of data."
 
@@ -49,6 +50,10 @@ def lines(text):
         (WITH_IDS, "合计||1249.75\n制表人：张三|审核：李四|"),
         (WITH_IDS, "Total||=SUM(C2:C5)"),
         (WITH_IDS, "Sum of amount||1249.75"),
+        (WITH_IDS, "Total|All shops|1249.75"),
+        (WITH_IDS, "合计|壹仟贰佰肆拾玖元柒角伍分|1249.75"),
+        (WITH_IDS, "Average||312.44"),
+        (WITH_IDS, "Soma||1249.75"),
         (TEXT_FIRST, "Grand total|=SUM(B2:B5)"),
         (TEXT_FIRST, "Total|1249.75"),
         (TEXT_FIRST, "Total amount|1249.75\nAll amounts are in euros.|"),
@@ -79,6 +84,11 @@ def test_totals_and_the_notes_below_them_are_left_out(read, table, below):
         (WITH_IDS, "Total||1249.75\n|It broke|"),
         (WITH_IDS, "Total||1249.75\n5||"),
         (WITH_IDS, "5|total|9\n6|It broke|9"),
+        (WITH_IDS, "|Average|"),
+        (WITH_IDS, "|Average value|9"),
+        (WITH_IDS, "Soma||9"),
+        (GRADED, "Average|Average"),
+        (GRADED, "Average|"),
         (TEXT_FIRST, "Total disaster|1249.75"),
         (RATED, "total|4"),
         (RATED, "Average|3"),

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 from seqgpt_webui.files import layout
 from seqgpt_webui.files.layout import Row
@@ -37,6 +37,8 @@ _LABEL = re.compile(
 _HAS_TOTAL = re.compile(r"\b(?:sub)?totals?\b|^sum of |[合总總小][计計]|[汇彙][总總]")
 # Unlike "total" or "average", these are nobody's answer to a question.
 _NO_ANSWER = re.compile(r"(?:grand|sub)[ -]?total|totals|total:|[合总總小][计計]")
+# These are also what people answer, or are called.
+_EVERYDAY = re.compile(r"average|mean|count|som(?:me|ma|a)|summ?a|平均(?![值分])")
 _NOTE = re.compile(
     r"(?:notes?|sources?|remarks?|filters?|[备備]?[注註]|[说說]明|(?:数据|資料)?[来來]源) ?\d?:|\*"
     r"|(?:report )?(?:exported|generated|printed|prepared|downloaded)(?: (?:by|on|at|from)\b|:|$)"
@@ -106,12 +108,14 @@ class _LastRow:
     def is_totals(self) -> bool:
         words = [at for at in self._filled if at not in self._figures and at not in self._labels]
         if self.text_column in words:
-            return False
+            return self._is_described_sum()
         if not self._labels:
             return self._is_named_sum(words) if words else self._is_bare_sum()
+        if self._has_only_everyday_labels and not any(map(self._is_explained, self._figures)):
+            return False
         before = [at for at in self._filled if at < self._labels[0]]
         if words or any(map(self._goes_on, before)):  # as a row of data has them
-            return any(self._is_sum(at, _LEAST_TELLING) for at in self._figures)
+            return self._has_telling_sum()
         if self._labels[0] != self.text_column:
             return True
         if len(self._gaps) > 1 or (self._gaps and _NO_ANSWER.match(self.cells[self.text_column])):
@@ -155,12 +159,20 @@ class _LastRow:
                 figures[at] = value
         return figures
 
+    @cached_property
+    def _has_only_everyday_labels(self) -> bool:
+        return all(_EVERYDAY.match(self.cells[at]) for at in self._labels)
+
+    def _is_described_sum(self) -> bool:
+        """Such as `Total | All shops | 75`, or with the amount in words, as Chinese ledgers do."""
+        begins_with_label = self._filled[0] in self._labels and not self._has_only_everyday_labels
+        return begins_with_label and self._has_telling_sum()
+
     def _is_bare_sum(self) -> bool:
         """With no label every figure must be explained, for this can be a row with no text."""
         if self.text_column in self._figures or not self._adds_up():
             return False
-        checks = (self._is_count, self._is_mean, partial(self._is_sum, least=0))
-        return all(any(check(at) for check in checks) for at in self._figures)
+        return all(map(self._is_explained, self._figures))
 
     def _is_named_sum(self, words: list[int]) -> bool:
         """Such as `Total for March`, or `North total`."""
@@ -184,6 +196,12 @@ class _LastRow:
 
     def _adds_up(self) -> bool:
         return any(map(self._is_sum, self._figures))
+
+    def _has_telling_sum(self) -> bool:
+        return any(self._is_sum(at, _LEAST_TELLING) for at in self._figures)
+
+    def _is_explained(self, at: int) -> bool:
+        return self._is_count(at) or self._is_mean(at) or self._is_sum(at, least=0)
 
     def _is_sum(self, at: int, least: int = _BEST_RATING) -> bool:
         column, figure = self._sums.columns[at], self._figures[at]
