@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import random
 import subprocess
 import sys
 from contextlib import closing
@@ -77,6 +78,26 @@ def test_the_files_own_columns_come_back_as_they_were(make, answerer):
     assert result["label"].to_pylist() == ["positive", "", "negative"] * 100
     assert result["confidence"].type == pa.float64()
     assert result["note"][1].as_py() == "The text is blank."
+
+
+def test_texts_stored_as_categories_come_back_no_larger(tmp_path):
+    noise = random.Random(0)
+    texts = [noise.randbytes(100).hex() if n % 100 else None for n in range(60_000)]
+    original = pa.table({"text": pa.array(texts).dictionary_encode()})
+    (source := tmp_path / "in").write_bytes(as_parquet(original))
+    write_parquet(out := tmp_path / "out", ["label"], [""], [["good"]] * len(texts), source)
+    result = pq.read_table(out)["text"]
+    assert (result.type, result.to_pylist()) == (original["text"].type, texts)
+    assert out.stat().st_size < 1.2 * source.stat().st_size
+
+
+def test_categories_are_copied_no_more_often_in_a_longer_file(tmp_path):
+    def copies(rows):
+        table = pa.table({"text": pa.array(map(str, range(rows))).dictionary_encode()})
+        (path := tmp_path / "in").write_bytes(as_parquet(table))
+        return sum(len(batch["text"].dictionary) for batch in parquet.batches(path)) / rows
+
+    assert copies(200_000) <= copies(20_000)
 
 
 def test_other_files_give_text_and_confidences_are_numbers_before_any_is_known(make):

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -20,7 +21,7 @@ MAX_VALUES = 50_000_000
 # Few, since cells can share one long text, which a batch holds once for each of them.
 BATCH_ROWS = 128
 # Each batch comes with a copy of all the categories of a categorical column.
-_BATCH_ROWS_WITH_CATEGORIES = 8_192
+_BATCHES_WITH_CATEGORIES = 8
 _BUFFER_BYTES = 2**16
 
 
@@ -55,8 +56,9 @@ def column_names(path: Path) -> list[str]:
 
 def batches(path: Path) -> Iterator[pa.RecordBatch]:
     with _opened(path) as file:
-        has_categories = any(map(pa.types.is_dictionary, file.schema_arrow.types))
-        count = _BATCH_ROWS_WITH_CATEGORIES if has_categories else BATCH_ROWS
+        count = BATCH_ROWS
+        if any(map(pa.types.is_dictionary, file.schema_arrow.types)):
+            count = max(count, math.ceil(file.metadata.num_rows / _BATCHES_WITH_CATEGORIES))
         yield from file.iter_batches(count, use_threads=False)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from seqgpt_webui.files import parquet
@@ -16,6 +17,8 @@ from seqgpt_webui.files.xlsx_cells import Cell
 Row = Sequence[Cell]
 
 _GROUP_BYTES = 16 * 2**20
+# Every row group stores all the categories of a column again, so only few are kept whole.
+_CATEGORIES_BYTES = 2**20
 # Beyond it a float cannot hold every whole number.
 _MAX_EXACT = 2**53
 
@@ -83,9 +86,20 @@ def _side_by_side(
             return
         added = pa.concat_batches(rest)
         count = min(len(batch), len(added))
-        columns = [*batch.slice(0, count).columns, *added.slice(0, count).columns]
-        yield pa.RecordBatch.from_arrays(columns, schema=schema)
+        own = map(_with_few_categories, batch.slice(0, count).columns)
+        yield pa.RecordBatch.from_arrays([*own, *added.slice(0, count).columns], schema=schema)
         rest = [added.slice(count)]
+
+
+def _with_few_categories(column: pa.Array) -> pa.Array:
+    """Of a great many, it keeps those that its rows use."""
+    if not pa.types.is_dictionary(column.type) or column.dictionary.nbytes <= _CATEGORIES_BYTES:
+        return column
+    used = column.indices.drop_null().unique().sort()
+    indices = pc.index_in(column.indices, used).cast(column.type.index_type)
+    return pa.DictionaryArray.from_arrays(
+        indices, column.dictionary.take(used), ordered=column.type.ordered
+    )
 
 
 def _groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
