@@ -283,6 +283,11 @@ def test_a_dynamic_form(pdf, tmp_path):
     assert read_pdf(path) == Content(note=document_messages.DYNAMIC_FORM())
 
 
+def test_a_dynamic_form_that_has_only_its_flag_and_a_blank_page(pdf, tmp_path):
+    path = pdf.page("").write(tmp_path / "a.pdf", "/NeedsRendering true")
+    assert read_pdf(path) == Content(note=document_messages.DYNAMIC_FORM())
+
+
 SCANS = {
     "bare": picture(),
     "stamped": picture() + text("Scanned with an app", y=20) + text("2", 300, 770),

@@ -1,5 +1,6 @@
 """The text of a PDF as it looks, what was not read of it, and which of its pages are scans."""
 
+import re
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from seqgpt_webui.files.scans import page_list
 
 if TYPE_CHECKING:
     from seqgpt_webui.files.pdf.page import Page
+
+_NEEDS_RENDERING = re.compile(rb"/NeedsRendering\s+true")
 
 
 def read_pdf(path: Path) -> Content:
@@ -37,7 +40,11 @@ def read_pdf(path: Path) -> Content:
             return Content(
                 note=document_messages.TOO_MANY_PAGES(count=len(document), limit=limits.MAX_PAGES)
             )
-        return _content(read_pages(document), document.count_attachments())
+        content = _content(read_pages(document), document.count_attachments())
+    # pdfium knows a dynamic form only by its XFA, and does not show the flag that declares one.
+    if not content.text and _NEEDS_RENDERING.search(path.read_bytes()):
+        return Content(note=document_messages.DYNAMIC_FORM())
+    return content
 
 
 def _content(pages: list["Page"], attachments: int) -> Content:
