@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from seqgpt.codebook.answers import Span
 from seqgpt_webui.files import limits, ocr
@@ -34,11 +34,46 @@ def test_a_turned_or_crooked_page_keeps_its_lines_and_cells(degrees):
     assert (page.turn + round(degrees / 90) * 90) % 360 == 0
 
 
+def ruled(rows, cell_width):
+    """A table whose cells are all of one width."""
+    right, bottom = MARGIN + cell_width * len(rows[0]), MARGIN + LINE_HEIGHT * len(rows)
+    picture = Image.new("RGB", (right + MARGIN, bottom + MARGIN), "white")
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(28)
+    for top, row in zip(range(MARGIN, bottom, LINE_HEIGHT), rows, strict=True):
+        for left, cell in zip(range(MARGIN, right, cell_width), row, strict=True):
+            pen.rectangle((left, top, left + cell_width, top + LINE_HEIGHT), outline="black")
+            pen.text((left + cell_width / 2, top + LINE_HEIGHT / 2), cell, "black", font, "mm")
+    return picture
+
+
+def test_a_rule_parts_numbers_that_nearly_touch():
+    rows = [["120", "145", "174"], ["300", "200", "600"], ["100", "250", "250"]]
+    assert read(ruled(rows, 52)).text == "\n".join(map(" | ".join, rows))
+
+
+def test_digits_in_boxes_that_were_detected_as_one_line_stay_one():
+    top, right, bottom = MARGIN + 6, MARGIN + 8 * 26, MARGIN + LINE_HEIGHT - 6
+    line = ocr._Quad((MARGIN, top), (right, top), (right, bottom), (MARGIN, bottom))
+    assert ocr._cells(ruled(["20240315"], 26), line) == [line]
+
+
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
 def test_exif_is_obeyed_even_where_it_mirrors(kind):
     (exif := Image.Exif())[0x0112] = 5
     page = read(RECEIPT.transpose(Image.Transpose.TRANSPOSE), kind, exif=exif)
     assert (page.text, page.turn, page.size) == (TEXT, 0, RECEIPT.size)
+
+
+@pytest.mark.parametrize("height", [13_050, 14_700])
+def test_the_end_of_a_very_long_screenshot_is_read_as_well_as_its_start(height):
+    long = Image.new("RGB", (RECEIPT.width, height), "white")
+    long.paste(RECEIPT)
+    long.paste(RECEIPT, (0, long.height - RECEIPT.height))
+    assert read(long).text == f"{TEXT}\n{TEXT}"
+
+
+def test_damaged_exif_costs_no_picture():
+    assert read(RECEIPT, exif=b"Exif\0\0no directory").text == TEXT
 
 
 def test_transparent_deep_and_faxed_pictures_look_as_in_a_viewer():

@@ -33,6 +33,8 @@ _DOUBTFUL_SHARE = 0.1
 _LINES_TO_TRY, _LENGTH_TO_TRY = 4, 10
 # A gap of so many line heights parts two cells.
 _CELL_GAP = 0.9
+# The usual height of a detected line, in heights of its letters.
+_LINE_TO_INK = 1.5
 _NARROW_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 Point = tuple[float, float]
@@ -62,14 +64,20 @@ class _Quad(NamedTuple):
 
     def part(self, start: float, end: float) -> "_Quad":
         """Between two shares of its width."""
-
-        def between(a: Point, b: Point, share: float) -> Point:
-            return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share
-
         top, bottom = (self.top_left, self.top_right), (self.bottom_left, self.bottom_right)
         return _Quad(
-            between(*top, start), between(*top, end), between(*bottom, end), between(*bottom, start)
+            _along(*top, start), _along(*top, end), _along(*bottom, end), _along(*bottom, start)
         )
+
+    def twice_as_high(self) -> "_Quad":
+        left, right = (self.top_left, self.bottom_left), (self.top_right, self.bottom_right)
+        return _Quad(
+            _along(*left, -0.5), _along(*right, -0.5), _along(*right, 1.5), _along(*left, 1.5)
+        )
+
+
+def _along(a: Point, b: Point, share: float) -> Point:
+    return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share
 
 
 class _Line(NamedTuple):
@@ -121,7 +129,8 @@ def _detect(picture: Image.Image) -> list[_Quad]:
     found = _engine()(pixels, use_det=True, use_cls=False, use_rec=False)
     if getattr(found, "boxes", None) is None:
         return []
-    corners = (found.boxes - margin) * (picture.width / small.width)
+    # Each side by its own scale: the rounding of a short side would add up along a long one.
+    corners = (found.boxes - margin) * np.divide(picture.size, small.size)
     return [_Quad(*map(tuple, quad)) for quad in corners.tolist()]
 
 
@@ -148,19 +157,51 @@ def _shortened(line: Image.Image) -> Image.Image:
 
 def _cells(picture: Image.Image, quad: _Quad) -> list[_Quad]:
     """The detector may take neighbouring cells for one line, whose numbers would run together."""
+    return [cell for part in _between_rules(picture, quad) for cell in _between_gaps(picture, part)]
+
+
+def _between_rules(picture: Image.Image, quad: _Quad) -> list[_Quad]:
+    """Unlike a letter's stroke, a table's rule goes on above or below the line."""
+    if quad.width < 1.5 * quad.height:
+        return [quad]
+    ink = _ink(picture, quad.twice_as_high())
+    (height, width), line_height = ink.shape, quad.height
+    # Widened, since a rule is seldom quite square to the line.
+    ink = cv2.dilate(ink.astype(np.uint8), np.ones((1, 3), np.uint8)).astype(bool)
+    upwards, downwards = ink[height // 8 : 2 * height // 3], ink[height // 3 : 7 * height // 8]
+    is_ruled = upwards.all(axis=0) | downwards.all(axis=0)
+    changes = np.flatnonzero(np.diff(is_ruled, prepend=False, append=False))
+    rules = [(a, b) for a, b in changes.reshape(-1, 2).tolist() if b - a < line_height / 3]
+    cells = list(zip([0, *(b for _, b in rules)], [*(a for a, _ in rules), width], strict=True))
+    cells = [(a, b) for a, b in cells if b - a > line_height / 3]
+    # A form's boxes for one character each hold one value together.
+    are_boxes = len(cells) > 2 and statistics.median(b - a for a, b in cells) < line_height
+    if len(cells) < 2 or are_boxes:
+        return [quad]
+    return [quad.part(a / width, b / width) for a, b in cells]
+
+
+def _between_gaps(picture: Image.Image, quad: _Quad) -> list[_Quad]:
     if quad.width < 3 * quad.height:
         return [quad]
-    grey = np.asarray(_crop(picture, quad).convert("L"))
-    height, width = grey.shape
-    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
-    ink = light != round(light.mean())
+    ink = _ink(picture, quad)
+    height, width = ink.shape
     inked = np.flatnonzero(ink[height // 6 : height - height // 6].any(axis=0))
+    # A line that was detected on a much smaller copy has a loose frame.
+    line_height = np.clip(_LINE_TO_INK * ink.any(axis=1).sum(), 0.7 * height, height)
     edges = [0]
     for before, after in pairwise(inked.tolist()):
-        if after - before > _CELL_GAP * height:
+        if after - before > _CELL_GAP * line_height:
             edges += [before + height // 4, after - height // 4]
     edges.append(width)
     return [quad.part(a / width, b / width) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _ink(picture: Image.Image, quad: _Quad) -> np.ndarray:
+    """True for each pixel that is unlike the paper, whether that is light or dark."""
+    grey = np.asarray(_crop(picture, quad).convert("L"))
+    _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
+    return np.asarray(light != round(light.mean()))
 
 
 def _read_line(picture: Image.Image, quad: _Quad) -> _Line:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
 
@@ -37,7 +37,9 @@ def page_of_picture(data: bytes, number: int, max_pixels: int) -> Image.Image:
         stored.draft(None, size_within(stored, max_pixels))  # a JPEG is then decoded smaller
         picture = _with_square_pixels(_on_white(stored))
         picture = picture.resize(size_within(picture, max_pixels), Image.Resampling.LANCZOS)
-    return ImageOps.exif_transpose(picture).convert("RGB")
+    with suppress(SyntaxError):  # as Pillow says that the EXIF is damaged, which viewers ignore
+        ImageOps.exif_transpose(picture, in_place=True)
+    return picture.convert("RGB")
 
 
 def page_of_pdf(data: bytes, number: int, max_pixels: int) -> Image.Image:
