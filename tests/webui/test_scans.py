@@ -126,8 +126,10 @@ def test_a_kill_between_the_file_and_the_rows_loses_nothing(bench, table, monkey
         run_until(bench, lambda: job.progress.state == "paused")
     assert job.progress.is_scanning
     assert not document_table.unread_scans(job.table.path)
+    (left_over := job.folder / ".seqgpt-half").mkdir()
     bench.run(bench.jobs.change(OWNER, job, "running"))
     assert found_in(table_of(bench.finished(job))) == READ
+    assert not left_over.exists()
 
 
 def test_the_reader_gives_way_and_its_death_costs_no_page(bench, table):

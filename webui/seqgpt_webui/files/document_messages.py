@@ -2,7 +2,9 @@
 
 from seqgpt.wording.phrase import Phrase, give_codes
 
-NOT_A_DOCUMENT = Phrase("This is no docx, PDF, txt, md, png, jpg, tiff, webp or bmp file.")
+NOT_A_DOCUMENT = Phrase(
+    "This is no docx, PDF, txt, md, png, jpg, tiff, webp or bmp file. Save it as one."
+)
 NO_DOCUMENTS = Phrase(
     "There is no docx, PDF, txt, md, png, jpg, tiff, webp or bmp file in this. Give a table by "
     "itself."

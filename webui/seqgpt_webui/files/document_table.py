@@ -31,6 +31,8 @@ from seqgpt_webui.files.content import Content
 from seqgpt_webui.files.scans import ScannedPage, page_list, with_scans
 
 COLUMNS = ["file", "text"]
+# Of the folder beside a table that is being written.
+SCRATCH_PREFIX = ".seqgpt-"
 _VERSION = 1
 # How each line begins.
 _MARK = f'{{"seqgpt_document": {_VERSION},'
@@ -169,7 +171,7 @@ class Writer:
 @contextmanager
 def writing(path: Path) -> Iterator[Writer]:
     """`path` is replaced only by a whole table."""
-    with TemporaryDirectory(dir=path.parent, prefix=".seqgpt-") as scratch:
+    with TemporaryDirectory(dir=path.parent, prefix=SCRATCH_PREFIX) as scratch:
         packed, plain = Path(scratch) / "packed", Path(scratch) / "plain"
         with ZipFile(packed, "w") as archive:
             archive.writestr(ZipInfo(_VERSION_MEMBER), str(_VERSION))

@@ -1,5 +1,6 @@
 """A job's scanned pages while they are being read. Each is stored with the progress."""
 
+import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -41,6 +42,8 @@ def take_in_scans(job: Job) -> Progress:
 
     For a child process. If it is cut off between the two steps, doing it again does the second.
     """
+    for left_by_a_kill in job.folder.glob(f"{document_table.SCRATCH_PREFIX}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
     with writing():
         document_table.fill_in(job.table.path, partial(_pages_of, job))
     incomplete = document_table.gaps(job.table.path).documents
