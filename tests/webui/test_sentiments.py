@@ -22,7 +22,7 @@ from seqgpt_webui.workspace.answer_rules import CellEdit
 from seqgpt_webui.workspace.examples import add_examples
 from seqgpt_webui.workspace.exchange import import_project, write_export
 from seqgpt_webui.workspace.known_answers import import_known, write_examples
-from seqgpt_webui.workspace.projects import set_label
+from seqgpt_webui.workspace.projects import name_after_file, set_label
 from seqgpt_webui.workspace.review import Review, edit_rows
 from tests.support import jobs
 from tests.support.store import OWNER, examples_of, new_project
@@ -177,6 +177,15 @@ def test_files_of_examples_keep_them_also_when_they_are_no_longer_asked(bench):
     write_export(project, path := bench.file("", "a.json"))
     imported = import_project(path, bench.home / "projects" / "imported", OWNER)
     assert [example.answers for example in examples_of(imported)] == due
+
+
+def test_an_archive_keeps_them(bench):
+    job = bench.job(table(TEXTS), BOOK)
+    record(job, 2, ["food"], food="neutral")
+    name_after_file(OWNER, job)
+    project = bench.run(bench.projects.import_archive(OWNER, bench.archived(job.project)))
+    (restored,) = bench.projects.jobs_in(project)
+    assert cells(restored) == ["food: neutral", *cells(job)[1:]]
 
 
 def test_a_remembered_label_gets_the_models_sentiment(bench):
