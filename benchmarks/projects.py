@@ -1,7 +1,6 @@
-"""Learning, choosing rows, leaving the model out, and themes.
+"""Learning, choosing rows, leaving the model out, and the speed of themes.
 
 python -m benchmarks.projects sets FOLDER CACHE    # with the served model's scores, kept in CACHE
-python -m benchmarks.projects themes FOLDER        # beside k-means, and BERTopic if it is there
 python -m benchmarks.projects speed                # the full-size network, and made-up texts
 """
 
@@ -11,15 +10,12 @@ import random
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import hstack
-from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks import dev_set
@@ -30,8 +26,7 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.engine.request import Request
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
-from seqgpt_webui.findings import grouping
-from seqgpt_webui.findings.themes import ThemeSample, as_read
+from seqgpt_webui.findings.themes import ThemeSample
 from seqgpt_webui.jobs.runner import answer_texts
 from seqgpt_webui.learning.answering import ProjectAnswering
 from seqgpt_webui.learning.learner import Learner, Texts
@@ -132,52 +127,6 @@ def sets(folder, cache):
     table(f"Learning from {PICKED} rows", ("Set", "Least sure", "Random", "Picked"), picking)
 
 
-async def themes(folder, answerer):
-    rows = []
-    for name in ("ag_news", "thucnews", "banking77"):
-        texts, labels, truth = read(folder, name)
-        pile = await ThemeSample.of(answerer.ask, texts)
-        truth = list(map(dict(zip(map(as_read, texts), truth, strict=True)).get, pile.texts))
-        told, own = [await pile.divided(answerer.ask, count) for count in (len(labels), None)]
-
-        def places(divided):
-            found = {at: n for n, theme in enumerate(divided.themes) for at in theme.members}
-            return [found[at] for at in sorted(found)]
-
-        points = grouping.centred(pile.vectors)
-        plain = [
-            nmi(truth, KMeans(len(labels), n_init=10, random_state=n).fit_predict(points))
-            for n in range(5)
-        ]
-        peer = "not installed"
-        with suppress(ImportError):
-            from bertopic import BERTopic
-
-            topics, _ = BERTopic().fit_transform(pile.texts, pile.vectors)
-            left = topics.count(-1) / len(topics)
-            peer = f"{nmi(truth, topics):.2f} ({max(topics) + 1}; {left:.0%} unplaced)"
-        some = range(0, len(truth), 2)
-        answers = await answer_texts(
-            answerer, Codebook((own.question(),)), [pile.texts[n] for n in some]
-        )
-        due = [own.themes[places(own)[n]].name for n in some]
-        back = np.mean([a["label"].label == x for a, x in zip(answers, due, strict=True)])
-        chosen = f"{nmi(truth, places(own)):.2f} ({len(own.themes)})"
-        rows.append(
-            (
-                name,
-                f"{np.mean(plain):.2f}",
-                f"{nmi(truth, places(told)):.2f}",
-                chosen,
-                peer,
-                f"{back:.0%}",
-            )
-        )
-        print(name, [theme.definition for theme in own.themes], file=sys.stderr)
-    heads = ("k-means", "Ours, told the number", "Ours (its number)", "BERTopic", "Sorted back")
-    table(f"Themes: NMI, with {answerer.model.name}", ("Set", *heads), rows)
-
-
 async def speed(answerer):
     rng, topics = random.Random(0), dev_set.TOPICS[1]
 
@@ -191,7 +140,7 @@ async def speed(answerer):
         return time.perf_counter() - started_s
 
     async def suggest():
-        await (await ThemeSample.of(answerer.ask, list(made_up(3000)))).divided(answerer.ask, None)
+        await (await ThemeSample.of(answerer.ask, list(made_up(3000)))).divided(None)
 
     book = Codebook((Choice(tuple(topics)),))
     examples = [Example(text, {"label": AnswerData([x])}) for text, x in made_up(100).items()]
@@ -227,7 +176,5 @@ if __name__ == "__main__":
     if what == "sets":
         sets(*paths)
     else:
-        with open_answerer(
-            Settings.read(model=None if paths else str(model_folder()[0]))
-        ) as served:
-            asyncio.run(themes(*paths, served) if paths else speed(served))
+        with open_answerer(Settings.read(model=str(model_folder()[0]))) as served:
+            asyncio.run(speed(served))

@@ -330,7 +330,7 @@ def test_themes_are_suggested_for_a_file(service, tmp_path):
         == 2
     )
     assert (found["rows"][-1], [theme["size"] for theme in found["themes"]]) == (None, [40, 40])
-    assert all(theme["name"] in source.read_text() for theme in found["themes"])
+    assert {theme["name"] for theme in found["themes"]} == {"animals", "cars"}
     source.write_text("\n".join(f"The parcel has not come{'!' * n}" for n in range(1, 15)))
     assert "too alike" in service.run("themes", source).stderr
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from seqgpt.codebook.book import Codebook
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable, showing_work
@@ -25,6 +26,7 @@ from seqgpt_webui.files.documents import as_table
 from seqgpt_webui.files.formats import Reading
 from seqgpt_webui.files.layout import find_column, is_blank
 from seqgpt_webui.files.table import Table
+from seqgpt_webui.findings.clauses import is_non_answer
 from seqgpt_webui.findings.themes import MAX_THEMES, ThemeSample, as_read
 from seqgpt_webui.jobs.scans import fill_in_scans
 from seqgpt_webui.learning.vectors import Send
@@ -56,29 +58,50 @@ def themes(
         texts = [as_read(row[at]) for _, row in table.records(found.layout) if not is_blank(row)]
 
     async def suggest(send: Send) -> ThemeSample:
-        return await (await ThemeSample.of(send, texts)).divided(send, count)
+        return await (await ThemeSample.of(send, texts)).divided(count)
 
     with open_answerer(settings) as answerer:
         sample = asyncio.run(showing_work(suggest(answerer.ask)))
-    theme_of = {
-        sample.texts[at]: n for n, theme in enumerate(sample.themes) for at in theme.members
-    }
-    sizes = Counter(rows := list(map(theme_of.get, texts)))
     if sample.note:
         errors.print(f"{sample.note} The other rows have no theme.")
+    row_themes = [sample.themes_of.get(text, []) for text in texts]
+    sizes = Counter(at for of_row in row_themes for at in of_row)
     if as_json:
-        listed = [
-            {
-                "name": t.name,
-                "keywords": t.keywords,
-                "size": sizes[n],
-                "examples": sample.examples(t),
-            }
-            for n, t in enumerate(sample.themes)
-        ]
-        print_json({"themes": listed, "rows": rows})
-        return
-    for number, theme in enumerate(sample.themes):
-        output.print(printable(f"{theme.name} ({sizes[number]:,})"), style="bold")
+        print_json(_as_data(sample, texts, row_themes, sizes))
+    else:
+        _print(sample, sizes)
+
+
+def _as_data(
+    sample: ThemeSample, texts: list[str], row_themes: list[list[int]], sizes: Counter[int]
+) -> dict[str, object]:
+    listed = [
+        {
+            "name": theme.name,
+            "definition": theme.definition,
+            "group": theme.group or None,
+            "keywords": theme.keywords,
+            "size": sizes[at],
+            "examples": sample.examples(theme),
+        }
+        for at, theme in enumerate(sample.themes)
+    ]
+    return {
+        "themes": listed,
+        "rows": [of_row[0] if of_row else None for of_row in row_themes],
+        "row_themes": row_themes,
+        "non_answers": [at for at, text in enumerate(texts) if is_non_answer(text)],
+        "codebook": Codebook((sample.question(),)).to_data() if len(listed) > 1 else None,
+    }
+
+
+def _print(sample: ThemeSample, sizes: Counter[int]) -> None:
+    for at, theme in enumerate(sample.themes):
+        name = f"{theme.group} › {theme.name}" if theme.group else theme.name
+        output.print(printable(f"{name} ({sizes[at]:,})"), style="bold")
         lines = [", ".join(theme.keywords), *(f"“{text[:100]}”" for text in sample.examples(theme))]
         output.print(printable("".join(f"  {line}\n" for line in lines)))
+    if sample.without_theme:
+        output.print(f"Texts with no theme: {sample.without_theme:,}")
+    if sample.non_answers:
+        output.print(f"Non-answers such as “n/a”: {sample.non_answers:,} rows")

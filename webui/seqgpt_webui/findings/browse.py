@@ -62,9 +62,9 @@ def write_matches(scope: Scope, view: View, target: Path) -> None:
 
 
 def matching_texts(scope: Scope, view: View) -> list[str]:
-    """The distinct ones among the first that are counted."""
+    """Those of the first rows that are counted."""
     found = browse(scope, view, 0, MAX_COUNTED)
-    return list(dict.fromkeys(row.text[:READ_CHARS] for _, row in found.rows))
+    return [row.text[:READ_CHARS] for _, row in found.rows]
 
 
 def documents_in(job: Job, numbers: Collection[int]) -> dict[int, Document]:

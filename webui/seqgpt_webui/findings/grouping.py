@@ -1,105 +1,157 @@
-"""Texts into groups by their vectors, and the phrases that mark each group out."""
+"""Passages into themes, by their vectors."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
-import rjieba
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import kneighbors_graph
-from sklearn.preprocessing import normalize
 
 from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.findings.naming import Namer, Theme
+from seqgpt_webui.findings.passages import Passages, unit
 
-_COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 20)
-_USUAL_SIZE = 8
+_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
+_LEAST_USUAL_SIZE = 4
 # Of the numbers of groups that part the texts nearly as well as the best, the smallest is taken.
 _NEARLY = 0.95
 _NEIGHBOURS = 10
-_PHRASES_A_GROUP, _PHRASE_WORDS, _PHRASE_CHARS = 12, 3, 30
-_RUN = re.compile(r"[\u3400-\u9fff]+|(?<![#&\w'’])[^\W\d_\u3400-\u9fff]{2,}(?:['’-][^\W\d_]+)*")
-_FILLERS = ENGLISH_STOP_WORDS | {"did", "does", "just", "said", "says", "got", "like", "really"}
+# Finding neighbours takes time with the square of their number.
+_MAX_FITTED = 3_000
+# A leftover joins a group if it is closer to it than this share of its members are.
+_OUTERMOST = 0.05
+# How much a theme's definition counts, beside its members, in where a passage goes.
+_WORDS_WEIGHT = 0.5
+# Groups that are this alike are one theme, whatever they would be called.
+_ALIKE = 0.45
+# A group under this size, such as one on "pizza", joins another with the same general subject.
+_SMALL = 10
 
 
-def centred(vectors: Floats) -> Floats:
-    return np.asarray(normalize(vectors - vectors.mean(0)))
+def find_themes(passages: Passages, count: int | None) -> list[Theme]:
+    """Always the same. With None, as many as have a subject of their own."""
+    everything = list(range(len(passages.texts)))
+    namer = Namer(passages, is_broad=not count or count <= _COUNTS[-1])
+    if count:
+        groups = _refined(namer, _divided(passages, everything, count))
+    else:
+        groups = _divided(passages, everything, _fine_count(passages.vectors))
+        groups = _refined(namer, _joined(namer, _without_unnamed(namer, groups)))
+        groups = _joined(namer, groups)
+    return namer.with_groups(namer.themes(groups))
 
 
-def divide(vectors: Floats, count: int | None) -> list[list[int]]:
-    """The largest group first, and in each the most typical text first. Always the same."""
-    points = centred(vectors)
-    if count is None:
-        counts = [n for n in _COUNTS if n * _USUAL_SIZE <= len(points)] or [2]
-        marks = [
-            silhouette_score(points, _labels(points, n, 2), sample_size=1500, random_state=0)
-            for n in counts
-        ]
-        count = next(
-            n
-            for n, mark in zip(counts, marks, strict=True)
-            if mark >= min(max(marks), _NEARLY * max(marks))
-        )
-    labels = _labels(points, count, 10)
-    groups = [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
-    return sorted((by_typicality(points, group) for group in groups), key=lambda g: -len(g))
+def split_theme(passages: Passages, theme: Theme, taken: Collection[str]) -> list[Theme]:
+    """Into two parts of it, whose names are unlike those that are taken."""
+    halves, group = _divided(passages, theme.members, 2), theme.group or theme.name
+    parts = Namer(passages, is_broad=False).themes(halves, [*taken, group])
+    return [replace(part, group=group) for part in parts]
 
 
-def by_typicality(points: Floats, group: Sequence[int]) -> list[int]:
-    members = points[list(group)]
-    return [group[at] for at in np.argsort(-members @ members.mean(0), kind="stable")]
+def _fine_count(vectors: Floats) -> int:
+    """Rather too many, since groups with one subject are then joined."""
+    least = min(math.isqrt(len(vectors) // 2), _COUNTS[-1])
+    counts = [n for n in _COUNTS if least <= n <= len(vectors) / _LEAST_USUAL_SIZE]
+    if len(counts) < 2:
+        return max(counts, default=1)
+    points = _centred(vectors)[_spread(len(vectors))]
+    marks = [
+        silhouette_score(points, _labels(points, n, 2), sample_size=1500, random_state=0)
+        for n in counts
+    ]
+    enough = min(max(marks), _NEARLY * max(marks))
+    return next(n for n, mark in zip(counts, marks, strict=True) if mark >= enough)
 
 
-def marking_phrases(
-    texts: Sequence[str], groups: Sequence[Sequence[int]]
-) -> list[dict[str, float]]:
-    """For each group, phrases that many of its texts have and few others do, with that weight."""
-    phrases = [dict(_phrases(text)) for text in texts]
-    overall = Counter(key for of_text in phrases for key in of_text)
-    marked = []
-    for group in groups:
-        inside = Counter(key for at in group for key in phrases[at])
-        spelt = Counter(pair for at in group for pair in phrases[at].items())
-        usual = dict(pair for pair, _ in spelt.most_common()[::-1])
-        weights = {
-            key: n
-            / len(group)
-            * math.log(1 + (n / len(group)) / ((overall[key] - n + 1) / len(texts)))
-            for key, n in inside.items()
-        }
-        best = sorted(weights, key=lambda key: (-weights[key], key))[:_PHRASES_A_GROUP]
-        marked.append({usual[key]: weights[key] for key in best})
-    return marked
+def _divided(passages: Passages, members: list[int], count: int) -> list[list[int]]:
+    if count == 1:
+        return [members]
+    points = _centred(passages.vectors[members])
+    fitted = points[_spread(len(points))]
+    labels = _labels(fitted, count, 10)
+    if len(fitted) < len(points):
+        centres = np.array([fitted[labels == label].mean(0) for label in np.unique(labels)])
+        labels = (points @ unit(centres).T).argmax(1)
+    return [np.array(members)[labels == label].tolist() for label in np.unique(labels)]
+
+
+def _spread(count: int) -> slice:
+    return slice(None, None, math.ceil(count / _MAX_FITTED))
 
 
 def _labels(points: Floats, count: int, tries: int) -> Floats:
     """k-means, after each text has moved towards its neighbours, which evens out its own noise."""
     near = max(1, min(_NEIGHBOURS, len(points) // count // 2))
-    moved = normalize(points + kneighbors_graph(points, near) @ points / near)
+    moved = unit(points + kneighbors_graph(points, near) @ points / near)
     return np.asarray(KMeans(count, n_init=tries, random_state=0).fit_predict(moved))
 
 
-def _phrases(text: str) -> Iterator[tuple[str, str]]:
-    """Each in lower case and as written. It is whole words, with no filler at either end."""
-    words = list(_words(text))
-    for first, (start, _, can_end) in enumerate(words):
-        for last in range(first, min(first + _PHRASE_WORDS, len(words))) if can_end else ():
-            if last > first and text[words[last - 1][1] : words[last][0]] not in ("", " "):
-                break
-            if words[last][2] and len(phrase := text[start : words[last][1]]) <= _PHRASE_CHARS:
-                yield phrase.casefold(), phrase
+def _without_unnamed(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+    """A group that nothing names is leftovers. Those at home in another group go there."""
+    named = list(filter(namer.has_name_for, groups))
+    left = [at for group in groups if group not in named for at in group]
+    points = _centred(namer.passages.vectors)
+    if not left or 2 * len(left) > len(points):
+        return groups
+    closeness = points @ unit(np.array([points[group].mean(0) for group in named])).T
+    for at, group in enumerate(named):
+        least = np.quantile(closeness[group, at], _OUTERMOST)
+        group += [n for n in left if closeness[n].argmax() == at and closeness[n, at] >= least]
+    return named
 
 
-def _words(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Start, end, and whether it means something by itself."""
-    for run in _RUN.finditer(text):
-        if not "\u3400" <= run[0][0] <= "\u9fff":
-            yield *run.span(), run[0].lower() not in _FILLERS and not {"'", "’"} & set(run[0])
-            continue
-        at = run.start()
-        for word, kind in rjieba.tag(run[0]):  # nouns, verbs, adjectives, idioms and short forms
-            yield at, at + len(word), len(word) > 1 and kind[0] in "nvaijl"
-            at += len(word)
+def _joined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+    """The two that are most alike become one, for as long as they are alike or named alike."""
+    names, points = list(map(namer.best_term, groups)), _centred(namer.passages.vectors)
+    subjects = list(map(namer.subject_of, groups))
+
+    def are_named_alike(a: int, b: int) -> bool:
+        is_small = min(len(groups[a]), len(groups[b])) < _SMALL
+        return namer.are_alike(names[a], names[b]) or bool(
+            is_small and subjects[a] and subjects[a] == subjects[b]
+        )
+
+    likeness = {
+        (a, b): _likeness(points[groups[a]], points[groups[b]]) + 2 * are_named_alike(a, b)
+        for a, b in combinations(range(len(groups)), 2)
+    }
+    pair = max(likeness, key=likeness.__getitem__, default=None)
+    if not pair or likeness[pair] < _ALIKE:
+        return groups
+    others = [group for at, group in enumerate(groups) if at not in pair]
+    return _joined(namer, [*others, groups[pair[0]] + groups[pair[1]]])
+
+
+def _likeness(first: Floats, second: Floats) -> float:
+    """The mean cosine between two groups, as a share of that within them."""
+
+    def within(points: Floats) -> float:
+        count, total = len(points), points.sum(0)
+        return max(float(total @ total - count) / (count**2 - count), 0.05) if count > 1 else 1.0
+
+    return float(first.mean(0) @ second.mean(0)) / math.sqrt(within(first) * within(second))
+
+
+def _centred(vectors: Floats) -> Floats:
+    return unit(vectors - vectors.mean(0))
+
+
+def _refined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+    """Each passage goes where both the members and the definition are closest.
+
+    A label is judged by its words, so a theme should hold what those say.
+    """
+    members = np.array([at for group in groups for at in group])
+    vectors = namer.passages.vectors
+    centre = vectors[members].mean(0)
+    of_members = unit(np.array([vectors[group].mean(0) for group in groups]) - centre)
+    of_words = np.array(list(map(namer.meaning_of, namer.themes(groups))))
+    points = unit(vectors[members] - centre)
+    closest = (points @ (of_members + _WORDS_WEIGHT * unit(of_words - of_words.mean(0))).T).argmax(
+        1
+    )
+    refined = [members[closest == at].tolist() for at in range(len(groups))]
+    return refined if all(refined) else groups

@@ -1,19 +1,25 @@
 """Themes that are suggested for a sample of texts, and an analyst's changes to them."""
 
+import asyncio
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
 
-from seqgpt.codebook.limits import MAX_LABEL_CHARS
+from seqgpt.codebook.names import Entry
+from seqgpt.codebook.notation import as_listed
 from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
-from seqgpt.text.words import is_unspaced
 from seqgpt_webui import work
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.clauses import clauses_of, is_non_answer
+from seqgpt_webui.findings.naming import Namer, Theme
+from seqgpt_webui.findings.passages import Meanings, Passages, cut
+from seqgpt_webui.findings.subjects import language_of
 from seqgpt_webui.learning.vectors import ENCODED_AT_ONCE, Send, encode, unpacked
 from seqgpt_webui.messages import ENCODING, GROUPING, PREPARING
 from seqgpt_webui.subprocesses import run_in_subprocess
@@ -21,126 +27,169 @@ from seqgpt_webui.subprocesses import run_in_subprocess
 MAX_TEXTS, MAX_THEMES = 3_000, 100
 # The opening of a text has its theme, and the encoder's time goes with the length.
 READ_CHARS = 400
-_MIN_TEXTS = 12
+_MIN_TEXTS, _MIN_TO_SPLIT = 12, 4
+# A new problem is worth noticing early.
+MIN_UNFITTED = 4
 # The mean vector of texts that all say the same is nearly as long as each of theirs.
 _ALL_ALIKE = 0.96
-_KEYWORDS, _DEFINING_KEYWORDS, _EXAMPLES = 6, 5, 3
-
-
-@dataclass(frozen=True)
-class Theme:
-    # A phrase of its texts, until somebody renames it.
-    name: str
-    keywords: list[str]
-    # Places among the sample's texts, the most typical first.
-    members: list[int]
-
-    @property
-    def definition(self) -> str:
-        words = list(dict.fromkeys([self.name, *self.keywords]))[:_DEFINING_KEYWORDS]
-        return ("、" if any(map(is_unspaced, self.name)) else ", ").join(words)[:MAX_LABEL_CHARS]
+# Several labels cost a prompt each, so they are allowed where this share of texts has several.
+_SEVERAL = 0.15
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
 class ThemeSample:
     texts: list[str]
-    vectors: Floats = field(repr=False)
+    passages: Passages = field(repr=False)
     # The number of distinct texts that these were drawn from.
     total: int
+    # The number of rows that say "n/a" or the like. They are not among the texts.
+    non_answers: int
+    # The largest first, with the parts of a broad theme together.
     themes: list[Theme] = field(default_factory=list)
 
     @classmethod
-    async def of(cls, send: Send, texts: Sequence[str], total: int = 0) -> "ThemeSample":
-        distinct = list(dict.fromkeys(filter(None, map(as_read, texts))))
-        if len(distinct) < _MIN_TEXTS:
-            raise InvalidInputError(messages.TOO_FEW_TEXTS(count=len(distinct), least=_MIN_TEXTS))
-        drawn = random.Random(0).sample(sorted(distinct), min(len(distinct), MAX_TEXTS))
-        drawn.sort(key=len)  # those of one length share a pass best
-        vectors: list[bytes] = []
-        with work.running(PREPARING()) as preparing:
-            for start in range(0, len(drawn), ENCODED_AT_ONCE):
-                preparing.title = ENCODING(done=f"{start:,}", count=f"{len(drawn):,}")
-                vectors += await encode(send, drawn[start : start + ENCODED_AT_ONCE])
-        sample = cls(drawn, np.array(list(map(unpacked, vectors))), max(total, len(distinct)))
-        if np.linalg.norm(sample.vectors.mean(0)) > _ALL_ALIKE:
+    async def of(cls, send: Send, rows: Sequence[str], *, are_unfitted: bool = False) -> Self:
+        """Rows that fit no label may be few, and all about one thing."""
+        answers = [text for text in map(as_read, rows) if not is_non_answer(text)]
+        distinct = sorted(set(filter(None, answers)))
+        least = MIN_UNFITTED if are_unfitted else _MIN_TEXTS
+        if len(distinct) < least:
+            raise InvalidInputError(messages.TOO_FEW_TEXTS(count=len(distinct), least=least))
+        texts = sorted(random.Random(0).sample(distinct, min(len(distinct), MAX_TEXTS)), key=len)
+        language = language_of(texts)
+        clauses = [clause for text in texts for clause in clauses_of(text)]
+        vectors = await _encoded(send, [*texts, *clauses, *Meanings.needs(language)])
+        mean = np.mean([vectors[text] for text in texts], 0)
+        if np.linalg.norm(mean) > _ALL_ALIKE and not are_unfitted:
             raise InvalidInputError(messages.ALL_ALIKE())
-        return sample
+        meanings = Meanings(vectors, language)
+        cuts, phrases = await run_in_subprocess(_grouping(texts), _cut, texts, meanings)
+        if sum(map(len, cuts)) < _MIN_TO_SPLIT:
+            raise InvalidInputError(messages.NO_SUBJECTS())
+        vectors |= await _encoded(send, phrases.keys() - vectors.keys())
+        passages = await asyncio.to_thread(Passages.of, cuts, phrases, meanings)
+        return cls(texts, passages, len(distinct), len(rows) - len(answers))
 
     @property
     def note(self) -> str:
         sizes = {"count": f"{len(self.texts):,}", "total": f"{self.total:,}"}
         return messages.SAMPLED(**sizes) if self.total > len(self.texts) else ""
 
+    @cached_property
+    def themes_of(self) -> dict[str, list[int]]:
+        """For each text, the places of its themes. The main one comes first."""
+        theme_of = {at: n for n, theme in enumerate(self.themes) for at in theme.members}
+        found: dict[str, list[int]] = {text: [] for text in self.texts}
+        for at in sorted(theme_of):
+            if theme_of[at] not in (of_text := found[self.texts[self.passages.sources[at]]]):
+                of_text.append(theme_of[at])
+        return found
+
+    @property
+    def without_theme(self) -> int:
+        return sum(not themes for themes in self.themes_of.values())
+
+    @property
+    def allows_several(self) -> bool:
+        several = sum(len(themes) > 1 for themes in self.themes_of.values())
+        return several >= _SEVERAL * len(self.texts)
+
+    @property
+    def label_for_the_rest(self) -> str:
+        """Where non-answers go, and in a later file a new subject."""
+        return "其他" if self.passages.language == "zh" else "other"
+
+    def size(self, theme: Theme) -> int:
+        """In texts."""
+        return len({self.passages.sources[at] for at in theme.members})
+
     def examples(self, theme: Theme) -> list[str]:
-        return [self.texts[at] for at in theme.members[:_EXAMPLES]]
+        return list(dict.fromkeys(self.passages.texts[at] for at in theme.members))[:_EXAMPLES]
+
+    def labels(self) -> list[Entry]:
+        if len({theme.name.casefold() for theme in self.themes}) < len(self.themes):
+            raise InvalidInputError(messages.SAME_THEME_NAME())
+        return [Entry(theme.name, theme.definition, group=theme.group) for theme in self.themes]
 
     def question(self) -> Choice:
-        if len({theme.name for theme in self.themes}) < len(self.themes):
-            raise InvalidInputError(messages.SAME_THEME_NAME())
-        definitions = {theme.name: theme.definition for theme in self.themes}
-        return Choice(cast(tuple[str, ...], definitions))
+        labels = cast(tuple[str, ...], as_listed(self.labels()))
+        return Choice(labels, multi_label=self.allows_several, none=self.label_for_the_rest)
 
-    async def divided(self, send: Send, count: int | None) -> "ThemeSample":
-        """Afresh. With None, into the number of themes that parts the texts best."""
-        count = count and max(2, min(count, MAX_THEMES, len(self.texts) // 2))
-        return await self._regrouped(send, [], list(range(len(self.texts))), count)
+    async def divided(self, count: int | None) -> Self:
+        """Afresh. With None, into as many themes as have a subject of their own."""
+        count = count and max(2, min(count, MAX_THEMES, len(self.passages.texts) // 2))
+        title = _grouping(self.texts)
+        return self._with(await run_in_subprocess(title, _find, self.passages, count))
 
-    async def split(self, send: Send, at: int) -> "ThemeSample":
-        if len(members := self.themes[at].members) < 4:
-            raise InvalidInputError(messages.TOO_FEW_TEXTS(count=len(members), least=4))
-        return await self._regrouped(send, self.without([at]).themes, members, 2)
+    async def split(self, at: int) -> Self:
+        theme, kept = self.themes[at], self.without([at])
+        if (count := len(theme.members)) < _MIN_TO_SPLIT:
+            raise InvalidInputError(messages.TOO_FEW_TEXTS(count=count, least=_MIN_TO_SPLIT))
+        title = _grouping(theme.members)
+        parts = await run_in_subprocess(title, _split, self.passages, theme, kept._names)
+        return self._with([*kept.themes, *parts])
 
-    async def merged(self, send: Send, chosen: Sequence[int]) -> "ThemeSample":
+    def merged(self, chosen: Sequence[int]) -> Self:
+        """It stays in their group, if they share one with a theme that is kept. It blocks."""
         members = [member for at in chosen for member in self.themes[at].members]
-        return await self._regrouped(send, self.without(chosen).themes, members, 1)
+        kept, groups = self.without(chosen), {self.themes[at].group for at in chosen}
+        (theme,) = Namer(self.passages).themes([members], kept._names)
+        if len(groups) == 1 and groups <= {other.group for other in kept.themes}:
+            theme = replace(theme, group=groups.pop())
+        return self._with([*kept.themes, theme])
 
-    def without(self, chosen: Sequence[int]) -> "ThemeSample":
+    def without(self, chosen: Sequence[int]) -> Self:
         return replace(self, themes=[t for at, t in enumerate(self.themes) if at not in chosen])
 
-    async def _regrouped(
-        self, send: Send, kept: list[Theme], members: list[int], count: int | None
-    ) -> "ThemeSample":
-        """The encoder chooses each name, among the phrases that mark its theme out."""
-        groups, phrases = await run_in_subprocess(
-            GROUPING(count=f"{len(members):,}"), _group, self, members, count
-        )
-        centre, themes = self.vectors.mean(0), list(kept)
-        for group, weights in zip(groups, phrases, strict=True):
-            weights = weights or {self.texts[group[0]].split()[0][:30]: 1.0}
-            meanings = np.array(list(map(unpacked, await encode(send, list(weights)))))
-            likeness = meanings @ (self.vectors[group].mean(0) - centre)
-            marks = dict(zip(weights, likeness * np.sqrt(list(weights.values())), strict=True))
-            keywords = _distinct(sorted(marks, key=lambda phrase: -marks[phrase]))
-            taken = {theme.name.casefold() for theme in themes}
-            names = (*keywords, *(" / ".join(keywords[:n]) for n in range(2, _KEYWORDS)))
-            name = next(
-                (n for n in names if n.casefold() not in taken), f"{names[0]} {len(themes)}"
-            )
-            themes.append(Theme(name, keywords, group))
-        return replace(self, themes=sorted(themes, key=lambda theme: -len(theme.members)))
+    @property
+    def _names(self) -> list[str]:
+        return [theme.name for theme in self.themes]
+
+    def _with(self, themes: Sequence[Theme]) -> Self:
+        broad: dict[str, list[Theme]] = {}
+        for theme in sorted(themes, key=self.size, reverse=True):
+            broad.setdefault(theme.group or theme.name, []).append(theme)
+        ordered = sorted(broad.values(), key=lambda parts: -sum(map(self.size, parts)))
+        return replace(self, themes=[theme for parts in ordered for theme in parts])
 
 
 def as_read(text: str) -> str:
     return " ".join(text[:READ_CHARS].split()).encode(errors="replace").decode()
 
 
-def _group(
-    sample: ThemeSample, members: list[int], count: int | None
-) -> tuple[list[list[int]], list[dict[str, float]]]:
-    from seqgpt_webui.findings import grouping  # only a child needs scikit-learn
+async def _encoded(send: Send, texts: Iterable[str]) -> dict[str, Floats]:
+    """Those of one length share a pass best."""
+    ordered, vectors = sorted(set(texts), key=lambda text: (len(text), text)), list[bytes]()
+    with work.running(PREPARING()) as preparing:
+        for start in range(0, len(ordered), ENCODED_AT_ONCE):
+            preparing.title = ENCODING(done=f"{start:,}", count=f"{len(ordered):,}")
+            vectors += await encode(send, ordered[start : start + ENCODED_AT_ONCE])
+    return dict(zip(ordered, map(unpacked, vectors), strict=True))
 
-    parts = grouping.divide(sample.vectors[members], count) if count != 1 else [range(len(members))]
-    points = grouping.centred(sample.vectors)
-    groups = [grouping.by_typicality(points, [members[at] for at in part]) for part in parts]
-    return groups, grouping.marking_phrases(sample.texts, groups)
+
+def _grouping(texts: Collection[object]) -> str:
+    return GROUPING(count=f"{len(texts):,}")
 
 
-def _distinct(phrases: Sequence[str]) -> list[str]:
-    """Without those that only repeat a better one."""
-    kept: list[str] = []
-    for phrase in phrases:
-        if not any(
-            a.casefold() in b.casefold() for k in kept for a, b in ((k, phrase), (phrase, k))
-        ):
-            kept.append(phrase)
-    return kept[:_KEYWORDS]
+# These run in a child, so that only a child needs scikit-learn and jieba.
+
+
+def _cut(texts: list[str], meanings: Meanings) -> tuple[list[list[str]], dict[str, frozenset[int]]]:
+    from seqgpt_webui.findings.phrases import noun_phrases
+
+    cuts = cut(texts, meanings)
+    passages = [passage for of_text in cuts for passage in of_text]
+    return cuts, noun_phrases(passages, is_english=meanings.language == "en")
+
+
+def _find(passages: Passages, count: int | None) -> list[Theme]:
+    from seqgpt_webui.findings.grouping import find_themes
+
+    return find_themes(passages, count)
+
+
+def _split(passages: Passages, theme: Theme, taken: list[str]) -> list[Theme]:
+    from seqgpt_webui.findings.grouping import split_theme
+
+    return split_theme(passages, theme, taken)

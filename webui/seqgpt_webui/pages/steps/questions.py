@@ -10,7 +10,7 @@ from seqgpt.codebook.questions import Choice, Translate, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.pages import editor
 from seqgpt_webui.pages import project_words as words
-from seqgpt_webui.pages.draft import Draft, QuestionDraft, new_key
+from seqgpt_webui.pages.draft import Draft
 from seqgpt_webui.pages.editor import EditorAction
 from seqgpt_webui.pages.panel import Call, Reply
 from seqgpt_webui.pages.steps.changes import changes_to
@@ -99,13 +99,8 @@ class Questions:
         return call.says("good", words.SAVED(), html)
 
     def _with_themes(self, call: Call, before: Draft) -> Draft:
-        """After the labels of the first choice."""
         draft = before.model_copy(deep=True)
-        choices = (q for q in draft.questions.values() if q.kind == Choice.kind)
-        if not (choice := next(choices, None)):
-            choice = draft.questions[new_key()] = QuestionDraft()
-        choice.add([*choice.typed_entries(), *self._themes.as_labels(call)])
-        choice.typed = ""
+        self._themes.add_to(draft, call)
         return editor.with_undo(draft, before)
 
 
