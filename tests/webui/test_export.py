@@ -336,7 +336,7 @@ def test_a_users_words_are_never_taken_for_a_message(make, answerer):
         make("Model\nThe text is blank.\n", labels=MOODS, language="zh", header_row=1), answerer
     )
     rows = list(openpyxl.load_workbook(download(job, "xlsx"))["SeqGPT 汇总"].values)
-    assert ("文本列", "Model") in rows
+    assert ("文本列", "Model") in [row[:2] for row in rows]
     with pytest.raises(InvalidInputError) as refusal:
         make("text\na\n", labels=MOODS, column="Model")
     assert in_words(refusal.value.message, "zh").startswith("没有名为“Model”的列")

@@ -144,7 +144,8 @@ def test_an_excel_table_comes_back_with_its_own_totals_row_as_it_was(make, answe
     result = openpyxl.load_workbook(download(job, "xlsx"))
     assert [cell.value for cell in result["Data"][6]] == [*totals, None, None, None]
     assert result["Data"].tables["Sales"].ref == "A1:F6"
-    assert ("Left out: the rows below row", 5) in result["SeqGPT summary"].values
+    summary = [row[:2] for row in result["SeqGPT summary"].values]
+    assert ("Left out: the rows below row", 5) in summary
 
 
 def test_downloads_for_people_keep_the_totals_and_those_for_programs_do_not(make, answerer):

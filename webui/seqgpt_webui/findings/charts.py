@@ -14,7 +14,7 @@ from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.drawing import FONT, Spec
 from seqgpt_webui.findings.tables import SIGNS, Focus, Item, base_of, commonest, mean_in_words
 from seqgpt_webui.findings.trends import Group, Trends
-from seqgpt_webui.findings.wording import printable
+from seqgpt_webui.findings.wording import OF_QUESTION, printable
 from seqgpt_webui.store.groups import Series
 
 # Dark enough for white figures.
@@ -195,7 +195,7 @@ def crossed_chart(found: Trends, focus: Focus, language: str, width: int) -> Cha
 def _target(focus: Focus, items: Sequence[Item], group: Group, figure: str) -> Target | None:
     if len(items) > 1 or group.name is None:
         return None
-    title = messages.OF_QUESTION(question=group.title, label=items[0].title)
+    title = OF_QUESTION(question=group.title, label=items[0].title)
     return Target(_series(focus, items[0]), group, title, figure)
 
 

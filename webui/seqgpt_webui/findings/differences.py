@@ -10,6 +10,7 @@ from seqgpt_webui import units
 from seqgpt_webui.evaluation.shares import Difference, clearest_change, differences
 from seqgpt_webui.findings import messages
 from seqgpt_webui.findings.tallies import Tally
+from seqgpt_webui.findings.wording import OF_QUESTION, WITH_SENTIMENT
 from seqgpt_webui.store.groups import Series, Split
 
 Mark = Literal["more", "less"]
@@ -56,14 +57,14 @@ def count_of(series: Series, tallies: Sequence[Tally]) -> int:
 def title_of(series: Series) -> str:
     if not series.sentiment:
         return series.label
-    return messages.WITH_SENTIMENT(label=series.label, felt=messages.FELT[series.sentiment]())
+    return WITH_SENTIMENT(label=series.label, felt=messages.FELT[series.sentiment]())
 
 
 def name_of(series: Series) -> str:
     """For a sentence, where its question is not otherwise named."""
     if series.question == Choice.name:
         return title_of(series)
-    return messages.OF_QUESTION(question=series.question, label=title_of(series))
+    return OF_QUESTION(question=series.question, label=title_of(series))
 
 
 def compare(

@@ -21,8 +21,6 @@ STANDS_OUT = Phrase(
     "“{label}” is in {after} of the rows where {by} is “{group}”, against {before} elsewhere."
 )
 NO_SUCH_SPLIT = Phrase("“{name}” is not one column, question or field. There are: {names}.")
-OF_QUESTION = Phrase("{question}: {label}")
-WITH_SENTIMENT = Phrase("{label} ({felt})")
 FELT = {
     "positive": Phrase("positive"),
     "negative": Phrase("negative"),

@@ -56,7 +56,8 @@ class Focus:
         if self.within:
             shares = [share for share in shares if group_of.get(share.label) == self.within]
         if self.sentiment:
-            return [Item(share.sentiments[self.sentiment]) for share in shares if share.sentiments]
+            parts = (share.sentiments[self.sentiment] for share in shares if share.sentiments)
+            return [Item(Share(**vars(part))) for part in parts]
         if self.within:
             return list(map(Item, shares))
         broad = [Item(share, True) for share in group.broad_shares.get(self.question, ())]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from seqgpt.codebook.answers import POLARITIES
@@ -25,7 +25,7 @@ _MAX_GROUPS, _MAX_PERIODS = 24, 120
 
 
 @dataclass(frozen=True)
-class Share:
+class Count:
     label: str
     rows: int
     # Of the answers as they stand: the machine's, but for rows that a person has checked.
@@ -36,8 +36,12 @@ class Share:
     base: int
     # Than in the other rows, where that is beyond chance. Periods and jobs have `change` instead.
     differs: Mark | None
+
+
+@dataclass(frozen=True)
+class Share(Count):
     # By the polarity, where the question has sentiments. These are shares of the base too.
-    sentiments: dict[str, "Share"]
+    sentiments: dict[str, Count] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -194,7 +198,7 @@ def _share(
     rows, base, corrected = count_of(series, asked), sum(t.rows for t in asked), None
     if any(t.sampled for t in asked):
         corrected = corrected_share([stratum for t in asked for stratum in t.strata(series)])
-    sentiments: dict[str, Share] = {
+    sentiments: dict[str, Count] = {
         polarity: _share(series._replace(sentiment=polarity), asked, marks)
         for polarity in (POLARITIES if has_sentiments and series.label else ())
     }

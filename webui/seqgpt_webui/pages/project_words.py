@@ -109,7 +109,7 @@ IS_A_LABEL = Phrase("This is a label already, and stays as it is. Rename the the
 WITHOUT_THEME = Phrase("Texts with no theme: {count}.")
 NON_ANSWERS = Phrase("Non-answers such as “n/a”, counted apart: {count} rows.")
 UNFITTED_ROWS = Phrase("{count} rows fit no label")
-DOUBTFUL_ROWS = Phrase("{count} rows have a label with a confidence under {share}")
+DOUBTFUL_ROWS = Phrase("{count} rows have no label with a confidence of {share}")
 FIND_NEW_THEMES = Phrase("Suggest new themes")
 FORCED_LABELS = Phrase(
     "Every row has to take a label of “{name}”, so a new subject can go unnoticed. "
@@ -140,7 +140,7 @@ FELT = Phrase("Sentiment")
 ONLY_POSITIVE = Phrase("Positive only")
 ONLY_NEGATIVE = Phrase("Negative only")
 NO_DIFFERENCE = Phrase("No difference is beyond chance.")
-REPORT = Phrase("Report")
+REPORT_AS_PAGE = Phrase("Report")
 REPORT_IN_WORD = Phrase("Report in Word")
 OWN_COUNTS = Phrase(
     "These are the model's own counts, with any corrections. Check a random sample, 20 rows or "

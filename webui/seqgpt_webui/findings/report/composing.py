@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings.charts import counts_chart, crossed_chart, means_chart
 from seqgpt_webui.findings.differences import title_of
-from seqgpt_webui.findings.messages import OF_QUESTION, ROWS
+from seqgpt_webui.findings.messages import ROWS
 from seqgpt_webui.findings.report import messages, sentences
 from seqgpt_webui.findings.report.blocks import (
     Block,
@@ -36,6 +35,7 @@ from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.splits import make_splits
 from seqgpt_webui.findings.tables import Focus, Table, counts_table, crossed_table, means_table
 from seqgpt_webui.findings.trends import Trends, trends
+from seqgpt_webui.findings.wording import OF_QUESTION
 from seqgpt_webui.store.groups import Series, Split, count_values
 
 _WIDTH = 680
@@ -130,8 +130,10 @@ def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], 
         with suppress(InvalidInputError):
             make_splits(job, [split for split in splits if job in scope.having(split.column)])
     with ThreadPoolExecutor(_THREADS) as threads:  # most of the time is SQLite's
-        counting = partial(threads.submit, trends, scope, tables=len(splits))
-        counted = {split: counting(split, by_job=split == _FILES) for split in splits}
+        counted = {
+            split: threads.submit(trends, scope, split, by_job=split == _FILES, tables=len(splits))
+            for split in splits
+        }
     crossings, left_out = [], list[str]()
     for split, outcome in counted.items():
         try:

@@ -23,7 +23,6 @@ CHECKED_ROW = Phrase("{row}, checked")
 
 COMMONEST = Phrase("“{label}” is the commonest, in {rows} of {base} rows ({share}).")
 NEXT = Phrase("Next: {labels}.")
-WITH_SHARE = Phrase("“{label}” ({share})")
 NO_LABELS = Phrase("No row has a label.")
 LIKED = Phrase("“{label}” is mostly spoken well of: {rows} of its {base} rows are positive.")
 DISLIKED = Phrase("“{label}” is mostly spoken ill of: {rows} of its {base} rows are negative.")
@@ -74,6 +73,7 @@ KNOWN_VALUES = Phrase(
 CORRECTED = Phrase(
     "Counts are of the answers as they stand. Corrected shares allow for the errors in the sample."
 )
+NEUTRAL_IS_RARE = Phrase("Models seldom say neutral, so a mere mention may count as positive.")
 CHANCE = Phrase(
     "A difference is named or marked only if it is beyond chance. Were nothing to differ, at most "
     "about one report in 20 would name one in its shares, and likewise in its means. What goes "

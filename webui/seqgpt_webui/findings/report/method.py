@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from seqgpt.codebook.questions import Choice
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording.phrase import joined, listed
 from seqgpt_webui import units
@@ -45,11 +46,13 @@ def method_of(scope: Scope, indexes: Sequence[tuple[Index, Repeats]]) -> Method:
     left_out = [phrase(count=units.number(count)) for phrase, count in counts.items() if count]
     gaps, accuracy = _gaps(scope, [index for index, _ in indexes]), _accuracy(indexes)
     unmeasured = joined([messages.NOT_MEASURED(), messages.HOW_TO_MEASURE(count=MIN_SAMPLE)])
+    choices = scope.codebook().of_kind(Choice)
     sentences = [
         joined(origin),
         joined([*gaps, *left_out]),
         _checking(indexes),
         joined([*accuracy, messages.CORRECTED()]) if accuracy else unmeasured,
+        messages.NEUTRAL_IS_RARE() if any(q.sentiment for q in choices) else "",
         messages.CHANCE(),
         messages.FINDABLE(),
     ]

@@ -8,6 +8,7 @@ from seqgpt_webui.findings.differences import name_of
 from seqgpt_webui.findings.report import messages
 from seqgpt_webui.findings.tables import Focus, mean_in_words
 from seqgpt_webui.findings.trends import Share, Trends
+from seqgpt_webui.findings.wording import WITH_SHARE
 
 # Of fewer rows, how they feel is not put into a sentence.
 _LEAST_FELT = 8
@@ -22,7 +23,7 @@ def on_counts(found: Trends, question: str) -> str:
     first, *others = ranked
     sizes = {"rows": units.number(first.rows), "base": units.number(first.base)}
     commonest = messages.COMMONEST(label=first.label, share=units.percent(first.share), **sizes)
-    later = [messages.WITH_SHARE(label=s.label, share=units.percent(s.share)) for s in others]
+    later = [WITH_SHARE(label=s.label, share=units.percent(s.share)) for s in others]
     return joined([commonest, messages.NEXT(labels=listed(later[:_NEXT_LABELS])) if later else ""])
 
 
