@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 DOCS = Path(__file__).parent
 WORDS = {
-    "": ("en-US", "Fewer", "Use as labels", "date"),
-    ".zh": ("zh-CN", "更少", "用作标签", "日期"),
+    "": ("en-US", "Use as labels", "date"),
+    ".zh": ("zh-CN", "用作标签", "日期"),
 }
 
 
@@ -36,7 +36,7 @@ def first_screen(page):
 
 
 def guide(page, suffix):
-    _, fewer, use, date = WORDS[suffix]
+    _, use, date = WORDS[suffix]
     steps = page.locator(".steps a")
     page.locator("[role=tab][data-tab-id=projects]").click()
     page.locator("#upload input[type=file]").set_input_files(DOCS / f"comments{suffix}.csv")
@@ -44,10 +44,7 @@ def guide(page, suffix):
     save(page, f"data{suffix}")
     steps.nth(1).click()
     page.locator("#suggest-themes").click()
-    expect((themes := page.locator(".theme")).first).to_be_visible()
-    while (count := themes.count()) > 4:
-        page.get_by_role("button", name=fewer, exact=True).click()
-        expect(themes).not_to_have_count(count)
+    expect(page.locator(".theme").first).to_be_visible()
     save(page, f"themes{suffix}", "#themes")
     page.get_by_role("button", name=use).click()
     expect(page.locator("#estimate")).to_be_visible()

@@ -84,6 +84,28 @@ def test_from_no_labels_to_a_chart(service, visit, tmp_path):
     seen(page.locator("#tried-text"), f"{MARKUP} · person")
 
 
+def test_rows_that_fit_no_label_become_a_new_one(service, visit, tmp_path):
+    texts = [f"The car park was {how}" for how in ("full", "dark", "closed", "tiny")]
+    page = run_file(visit(service.url), tmp_path / "a.csv", table(texts), Labels="sports, business")
+    step(page, "Findings")
+    expect(page.locator("#rows li")).to_have_count(4)
+    page.get_by_label("Tick all").check()
+    page.locator("#set-ticked").select_option(label="No label")
+    seen(page.locator("#unfitted"), "4 rows fit no label")
+    click(page, "Suggest new themes")
+    expect(page.get_by_label("Theme's name")).to_have_value("parking", timeout=90_000)
+    click(page, "Add to the labels")
+    for number, label in enumerate(("sports", "business", "parking"), 1):
+        expect(box(page, f"Label {number}")).to_have_value(label)
+    click(page, "Put labels in groups")
+    box(page, "Group 3").fill("the site")
+    click(page, "Save")
+    seen(page.get_by_text("Saved"))
+    page.reload()
+    expect(box(page, "Group 3")).to_have_value("the site")
+    assert accessibility_faults(page) == []
+
+
 def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     page = run_file(
         visit(service.url), tmp_path / "week1.csv", table(TEXTS[:3]), Labels="sports, business"

@@ -47,9 +47,8 @@ def as_listed(entries: list[Entry]) -> Listed:
     if len({entry.name for entry in entries}) < len(entries):
         raise InvalidInputError(messages.BLANK_OR_DOUBLED())
     return {
-        entry.name: {"definition": entry.definition, "type": entry.type, "one": entry.one}
-        | ({"group": entry.group} if entry.group else {})
-        for entry in entries
+        name: {"definition": definition, "type": kind, "one": one, "group": group}
+        for name, definition, kind, one, group in entries
     }
 
 

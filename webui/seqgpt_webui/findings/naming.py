@@ -147,7 +147,7 @@ class Namer:
 
     def _shares(self, members: Sequence[int]) -> Floats:
         places = set(members)
-        return np.array([len(term.found_in & places) for term in self._terms]) / len(places)
+        return np.array([len(term.found_in & places) / len(places) for term in self._terms])
 
     def _like(self, name: str) -> NDArray[np.bool_]:
         """Which terms are spelt as this name is, or mean nearly the same."""

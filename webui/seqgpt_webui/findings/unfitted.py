@@ -20,6 +20,8 @@ class Unfitted:
     texts: list[str]
     # Whether there are more than were read.
     has_more: bool
+    # Whether some of them do have a label, under the confidence `DOUBTFUL`.
+    has_doubtful: bool
 
     @property
     def is_forced(self) -> bool:
@@ -39,18 +41,26 @@ def is_forced(question: Choice) -> bool:
 
 def find_unfitted(scope: Scope, question: Choice, limit: int) -> Unfitted:
     """It blocks."""
-    views = [View(question=question.name, label=label) for label in sorted({"", question.none})]
-    if is_forced(question):
-        views.append(View(below=DOUBTFUL))
+    labels = sorted({"", question.none})
+    views = [View(question=question.name, label=label) for label in labels]
+    texts, has_more = _texts(scope, question, views, limit)
+    if len(set(texts)) >= MIN_UNFITTED or not is_forced(question):
+        return Unfitted(question, texts, has_more, has_doubtful=False)
+    texts, has_more = _texts(scope, question, [*views, View(below=DOUBTFUL)], limit)
+    return Unfitted(question, texts, has_more, has_doubtful=True)
+
+
+def _texts(scope: Scope, question: Choice, views: list[View], limit: int) -> tuple[list[str], bool]:
     texts, has_more = {}, False
     for view in views:
         found = browse(scope, view, 0, limit)
-        has_more = has_more or found.count > limit
+        has_more = has_more or found.count > limit or found.has_more
         for rows, row in found.rows:
             answer = row.answers.find(question.name)
             if not (answer and answer.answered and (text := as_read(row.text))):
                 continue
+            # A row's confidence may be that of another question.
             is_sure = view.below is not None and (answer.confidence or 1.0) >= view.below
             if not (is_sure or is_non_answer(text)):
                 texts[rows.job.id, row.number] = text
-    return Unfitted(question, list(texts.values()), has_more)
+    return list(texts.values()), has_more
