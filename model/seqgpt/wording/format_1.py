@@ -12,7 +12,9 @@ _INNER = ("detail", "reason", "step")
 
 @lru_cache(maxsize=256)
 def recognise(sentence: str) -> str:
-    for phrase in BY_CODE.values() if len(sentence) <= _MAX_CHARS else ():
+    # The longest first, since a short one such as "By {by}" fits others' sentences too.
+    phrases = sorted(BY_CODE.values(), key=lambda phrase: -len(re.sub("{.*?}", "", phrase.english)))
+    for phrase in phrases if len(sentence) <= _MAX_CHARS else ():
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(phrase.english))
         if not phrase.code.startswith("phrase.") and (
             match := re.fullmatch(pattern, sentence, re.DOTALL)
