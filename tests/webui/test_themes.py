@@ -120,7 +120,9 @@ def test_remarks_and_non_answers_are_counted_apart(reviews):
 def test_parts_of_a_broad_theme_become_labels_with_a_group(reviews):
     question = reviews.question()
     assert question.group_of == {"food": "food and drink", "drinks": "food and drink"}
-    assert question.wording["food"].startswith("food, dishes, ")
+    assert question.wording["food"] == "food"
+    alone = reviews.labels(are_several=False)[place_of(reviews, "drinks")]
+    assert alone.definition == "drinks, wine, beer or cocktail"
     merged = reviews.merged([place_of(reviews, "food"), place_of(reviews, "drinks")])
     assert (set(merged.question().labels), merged.question().groups) == ({"food", "service"}, ())
     split = asyncio.run(reviews.split(place_of(reviews, "service"))).question()

@@ -75,10 +75,11 @@ def themes(
 def _as_data(
     sample: ThemeSample, texts: list[str], row_themes: list[list[int]], sizes: Counter[int]
 ) -> dict[str, object]:
+    labels = sample.labels(are_several=sample.allows_several)
     listed = [
         {
             "name": theme.name,
-            "definition": theme.definition,
+            "definition": labels[at].definition or theme.name,
             "group": theme.group or None,
             "keywords": theme.keywords,
             "size": sizes[at],

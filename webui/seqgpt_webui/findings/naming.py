@@ -39,8 +39,11 @@ class Theme:
 
     @property
     def definition(self) -> str:
-        words = dict.fromkeys([self.name, *self.defining])
-        return ("、" if any(map(is_unspaced, self.name)) else ", ").join(words)[:MAX_LABEL_CHARS]
+        """With "or", since a model takes a bare list to ask for all of it."""
+        *first, last = dict.fromkeys([self.name, *self.defining])
+        if any(map(is_unspaced, self.name)) or not first:
+            return "、".join([*first, last])[:MAX_LABEL_CHARS]
+        return f"{', '.join(first)} or {last}"[:MAX_LABEL_CHARS]
 
 
 class Namer:

@@ -34,6 +34,8 @@ MIN_UNFITTED = 4
 _ALL_ALIKE = 0.96
 # Several labels cost a prompt each, so they are allowed where this share of texts has several.
 _SEVERAL = 0.15
+# At the usual threshold, many rows of a theme would be said to fit none.
+NONE_BELOW = 0.1
 _EXAMPLES = 3
 
 
@@ -107,14 +109,21 @@ class ThemeSample:
     def examples(self, theme: Theme) -> list[str]:
         return list(dict.fromkeys(self.passages.texts[at] for at in theme.members))[:_EXAMPLES]
 
-    def labels(self) -> list[Entry]:
+    def labels(self, *, are_several: bool) -> list[Entry]:
+        """Where each label is judged by itself, every word after its name makes it fit less."""
         if len({theme.name.casefold() for theme in self.themes}) < len(self.themes):
             raise InvalidInputError(messages.SAME_THEME_NAME())
-        return [Entry(theme.name, theme.definition, group=theme.group) for theme in self.themes]
+        return [
+            Entry(theme.name, "" if are_several else theme.definition, group=theme.group)
+            for theme in self.themes
+        ]
 
     def question(self) -> Choice:
-        labels = cast(tuple[str, ...], as_listed(self.labels()))
-        return Choice(labels, multi_label=self.allows_several, none=self.label_for_the_rest)
+        several = self.allows_several
+        labels = cast(tuple[str, ...], as_listed(self.labels(are_several=several)))
+        return Choice(
+            labels, multi_label=several, none=self.label_for_the_rest, none_below=NONE_BELOW
+        )
 
     async def divided(self, count: int | None) -> Self:
         """Afresh. With None, into as many themes as have a subject of their own."""

@@ -21,7 +21,7 @@ from seqgpt_webui.files.table import Table
 from seqgpt_webui.findings.browse import MAX_COUNTED, matching_texts
 from seqgpt_webui.findings.clauses import is_non_answer
 from seqgpt_webui.findings.messages import THEMES_GONE
-from seqgpt_webui.findings.themes import MAX_TEXTS, READ_CHARS, ThemeSample
+from seqgpt_webui.findings.themes import MAX_TEXTS, NONE_BELOW, READ_CHARS, ThemeSample
 from seqgpt_webui.findings.unfitted import DOUBTFUL, find_unfitted
 from seqgpt_webui.jobs.trial import sample_texts
 from seqgpt_webui.messages import READING
@@ -141,12 +141,13 @@ def add_themes(draft: Draft, sample: ThemeSample, ticked: list[int], question: s
     choice.add(choice.typed_entries())
     choice.typed = ""
     if not choice.entries:
-        choice.settings["none"] = choice.settings.get("none") or sample.label_for_the_rest
+        if not choice.settings.get("none"):
+            choice.settings |= {"none": sample.label_for_the_rest, "none_below": str(NONE_BELOW)}
         if sample.allows_several:
             choice.settings["multi_label"] = True
     there = {row.name.strip().casefold() for row in choice.entries.values()}
     there.add(str(choice.settings.get("none", "")).strip().casefold())
-    every = sample.labels()
+    every = sample.labels(are_several=bool(choice.settings.get("multi_label")))
     wanted = [label for at, label in enumerate(every) if at in ticked] or every
     choice.add([label for label in wanted if label.name.casefold() not in there])
 
