@@ -209,8 +209,9 @@ class _Writer:
             means = found.means.get(question.name, [])
             if means:
                 yield Heading(crossing.heading, 2)
-                chart = means_chart(found, focus, crossing.by, self.language, _WIDTH, _MAX_BARS)
-                yield Figure(chart.spec, crossing.heading)
+                if focus.means(found):  # a group that every row has is set against nothing
+                    chart = means_chart(found, focus, crossing.by, self.language, _WIDTH, _MAX_BARS)
+                    yield Figure(chart.spec, crossing.heading)
                 yield means_table(means, question.name, crossing.by)
             return
         yield Heading(crossing.heading, 2)
