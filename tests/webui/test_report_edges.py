@@ -9,7 +9,9 @@ from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.repeats import find_repeats
 from seqgpt_webui.store.results import store_answers
-from tests.support.store import labelled
+from seqgpt_webui.workspace.projects import set_label
+from tests.support.reviews import answer_reviews, reviews_codebook, reviews_table
+from tests.support.store import OWNER, labelled
 from tests.support.tables import download
 
 
@@ -43,3 +45,14 @@ def test_a_group_that_every_row_has_leaves_its_labels_means_in_the_workbook(make
     job = answered(make, [1, 5] * 50, [labelled("a"), labelled("b")] * 50, codebook=codebook)
     summary = openpyxl.load_workbook(download(job, "xlsx")).worksheets[-1]
     assert ("b", 50, 5) in [line[:3] for line in summary.values]
+
+
+def test_a_label_that_is_added_later_hides_no_difference(make):
+    job = answer_reviews(make(reviews_table(200), column="text", codebook=reviews_codebook()))
+    set_label(OWNER, job.project, "about", "noise")
+    for scope in (Scope.of_job(job), of_project(job)):
+        found = main_findings(scope)
+        assert (
+            "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without." in found
+        )
+        assert "No difference by day, shop is beyond chance." in found

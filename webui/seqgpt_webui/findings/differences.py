@@ -12,6 +12,7 @@ from seqgpt_webui.findings import messages
 from seqgpt_webui.findings.tallies import Tally
 from seqgpt_webui.findings.wording import OF_QUESTION, WITH_SENTIMENT
 from seqgpt_webui.store.groups import Series, Split
+from seqgpt_webui.store.rows import Rows
 
 Mark = Literal["more", "less"]
 
@@ -21,24 +22,34 @@ class Tested(NamedTuple):
 
     question: Choice
     series: list[Series]
+    # As the newest job that has the question was asked it. The project may have changed it since.
+    labels: set[str]
+    has_sentiments: bool
 
     @classmethod
-    def of(cls, question: Choice, group_of: Mapping[str, str]) -> "Tested":
-        name = question.name
+    def of(cls, question: Choice, group_of: Mapping[str, str], jobs: Sequence[Rows]) -> "Tested":
+        """The oldest of the `jobs` comes first."""
+        name, labels, has_sentiments = question.name, set(question.outcomes), question.sentiment
+        for rows in (rows for rows in jobs if name in rows.choices):
+            labels = set(rows.asked_labels(name))
+            asked = rows.job.spec.codebook.of_kind(Choice)
+            has_sentiments = question.sentiment and any(
+                q.sentiment for q in asked if q.name == name
+            )
         series = [Series(name, label) for label in question.outcomes]
-        for polarity in ("positive", "negative") if question.sentiment else ():
+        for polarity in ("positive", "negative") if has_sentiments else ():
             series += (Series(name, label, polarity) for label in question.outcomes)
         series += (Series(name, group, is_broad=True) for group in dict.fromkeys(group_of.values()))
-        return cls(question, series)
+        return cls(question, series, labels, has_sentiments)
 
     def alike(self, tallies: Sequence[Tally]) -> list[Tally]:
         """Only jobs that were asked alike are compared: a new label takes rows from the others."""
-        question = self.question
+        name = self.question.name
         return [
             counts
             for counts in tallies
-            if counts.asked.get(question.name) == set(question.outcomes)
-            and (not question.sentiment or question.name in counts.with_sentiment)
+            if counts.asked.get(name) == self.labels
+            and (not self.has_sentiments or name in counts.with_sentiment)
         ]
 
 

@@ -97,7 +97,8 @@ def trends(
         everything = [t for i, r in indexes for t in tally(i, Split(), r, broader).values()]
 
     titles, shown = _titles(scope, split), _shown_groups(named, split, by_job=by_job)
-    tested = [Tested.of(q, broader[q.name]) for q in choices if q.name != split.question]
+    jobs = [index.rows for index, _ in indexes]
+    tested = [Tested.of(q, broader[q.name], jobs) for q in choices if q.name != split.question]
     compared = Compared(
         [(titles.get(name, name), named[name]) for name in shown], everything, split
     )
