@@ -56,3 +56,10 @@ def test_a_label_that_is_added_later_hides_no_difference(make):
             "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without." in found
         )
         assert "No difference by day, shop is beyond chance." in found
+
+
+def test_files_that_were_asked_other_labels_are_not_said_to_be_alike(make):
+    first = answered(make, "p" * 50, [labelled("a")] * 50, labels="a,b")
+    set_label(OWNER, first.project, "label", "c")
+    second = answered(make, "p" * 50, [labelled("b")] * 50, word="new", project=first.project)
+    assert not any("No difference" in line for line in main_findings(of_project(first, second)))

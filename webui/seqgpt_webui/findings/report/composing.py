@@ -85,7 +85,10 @@ def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report
             continue
         main, sections = main + said, sections + blocks
     main += (sentence for crossing in crossings for sentence in crossing.findings)
-    if level := [crossing.by for crossing in crossings if not crossing.findings]:
+    # Files that were asked otherwise are not compared, which does not make them alike.
+    is_uneven = any(index.rows.is_outdated for index, _ in indexes)
+    compared = [crossing for crossing in crossings if not (is_uneven and crossing.split == _FILES)]
+    if level := [crossing.by for crossing in compared if not crossing.findings]:
         main.append(messages.NO_DIFFERENCE(by=listed(level)))
     newest = list(scope.jobs)[-1]
     name = (scope.project.state.settings.name if scope.project else "") or newest.spec.file_name
