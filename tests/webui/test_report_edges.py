@@ -6,10 +6,12 @@ from seqgpt import Classification, Codebook
 from seqgpt_webui.findings.report.blocks import Bullets
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.findings.trends import trends
 from seqgpt_webui.store.answers import Answers
+from seqgpt_webui.store.groups import Split
 from seqgpt_webui.store.repeats import find_repeats
 from seqgpt_webui.store.results import store_answers
-from seqgpt_webui.workspace.projects import set_label
+from seqgpt_webui.workspace.projects import SettingsChange, change_settings, set_label
 from tests.support.reviews import answer_reviews, reviews_codebook, reviews_table
 from tests.support.store import OWNER, labelled
 from tests.support.tables import download
@@ -63,3 +65,20 @@ def test_files_that_were_asked_other_labels_are_not_said_to_be_alike(make):
     set_label(OWNER, first.project, "label", "c")
     second = answered(make, "p" * 50, [labelled("b")] * 50, word="new", project=first.project)
     assert not any("No difference" in line for line in main_findings(of_project(first, second)))
+
+
+def test_rows_that_the_model_failed_on_make_no_two_answers_go_together(make):
+    codebook = choices(label=["a", "b"], other=["c", "d"])
+    said = [chosen(label=x, other=y) for x in "ab" for y in "cd"] * 50
+    said += [Answers.failed(codebook, "too long")] * 200
+    job = answered(make, "p" * 400, said, codebook=codebook)
+    assert trends(Scope.of_job(job), Split(question="other")).change == ""
+
+
+def test_a_file_that_was_not_asked_a_question_makes_nothing_go_with_it(make):
+    first = answered(make, "p" * 200, [labelled("a")] * 200, labels="a,b")
+    codebook = choices(label=["a", "b"], other=["c", "d"])
+    change_settings(OWNER, first.project, SettingsChange(codebook=codebook))
+    said = [chosen(label=x, other=y) for x in "ab" for y in "cd"] * 50
+    second = answered(make, "p" * 200, said, word="new", project=first.project)
+    assert trends(of_project(first, second), Split(question="other")).change == ""

@@ -111,8 +111,7 @@ def _differences(
     else:
         everything = one.alike(compared.everything)
         totals = np.array([count_of(series, everything) for series in one.series])
-        # A blank text has neither answer, which would make any two seem to go together.
-        rows = sum(t.rows - (t.blank if compared.split.question else 0) for t in everything)
+        rows = sum(t.rows for t in everything)
         found = differences(counts, sizes, totals, rows, tables)
     return [difference._replace(group=list(kept)[difference.group]) for difference in found]
 

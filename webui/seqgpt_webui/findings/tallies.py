@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from seqgpt.codebook.book import Codebook
-from seqgpt.codebook.questions import Choice
+from seqgpt.codebook.questions import Choice, Values
 from seqgpt_webui.evaluation.shares import Stratum
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.checking import checked_rows, checked_sample
@@ -85,6 +85,13 @@ def tally(index: Index, split: Split, repeats: Repeats, broader: Broader) -> dic
             for group in tallies.keys() & groups[row.number]:
                 tallies[group].add_checked(due, given, is_sampled=row.number in sampled)
     return tallies
+
+
+def was_asked(index: Index, question: str, field: str = "") -> bool:
+    codebook = index.rows.codebook
+    if field:
+        return any(q.name == question and field in q.fields for q in codebook.of_kind(Values))
+    return any(q.name == question for q in codebook.questions)
 
 
 def _series_of(answers: Answers, asked: Codebook, broader: Broader) -> set[Series]:

@@ -15,9 +15,10 @@ from seqgpt_webui.findings.differences import Compared, Mark, Tested, compare, c
 from seqgpt_webui.findings.means import Mean, compare_numbers
 from seqgpt_webui.findings.numbers import read_numbers
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.tallies import Broader, Tally, tally
-from seqgpt_webui.store.groups import Series, Split
+from seqgpt_webui.findings.tallies import Broader, Tally, tally, was_asked
+from seqgpt_webui.store.groups import Series, Split, count_unanswered
 from seqgpt_webui.store.index import Index
+from seqgpt_webui.store.repeats import Repeats
 
 # A share of fewer rows is flagged.
 SMALL_BASE = 30
@@ -94,7 +95,7 @@ def trends(
     named = {name: counts for name, counts in tallies.items() if name}
     everything = [counts for of_group in named.values() for counts in of_group]
     if split.question:  # its groups may overlap
-        everything = [t for i, r in indexes for t in tally(i, Split(), r, broader).values()]
+        everything = _answered(indexes, split, broader)
 
     titles, shown = _titles(scope, split), _shown_groups(named, split, by_job=by_job)
     jobs = [index.rows for index, _ in indexes]
@@ -125,6 +126,22 @@ def trends(
         compare_numbers(tested, [(numbers[name], named[name]) for name in numbers], tables),
         {name: group_of for name, group_of in broader.items() if group_of},
     )
+
+
+def _answered(
+    indexes: Sequence[tuple[Index, Repeats]], split: Split, broader: Broader
+) -> list[Tally]:
+    """The rows that could have the split's answer.
+
+    One that was not asked, or not read, would make any two answers seem to go together.
+    """
+    tallies = []
+    for index, repeats in indexes:
+        if was_asked(index, split.question, split.field):
+            for counts in tally(index, Split(), repeats, broader).values():
+                counts.rows -= count_unanswered(index, repeats)
+                tallies.append(counts)
+    return tallies
 
 
 def _choices(scope: Scope, indexes: Sequence[Index]) -> tuple[list[Choice], Broader]:

@@ -78,6 +78,17 @@ def count_rows(index: Index, split: Split, repeats: Repeats) -> list[tuple[str, 
     return _grouped(index, split, f"count(*), sum({is_blank})", rest, repeats.listed)
 
 
+def count_unanswered(index: Index, repeats: Repeats) -> int:
+    """The rows that have no label or value because their text is blank or the model failed."""
+    query = (
+        "SELECT count(*) FROM rows CROSS JOIN standings USING (text_id) "
+        "WHERE (is_failed OR iif(confidence, 0, (SELECT is_blank FROM texts WHERE id = text_id))) "
+        "AND NOT EXISTS (SELECT 1 FROM findings INDEXED BY findings_by_text "
+        f"WHERE findings.text_id = rows.text_id AND value != '') AND {NOT_REPEATED}"
+    )
+    return int(index.job.select(query, repeats.listed)[0][0])
+
+
 def count_labels(index: Index, split: Split, repeats: Repeats) -> list[tuple[str, Series, int]]:
     """For each group, the rows of each label, and of each of its sentiments."""
     choices = json.dumps([question.name for question in index.rows.codebook.of_kind(Choice)])
