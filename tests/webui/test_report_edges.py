@@ -82,3 +82,10 @@ def test_a_file_that_was_not_asked_a_question_makes_nothing_go_with_it(make):
     said = [chosen(label=x, other=y) for x in "ab" for y in "cd"] * 50
     second = answered(make, "p" * 200, said, word="new", project=first.project)
     assert trends(of_project(first, second), Split(question="other")).change == ""
+
+
+def test_a_field_is_counted_out_of_the_rows_that_were_asked_for_it(make):
+    first = answered(make, "p" * 300, [labelled("a")] * 300, labels="a,b")
+    change_settings(OWNER, first.project, SettingsChange(codebook=reviews_codebook()))
+    second = answer_reviews(make(reviews_table(200), column="text", project=first.project))
+    assert "20 of 200 rows have a value of city." in main_findings(of_project(first, second))

@@ -34,9 +34,10 @@ from seqgpt_webui.findings.report.quotes import typical_quotes
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.splits import make_splits
 from seqgpt_webui.findings.tables import Focus, Table, counts_table, crossed_table, means_table
+from seqgpt_webui.findings.tallies import was_asked
 from seqgpt_webui.findings.trends import Trends, trends
 from seqgpt_webui.findings.wording import OF_QUESTION
-from seqgpt_webui.store.groups import Series, Split, count_values
+from seqgpt_webui.store.groups import Series, Split, count_rows, count_values
 
 _WIDTH = 680
 _MAX_BARS, _MAX_QUOTED_LABELS, _MAX_VALUES = 15, 15, 20
@@ -74,7 +75,7 @@ def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report
     indexes, codebook = list(scope.indexes()), scope.codebook()
     crossings, left_out = _crossings(scope, wanted)
     method = method_of(scope, indexes)
-    writer = _Writer(scope, language, method.rows, trends(scope, Split()), crossings)
+    writer = _Writer(scope, language, trends(scope, Split()), crossings)
     main, sections = list[str](), list[Block]()
     for question in codebook.questions:
         if isinstance(question, Choice):
@@ -155,7 +156,6 @@ class _Writer:
 
     scope: Scope
     language: str
-    rows: int
     overall: Trends
     crossings: list[_Crossing]
 
@@ -183,13 +183,12 @@ class _Writer:
     def on_fields(self, question: Values | Records) -> tuple[list[str], list[Block]]:
         said, blocks = list[str](), list[Block]()
         for field in question.fields if isinstance(question, Values) else ("",):
-            counts = Counter[str]()
+            counts, base = Counter[str](), 0
             for index, repeats in self.scope.indexes():
-                counts.update(count_values(index, question.name, field, repeats))
-            sizes = {
-                "rows": units.number(self.rows - counts.pop("", 0)),
-                "base": units.number(self.rows),
-            }
+                if was_asked(index, question.name, field):
+                    counts.update(count_values(index, question.name, field, repeats))
+                    base += sum(rows for _, rows, _ in count_rows(index, Split(), repeats))
+            sizes = {"rows": units.number(base - counts.pop("", 0)), "base": units.number(base)}
             if not field:
                 said.append(
                     OF_QUESTION(question=question.name, label=messages.HAS_RECORDS(**sizes))
