@@ -1,11 +1,13 @@
 """The report stays true where files, questions or answers are uneven."""
 
 import openpyxl
+import pytest
 
 from seqgpt import Classification, Codebook
 from seqgpt_webui.findings.report.blocks import Bullets
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
+from seqgpt_webui.findings.tables import means_table
 from seqgpt_webui.findings.trends import trends
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.groups import Split
@@ -89,3 +91,18 @@ def test_a_field_is_counted_out_of_the_rows_that_were_asked_for_it(make):
     change_settings(OWNER, first.project, SettingsChange(codebook=reviews_codebook()))
     second = answer_reviews(make(reviews_table(200), column="text", project=first.project))
     assert "20 of 200 rows have a value of city." in main_findings(of_project(first, second))
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (["0.0011", "0.0042"], "0.0011 with it, 0.0042 without"),
+        (["100.1", "100.4"], "100.10 with it, 100.40 without"),
+        (["1500", "2500"], "1,500 with it, 2,500 without"),
+    ],
+)
+def test_means_that_differ_are_written_differently(make, cells, said):
+    job = answered(make, cells * 50, [labelled("a"), labelled("b")] * 50, labels="a,b")
+    assert f"“a” goes with a lower mean of x: {said}." in main_findings(Scope.of_job(job))
+    line = means_table(trends(Scope.of_job(job), Split("x")).means["label"], "label", "x").shown[1]
+    assert line[2].startswith(f"{said.split()[0]} (")

@@ -12,7 +12,7 @@ from seqgpt_webui import units
 from seqgpt_webui.findings import messages
 from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.drawing import FONT, Spec
-from seqgpt_webui.findings.tables import SIGNS, Focus, Item, base_of, commonest, mean_in_words
+from seqgpt_webui.findings.tables import SIGNS, Focus, Item, base_of, commonest, digits_of
 from seqgpt_webui.findings.trends import Group, Trends
 from seqgpt_webui.findings.wording import OF_QUESTION, printable
 from seqgpt_webui.store.groups import Series
@@ -213,7 +213,8 @@ def means_chart(
     widest = sorted(focus.means(found), key=lambda mean: (not mean.differs, -abs(mean.gap)))[:most]
     for mean in sorted(widest, key=lambda mean: mean.gap):
         series = mean.series(focus.question)
-        figure = f"{mean_in_words(mean.with_it.value)} {SIGNS[mean.differs]}".strip()
+        value = units.number(mean.with_it.value, digits_of(mean))
+        figure = f"{value} {SIGNS[mean.differs]}".strip()
         canvas.add_line(title_of(series), f"{figure} · {base_of(mean.rows)}")
         canvas.add(canvas.ranges, start=mean.with_it.low, end=mean.with_it.high)
         canvas.add(canvas.points, middle=mean.without_it.value, key=lacking)

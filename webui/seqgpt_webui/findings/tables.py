@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import astuple, dataclass
-from math import ceil, floor
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 from seqgpt.codebook.answers import POLARITIES
@@ -18,6 +18,7 @@ from seqgpt_webui.findings.trends import SMALL_BASE, Group, Share, Trends
 
 SIGNS = {"more": "▲", "less": "▼", None: ""}
 _MAX_COLUMNS = 8
+_MAX_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -144,11 +145,12 @@ def means_table(means: list[Mean], question: str, column: str) -> Table:
     plain: list[list[Cell]] = [[*shown[0][:3], *ends, *shown[0][3:], *ends, messages.SIGN()]]
     for mean in means:
         title, sign = title_of(mean.series(question)), SIGNS[mean.differs]
-        with_it = f"{_mean_between(mean.with_it)} {sign}".strip()
-        without_it = [base_of(mean.other_rows), _mean_between(mean.without_it)]
+        digits = digits_of(mean)
+        with_it = f"{_mean_between(mean.with_it, digits)} {sign}".strip()
+        without_it = [base_of(mean.other_rows), _mean_between(mean.without_it, digits)]
         shown.append([title, base_of(mean.rows), with_it, *without_it])
-        figures = [*_figures(mean.with_it), mean.other_rows, *_figures(mean.without_it)]
-        plain.append([title, mean.rows, *figures, sign])
+        first, second = (_figures(side, max(4, digits)) for side in (mean.with_it, mean.without_it))
+        plain.append([title, mean.rows, *first, mean.other_rows, *second, sign])
     is_small = any(min(mean.rows, mean.other_rows) < SMALL_BASE for mean in means)
     notes = [
         messages.MEANS_MEAN(rows=LEAST_TESTED),
@@ -162,8 +164,12 @@ def base_of(rows: int) -> str:
     return f"{units.number(rows)} †" if rows < SMALL_BASE else units.number(rows)
 
 
-def mean_in_words(value: float) -> str:
-    return units.number(value, 2 if abs(value) < 100 else 0)
+def digits_of(mean: Mean) -> int:
+    """After the point. A gap that is beyond chance gets two figures, so that it shows."""
+    usual = 2 if min(abs(mean.with_it.value), abs(mean.without_it.value)) < 100 else 0
+    if not (mean.differs and mean.gap):
+        return usual
+    return max(usual, min(_MAX_DIGITS, 1 - floor(log10(abs(mean.gap)))))
 
 
 def share_between(estimate: Estimate | None) -> str:
@@ -174,8 +180,8 @@ def share_between(estimate: Estimate | None) -> str:
     return f"{units.percent(estimate.value)} ({low}–{high}%)"
 
 
-def _mean_between(estimate: Estimate) -> str:
-    value, low, high = map(mean_in_words, astuple(estimate))
+def _mean_between(estimate: Estimate, digits: int) -> str:
+    value, low, high = (units.number(figure, digits) for figure in astuple(estimate))
     return f"{value} ({low} – {high})"
 
 
@@ -194,8 +200,8 @@ def _signs(share: Share) -> str:
     return SIGNS[share.differs] + ("†" if share.base < SMALL_BASE else "")
 
 
-def _figures(estimate: Estimate | None) -> list[Cell]:
-    return [round(figure, 4) for figure in astuple(estimate)] if estimate else []
+def _figures(estimate: Estimate | None, digits: int = 4) -> list[Cell]:
+    return [round(figure, digits) for figure in astuple(estimate)] if estimate else []
 
 
 def _corrected_headings(is_corrected: bool) -> list[str]:

@@ -6,7 +6,7 @@ from seqgpt.wording.phrase import joined, listed
 from seqgpt_webui import units
 from seqgpt_webui.findings.differences import name_of
 from seqgpt_webui.findings.report import messages
-from seqgpt_webui.findings.tables import Focus, mean_in_words
+from seqgpt_webui.findings.tables import Focus, digits_of
 from seqgpt_webui.findings.trends import Share, Trends
 from seqgpt_webui.findings.wording import WITH_SHARE
 
@@ -56,8 +56,8 @@ def on_means(found: Trends, by: str) -> list[str]:
         (messages.HIGHER if mean.gap > 0 else messages.LOWER)(
             label=name_of(mean.series(question)),
             by=by,
-            having=mean_in_words(mean.with_it.value),
-            lacking=mean_in_words(mean.without_it.value),
+            having=units.number(mean.with_it.value, digits_of(mean)),
+            lacking=units.number(mean.without_it.value, digits_of(mean)),
         )
         for mean, question in lowest + highest
     ]
