@@ -7,7 +7,7 @@ from seqgpt import Classification, Codebook
 from seqgpt_webui.findings.report.blocks import Bullets
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.tables import means_table
+from seqgpt_webui.findings.tables import Focus, crossed_table, means_table
 from seqgpt_webui.findings.trends import trends
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.groups import Split
@@ -106,3 +106,11 @@ def test_means_that_differ_are_written_differently(make, cells, said):
     assert f"“a” goes with a lower mean of x: {said}." in main_findings(Scope.of_job(job))
     line = means_table(trends(Scope.of_job(job), Split("x")).means["label"], "label", "x").shown[1]
     assert line[2].startswith(f"{said.split()[0]} (")
+
+
+def test_a_table_says_that_it_leaves_out_labels_that_its_first_group_lacks(make):
+    labels = list("abcdefghijkl")
+    said = list(map(labelled, ["a"] * 30 + labels))
+    job = answered(make, "p" * 30 + "q" * 12, said, labels=labels)
+    table = crossed_table(trends(Scope.of_job(job), Split("x")), Focus("label"), "x")
+    assert "These are the 8 commonest labels." in table.note

@@ -127,7 +127,7 @@ def crossed_table(found: Trends, focus: Focus, by: str) -> Table:
         for share, title in ((item.share, item.title) for item in items):
             figures: list[Cell] = [share.rows, round(share.share, 4), base, _signs(share)]
             plain.append([group.title, title, *figures, *_figures(share.corrected)])
-    labels = sum(bool(share.label and share.rows) for share in every[: len(lines[0][1])])
+    labels = len(commonest(found, focus, len(every)))
     notes = [
         messages.SIGNS_MEAN() if any(share.differs for share in every) else "",
         messages.SMALL_MEANS(rows=SMALL_BASE) if any(s.base < SMALL_BASE for s in every) else "",
