@@ -114,3 +114,10 @@ def test_a_table_says_that_it_leaves_out_labels_that_its_first_group_lacks(make)
     job = answered(make, "p" * 30 + "q" * 12, said, labels=labels)
     table = crossed_table(trends(Scope.of_job(job), Split("x")), Focus("label"), "x")
     assert "These are the 8 commonest labels." in table.note
+
+
+def test_no_label_is_called_the_commonest_in_a_tie(make):
+    job = answered(make, "p" * 50, list(map(labelled, "aabbc" * 10)), labels="a,b,c")
+    assert main_findings(Scope.of_job(job))[0] == (
+        "“a” is among the commonest, in 20 of 50 rows (40%). Next: “b” (40%), “c” (20%)."
+    )

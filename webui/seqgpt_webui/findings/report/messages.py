@@ -22,6 +22,7 @@ ROW_OF = Phrase("{file}, row {row}")
 CHECKED_ROW = Phrase("{row}, checked")
 
 COMMONEST = Phrase("“{label}” is the commonest, in {rows} of {base} rows ({share}).")
+TIED = Phrase("“{label}” is among the commonest, in {rows} of {base} rows ({share}).")
 NEXT = Phrase("Next: {labels}.")
 NO_LABELS = Phrase("No row has a label.")
 LIKED = Phrase("“{label}” is mostly spoken well of: {rows} of its {base} rows are positive.")

@@ -22,7 +22,8 @@ def on_counts(found: Trends, question: str) -> str:
         return messages.NO_LABELS()
     first, *others = ranked
     sizes = {"rows": units.number(first.rows), "base": units.number(first.base)}
-    commonest = messages.COMMONEST(label=first.label, share=units.percent(first.share), **sizes)
+    phrase = messages.TIED if others and others[0].rows == first.rows else messages.COMMONEST
+    commonest = phrase(label=first.label, share=units.percent(first.share), **sizes)
     later = [WITH_SHARE(label=s.label, share=units.percent(s.share)) for s in others]
     return joined([commonest, messages.NEXT(labels=listed(later[:_NEXT_LABELS])) if later else ""])
 
