@@ -121,3 +121,16 @@ def test_no_label_is_called_the_commonest_in_a_tie(make):
     assert main_findings(Scope.of_job(job))[0] == (
         "“a” is among the commonest, in 20 of 50 rows (40%). Next: “b” (40%), “c” (20%)."
     )
+
+
+def test_a_group_is_told_from_a_label_of_its_name(make):
+    codebook = choices(label={"food": {"group": "food"}, "pizza": {"group": "food"}, "staff": {}})
+    said = list(map(labelled, ["food", "pizza", "staff"] * 40))
+    job = answered(make, [3, 1, 5] * 40, said, codebook=codebook)
+    means = trends(Scope.of_job(job), Split("x")).means["label"]
+    assert [line[:3] for line in means_table(means, "label", "x").plain[1:]] == [
+        ["pizza", 40, 1],
+        ["food (group)", 80, 2],
+        ["food", 40, 3],
+        ["staff", 40, 5],
+    ]

@@ -66,6 +66,8 @@ def count_of(series: Series, tallies: Sequence[Tally]) -> int:
 
 
 def title_of(series: Series) -> str:
+    if series.is_broad:  # one of its labels may have the same name
+        return messages.GROUP_OF_LABELS(group=series.label)
     if not series.sentiment:
         return series.label
     return WITH_SENTIMENT(label=series.label, felt=messages.FELT[series.sentiment]())
