@@ -134,3 +134,21 @@ def test_a_group_is_told_from_a_label_of_its_name(make):
         ["food", 40, 3],
         ["staff", 40, 5],
     ]
+
+
+def test_a_file_from_before_sentiments_is_not_taken_to_have_no_complaints(make):
+    data = reviews_codebook().to_data()
+    data["questions"] = [data["questions"][0] | {"sentiment": False}]
+    codebook = Codebook.from_data(data)
+    first = answered(make, "p" * 600, [chosen(about="waiter")] * 600, codebook=codebook)
+    change_settings(OWNER, first.project, SettingsChange(codebook=reviews_codebook()))
+    second = answer_reviews(make(reviews_table(200), column="text", project=first.project))
+    found = trends(scope := of_project(first, second), Split(), by_job=True)
+    table = crossed_table(found, Focus("about", sentiment="negative"), "file")
+    assert [line[1:] for line in table.shown[1:]] == [["0 †", "–"], ["200", "20% (40)"]]
+    assert main_findings(scope)[0].endswith(
+        "Sentiments are of the files that were asked for them. "
+        "“pizza” is mostly spoken well of: 100 of its 100 rows are positive. "
+        "“waiter” is mostly spoken ill of: 40 of its 40 rows are negative."
+    )
+    assert "Differences are sought only among files that were asked alike." in main_findings(scope)

@@ -161,7 +161,8 @@ def _add_sentiments(canvas: _Canvas, item: Item, whole: Target) -> None:
         part, key = item.share.sentiments[polarity], canvas.key(messages.FELT[polarity](), colour)
         if part.rows:
             series, figure = whole.series._replace(sentiment=polarity), units.number(part.rows)
-            target, end = Target(series, None, title_of(series), figure), start + part.share
+            target = Target(series, None, title_of(series), figure)
+            end = start + part.rows / item.share.base
             canvas.add(canvas.bars, target, start=start, end=end, key=key, figure=figure)
             start = end
     if sum(part.rows for part in item.share.sentiments.values()) < item.share.rows:

@@ -190,6 +190,8 @@ def _by_size(items: list[Item]) -> list[Item]:
 
 
 def _cell(share: Share) -> str:
+    if not share.base:  # none of these rows was asked
+        return units.MISSING
     cell = f"{units.percent(share.share)} ({units.number(share.rows)}) {SIGNS[share.differs]}"
     if share.corrected:
         return messages.CORRECTED_TO(share=cell.strip(), corrected=share_between(share.corrected))

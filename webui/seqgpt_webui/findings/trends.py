@@ -41,7 +41,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Share(Count):
-    # By the polarity, where the question has sentiments. These are shares of the base too.
+    # By the polarity, where the question has sentiments. Their base is all the rows asked for one.
     sentiments: dict[str, Count] = field(default_factory=dict)
 
 
@@ -216,8 +216,9 @@ def _share(
     rows, base, corrected = count_of(series, asked), sum(t.rows for t in asked), None
     if any(t.sampled for t in asked):
         corrected = corrected_share([stratum for t in asked for stratum in t.strata(series)])
+    felt = [t for t in asked if series.question in t.with_sentiment] if has_sentiments else []
     sentiments: dict[str, Count] = {
-        polarity: _share(series._replace(sentiment=polarity), asked, marks)
+        polarity: _share(series._replace(sentiment=polarity), felt, marks)
         for polarity in (POLARITIES if has_sentiments and series.label else ())
     }
     share = rows / max(1, base)

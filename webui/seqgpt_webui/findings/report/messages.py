@@ -30,6 +30,7 @@ DISLIKED = Phrase("“{label}” is mostly spoken ill of: {rows} of its {base} r
 MOST_CRITICISED = Phrase(
     "“{label}” has the largest share of complaints: {rows} of its {base} rows are negative."
 )
+SOME_FELT = Phrase("Sentiments are of the files that were asked for them.")
 HIGHER = Phrase("“{label}” goes with a higher mean of {by}: {having} with it, {lacking} without.")
 LOWER = Phrase("“{label}” goes with a lower mean of {by}: {having} with it, {lacking} without.")
 NO_DIFFERENCE = Phrase("No difference by {by} is beyond chance.")
@@ -52,6 +53,7 @@ BLANK = Phrase("{count} rows have no text, and count as having no answer.")
 INCOMPLETE = Phrase("{count} documents were not read in full.")
 REPEATS = Phrase("{count} rows that more than one file has are counted once.")
 OUTDATED = Phrase("Some files were asked other questions than the project has now: {files}.")
+ONLY_ALIKE = Phrase("Differences are sought only among files that were asked alike.")
 CHECKED = Phrase("People checked {count} rows, and their answers stand in the model's place.")
 NONE_CHECKED = Phrase("Nobody has checked any row.")
 LEARNED = Phrase("Other rows' answers were improved by learning from people's.")

@@ -81,6 +81,8 @@ def _gaps(scope: Scope, indexes: Sequence[Index]) -> list[str]:
     outdated = [index.job.spec.file_name for index in indexes if index.rows.is_outdated]
     if scope.project and outdated:
         gaps.append(messages.OUTDATED(files=_names(outdated)))
+        if len(indexes) > 1:
+            gaps.append(messages.ONLY_ALIKE())
     return gaps
 
 

@@ -1,6 +1,7 @@
 """The main findings, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from seqgpt.wording.phrase import joined, listed
 from seqgpt_webui import units
@@ -30,6 +31,8 @@ def on_counts(found: Trends, question: str) -> str:
 
 def on_sentiments(shares: Sequence[Share]) -> list[str]:
     """The label that is most liked, and the one that is least."""
+    if is_partial := any(part.base < s.base for s in shares for part in s.sentiments.values()):
+        shares = [replace(s, rows=sum(part.rows for part in s.sentiments.values())) for s in shares]
     felt = [share for share in shares if share.sentiments and share.rows >= _LEAST_FELT]
     sentences: list[str] = []
     for polarity, phrase in (("positive", messages.LIKED), ("negative", messages.DISLIKED)):
@@ -44,7 +47,7 @@ def on_sentiments(shares: Sequence[Share]) -> list[str]:
             continue
         sizes = {"rows": units.number(rows), "base": units.number(share.rows)}
         sentences.append(phrase(label=share.label, **sizes))
-    return sentences
+    return [messages.SOME_FELT(), *sentences] if is_partial and sentences else sentences
 
 
 def on_means(found: Trends, by: str) -> list[str]:
