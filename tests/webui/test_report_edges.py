@@ -152,3 +152,14 @@ def test_a_file_from_before_sentiments_is_not_taken_to_have_no_complaints(make):
         "“waiter” is mostly spoken ill of: 40 of its 40 rows are negative."
     )
     assert "Differences are sought only among files that were asked alike." in main_findings(scope)
+
+
+def test_a_question_that_no_file_was_asked_has_no_findings(make):
+    job = answered(make, "pq" * 10, [labelled("a")] * 20, labels="a,b")
+    questions = (*job.spec.codebook.questions, *reviews_codebook().questions)
+    change_settings(OWNER, job.project, SettingsChange(codebook=Codebook(questions)))
+    assert main_findings(of_project(job))[:3] == [
+        "label: “a” is the commonest, in 20 of 20 rows (100%).",
+        "No difference by x is beyond chance.",
+        "Some files were asked other questions than the project has now: a.csv.",
+    ]

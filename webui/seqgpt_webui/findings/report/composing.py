@@ -163,6 +163,8 @@ class _Writer:
         name, focus = question.name, Focus(question.name)
         title = question.ask or (messages.LABELS() if name == Choice.name else name)
         shares = self.overall.groups[0].shares[name]
+        if not shares[0].base:  # it was added after the last file
+            return [], []
         said = [sentences.on_counts(self.overall, name), *sentences.on_sentiments(shares)]
         chart = counts_chart(self.overall, focus, self.language, _WIDTH, _MAX_BARS)
         blocks: list[Block] = [
@@ -188,6 +190,8 @@ class _Writer:
                 if was_asked(index, question.name, field):
                     counts.update(count_values(index, question.name, field, repeats))
                     base += sum(rows for _, rows, _ in count_rows(index, Split(), repeats))
+            if not base:
+                continue
             sizes = {"rows": units.number(base - counts.pop("", 0)), "base": units.number(base)}
             if not field:
                 said.append(
