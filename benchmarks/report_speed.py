@@ -17,9 +17,16 @@ from tests.support.reviews import answer_reviews, reviews_codebook, reviews_tabl
 from tests.support.store import new_job
 
 
-def measure(home, rows, kind):
+def with_amounts(content):
+    """A further column in which nearly every row has a number of its own."""
+    header, *lines = content.splitlines()
+    priced = (f"{number * 7919 % 99_991 / 100:.2f},{line}" for number, line in enumerate(lines))
+    return "\n".join([f"amount,{header}", *priced])
+
+
+def measure(home, content, kind):
     """The first time, which also sorts the rows into their groups, and again."""
-    (source := home / "reviews.csv").write_text(reviews_table(rows))
+    (source := home / "reviews.csv").write_text(content)
     job = new_job(home, source, source.name, column="text", codebook=reviews_codebook(groups=True))
     scope, times = Scope.of_job(answer_reviews(job)), []
     for _ in range(2):
@@ -32,9 +39,15 @@ def measure(home, rows, kind):
 
 def run():
     lines = []
-    for rows, kind in ((10_000, "html"), (100_000, "html"), (100_000, "docx")):
+    usual = reviews_table(100_000)
+    for title, content, kind in (
+        ("10,000", reviews_table(10_000), "html"),
+        ("100,000", usual, "html"),
+        ("100,000", usual, "docx"),
+        ("100,000, with distinct amounts too", with_amounts(usual), "html"),
+    ):
         with tempfile.TemporaryDirectory() as home:
-            lines.append((f"{rows:,}", kind, *measure(Path(home), rows, kind)))
+            lines.append((title, kind, *measure(Path(home), content, kind)))
     header = ("Rows", "Format", "First, s", "Again, s")
     table("Three questions, split by month, shop, stars and each other", header, lines)
 

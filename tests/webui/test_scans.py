@@ -16,6 +16,8 @@ from seqgpt.codebook.questions import Values
 from seqgpt.errors import InvalidInputError, TooLargeError
 from seqgpt_webui.files import document_table, limits
 from seqgpt_webui.files.documents import write_table
+from seqgpt_webui.findings.report.writing import write_report
+from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.jobs import scans
 from seqgpt_webui.jobs.trial import sample_file, with_some_scans
 from seqgpt_webui.store.scans import take_in_scans
@@ -210,3 +212,13 @@ def test_scans_by_http_and_in_the_terminal(service, folder, tmp_path):
     service.run("run", folder, "--fields", "city", "--out", out := tmp_path / "out.jsonl")
     rows = [json.loads(line) for line in out.open(encoding="utf-8")]
     assert found_in(row | {"city_page": str(row["city_page"])} for row in rows) == READ
+
+
+def test_a_report_on_documents_has_their_values_and_what_was_not_read(bench, folder, tmp_path):
+    write_pdf(folder / "locked.pdf", "Secret", is_locked=True)
+    given = [(folder / name, name) for name in ("c.pdf", "locked.pdf")]
+    write_table(given, table := tmp_path / "table")
+    job = bench.finished(start(bench, table))
+    write_report(Scope.of_job(job), "html", "en", [], page := tmp_path / "report.html")
+    assert "1 of 2 rows have a value of city." in page.read_text()
+    assert "Documents that were not read in full: 1." in page.read_text()

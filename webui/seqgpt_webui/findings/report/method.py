@@ -40,7 +40,6 @@ def method_of(scope: Scope, indexes: Sequence[tuple[Index, Repeats]]) -> Method:
     ]
     counts = {
         messages.BLANK: sum(blank for _, _, blank in counted),
-        messages.INCOMPLETE: sum(job.progress.documents_incomplete for job in jobs),
         messages.REPEATS: scope.repeated_rows,
     }
     left_out = [phrase(count=units.number(count)) for phrase, count in counts.items() if count]
@@ -78,6 +77,8 @@ def _gaps(scope: Scope, indexes: Sequence[Index]) -> list[str]:
         gaps.append(messages.PARTIAL(done=units.number(done), rows=units.number(rows)))
     if failed := sum(index.count_failed_rows() for index in indexes):
         gaps.append(messages.FAILED(count=units.number(failed)))
+    if incomplete := sum(index.job.progress.documents_incomplete for index in indexes):
+        gaps.append(messages.INCOMPLETE(count=units.number(incomplete)))
     outdated = [index.job.spec.file_name for index in indexes if index.rows.is_outdated]
     if scope.project and outdated:
         gaps.append(messages.OUTDATED(files=_names(outdated)))
