@@ -282,3 +282,19 @@ def test_sentiments_by_keyboard_with_their_quotes_marked(service, visit, tmp_pat
     settled(page)
     (row,) = downloaded_rows(page)
     assert (row["label"], row["label_sentiment"]) == (label, "neutral")
+
+
+def test_a_label_and_the_label_for_none_exclude_each_other(service, visit, tmp_path):
+    (source := tmp_path / "a.csv").write_text("id,text\n1,I love it\n")
+    drop(page := visit(service.url), source)
+    box(page, "Labels").fill("positive, negative")
+    page.get_by_label("Several labels may apply").locator("visible=true").check()
+    page.locator("#questions summary").first.click()
+    page.get_by_label("Label for texts that none fits").locator("visible=true").fill("other")
+    page.locator("#start-job").click()
+    ticked = page.locator(".review .options :checked")
+    for label in ("other", "negative", "other"):
+        if not (option := page.locator(f".review [value={label}]")).is_checked():
+            option.locator("..").click()
+        expect(ticked).to_have_count(1)
+        expect(ticked).to_have_value(label)

@@ -55,7 +55,7 @@ def test_the_main_findings_are_those_of_the_rows(job):
         "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without.",
         "“again: yes” goes with a higher mean of stars: 4.50 with it, 1.50 without.",
         "“about: waiter” is in 100% of the rows where again is “no”, against 0% elsewhere.",
-        "No difference by day, shop is beyond chance.",
+        "By day, shop, the answers differ no more than chance would explain.",
         "The accuracy has not been measured, so these counts hold the model's errors, of unknown "
         "size.",
     ]

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from seqgpt import Classification, Codebook
+from seqgpt.codebook.answers import Sentiment
 from seqgpt_webui.findings.report.blocks import Bullets
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
@@ -59,14 +60,14 @@ def test_a_label_that_is_added_later_hides_no_difference(make):
         assert (
             "“about: waiter” goes with a lower mean of stars: 1.50 with it, 4.50 without." in found
         )
-        assert "No difference by day, shop is beyond chance." in found
+        assert "By day, shop, the answers differ no more than chance would explain." in found
 
 
 def test_files_that_were_asked_other_labels_are_not_said_to_be_alike(make):
     first = answered(make, "p" * 50, [labelled("a")] * 50, labels="a,b")
     set_label(OWNER, first.project, "label", "c")
     second = answered(make, "p" * 50, [labelled("b")] * 50, word="new", project=first.project)
-    assert not any("No difference" in line for line in main_findings(of_project(first, second)))
+    assert not any("than chance" in line for line in main_findings(of_project(first, second)))
 
 
 def test_rows_that_the_model_failed_on_make_no_two_answers_go_together(make):
@@ -160,6 +161,30 @@ def test_a_question_that_no_file_was_asked_has_no_findings(make):
     change_settings(OWNER, job.project, SettingsChange(codebook=Codebook(questions)))
     assert main_findings(of_project(job))[:3] == [
         "label: “a” is the commonest, in 20 of 20 rows (100%).",
-        "No difference by x is beyond chance.",
+        "By x, the answers differ no more than chance would explain.",
         "Some files were asked other questions than the project has now: a.csv.",
+    ]
+
+
+def test_the_headlines_name_most_complaints_and_keep_other_and_a_lone_group_out(make):
+    def said(label, polarity, count):
+        sentiments = {label: Sentiment(polarity, 0.9)} if polarity else {}
+        answer = Classification(
+            label=label, labels=[label], sentiments=sentiments, warnings=["Guessed."]
+        )
+        return [Answers({"label": answer})] * count
+
+    labels = {"room": {"group": "premises"}, "price": {}}
+    question = {"name": "label", "kind": "choice", "labels": labels, "none": "other"}
+    codebook = Codebook.from_data({"questions": [question | {"sentiment": True}]})
+    answers = said("other", "", 60) + said("room", "positive", 30) + said("room", "negative", 15)
+    answers += said("price", "positive", 6) + said("price", "negative", 4)
+    job = make("\n".join(["text", *(f"text {n}" for n in range(115))]), codebook=codebook)
+    store_answers(job, answers, "m", "m")
+    assert main_findings(Scope.of_job(job))[:4] == [
+        "“room” is the commonest, in 45 of 115 rows (39%). Next: “price” (9%). "
+        "Rows that fit no label, and are called “other”: 60.",
+        "“room” is mostly spoken well of: 30 of its 45 rows are positive.",
+        "“room” draws the most complaints: 15 of its 45 rows are negative.",
+        "Many rows have this note: Guessed.",
     ]

@@ -21,10 +21,11 @@ from seqgpt_webui.store.groups import Series
 _COLOURS = ("#0f766e", "#b45309", "#4f46e5", "#be185d", "#0369a1", "#4d7c0f", "#7e22ce", "#b91c1c")
 _GREY = "#6b7280"
 _FELT = {"positive": "#0f766e", "neutral": _GREY, "negative": "#be123c"}
-_UNKNOWN = "#94a3b8"
+# Neither is the colour of a sentiment.
+_PLAIN, _UNKNOWN = "#4f46e5", "#94a3b8"
 # In pixels: a line, its title above its middle, a bar, and the least bar that holds a figure.
 _STEP, _TITLE_UP, _BAR, _FIGURE = 46, 21, 20, 44
-_FIGURES_ROOM, _LEGEND_ROOM = 125, 170
+_FIGURES_ROOM, _LEGEND_ROOM = 150, 170
 
 
 class Target(NamedTuple):
@@ -45,6 +46,7 @@ class Chart(NamedTuple):
 
 @dataclass
 class _Canvas:
+    focus: Focus
     language: str
     width: int
     lines: list[Spec] = field(default_factory=list)
@@ -114,6 +116,11 @@ class _Canvas:
             ],
             "config": _CONFIG,
         }
+        only = (
+            messages.ONLY_FELT(felt=messages.FELT[felt]()) if (felt := self.focus.sentiment) else ""
+        )
+        if title := " · ".join(map(self.words, filter(None, (self.focus.within, only)))):
+            spec["title"] = {"text": title, "anchor": "start", "color": _INK, "aria": False}
         return Chart(spec, self.targets)
 
 
@@ -134,10 +141,10 @@ def _text(name: str) -> Spec:
 
 def counts_chart(found: Trends, focus: Focus, language: str, width: int, most: int) -> Chart:
     """A bar for each of the `most` commonest labels, in parts where they have sentiments."""
-    canvas, (group,) = _Canvas(language, width), found.groups
+    canvas, (group,) = _Canvas(focus, language, width), found.groups
     items = sorted(focus.items(found, group), key=lambda i: (not i.share.label, -i.share.rows))
     items = items[:most]
-    has_parts = any(i.share.sentiments for i in items) and not any(i.is_broad for i in items)
+    has_parts = any(item.share.sentiments for item in items)
     for item in items:
         share = item.share
         figures = f"{units.number(share.rows)} · {units.percent(share.share)}"
@@ -146,8 +153,9 @@ def counts_chart(found: Trends, focus: Focus, language: str, width: int, most: i
         if has_parts and share.sentiments:
             _add_sentiments(canvas, item, whole)
         else:
-            colour = _FELT.get(focus.sentiment, _COLOURS[0]) if share.label else _UNKNOWN
-            key = canvas.key(messages.UNKNOWN() if has_parts else colour, colour)
+            colour = _FELT.get(focus.sentiment, _PLAIN) if share.label else _UNKNOWN
+            name = messages.SEVERAL_LABELS() if item.is_broad else messages.UNKNOWN()
+            key = canvas.key(name if has_parts else colour, colour)
             canvas.add(canvas.bars, whole, start=0, end=share.share, key=key, figure="")
         if share.corrected:
             canvas.add(canvas.ranges, start=share.corrected.low, end=share.corrected.high)
@@ -172,13 +180,14 @@ def _add_sentiments(canvas: _Canvas, item: Item, whole: Target) -> None:
 
 def crossed_chart(found: Trends, focus: Focus, language: str, width: int) -> Chart:
     """A bar for each group of rows. Where several labels may apply, it is longer than the whole."""
-    canvas, places = _Canvas(language, width), commonest(found, focus, len(_COLOURS))
+    canvas, places = _Canvas(focus, language, width), commonest(found, focus, len(_COLOURS))
     colours = dict(zip(places, _COLOURS, strict=False))
     for at, colour in colours.items():
         canvas.key(focus.items(found, found.groups[0])[at].title, colour)
     for group in found.groups:
         items, start = focus.items(found, group), 0.0
-        canvas.add_line(group.title, base_of(items[0].share.base if items else 0))
+        base = base_of(items[0].share.base if items else 0)
+        canvas.add_line(group.title, messages.OF_BASE(rows=base))
         rest = [item for at, item in enumerate(items) if at not in colours and item.share.rows]
         pieces = [([items[at]], colour) for at, colour in colours.items() if items[at].share.rows]
         for some, colour in [*pieces, (rest, _GREY)] if rest else pieces:
@@ -208,7 +217,7 @@ def means_chart(
     found: Trends, focus: Focus, column: str, language: str, width: int, most: int
 ) -> Chart:
     """Each label's mean with its interval, and the mean without it, for the widest gaps."""
-    canvas = _Canvas(language, width)
+    canvas = _Canvas(focus, language, width)
     having = canvas.key(messages.WITH_IT(), _COLOURS[0])
     lacking = canvas.key(messages.WITHOUT_IT(), _UNKNOWN)
     widest = sorted(focus.means(found), key=lambda mean: (not mean.differs, -abs(mean.gap)))[:most]
@@ -216,7 +225,7 @@ def means_chart(
         series = mean.series(focus.question)
         value = units.number(mean.with_it.value, digits_of(mean))
         figure = f"{value} {SIGNS[mean.differs]}".strip()
-        canvas.add_line(title_of(series), f"{figure} · {base_of(mean.rows)}")
+        canvas.add_line(title_of(series), messages.MEAN_OF(mean=figure, rows=base_of(mean.rows)))
         canvas.add(canvas.ranges, start=mean.with_it.low, end=mean.with_it.high)
         canvas.add(canvas.points, middle=mean.without_it.value, key=lacking)
         target = Target(series, None, title_of(series), figure)

@@ -34,6 +34,10 @@ NO_LABEL = Phrase("No label")
 OTHER_LABELS = Phrase("Other labels")
 GROUP_OF_LABELS = Phrase("{group} (group)")
 UNKNOWN = Phrase("none or unknown")
+SEVERAL_LABELS = Phrase("a group of labels")
+ONLY_FELT = Phrase("Only {felt} mentions")
+OF_BASE = Phrase("of {rows} rows")
+MEAN_OF = Phrase("{mean} in {rows} rows")
 LABEL = Phrase("Label")
 ROWS = Phrase("Rows")
 OTHER_ROWS = Phrase("Other rows")
@@ -51,8 +55,8 @@ WITHOUT_IT = Phrase("Mean without it")
 MEAN_WITH = Phrase("Mean {column} with it")
 MEAN_WITHOUT = Phrase("Without it")
 MEANS_MEAN = Phrase(
-    "In brackets are 95% intervals. Labels with fewer than {rows} rows are not tested. A label may "
-    "go with a higher or lower number for many reasons."
+    "Lines and brackets are 95% intervals. Labels with fewer than {rows} rows are not tested. A "
+    "label may go with a higher or lower number for many reasons."
 )
 CORRECTED = Phrase("Corrected share")
 LOW = Phrase("From (95%)")

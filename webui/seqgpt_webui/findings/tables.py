@@ -51,6 +51,8 @@ class Focus:
     within: str = ""
     # Only the rows in which a label has this one. Labels then stand by themselves.
     sentiment: str = ""
+    # Whether they stand by themselves anyway.
+    is_flat: bool = False
 
     def items(self, found: Trends, group: Group) -> list[Item]:
         group_of, shares = found.label_groups.get(self.question, {}), group.shares[self.question]
@@ -59,7 +61,7 @@ class Focus:
         if self.sentiment:
             parts = (share.sentiments[self.sentiment] for share in shares if share.sentiments)
             return [Item(Share(**vars(part))) for part in parts]
-        if self.within:
+        if self.within or self.is_flat:
             return list(map(Item, shares))
         broad = [Item(share, True) for share in group.broad_shares.get(self.question, ())]
         return broad + [Item(share) for share in shares if share.label not in group_of]
@@ -71,7 +73,7 @@ class Focus:
             if self.within or self.sentiment:
                 is_within = self.within in ("", group_of.get(mean.label))
                 return is_within and mean.sentiment == self.sentiment and not mean.is_broad
-            return mean.is_broad or mean.label not in group_of
+            return mean.is_broad or mean.label not in group_of or bool(mean.differs)
 
         return list(filter(is_shown, found.means.get(self.question, ())))
 

@@ -1,6 +1,6 @@
 """For each choice, its labels' counts and shares in groups of rows, and what differs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -148,12 +148,18 @@ def _choices(scope: Scope, indexes: Sequence[Index]) -> tuple[list[Choice], Broa
     """With the names that the counts have, and the groups that their labels have today."""
     if not indexes:
         choices = scope.codebook().of_kind(Choice)
-        return choices, {choice.name: choice.group_of for choice in choices}
+        return choices, {choice.name: _of_several(choice) for choice in choices}
     rows = indexes[0].rows
     today = rows.state.settings.codebook.of_kind(Choice)
     choices = today if scope.project else rows.codebook.of_kind(Choice)
-    group_of = {choice.name: choice.group_of for choice in today}
+    group_of = {choice.name: _of_several(choice) for choice in today}
     return choices, {choice.name: group_of.get(choice.name, {}) for choice in choices}
+
+
+def _of_several(choice: Choice) -> dict[str, str]:
+    """A group that is left with one label would only give it a second name."""
+    sizes = Counter(choice.group_of.values())
+    return {label: group for label, group in choice.group_of.items() if sizes[group] > 1}
 
 
 def _labels(choices: Sequence[Choice], tallies: dict[str, list[Tally]]) -> dict[str, list[str]]:

@@ -165,13 +165,16 @@ class _Writer:
         shares = self.overall.groups[0].shares[name]
         if not shares[0].base:  # it was added after the last file
             return [], []
-        said = [sentences.on_counts(self.overall, name), *sentences.on_sentiments(shares)]
+        today = next(iter(self.scope.jobs)).project.state.settings.codebook.of_kind(Choice)
+        none = next((choice.none for choice in today if choice.name == name), "")
+        said = [sentences.on_counts(self.overall, name, none), *sentences.on_sentiments(shares)]
         chart = counts_chart(self.overall, focus, self.language, _WIDTH, _MAX_BARS)
-        blocks: list[Block] = [
-            Heading(title, 1),
-            Figure(chart.spec, said[0]),
-            counts_table(self.overall, name),
-        ]
+        blocks: list[Block] = [Heading(title, 1), Figure(chart.spec, said[0])]
+        if question.sentiment and name in self.overall.label_groups:  # a group has none itself
+            flat = replace(focus, is_flat=True)
+            chart = counts_chart(self.overall, flat, self.language, _WIDTH, _MAX_BARS)
+            blocks.append(Figure(chart.spec, joined(said)))
+        blocks.append(counts_table(self.overall, name))
         for crossing in self.crossings:
             blocks += self._crossed(question, crossing)
         if quotes := list(self._quotes(question)):

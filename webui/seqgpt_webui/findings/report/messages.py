@@ -24,16 +24,19 @@ CHECKED_ROW = Phrase("{row}, checked")
 COMMONEST = Phrase("“{label}” is the commonest, in {rows} of {base} rows ({share}).")
 TIED = Phrase("“{label}” is among the commonest, in {rows} of {base} rows ({share}).")
 NEXT = Phrase("Next: {labels}.")
+UNFITTED = Phrase("Rows that fit no label, and are called “{label}”: {rows}.")
+CORRECTED_FIRST = Phrase("Corrected by the random sample, “{label}” comes first, with {share}.")
+NOTED = Phrase("Many rows have this note: {note}")
 NO_LABELS = Phrase("No row has a label.")
 LIKED = Phrase("“{label}” is mostly spoken well of: {rows} of its {base} rows are positive.")
 DISLIKED = Phrase("“{label}” is mostly spoken ill of: {rows} of its {base} rows are negative.")
 MOST_CRITICISED = Phrase(
-    "“{label}” has the largest share of complaints: {rows} of its {base} rows are negative."
+    "“{label}” draws the most complaints: {rows} of its {base} rows are negative."
 )
 SOME_FELT = Phrase("Sentiments are of the files that were asked for them.")
 HIGHER = Phrase("“{label}” goes with a higher mean of {by}: {having} with it, {lacking} without.")
 LOWER = Phrase("“{label}” goes with a lower mean of {by}: {having} with it, {lacking} without.")
-NO_DIFFERENCE = Phrase("No difference by {by} is beyond chance.")
+NO_DIFFERENCE = Phrase("By {by}, the answers differ no more than chance would explain.")
 HAS_VALUES = Phrase("{rows} of {base} rows have a value of {field}.")
 HAS_RECORDS = Phrase("{rows} of {base} rows have records.")
 DATES_UNCLEAR = Phrase(
@@ -43,7 +46,7 @@ DATES_UNCLEAR = Phrase(
 NO_DATE = Phrase("Rows with no readable date: {count}.")
 
 METHOD = Phrase("How it was made")
-READ_BY = Phrase("The texts were read by the language model {models}.")
+READ_BY = Phrase("The texts were read by the model {models}.")
 READ_BY_NONE = Phrase("No model was asked: all answers are people's, or were learnt from theirs.")
 FROM_FILES = Phrase("They are the column “{column}” of {files}.")
 AND_OTHERS = Phrase("{files} and {count} others")

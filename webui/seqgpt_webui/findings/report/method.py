@@ -1,5 +1,6 @@
 """How a report's answers were made, and how far they can be trusted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,8 +19,10 @@ from seqgpt_webui.store.groups import Split, count_rows
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.learned import can_unlearn
 from seqgpt_webui.store.repeats import Repeats
+from seqgpt_webui.store.rows import spread_texts
 
 _FILES_NAMED = 5
+_ROWS_LOOKED_AT = 40
 
 
 class Method(NamedTuple):
@@ -79,12 +82,20 @@ def _gaps(scope: Scope, indexes: Sequence[Index]) -> list[str]:
         gaps.append(messages.FAILED(count=units.number(failed)))
     if incomplete := sum(index.job.progress.documents_incomplete for index in indexes):
         gaps.append(messages.INCOMPLETE(count=units.number(incomplete)))
+    gaps += (messages.NOTED(note=note) for note in _usual_notes(indexes[-1]))
     outdated = [index.job.spec.file_name for index in indexes if index.rows.is_outdated]
     if scope.project and outdated:
         gaps.append(messages.OUTDATED(files=_names(outdated)))
         if len(indexes) > 1:
             gaps.append(messages.ONLY_ALIKE())
     return gaps
+
+
+def _usual_notes(index: Index) -> list[str]:
+    """Such as that the model could not read the texts, and another answered."""
+    rows = index.rows.numbered([number for number, _ in spread_texts(index.job, _ROWS_LOOKED_AT)])
+    notes = Counter(note for row in rows for note in row.answers.warnings)
+    return [note for note, count in notes.items() if 4 * count > len(rows) > 0]
 
 
 def _checking(indexes: Sequence[tuple[Index, Repeats]]) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from seqgpt_webui.files.layout import fold
 from seqgpt_webui.findings.drawing import as_svg
 from seqgpt_webui.findings.report.blocks import Report
 from seqgpt_webui.findings.report.composing import compose
@@ -36,6 +37,7 @@ def write_report(
 
 
 def _split_by(scope: Scope, name: str) -> Split:
+    name = next((column for column in scope.columns if fold(column) == fold(name)), name)
     split = scope.split_by(name)
     is_dates = split.column and scope.jobs and has_dates(scope.having(name)[-1], name)
     return Split(name, "month") if is_dates else split

@@ -31,6 +31,13 @@
     await seqgpt.panels.check.ask({ do: action }).finally(() => (moving -= 1));
   }
 
+  // The label for texts that none fits cannot stand beside one that does.
+  document.addEventListener("change", ({ target }) => {
+    if (!target.matches?.(".review .options :checked[type=checkbox]")) return;
+    const rivals = target.closest("fieldset").querySelectorAll(target.matches("[data-none]") ? ":checked[type=checkbox]:not([data-none])" : ":checked[data-none]");
+    rivals.forEach((rival) => rival.click());
+  });
+
   // With one choice and nothing else, picking its label is the whole answer.
   function pick(card, box) {
     box.click();

@@ -246,6 +246,7 @@ async def _render(call: Call, review: Review, card: _Card, *, may_move: bool) ->
         document=document,
         scans=scans,
         shown=shown,
+        nones={q.name: q.none for q in review.rows.state.settings.codebook.of_kind(Choice)},
         definitions={
             q.name: q.wording for q in review.rows.state.settings.codebook.of_kind(Choice)
         },
