@@ -103,6 +103,7 @@ def test_the_fallback_is_announced_everywhere_and_answers_english(own_service, v
     expect(ask(page, "extract", "我在杭州", "city")).to_contain_text("cannot read this text")
 
 
+@pytest.mark.slow
 def test_the_page_says_when_no_label_fits(service, visit):
     page = visit(service.url)
     result = ask(page, "classify", "The soup was cold", "sports, business")

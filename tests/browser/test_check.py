@@ -104,6 +104,7 @@ def test_a_value_is_corrected_by_selecting_it(service, visit, tmp_path):
     expect(seen(cities)).to_have_value("Rome")
 
 
+@pytest.mark.slow
 def test_a_row_stays_under_its_reviewer_whatever_others_do(service, visit, tmp_path):
     page = run_file(visit(service.url), tmp_path / "a.csv", TEN_ROWS, Labels=MOODS, Fields="city")
     at, heading = page.evaluate("seqgpt.address()"), page.locator(".review h2")
@@ -147,6 +148,7 @@ def test_no_answer_is_confirmed_unseen(service, visit, tmp_path):
     expect(page.locator("#frame")).not_to_contain_text("No answer came back")
 
 
+@pytest.mark.slow
 def test_only_the_row_on_screen_is_ever_answered(service, visit, tmp_path):
     phone = {"viewport": {"width": 390, "height": 700}, "timezone_id": "Asia/Kathmandu"}
     page = run_file(
@@ -231,6 +233,7 @@ def test_a_random_sample_says_which_rows_can_be_accepted(service, visit, tmp_pat
     expect(page.locator("#accuracy .confusion")).to_contain_text("negative")
 
 
+@pytest.mark.slow
 def test_checked_fields_teach_the_other_rows_and_the_gain_is_shown(service, visit, tmp_path):
     made = [invoice(number) for number in range(20)]
     content = as_csv([["text"], *([text] for text, _ in made)])
@@ -284,6 +287,7 @@ def test_sentiments_by_keyboard_with_their_quotes_marked(service, visit, tmp_pat
     assert (row["label"], row["label_sentiment"]) == (label, "neutral")
 
 
+@pytest.mark.slow
 def test_a_label_and_the_label_for_none_exclude_each_other(service, visit, tmp_path):
     (source := tmp_path / "a.csv").write_text("id,text\n1,I love it\n")
     drop(page := visit(service.url), source)

@@ -5,6 +5,7 @@ import re
 import zipfile
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults, box, click, drop, run_file, seen, step
@@ -91,6 +92,7 @@ def test_a_workbook_is_read_as_its_user_says(service, visit, tmp_path):
     assert "工单" not in stranger.content()
 
 
+@pytest.mark.slow
 def test_an_unreadable_file_names_its_cause_and_can_be_put_right(service, visit, tmp_path):
     (source := tmp_path / "a.csv").write_bytes(b"id,text\n1,a:x\n2,b,c:y\n3,d:z\n")
     page = visit(service.url, locale="zh-CN")
@@ -167,6 +169,7 @@ def test_a_scan_is_tried_run_and_checked_beside_its_page(service, visit, tmp_pat
     assert accessibility_faults(page) == []
 
 
+@pytest.mark.slow
 def test_a_deleted_file_and_a_cleared_browser_both_get_their_work_back(service, visit, tmp_path):
     page = run_file(visit(service.url), tmp_path / "week1.csv", "text\nI love it\n", Labels="a, b")
     page.evaluate("window.confirm = () => true")
@@ -186,6 +189,7 @@ def test_a_deleted_file_and_a_cleared_browser_both_get_their_work_back(service, 
     seen(elsewhere.locator("#recent-files"), "week1.csv")
 
 
+@pytest.mark.slow
 def test_reading_an_upload_ends_with_its_page(service, visit, tmp_path):
     document = write_docx(tmp_path / "a.docx", *["Ship it to Oslo"] * 3000)
     with zipfile.ZipFile(tmp_path / "many.zip", "w") as many:

@@ -40,6 +40,7 @@ def test_a_visitor_sees_figures_only_and_polling_stops_with_the_tab(service, vis
     assert [body for body in bodies if "data-cause" in body] == []
 
 
+@pytest.mark.slow
 def test_the_browser_times_every_request_that_is_answered(service, visit):
     page = open_diagnostics(visit, service.url, service.home.admin_token())
 
@@ -57,6 +58,7 @@ def test_the_browser_times_every_request_that_is_answered(service, visit):
     assert probe_ms() is None
 
 
+@pytest.mark.slow
 def test_figures_are_marked_stale_while_the_server_hangs(service, visit):
     page = open_diagnostics(visit, service.url)
     page.route("**/v1/ping*", lambda _: None)
@@ -122,6 +124,7 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
     assert service.process(WEB) != web
 
 
+@pytest.mark.slow
 def test_a_click_after_a_reload_wins_over_the_tab_that_was_open(service, visit):
     page = visit(service.url)
     page.locator("#classify-text textarea").fill("kept")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -85,6 +86,7 @@ def test_a_codebook_is_tried_saved_and_opened_again_beside_a_text(service, visit
     expect(page.locator("#classify-editor .question")).to_have_count(3)
 
 
+@pytest.mark.slow
 def test_examples_give_back_what_was_typed(service, visit):
     page = visit(service.url)
     text = page.locator("#classify-text textarea")
@@ -124,6 +126,7 @@ def test_nothing_typed_or_clicked_is_lost_to_a_slow_reply(service, visit):
     expect(box(page, "Labels")).to_have_value("not positive, negative, a third one")
 
 
+@pytest.mark.slow
 def test_saving_says_what_it_does_to_the_answers(service, visit, tmp_path):
     page = run_file(
         visit(service.url), tmp_path / "a.csv", TWO_ROWS, Labels="positive, negative, odd"

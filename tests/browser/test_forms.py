@@ -141,6 +141,7 @@ def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
     assert "已完成" in shown, page.evaluate("[...readOut]")
     names = (
         "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
+        " parquet word"
     )
     words = set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", " ".join(shown).lower()))
     assert (

@@ -2,6 +2,7 @@
 
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -84,6 +85,7 @@ def test_from_no_labels_to_a_chart(service, visit, tmp_path):
     seen(page.locator("#tried-text"), f"{MARKUP} · person")
 
 
+@pytest.mark.slow
 def test_rows_that_fit_no_label_become_a_new_one(service, visit, tmp_path):
     texts = [f"The car park was {how}" for how in ("full", "dark", "closed", "tiny")]
     page = run_file(visit(service.url), tmp_path / "a.csv", table(texts), Labels="sports, business")
@@ -106,6 +108,7 @@ def test_rows_that_fit_no_label_become_a_new_one(service, visit, tmp_path):
     assert accessibility_faults(page) == []
 
 
+@pytest.mark.slow
 def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     page = run_file(
         visit(service.url), tmp_path / "week1.csv", table(TEXTS[:3]), Labels="sports, business"
@@ -166,6 +169,7 @@ def test_the_second_week_with_a_colleague(service, visit, tmp_path):
     expect(box(colleague, "Label 3")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_project_begun_with_no_file_is_archived_and_imported(service, visit, tmp_path):
     page = visit(f"{service.url}/#projects")
     page.get_by_role("link", name="New project").click()

@@ -1,11 +1,9 @@
-"""Learning, choosing rows and grouping texts, on made-up vectors."""
+"""Learning and choosing rows, on made-up vectors."""
 
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
-from sklearn.metrics import adjusted_rand_score
 
-from seqgpt_webui.findings import grouping
 from seqgpt_webui.learning.learner import Learner, Texts
 from seqgpt_webui.learning.picking import pick
 
@@ -98,19 +96,3 @@ def test_picked_rows_are_unlike_each_other_and_unlike_those_checked():
     confidences = np.where(kinds == 0, 0.4, 0.7)  # the least sure are all of one kind
     chosen = pick(vectors, confidences, np.arange(120) == 119, 3)
     assert sorted(kinds[chosen]) == [0, 1, 2]
-
-
-def test_groups_and_their_number_are_found_the_same_each_time():
-    kinds, vectors = clusters(np.random.default_rng(0), 5, 30)
-    groups = grouping.divide(vectors, None)
-    found = {at: n for n, group in enumerate(groups) for at in group}
-    assert adjusted_rand_score(kinds, [found[at] for at in range(150)]) == 1
-    assert grouping.divide(vectors, None) == groups
-
-
-def test_a_groups_phrases_are_whole_words_of_its_texts():
-    texts = ["The parcel was late again", "My Parcel is lost", "房间很干净", "房间太小了，服务不错"]
-    english, chinese = grouping.marking_phrases(texts, [[0, 1], [2, 3]])
-    assert (next(iter(english)).lower(), next(iter(chinese))) == ("parcel", "房间")
-    assert all(any(phrase in text for text in texts) for phrase in (*english, *chinese))
-    assert not {"The", "was", "很", "间很"} & {*english, *chinese}

@@ -104,6 +104,7 @@ def test_a_restart_reads_no_page_twice_and_later_runs_read_none(bench, table, pa
     assert pages_read == [(1, 1), (1, 2), (2, 2)]
 
 
+@pytest.mark.slow
 def test_a_job_that_was_archived_while_it_read_scans_goes_on(bench, table):
     job = start(bench, table)
     run_until(bench, lambda: job.progress.pages_read == 1)
@@ -116,6 +117,7 @@ def test_a_job_that_was_archived_while_it_read_scans_goes_on(bench, table):
     assert restored.progress.pages_read == restored.progress.pages == 3
 
 
+@pytest.mark.slow
 def test_a_kill_between_the_file_and_the_rows_loses_nothing(bench, table, monkeypatch):
     async def only_the_file(_title, _function, job):
         with monkeypatch.context() as patch:
@@ -134,6 +136,7 @@ def test_a_kill_between_the_file_and_the_rows_loses_nothing(bench, table, monkey
     assert not left_over.exists()
 
 
+@pytest.mark.slow
 def test_the_reader_gives_way_and_its_death_costs_no_page(bench, table):
     job = start(bench, table)
     run_until(bench, lambda: job.progress.pages_read == 1)

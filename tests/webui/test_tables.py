@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqgpt.errors import InvalidInputError, TooLargeError
-from seqgpt_webui.files import table as table_module
 from seqgpt_webui.files import workbook
 from seqgpt_webui.files.layout import find_column, unique_names
 from tests.support.tables import as_csv, as_xlsx
@@ -200,7 +199,7 @@ def test_limits(read, monkeypatch):
         archive.writestr("padding", bytes(2**21))
     with pytest.raises(TooLargeError, match="unpacks to more than 1 MB"):
         read(data.getvalue())
-    monkeypatch.setattr(table_module, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr("seqgpt_webui.files.formats.MAX_FILE_BYTES", 2**20)
     with pytest.raises(TooLargeError, match="larger than 1 MB"):
         read(b"a" * (2**20 + 1))
 

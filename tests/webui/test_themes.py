@@ -9,6 +9,7 @@ from seqgpt import Codebook, InvalidInputError
 from seqgpt.codebook.questions import Choice
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.findings.clauses import clauses_of, is_non_answer
+from seqgpt_webui.findings.grouping import find_themes
 from seqgpt_webui.findings.phrases import noun_phrases
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.subjects import language_of, subjects_in
@@ -105,6 +106,12 @@ def test_themes_are_named_for_subjects_whatever_the_mood(reviews):
     for texts, name in ((FOOD, "food"), (DRINKS, "drinks"), (SERVICE, "service")):
         assert [names_of(reviews, text) for text in texts] == [{name}] * len(texts)
     assert len(reviews.themes) == 3
+
+
+def test_the_same_texts_give_the_same_themes(reviews):
+    first, second = (find_themes(reviews.passages, None) for _ in range(2))
+    assert first == second
+    assert {theme.name for theme in first} == {theme.name for theme in reviews.themes}
 
 
 def test_a_comment_with_two_subjects_counts_for_both(reviews):

@@ -134,6 +134,11 @@ def _places(spec: Spec, columns: Mapping[str, int]) -> dict[Slot, int]:
             places[slot] = at
     for question in answerable(spec.codebook):
         is_alone = sum(other.task == question.task for other in answerable(spec.codebook)) == 1
+        if isinstance(question, Values):  # a map in JSON is read as a column for each of its keys
+            stems = (question.name, "values") if is_alone else (question.name,)
+            for stem, field in product(stems, question.fields):
+                if (at := columns.get(fold(f"{stem}.{field}"))) is not None:
+                    places.setdefault((question.name, field), at)
         needed = _slots(question) if isinstance(question, Values) else _slots(question)[:1]
         if not any(slot in places for slot in needed):
             usual = _USUAL_COLUMNS.get(question.kind, ()) if is_alone else ()
