@@ -35,6 +35,11 @@ class Charted(NamedTuple):
     table: Table | None = None
 
 
+def load() -> None:
+    """A child process that has run this draws its first chart two seconds sooner."""
+    drawing.as_svg({"mark": "bar"})
+
+
 def chart(scope: Scope, wanted: Wanted) -> Charted:
     split, focus, size = wanted.split, wanted.focus, (wanted.language, wanted.width)
     found = trends(scope, split, by_job=wanted.by_job, order=wanted.order)

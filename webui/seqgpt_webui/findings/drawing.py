@@ -20,11 +20,6 @@ def as_png(spec: Spec) -> bytes:
     return bytes(_converter().svg_to_png(as_svg(spec | {"background": "white"}), scale=_PNG_SCALE))
 
 
-def load() -> None:
-    """A child process that has run this draws its first chart a second sooner."""
-    as_svg({"mark": "bar"})
-
-
 @cache
 def _converter() -> Any:
     import vl_convert  # here, so that the web process does without it

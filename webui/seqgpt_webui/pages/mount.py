@@ -19,7 +19,7 @@ from seqgpt.wording.phrase import Phrase
 from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
-from seqgpt_webui.findings import drawing
+from seqgpt_webui.findings import charted
 from seqgpt_webui.languages import ENGLISH, LANGUAGES, Language, in_words
 from seqgpt_webui.messages import PREPARING
 from seqgpt_webui.pages import analyze, diagnostics, fit, project_words, words
@@ -149,7 +149,7 @@ def _build(page: Page) -> gr.Blocks:
 
     async def warm_up() -> None:
         """While the visitor is still typing."""
-        await run_in_subprocess(PREPARING(), drawing.load)
+        await run_in_subprocess(PREPARING(), charted.load)
         await fit.load_encoder(page.services.gateway)
 
     blocks = gr.Blocks(

@@ -86,11 +86,20 @@ def read_known(path: Path, spec: Spec, labels: Labels | None = None) -> Iterator
     """
     columns = {fold(name): at for at, name in enumerate(spec.layout.columns) if at != spec.column}
     places = _places(spec, columns)
+    # Rows of JSON may spell one key in several ways, and each spelling is a column.
+    names = [fold(name) for name in spec.layout.columns] if spec.format.flattens else []
+    spellings = {
+        slot: [at, *(n for n, name in enumerate(names) if name == names[at] and n != spec.column)]
+        for slot, at in places.items()
+    }
     is_download = "source" in columns and any(f"model{fold(name)}" in columns for _, name in places)
     for number, row in Table(path, spec.format).records(spec.layout):
         if not row[spec.column].strip() or (is_download and row[columns["source"]] != "person"):
             continue
-        cells = {slot: undefused(row[at]).strip() for slot, at in places.items()}
+        cells = {
+            slot: undefused(next(filter(str.strip, (row[n] for n in alike)), "")).strip()
+            for slot, alike in spellings.items()
+        }
         if is_download:  # where an empty cell is that person's answer too
             cells = {slot: cell or _NOTHING for slot, cell in cells.items()}
         try:
