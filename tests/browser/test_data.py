@@ -37,6 +37,7 @@ def test_a_file_is_run_once_in_three_clicks(service, visit, tmp_path):
     seen(page.locator(".review"))
 
 
+@pytest.mark.slow
 def test_a_workbook_is_read_as_its_user_says(service, visit, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])

@@ -214,6 +214,7 @@ def test_a_retry_leaves_a_cancelled_job_cancelled_and_can_be_called_off(make, an
     assert (job.progress.state, failed_rows(job)) == ("done", 8)
 
 
+@pytest.mark.slow
 def test_a_retry_over_http_outlasts_a_stopped_worker_and_a_kill(own_service, tiny):
     job = store_failed_job(own_service, tiny, rows=40)
     service = own_service.up()
@@ -245,6 +246,7 @@ def test_a_poisoned_worker_is_restarted_and_the_job_loses_no_row(
     assert service.process(WORKER) != first
 
 
+@pytest.mark.slow
 def test_a_run_stops_at_a_breakdown_gets_past_its_cause_and_then_retries_it(
     own_service, tiny_folder, tmp_path
 ):

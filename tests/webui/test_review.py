@@ -108,6 +108,7 @@ def test_a_bad_correction_is_refused_and_loses_no_earlier_one(service, address, 
     assert rows_of(service, address)[0]["source"] == "person"
 
 
+@pytest.mark.slow
 def test_eval_compares_wordings_and_decodings(service, tmp_path):
     rows = [("I love it", "positive"), ("Never again", "negative"), ("Great service", "negative")]
     (path := tmp_path / "moods.jsonl").write_text(

@@ -42,6 +42,7 @@ def control(service, *words):
     service.run("-c", service.home.config, *words, program="supervisorctl")
 
 
+@pytest.mark.slow
 def test_faults_fail_no_request_and_leave_their_cause(own_service):
     service = own_service.up("--access-key", "open sesame", "--retention-days", 9)
     service.http.headers["Authorization"] = "Bearer open sesame"
@@ -89,6 +90,7 @@ def test_faults_fail_no_request_and_leave_their_cause(own_service):
     assert not any(own["log"] for own in service.http.get("/v1/diagnostics").json()["incidents"])
 
 
+@pytest.mark.slow
 def test_a_text_that_keeps_killing_the_model_is_given_up_and_a_restart_is_waited_out(
     own_service, tmp_path
 ):
