@@ -47,6 +47,10 @@ def has_dates(job: Job, column: str) -> bool:
     """Whether most of its first cells are."""
     at = find_column(job.spec.layout.columns, column)
     cells = list(islice(filter(str.strip, (row[at] for _, row in job.records())), 100))
+    return are_mostly_dates(cells, column)
+
+
+def are_mostly_dates(cells: Sequence[str], column: str) -> bool:
     return 2 * sum(is_date(cell, column) for cell in cells) > len(cells)
 
 

@@ -8,8 +8,9 @@ from itertools import islice
 
 from seqgpt.errors import InvalidInputError
 from seqgpt_webui.files.layout import unique_names
-from seqgpt_webui.findings.dates import is_date, read_dates
+from seqgpt_webui.findings.dates import read_dates
 from seqgpt_webui.findings.numbers import read_numbers
+from seqgpt_webui.findings.splits import are_mostly_dates
 from seqgpt_webui.store.groups import Period, Split
 from seqgpt_webui.store.job import Job
 
@@ -39,9 +40,7 @@ def columns_to_split_by(job: Job) -> list[Split]:
         groups = Counter(cell.casefold() for cell in cells)
         if len(groups) < 2:
             continue
-        if 2 * sum(is_date(cell, name) for cell in cells[:_DATES_TRIED]) > len(
-            cells[:_DATES_TRIED]
-        ):
+        if are_mostly_dates(cells[:_DATES_TRIED], name):
             dates.append(Split(name, _period(cells, name)))
         elif not _CODES.search(name) and _is_measure(cells):
             numbers.append(Split(name))

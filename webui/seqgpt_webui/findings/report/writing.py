@@ -26,11 +26,11 @@ def write_report(
     scope: Scope, kind: ReportFormat, language: str, by: Sequence[str], target: Path
 ) -> None:
     """`by` names further columns, questions or fields to split the rows by."""
-    from seqgpt_webui.findings.report.word import write_docx
-
     report = compose(scope, language, [_split_by(scope, name) for name in by])
     with writing():
         if kind == "docx":
+            from seqgpt_webui.findings.report.word import write_docx
+
             write_docx(report, target)
         else:
             target.write_text(_as_html(report), "utf-8", errors="replace")
