@@ -9,6 +9,7 @@ from seqgpt.codebook.questions import Choice
 from seqgpt_webui import units
 from seqgpt_webui.evaluation.shares import Difference, clearest_change, differences
 from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.counted import Asked
 from seqgpt_webui.findings.tallies import Tally
 from seqgpt_webui.findings.wording import OF_QUESTION, WITH_SENTIMENT
 from seqgpt_webui.store.groups import Series, Split
@@ -42,15 +43,14 @@ class Tested(NamedTuple):
         series += (Series(name, group, is_broad=True) for group in dict.fromkeys(group_of.values()))
         return cls(question, series, labels, has_sentiments)
 
-    def alike(self, tallies: Sequence[Tally]) -> list[Tally]:
+    def is_alike(self, asked: Asked) -> bool:
         """Only jobs that were asked alike are compared: a new label takes rows from the others."""
         name = self.question.name
-        return [
-            counts
-            for counts in tallies
-            if counts.asked.get(name) == self.labels
-            and (not self.has_sentiments or name in counts.with_sentiment)
-        ]
+        has_same_labels = asked.labels.get(name) == self.labels
+        return has_same_labels and (not self.has_sentiments or name in asked.with_sentiment)
+
+    def alike(self, tallies: Sequence[Tally]) -> list[Tally]:
+        return [counts for counts in tallies if self.is_alike(counts.asked)]
 
 
 class Compared(NamedTuple):

@@ -1,15 +1,16 @@
 """Which labels go with a higher or a lower number, such as a rating."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from seqgpt_webui.evaluation.intervals import Estimate
+from seqgpt_webui.evaluation.intervals import Estimate, Floats
 from seqgpt_webui.evaluation.means import compare_means
+from seqgpt_webui.findings.counted import CountedJob
 from seqgpt_webui.findings.differences import Mark, Tested
-from seqgpt_webui.findings.tallies import Tally
+from seqgpt_webui.store.answered import Grouping, Numbers
 from seqgpt_webui.store.groups import Series
 
 
@@ -36,30 +37,54 @@ class Mean:
         return Series(question, self.label, self.sentiment, self.is_broad)
 
 
+class _Numbered(NamedTuple):
+    """A job's rows that have a text and a number. Who wrote nothing is on neither side."""
+
+    job: CountedJob
+    rows: Numbers
+    # Of each row's number, among the values in rising order.
+    places: Numbers
+
+
 def compare_numbers(
-    tested: Sequence[Tested], numbers: Sequence[tuple[float, list[Tally]]], tables: int
+    tested: Sequence[Tested],
+    grouped: Sequence[tuple[CountedJob, Grouping]],
+    numbers: Mapping[str, float],
+    tables: int,
 ) -> dict[str, list[Mean]]:
-    """By the question's name, the lowest first. `numbers` has each value with its rows' tallies."""
+    """By the question's name, the lowest first. `numbers` are by the names of the groups."""
+    if not numbers:
+        return {}
+    values = np.unique(list(numbers.values()))
+    jobs = [_numbered(job, grouping, numbers, values) for job, grouping in grouped]
     tests = tables * sum(len(one.series) for one in tested)
-    return {one.question.name: _means(one, numbers, tests) for one in tested if numbers}
+    return {one.question.name: _means(one, jobs, values, tests) for one in tested}
 
 
-def _means(one: Tested, numbers: Sequence[tuple[float, list[Tally]]], tests: int) -> list[Mean]:
-    values, places = np.unique([value for value, _ in numbers], return_inverse=True)
-    every = np.zeros(len(values), int)
-    having = defaultdict[Series, list[tuple[int, int]]](list)
-    for place, (_, tallies) in zip(places.tolist(), numbers, strict=True):
-        for counts in one.alike(tallies):
-            every[place] += counts.rows - counts.blank  # who wrote nothing is on neither side
-            for series, rows in counts.best.items():
-                having[series].append((place, rows))
+def _numbered(
+    job: CountedJob, grouping: Grouping, numbers: Mapping[str, float], values: Floats
+) -> _Numbered:
+    of_rows = np.array([numbers.get(name, np.nan) for name in grouping.names])[grouping.groups]
+    is_kept = ~np.isnan(of_rows) & np.isin(grouping.numbers, job.answered.blank, invert=True)
+    return _Numbered(job, grouping.numbers[is_kept], np.searchsorted(values, of_rows[is_kept]))
+
+
+def _means(one: Tested, jobs: Sequence[_Numbered], values: Floats, tests: int) -> list[Mean]:
+    alike = [numbered for numbered in jobs if one.is_alike(numbered.job.asked)]
+    if not alike:
+        return []
+    every = _by_value([places for _, _, places in alike], values)
     means = []
-    for series in filter(having.__contains__, one.series):
-        at, rows_at = np.array(having[series]).T
-        counted = np.bincount(at, rows_at, len(values)).astype(int)
+    for series in one.series:
+        having = [places[np.isin(rows, job.having.get(series, []))] for job, rows, places in alike]
+        counted = _by_value(having, values)
         if found := compare_means(values, counted, every, tests):
             mark: Mark = "more" if found.having.value > found.lacking.value else "less"
             sizes = (int(counted.sum()), int(every.sum() - counted.sum()))
             differs = mark if found.is_real else None
             means.append(Mean(*series[1:], *sizes, found.having, found.lacking, differs))
     return sorted(means, key=lambda mean: mean.gap)
+
+
+def _by_value(places: Sequence[Numbers], values: Floats) -> Numbers:
+    return np.bincount(np.concatenate(places), minlength=len(values))

@@ -1,7 +1,8 @@
 """For each choice, its labels' counts and shares in groups of rows, and what differs."""
 
+import heapq
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -11,14 +12,14 @@ from seqgpt.values.dates import Order
 from seqgpt_webui.evaluation.intervals import Estimate
 from seqgpt_webui.evaluation.shares import corrected_share
 from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.counted import Broader, Counted, CountedJob
 from seqgpt_webui.findings.differences import Compared, Mark, Tested, compare, count_of
 from seqgpt_webui.findings.means import Mean, compare_numbers
 from seqgpt_webui.findings.numbers import read_numbers
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.tallies import Broader, Tally, tally, was_asked
-from seqgpt_webui.store.groups import Series, Split, count_unanswered
-from seqgpt_webui.store.index import Index
-from seqgpt_webui.store.repeats import Repeats
+from seqgpt_webui.findings.tallies import Tally, tally
+from seqgpt_webui.store.answered import Grouping
+from seqgpt_webui.store.groups import Series, Split
 
 # A share of fewer rows is flagged.
 SMALL_BASE = 30
@@ -75,7 +76,13 @@ class Trends:
 
 
 def trends(
-    scope: Scope,
+    scope: Scope, split: Split, *, by_job: bool = False, order: Order | None = None
+) -> Trends:
+    return trends_in(Counted.of(scope), split, by_job=by_job, order=order)
+
+
+def trends_in(
+    counted: Counted,
     split: Split,
     *,
     by_job: bool = False,
@@ -83,92 +90,79 @@ def trends(
     tables: int = 1,
 ) -> Trends:
     """So many `tables` share the chance of a false alarm."""
-    split = Split() if by_job else split
+    scope, broader, split = counted.scope, counted.broader, Split() if by_job else split
     scope.prepare(split, order)
-    indexes = list(scope.indexes())
-    choices, broader = _choices(scope, [index for index, _ in indexes])
-    having, tallies = set(scope.having(split.column)), defaultdict[str, list[Tally]](list)
-    for index, repeats in indexes:
-        of_job = split if index.job in having else Split()
-        for name, counts in tally(index, of_job, repeats, broader).items():
-            tallies[index.job.id if by_job else name].append(counts)
-    named = {name: counts for name, counts in tallies.items() if name}
-    everything = [counts for of_group in named.values() for counts in of_group]
+    grouped, sizes = _grouped(counted, split, by_job=by_job), Counter[str]()
+    for _, grouping in grouped:
+        sizes.update(grouping.rows_by_name())
+    del sizes[""]
+    titles, shown = _titles(scope, split), _shown_groups(sizes, split, by_job=by_job)
+    tallies = _tallies(grouped, set(shown))
+    unnamed = tallies.pop("", [])
+    everything = [counts for of_group in tallies.values() for counts in of_group]
     if split.question:  # its groups may overlap
-        everything = _answered(indexes, split, broader)
+        everything = _answered(counted.jobs, split)
 
-    titles, shown = _titles(scope, split), _shown_groups(named, split, by_job=by_job)
-    jobs = [index.rows for index, _ in indexes]
-    tested = [Tested.of(q, broader[q.name], jobs) for q in choices if q.name != split.question]
+    jobs = [job.index.rows for job in counted.jobs]
+    others = (choice for choice in counted.choices if choice.name != split.question)
+    tested = [Tested.of(choice, broader[choice.name], jobs) for choice in others]
     compared = Compared(
-        [(titles.get(name, name), named[name]) for name in shown], everything, split
+        [(titles.get(name, name), tallies[name]) for name in shown], everything, split
     )
     marks, change = compare(tested, compared, in_order=by_job or bool(split.period), tables=tables)
-    counting = _Counting(choices, _labels(choices, tallies), broader)
+    counting = _Counting(counted.choices, counted.labels(), broader)
     groups = [
-        counting.group(name, titles.get(name, name), named[name], marks[at])
+        counting.group(name, titles.get(name, name), tallies.pop(name), marks[at])
         for at, name in enumerate(shown)
     ]
-    others = [counts for name in named.keys() - set(shown) for counts in named[name]]
-    if others and not split.question:  # answers' groups overlap, and cannot be added up
-        groups.append(counting.group(None, messages.OTHER_GROUPS(), others, {}))
-    if unnamed := tallies.get("", []):
+    rest = [counts for of_group in tallies.values() for counts in of_group]
+    if rest and not split.question:  # answers' groups overlap, and cannot be added up
+        groups.append(counting.group(None, messages.OTHER_GROUPS(), rest, {}))
+    if unnamed:
         groups.append(counting.group("", titles[""], unnamed, {}))
 
-    numbers = {}
-    if split.column and not split.period:
-        numbers = read_numbers({name: sum(t.rows for t in named[name]) for name in named})
+    numbers = read_numbers(sizes) if split.column and not split.period else {}
     return Trends(
         groups,
         change,
         sum(counts.rows for counts in unnamed) if split.column else 0,
         scope.repeated_rows,
-        compare_numbers(tested, [(numbers[name], named[name]) for name in numbers], tables),
+        compare_numbers(tested, grouped, numbers, tables),
         {name: group_of for name, group_of in broader.items() if group_of},
     )
 
 
-def _answered(
-    indexes: Sequence[tuple[Index, Repeats]], split: Split, broader: Broader
-) -> list[Tally]:
+def _grouped(counted: Counted, split: Split, *, by_job: bool) -> list[tuple[CountedJob, Grouping]]:
+    """A job that lacks the column has all its rows in the group ""."""
+    having, grouped = set(counted.scope.having(split.column)), []
+    for job in counted.jobs:
+        grouping = job.answered.grouped(split if job.index.job in having else Split())
+        grouped.append((job, grouping._replace(names=[job.index.job.id]) if by_job else grouping))
+    return grouped
+
+
+def _tallies(
+    grouped: Sequence[tuple[CountedJob, Grouping]], shown: set[str]
+) -> dict[str | None, list[Tally]]:
+    tallies = defaultdict[str | None, list[Tally]](list)
+    for job, grouping in grouped:
+        for name, counts in tally(job, grouping, shown).items():
+            tallies[name].append(counts)
+    return tallies
+
+
+def _answered(jobs: Sequence[CountedJob], split: Split) -> list[Tally]:
     """The rows that could have the split's answer.
 
     One that was not asked, or not read, would make any two answers seem to go together.
     """
     tallies = []
-    for index, repeats in indexes:
-        if was_asked(index, split.question, split.field):
-            for counts in tally(index, Split(), repeats, broader).values():
-                counts.rows -= count_unanswered(index, repeats)
+    for job in jobs:
+        if job.was_asked(split.question, split.field):
+            for counts in tally(job, job.answered.grouped(Split()), ()).values():
+                counts.rows -= job.answered.count_unanswered()
                 tallies.append(counts)
     return tallies
-
-
-def _choices(scope: Scope, indexes: Sequence[Index]) -> tuple[list[Choice], Broader]:
-    """With the names that the counts have, and the groups that their labels have today."""
-    if not indexes:
-        choices = scope.codebook().of_kind(Choice)
-        return choices, {choice.name: _of_several(choice) for choice in choices}
-    rows = indexes[0].rows
-    today = rows.state.settings.codebook.of_kind(Choice)
-    choices = today if scope.project else rows.codebook.of_kind(Choice)
-    group_of = {choice.name: _of_several(choice) for choice in today}
-    return choices, {choice.name: group_of.get(choice.name, {}) for choice in choices}
-
-
-def _of_several(choice: Choice) -> dict[str, str]:
-    """A group that is left with one label would only give it a second name."""
-    sizes = Counter(choice.group_of.values())
-    return {label: group for label, group in choice.group_of.items() if sizes[group] > 1}
-
-
-def _labels(choices: Sequence[Choice], tallies: dict[str, list[Tally]]) -> dict[str, list[str]]:
-    """With no label and those that are retired, where any row has them."""
-    labels = {question.name: dict.fromkeys(question.outcomes) for question in choices}
-    for series in (series for some in tallies.values() for t in some for series in t.best):
-        if series.question in labels and not series.is_broad:
-            labels[series.question][series.label] = None
-    return {question: list(names) for question, names in labels.items()}
 
 
 def _titles(scope: Scope, split: Split) -> dict[str, str]:
@@ -182,14 +176,13 @@ def _titles(scope: Scope, split: Split) -> dict[str, str]:
     return titles
 
 
-def _shown_groups(named: dict[str, list[Tally]], split: Split, *, by_job: bool) -> list[str]:
+def _shown_groups(sizes: Mapping[str, int], split: Split, *, by_job: bool) -> list[str]:
     """The latest jobs or periods in their order, or else the largest groups."""
     if by_job:
-        return list(named)[-_MAX_PERIODS:]
+        return list(sizes)[-_MAX_PERIODS:]
     if split.period:
-        return sorted(named)[-_MAX_PERIODS:]
-    sizes = {name: sum(counts.rows for counts in named[name]) for name in named}
-    return sorted(named, key=lambda name: (-sizes[name], name))[:_MAX_GROUPS]
+        return sorted(sizes)[-_MAX_PERIODS:]
+    return heapq.nsmallest(_MAX_GROUPS, sizes, key=lambda name: (-sizes[name], name))
 
 
 @dataclass(frozen=True)
@@ -204,7 +197,7 @@ class _Counting:
         shares, broad_shares = {}, {}
         for choice in self.choices:
             question = choice.name
-            asked = [counts for counts in tallies if question in counts.asked]
+            asked = [counts for counts in tallies if question in counts.asked.labels]
             shares[question] = [
                 _share(Series(question, label), asked, marks, has_sentiments=choice.sentiment)
                 for label in self.labels[question]
@@ -222,7 +215,7 @@ def _share(
     rows, base, corrected = count_of(series, asked), sum(t.rows for t in asked), None
     if any(t.sampled for t in asked):
         corrected = corrected_share([stratum for t in asked for stratum in t.strata(series)])
-    felt = [t for t in asked if series.question in t.with_sentiment] if has_sentiments else []
+    felt = [t for t in asked if series.question in t.asked.with_sentiment] if has_sentiments else []
     sentiments: dict[str, Count] = {
         polarity: _share(series._replace(sentiment=polarity), felt, marks)
         for polarity in (POLARITIES if has_sentiments and series.label else ())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,6 +15,7 @@ from seqgpt_webui import units
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings.charts import counts_chart, crossed_chart, means_chart
+from seqgpt_webui.findings.counted import Counted
 from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.messages import ROWS
 from seqgpt_webui.findings.report import messages, sentences
@@ -34,16 +34,14 @@ from seqgpt_webui.findings.report.quotes import typical_quotes
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.splits import make_splits
 from seqgpt_webui.findings.tables import Focus, Table, counts_table, crossed_table, means_table
-from seqgpt_webui.findings.tallies import was_asked
-from seqgpt_webui.findings.trends import Trends, trends
+from seqgpt_webui.findings.trends import Trends, trends_in
 from seqgpt_webui.findings.wording import OF_QUESTION
-from seqgpt_webui.store.groups import Series, Split, count_rows, count_values
+from seqgpt_webui.store.groups import Series, Split
 
 _WIDTH = 680
 _MAX_BARS, _MAX_QUOTED_LABELS, _MAX_VALUES = 15, 15, 20
 _MAX_PAIRS, _MAX_CHARTED_GROUPS = 3, 16
 _FILES = Split()
-_THREADS = 2
 
 
 class _Crossing(NamedTuple):
@@ -72,10 +70,10 @@ def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report
     """The rows are split as `wanted`, besides what the file suggests."""
     if not any(job.progress.rows_done for job in scope.jobs):
         raise ConflictError(messages.NOTHING_YET())
-    indexes, codebook = list(scope.indexes()), scope.codebook()
-    crossings, left_out = _crossings(scope, wanted)
-    method = method_of(scope, indexes)
-    writer = _Writer(scope, language, trends(scope, Split()), crossings)
+    counted, codebook = Counted.of(scope), scope.codebook()
+    crossings, left_out = _crossings(counted, wanted)
+    method = method_of(counted)
+    writer = _Writer(counted, language, trends_in(counted, Split()), crossings)
     main, sections = list[str](), list[Block]()
     for question in codebook.questions:
         if isinstance(question, Choice):
@@ -87,7 +85,7 @@ def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report
         main, sections = main + said, sections + blocks
     main += (sentence for crossing in crossings for sentence in crossing.findings)
     # Files that were asked otherwise are not compared, which does not make them alike.
-    is_uneven = any(index.rows.is_outdated for index, _ in indexes)
+    is_uneven = any(job.index.rows.is_outdated for job in counted.jobs)
     compared = [crossing for crossing in crossings if not (is_uneven and crossing.split == _FILES)]
     if level := [crossing.by for crossing in compared if not crossing.findings]:
         main.append(messages.NO_DIFFERENCE(by=listed(level)))
@@ -120,9 +118,9 @@ def as_sheet(report: Report) -> list[Sequence[Cell]]:
     return rows
 
 
-def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], list[str]]:
+def _crossings(counted: Counted, wanted: Sequence[Split]) -> tuple[list[_Crossing], list[str]]:
     """With why any is left out."""
-    choices = scope.codebook().of_kind(Choice)
+    scope, choices = counted.scope, counted.choices
     if not choices:
         return [], []
     columns = columns_to_split_by(list(scope.jobs)[-1])
@@ -133,15 +131,10 @@ def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], 
     for job in scope.jobs:  # so that its file is read once for them all
         with suppress(InvalidInputError):
             make_splits(job, [split for split in splits if job in scope.having(split.column)])
-    with ThreadPoolExecutor(_THREADS) as threads:  # most of the time is SQLite's
-        counted = {
-            split: threads.submit(trends, scope, split, by_job=split == _FILES, tables=len(splits))
-            for split in splits
-        }
     crossings, left_out = [], list[str]()
-    for split, outcome in counted.items():
+    for split in splits:
         try:
-            found = outcome.result()
+            found = trends_in(counted, split, by_job=split == _FILES, tables=len(splits))
         except InvalidInputError:
             left_out.append(messages.DATES_UNCLEAR(by=split.name))
             continue
@@ -154,7 +147,7 @@ def _crossings(scope: Scope, wanted: Sequence[Split]) -> tuple[list[_Crossing], 
 class _Writer:
     """Each method gives a question's main findings and its section."""
 
-    scope: Scope
+    counted: Counted
     language: str
     overall: Trends
     crossings: list[_Crossing]
@@ -165,7 +158,7 @@ class _Writer:
         shares = self.overall.groups[0].shares[name]
         if not shares[0].base:  # it was added after the last file
             return [], []
-        today = next(iter(self.scope.jobs)).project.state.settings.codebook.of_kind(Choice)
+        today = self.counted.jobs[0].index.rows.state.settings.codebook.of_kind(Choice)
         none = next((choice.none for choice in today if choice.name == name), "")
         said = [sentences.on_counts(self.overall, name, none), *sentences.on_sentiments(shares)]
         chart = counts_chart(self.overall, focus, self.language, _WIDTH, _MAX_BARS)
@@ -189,10 +182,10 @@ class _Writer:
         said, blocks = list[str](), list[Block]()
         for field in question.fields if isinstance(question, Values) else ("",):
             counts, base = Counter[str](), 0
-            for index, repeats in self.scope.indexes():
-                if was_asked(index, question.name, field):
-                    counts.update(count_values(index, question.name, field, repeats))
-                    base += sum(rows for _, rows, _ in count_rows(index, Split(), repeats))
+            for job in self.counted.jobs:
+                if job.was_asked(question.name, field):
+                    counts.update(job.answered.by_value(question.name, field).rows_by_name())
+                    base += len(job.answered.numbers)
             if not base:
                 continue
             sizes = {"rows": units.number(base - counts.pop("", 0)), "base": units.number(base)}
@@ -238,7 +231,7 @@ class _Writer:
             yield Paragraph(messages.NO_DATE(count=units.number(found.unreadable)))
 
     def _quotes(self, question: Choice) -> Iterator[Quotes]:
-        indexes = list(self.scope.indexes())
+        indexes = [(job.index, job.answered.repeats) for job in self.counted.jobs]
         shares = (s for s in self.overall.groups[0].shares[question.name] if s.label and s.rows)
         for share in sorted(shares, key=lambda share: -share.rows)[:_MAX_QUOTED_LABELS]:
             whole = Series(question.name, share.label)

@@ -12,10 +12,10 @@ from seqgpt_webui import units
 from seqgpt_webui.evaluation.intervals import Estimate, proportion
 from seqgpt_webui.evaluation.threshold import MIN_SAMPLE
 from seqgpt_webui.findings.accuracy import against_known, right_in_sample
+from seqgpt_webui.findings.counted import Counted
 from seqgpt_webui.findings.report import messages
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.store.checking import count_checked_rows
-from seqgpt_webui.store.groups import Split, count_rows
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.learned import can_unlearn
 from seqgpt_webui.store.repeats import Repeats
@@ -32,9 +32,10 @@ class Method(NamedTuple):
     sentences: list[str]
 
 
-def method_of(scope: Scope, indexes: Sequence[tuple[Index, Repeats]]) -> Method:
+def method_of(counted: Counted) -> Method:
+    scope, answered = counted.scope, [job.answered for job in counted.jobs]
+    indexes = [(rows.index, rows.repeats) for rows in answered]
     jobs = [index.job for index, _ in indexes]
-    counted = [row for index, repeats in indexes for row in count_rows(index, Split(), repeats)]
     models = sorted({model for job in jobs for model in job.progress.answered_by})
     files = _names([job.spec.file_name for job in jobs])
     origin = [
@@ -42,7 +43,7 @@ def method_of(scope: Scope, indexes: Sequence[tuple[Index, Repeats]]) -> Method:
         messages.FROM_FILES(column=jobs[-1].spec.column_name, files=files),
     ]
     counts = {
-        messages.BLANK: sum(blank for _, _, blank in counted),
+        messages.BLANK: sum(len(rows.blank) for rows in answered),
         messages.REPEATS: scope.repeated_rows,
     }
     left_out = [phrase(count=units.number(count)) for phrase, count in counts.items() if count]
@@ -59,7 +60,7 @@ def method_of(scope: Scope, indexes: Sequence[tuple[Index, Repeats]]) -> Method:
         messages.FINDABLE(),
     ]
     return Method(
-        sum(rows for _, rows, _ in counted),
+        sum(len(rows.numbers) for rows in answered),
         [*gaps, *(accuracy or [messages.NOT_MEASURED()])],
         list(filter(None, sentences)),
     )
