@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.report import table
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.evaluation.shares import clearest_change
+from seqgpt_webui.evaluation.shares import changes
 from seqgpt_webui.findings.browse import browse
 from seqgpt_webui.findings.trends import trends
 from seqgpt_webui.store.groups import Split
@@ -54,7 +54,7 @@ async def measure(home):
     async def page():
         browse(await workspace.projects.scope(project), View(order="least_sure"), 0, 25)
 
-    await run_in_subprocess("", clearest_change, np.ones((2, 2), int), np.full(2, 2))  # warms it
+    await run_in_subprocess("", changes, np.ones((2, 2), int), np.full(2, 2))  # warms it
     running = workspace.running()
     await timed("Opening them at a start", running.__aenter__)
     (project,) = workspace.projects.of(OWNER)

@@ -7,6 +7,7 @@ from seqgpt import InvalidInputError
 from seqgpt_webui.evaluation.means import compare_means
 from seqgpt_webui.evaluation.shares import differences
 from seqgpt_webui.findings.browse import browse
+from seqgpt_webui.findings.charted import Wanted, chart
 from seqgpt_webui.findings.numbers import read_numbers
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.tables import Focus, counts_table, crossed_table
@@ -158,3 +159,30 @@ def test_means_are_seldom_marked_by_chance_and_their_intervals_hold(kind):
     found = sum(compared(True)[2].is_real for _ in range(100))
     print(f"{kind}: false in {false} of 1,000, covered in {covered}, found in {found} of 100")
     assert (false <= 50, covered >= 900, found >= 90) == (True, True, True)
+
+
+def test_a_fields_values_are_crossed_with_a_column_and_with_a_number(scope):
+    city = scope.field_named("City")
+    by_shop = trends(scope, Split("shop"), of_field=city).groups
+    assert [(g.name, s.label, s.rows, s.base) for g in by_shop for s in g.shares["city"]] == [
+        ("North", "Oslo", 7, 67),
+        ("South", "Oslo", 7, 67),
+        ("East", "Oslo", 6, 66),
+    ]
+    (mean,) = trends(scope, Split("stars"), of_field=city).means["city"]
+    assert (mean.label, mean.rows, mean.with_it.value, mean.differs) == ("Oslo", 20, 1.5, "less")
+    assert trends(scope, city, of_field=scope.field_named("facts.city")).change == ""
+    with pytest.raises(InvalidInputError, match=r"There are: facts\.city"):
+        scope.field_named("shop")
+
+
+def test_the_sentence_is_about_what_the_chart_is_narrowed_to(scope):
+    def said(by, **narrowed):
+        focus = Focus("about", **narrowed)
+        wanted = Wanted(scope.split_by(by), False, None, focus, True, by, "en", 600)
+        return [sentence.split("”")[0] for sentence in chart(scope, wanted).sentences]
+
+    assert said("again") == ["“about: waiter"]
+    assert said("again", sentiment="negative") == ["“about: waiter (negative)"]
+    assert said("stars", sentiment="negative") == ["“about: waiter (negative)"]
+    assert said("again", sentiment="positive") == said("again", within="food") == []

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from seqgpt import Classification, InvalidInputError
-from seqgpt_webui.evaluation.shares import Stratum, clearest_change, corrected_share, differences
+from seqgpt_webui.evaluation.shares import Stratum, changes, corrected_share, differences
 from seqgpt_webui.findings.browse import browse, write_matches
 from seqgpt_webui.findings.dates import is_date, read_dates
 from seqgpt_webui.findings.scope import Scope
@@ -202,7 +202,7 @@ def test_chance_is_seldom_named_and_a_real_change_is(in_order):
     def named(last):
         counts = np.array([rng.multinomial(150, own) for own in [usual] * 11 + [last]]).T
         if in_order:
-            return clearest_change(counts, sizes)
+            return next(iter(changes(counts, sizes)), None)
         return next(iter(differences(counts, sizes, counts.sum(1), sizes.sum())), None)
 
     false = sum(bool(named(usual)) for _ in range(200))

@@ -123,6 +123,9 @@ def test_a_word_file_in_chinese_has_headings_tables_and_pictures(job):
     headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
     assert (headings[0], headings[-1]) == ("主要发现", "方法说明")
     assert [cell.text for cell in document.tables[0].rows[1].cells][:3] == ["pizza", "100", "50.0%"]
+    lines = [row.cells for table in document.tables for row in table.rows]
+    assert "100%\N{NO-BREAK SPACE}▲ (40)" in [cell.text for cells in lines for cell in cells]
+    assert all(cells[0].paragraphs[0].paragraph_format.keep_with_next for cells in lines)
     assert Image.open(io.BytesIO(zipfile.ZipFile(path).read("word/media/image1.png"))).width > 1_300
 
 
@@ -145,6 +148,7 @@ def test_the_report_by_http_and_in_the_terminal(service, tmp_path):
     address = f"/v1/jobs/{job['id']}"
     page = service.http.get(f"{address}/report")
     assert page.headers["content-type"].startswith("text/html")
+    assert page.headers["content-disposition"].endswith('"tickets.report.html"')
     assert "is in 100% of the rows where shop is" in page.text
     assert service.http.get(f"{address}/report", params={"by": "town"}).status_code == 422
     assert service.http.get(f"{address}/report", headers={"X-Visitor-Key": "x" * 32}).is_error
@@ -153,6 +157,7 @@ def test_the_report_by_http_and_in_the_terminal(service, tmp_path):
         ("negative", 20),
         ("positive", 20),
     ]
+    assert service.http.get(f"{address}/trends", params={"field": "shop"}).status_code == 422
     listed = service.http.get(f"{address}/rows", params={"by": "label", "group": "negative"})
     assert listed.json()["count"] == 20
 

@@ -5,7 +5,7 @@ import pytest
 
 from seqgpt import Classification, Codebook
 from seqgpt.codebook.answers import Sentiment
-from seqgpt_webui.findings.report.blocks import Bullets
+from seqgpt_webui.findings.report.blocks import Bullets, Quotes
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
 from seqgpt_webui.findings.tables import Focus, crossed_table, means_table
@@ -188,3 +188,13 @@ def test_the_headlines_name_most_complaints_and_keep_other_and_a_lone_group_out(
         "“room” draws the most complaints: 15 of its 45 rows are negative.",
         "Many rows have this note: Guessed.",
     ]
+
+
+def test_two_files_of_one_name_are_told_apart(make):
+    first = answered(make, "p" * 5, [labelled("a", a=0.9)] * 5, labels="a,b")
+    second = answered(make, "p" * 5, [labelled("b", b=0.9)] * 5, word="new", project=first.project)
+    scope = of_project(first, second)
+    titles = [group.title for group in trends(scope, Split(), by_job=True).groups]
+    quoted = [b.quotes[0].source for b in compose(scope, "en").blocks if isinstance(b, Quotes)]
+    assert len(set(titles)) == 2
+    assert [source.split(", ")[0] for source in quoted] == titles

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -29,6 +30,7 @@ from seqgpt_webui.store.answer_data import AnswerData, answerable, as_data
 from seqgpt_webui.store.groups import Period
 from seqgpt_webui.store.rows import Row, Rows
 from seqgpt_webui.store.search import View
+from seqgpt_webui.store.spec import plain_name
 from seqgpt_webui.subprocesses import run_in_subprocess
 
 
@@ -77,6 +79,12 @@ class RowPage:
     repeats: int
 
 
+def _report_name(scope: Scope, kind: ReportFormat) -> str:
+    is_projects = scope.project and scope.project.state.settings.name
+    stem = scope.name.replace("/", " ") if is_projects else Path(scope.name).stem
+    return plain_name(f"{stem}.report.{kind}")
+
+
 def finding_routes(services: Services) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["Rows and trends"], responses=documented(404, 409, 422))
 
@@ -116,16 +124,18 @@ def finding_routes(services: Services) -> APIRouter:
             by_question: Annotated[str, Query(description="Even if a column has its name.")] = "",
             period: Annotated[Period | None, Query(description="For a column of dates.")] = None,
             by_job: bool = False,
+            field: Annotated[str, Query(description="Counts its values in labels' place.")] = "",
             day_first: Annotated[bool | None, Query(description="Settles 03/04/2021.")] = None,
             year_first: Annotated[bool, Query(description="Settles 25/03/14.")] = False,
         ) -> Trends:
             """Each label's count and share in each group, and what differs beyond chance."""
             split = await asyncio.to_thread(scope.split_by, by, period, by_question)
+            of_field = await asyncio.to_thread(scope.field_named, field) if field else None
             order: Order | None = "ymd" if year_first else None
             if day_first is not None and not year_first:
                 order = "dmy" if day_first else "mdy"
             counting = run_in_subprocess(
-                COUNTING(), trends, scope, split, by_job=by_job, order=order
+                COUNTING(), trends, scope, split, by_job=by_job, order=order, of_field=of_field
             )
             return await while_connected(http, counting)
 
@@ -138,7 +148,7 @@ def finding_routes(services: Services) -> APIRouter:
             """The main findings, charts, tables and quotes, and how they were made."""
             language = asked.language or next((j.spec.language for j in scope.jobs), ENGLISH)
             write = partial(write_report, scope, asked.format, language, asked.by)
-            return await as_download(http, f"seqgpt-report.{asked.format}", write)
+            return await as_download(http, _report_name(scope, asked.format), write)
 
     add_routes("/jobs/{job_id}", of_job)
     add_routes("/projects/{project_id}", of_project)

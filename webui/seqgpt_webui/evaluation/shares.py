@@ -78,10 +78,10 @@ def differences(
     return [Difference(s, g, float(before[s, g]), float(after[s, g])) for s, g in places]
 
 
-def clearest_change(counts: Indexes, sizes: Indexes, tables: int = 1) -> Difference | None:
+def changes(counts: Indexes, sizes: Indexes, tables: int = 1) -> list[Difference]:
     """Likewise, of groups that are in order and are cut in two at every place."""
     if len(sizes) < 2:
-        return None
+        return []
     from_each, rows = counts[:, ::-1].cumsum(1)[:, -2::-1], sizes[::-1].cumsum()[-2::-1]
     found = differences(from_each, rows, counts.sum(1), int(sizes.sum()), tables)
-    return found[0]._replace(group=found[0].group + 1) if found else None
+    return [change._replace(group=change.group + 1) for change in found]

@@ -14,7 +14,7 @@ from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.drawing import FONT, Spec
 from seqgpt_webui.findings.tables import SIGNS, Focus, Item, base_of, commonest, digits_of
 from seqgpt_webui.findings.trends import Group, Trends
-from seqgpt_webui.findings.wording import OF_QUESTION, printable
+from seqgpt_webui.findings.wording import OF_QUESTION, xml_text
 from seqgpt_webui.store.groups import Series
 
 # Dark enough for white figures.
@@ -58,7 +58,7 @@ class _Canvas:
     colours: dict[str, str] = field(default_factory=dict)
 
     def words(self, said: str) -> str:
-        return printable(said, self.language)
+        return xml_text(said, self.language)
 
     def add_line(self, title: str, figures: str) -> None:
         line = {"line": len(self.lines), "title": self.words(title), "figures": self.words(figures)}
@@ -198,8 +198,8 @@ def crossed_chart(found: Trends, focus: Focus, language: str, width: int) -> Cha
             target = _target(focus, some, group, figure)
             canvas.add(canvas.bars, target, start=start, end=start + share, key=key, figure=figure)
             start += share
-    is_part = bool(focus.within or focus.sentiment)
-    return canvas.chart(0, max([0.01 if is_part else 1, *(bar["end"] for bar in canvas.bars)]))
+    least = 0.01 if focus.is_narrowed else 1
+    return canvas.chart(0, max([least, *(bar["end"] for bar in canvas.bars)]))
 
 
 def _target(focus: Focus, items: Sequence[Item], group: Group, figure: str) -> Target | None:

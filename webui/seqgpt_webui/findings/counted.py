@@ -1,5 +1,6 @@
 """All that is counted in a scope's rows. It is read once, however many ways they are split."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,17 @@ import numpy as np
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.store.answered import Answered, Numbers
+from seqgpt_webui.store.answered import Answered, Grouping, Numbers
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.checking import checked_rows, checked_sample
-from seqgpt_webui.store.groups import Series
+from seqgpt_webui.store.groups import Series, Split
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.repeats import Repeats
 
 # By a choice's name and a label, the label's group.
 Broader = Mapping[str, Mapping[str, str]]
+
+_MAX_VALUES = 20
 
 
 class Asked(NamedTuple):
@@ -26,6 +29,19 @@ class Asked(NamedTuple):
     labels: dict[str, set[str]]
     # The questions that it was asked with sentiments.
     with_sentiment: set[str]
+
+
+class Categories(NamedTuple):
+    """What is counted in each group of rows: a choice's labels, or a field's commonest values."""
+
+    # The question, or its field, that they are answers to.
+    source: Split
+    labels: Sequence[str]
+    has_sentiments: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.source.name
 
 
 class Checked(NamedTuple):
@@ -49,12 +65,6 @@ class CountedJob:
     def index(self) -> Index:
         return self.answered.index
 
-    def was_asked(self, question: str, field: str = "") -> bool:
-        codebook = self.index.rows.codebook
-        if field:
-            return any(q.name == question and field in q.fields for q in codebook.of_kind(Values))
-        return any(q.name == question for q in codebook.questions)
-
 
 @dataclass(frozen=True)
 class Counted:
@@ -62,7 +72,7 @@ class Counted:
     # The oldest first.
     jobs: list[CountedJob]
     # With the names that the counts have, and the groups that their labels have today.
-    choices: list[Choice]
+    categories: list[Categories]
     broader: Broader
 
     @classmethod
@@ -70,15 +80,39 @@ class Counted:
         indexes = list(scope.indexes())
         choices, broader = _choices(scope, [index for index, _ in indexes])
         jobs = [_counted_job(index, repeats, broader) for index, repeats in indexes]
-        return cls(scope, jobs, choices, broader)
+        categories = [Categories(Split(question=q.name), q.outcomes, q.sentiment) for q in choices]
+        return cls(scope, jobs, categories, broader)
+
+    @classmethod
+    def of_field(cls, scope: Scope, field: Split) -> "Counted":
+        """Its commonest values stand where a choice's labels would. No share is corrected."""
+        jobs = [Answered(index, repeats) for index, repeats in scope.indexes()]
+        groupings, rows = [answered.grouped(field) for answered in jobs], Counter[str]()
+        for grouping in groupings:
+            rows.update(grouping.rows_by_name())
+        del rows[""]
+        values = Categories(field, largest(rows, _MAX_VALUES))
+        counted = [_with_values(*job, values) for job in zip(jobs, groupings, strict=True)]
+        return cls(scope, counted, [values], {values.name: {}})
 
     def labels(self) -> dict[str, list[str]]:
         """By the question's name. With no label and those that are retired, if any row has them."""
-        labels = {question.name: dict.fromkeys(question.outcomes) for question in self.choices}
+        labels = {one.name: dict.fromkeys(one.labels) for one in self.categories}
         for series in (series for job in self.jobs for series in job.having):
             if series.question in labels and not series.is_broad:
                 labels[series.question][series.label] = None
         return {question: list(names) for question, names in labels.items()}
+
+
+def was_asked(index: Index, question: str, field: str = "") -> bool:
+    codebook = index.rows.codebook
+    if field:
+        return any(q.name == question and field in q.fields for q in codebook.of_kind(Values))
+    return any(q.name == question for q in codebook.questions)
+
+
+def largest(sizes: Mapping[str, int], count: int) -> list[str]:
+    return heapq.nsmallest(count, sizes, key=lambda name: (-sizes[name], name))
 
 
 def _choices(scope: Scope, indexes: Sequence[Index]) -> tuple[list[Choice], Broader]:
@@ -108,6 +142,17 @@ def _counted_job(index: Index, repeats: Repeats, broader: Broader) -> CountedJob
     for choice in choices:
         having |= answered.with_labels(choice.name)
     return CountedJob(answered, asked, having | _broad(having, broader), _checked(index, broader))
+
+
+def _with_values(answered: Answered, grouping: Grouping, values: Categories) -> CountedJob:
+    if not was_asked(answered.index, values.source.question, values.source.field):
+        return CountedJob(answered, Asked({}, set()), {}, {})
+    having = {
+        Series(values.name, value): grouping.numbers[grouping.groups == at]
+        for at, value in enumerate(grouping.names)
+        if value in values.labels
+    }
+    return CountedJob(answered, Asked({values.name: set(values.labels)}, set()), having, {})
 
 
 def _broad(having: Mapping[Series, Numbers], broader: Broader) -> dict[Series, Numbers]:

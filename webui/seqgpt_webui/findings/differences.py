@@ -1,53 +1,49 @@
 """Which of a table's shares differ beyond chance, and a sentence on the clearest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from seqgpt.codebook.questions import Choice
 from seqgpt_webui import units
-from seqgpt_webui.evaluation.shares import Difference, clearest_change, differences
+from seqgpt_webui.evaluation.shares import Difference, changes, differences
 from seqgpt_webui.findings import messages
-from seqgpt_webui.findings.counted import Asked
+from seqgpt_webui.findings.counted import Asked, Categories, Counted
 from seqgpt_webui.findings.tallies import Tally
 from seqgpt_webui.findings.wording import OF_QUESTION, WITH_SENTIMENT
 from seqgpt_webui.store.groups import Series, Split
-from seqgpt_webui.store.rows import Rows
 
 Mark = Literal["more", "less"]
 
 
 class Tested(NamedTuple):
-    """A choice, and all that is compared of it."""
+    """A choice or a field, and all that is compared of it."""
 
-    question: Choice
+    name: str
     series: list[Series]
     # As the newest job that has the question was asked it. The project may have changed it since.
     labels: set[str]
     has_sentiments: bool
 
     @classmethod
-    def of(cls, question: Choice, group_of: Mapping[str, str], jobs: Sequence[Rows]) -> "Tested":
-        """The oldest of the `jobs` comes first."""
-        name, labels, has_sentiments = question.name, set(question.outcomes), question.sentiment
-        for rows in (rows for rows in jobs if name in rows.choices):
-            labels = set(rows.asked_labels(name))
-            asked = rows.job.spec.codebook.of_kind(Choice)
-            has_sentiments = question.sentiment and any(
-                q.sentiment for q in asked if q.name == name
-            )
-        series = [Series(name, label) for label in question.outcomes]
+    def of(cls, categories: Categories, counted: Counted) -> "Tested":
+        name, labels = categories.name, set(categories.labels)
+        has_sentiments = categories.has_sentiments
+        for asked in (job.asked for job in counted.jobs if name in job.asked.labels):
+            labels = asked.labels[name]
+            has_sentiments = categories.has_sentiments and name in asked.with_sentiment
+        series = [Series(name, label) for label in categories.labels]
         for polarity in ("positive", "negative") if has_sentiments else ():
-            series += (Series(name, label, polarity) for label in question.outcomes)
-        series += (Series(name, group, is_broad=True) for group in dict.fromkeys(group_of.values()))
-        return cls(question, series, labels, has_sentiments)
+            series += (Series(name, label, polarity) for label in categories.labels)
+        groups = dict.fromkeys(counted.broader[name].values())
+        series += (Series(name, group, is_broad=True) for group in groups)
+        return cls(name, series, labels, has_sentiments)
 
     def is_alike(self, asked: Asked) -> bool:
         """Only jobs that were asked alike are compared: a new label takes rows from the others."""
-        name = self.question.name
-        has_same_labels = asked.labels.get(name) == self.labels
-        return has_same_labels and (not self.has_sentiments or name in asked.with_sentiment)
+        has_same_labels = asked.labels.get(self.name) == self.labels
+        return has_same_labels and (not self.has_sentiments or self.name in asked.with_sentiment)
 
     def alike(self, tallies: Sequence[Tally]) -> list[Tally]:
         return [counts for counts in tallies if self.is_alike(counts.asked)]
@@ -59,6 +55,8 @@ class Compared(NamedTuple):
     # Of all the rows that a group is set against, its own included.
     everything: list[Tally]
     split: Split
+    # Which series the sentence may name. All are tested, so that no mark depends on this.
+    is_shown: Callable[[Series], bool]
 
 
 def count_of(series: Series, tallies: Sequence[Tally]) -> int:
@@ -93,6 +91,7 @@ def compare(
             if len(one.alike(tallies)) == len(tallies):  # or the share that is shown is another
                 mark: Mark = "more" if difference.after > difference.before else "less"
                 marks[difference.group][one.series[difference.series]] = mark
+        found = [each for each in found if compared.is_shown(one.series[each.series])]
         if found:
             gap = abs(found[0].after - found[0].before)
             sentences.append((gap, _sentence(one, compared, found[0], in_order=in_order)))
@@ -104,18 +103,19 @@ def _differences(
 ) -> list[Difference]:
     alike = {at: one.alike(tallies) for at, (_, tallies) in enumerate(compared.groups)}
     kept = {at: tallies for at, tallies in alike.items() if tallies}
-    if not kept:
+    if not (kept and one.series):
         return []
     counts = np.array([[count_of(series, some) for some in kept.values()] for series in one.series])
     sizes = np.array([sum(t.rows for t in some) for some in kept.values()])
     if in_order:
-        found = [change] if (change := clearest_change(counts, sizes, tables)) else []
+        found = changes(counts, sizes, tables)
     else:
         everything = one.alike(compared.everything)
         totals = np.array([count_of(series, everything) for series in one.series])
         rows = sum(t.rows for t in everything)
         found = differences(counts, sizes, totals, rows, tables)
-    return [difference._replace(group=list(kept)[difference.group]) for difference in found]
+    places = list(kept)
+    return [difference._replace(group=places[difference.group]) for difference in found]
 
 
 def _sentence(one: Tested, compared: Compared, found: Difference, *, in_order: bool) -> str:

@@ -58,7 +58,7 @@ def compare_numbers(
     values = np.unique(list(numbers.values()))
     jobs = [_numbered(job, grouping, numbers, values) for job, grouping in grouped]
     tests = tables * sum(len(one.series) for one in tested)
-    return {one.question.name: _means(one, jobs, values, tests) for one in tested}
+    return {one.name: _means(one, jobs, values, tests) for one in tested}
 
 
 def _numbered(

@@ -21,6 +21,7 @@ STANDS_OUT = Phrase(
     "“{label}” is in {after} of the rows where {by} is “{group}”, against {before} elsewhere."
 )
 NO_SUCH_SPLIT = Phrase("“{name}” is not one column, question or field. There are: {names}.")
+NO_SUCH_FIELD = Phrase("“{name}” is not one field. There are: {names}.")
 FELT = {
     "positive": Phrase("positive"),
     "negative": Phrase("negative"),

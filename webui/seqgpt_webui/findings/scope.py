@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt.values.dates import Order
-from seqgpt_webui.files.layout import fold, unique_names
+from seqgpt_webui import units
+from seqgpt_webui.files.layout import fold, new_names, unique_names
 from seqgpt_webui.findings import messages
-from seqgpt_webui.findings.splits import make_splits
+from seqgpt_webui.findings.splits import has_dates, make_splits
 from seqgpt_webui.store.groups import Period, Split
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
@@ -50,6 +52,20 @@ class Scope:
         return ((Index(job, state), repeats) for job, repeats in self.jobs.items())
 
     @property
+    def name(self) -> str:
+        """The project's, or else the newest file's."""
+        named = self.project.state.settings.name if self.project else ""
+        return named or next((job.spec.file_name for job in reversed(self.jobs)), "")
+
+    def job_titles(self) -> dict[str, str]:
+        """By the job's id, its file's name and its day. No two are the same."""
+        titles = [
+            f"{job.spec.file_name} {datetime.fromtimestamp(job.progress.created_at, UTC):%m-%d}"
+            for job in self.jobs
+        ]
+        return dict(zip((job.id for job in self.jobs), new_names(titles, []), strict=True))
+
+    @property
     def columns(self) -> list[str]:
         """Those that the rows can be split by."""
         names = (
@@ -86,6 +102,21 @@ class Scope:
         raise InvalidInputError(
             messages.NO_SUCH_SPLIT(name=(name or question)[:80], names=", ".join(names)[:600])
         )
+
+    def field_named(self, name: str) -> Split:
+        """As `FIELD`, or as `QUESTION.FIELD` where two questions have it."""
+        fields = {f"{s.question}.{s.field}": s for s in self.answer_splits() if s.field}
+        found = [s for full, s in fields.items() if fold(name) in (fold(full), fold(s.field))]
+        if len(found) == 1:
+            return found[0]
+        names = ", ".join(fields)[:600] or units.MISSING
+        raise InvalidInputError(messages.NO_SUCH_FIELD(name=name[:80], names=names))
+
+    def with_usual_period(self, split: Split) -> Split:
+        """By month, if the newest file that has the column has dates in it. Reads that file."""
+        jobs = self.having(split.column) if split.column else []
+        is_dates = jobs and has_dates(jobs[-1], split.column)
+        return Split(split.column, "month") if is_dates else split
 
     def having(self, column: str) -> list[Job]:
         named = ((job, map(fold, unique_names(job.spec.layout.columns))) for job in self.jobs)

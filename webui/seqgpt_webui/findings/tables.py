@@ -12,9 +12,11 @@ from seqgpt_webui.evaluation.intervals import Estimate
 from seqgpt_webui.evaluation.means import LEAST_TESTED
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings import messages
+from seqgpt_webui.findings.counted import Broader
 from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.means import Mean
 from seqgpt_webui.findings.trends import SMALL_BASE, Group, Share, Trends
+from seqgpt_webui.store.groups import Series
 
 SIGNS = {"more": "▲", "less": "▼", None: ""}
 _MAX_COLUMNS = 8
@@ -66,13 +68,23 @@ class Focus:
         broad = [Item(share, True) for share in group.broad_shares.get(self.question, ())]
         return broad + [Item(share) for share in shares if share.label not in group_of]
 
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.within or self.sentiment)
+
+    def lets_through(self, series: Series, label_groups: Broader) -> bool:
+        """Whether the open group and the sentiment leave it in. With neither, all are."""
+        if not self.is_narrowed:
+            return True
+        is_within = self.within in ("", label_groups.get(self.question, {}).get(series.label))
+        return is_within and series == Series(self.question, series.label, self.sentiment)
+
     def means(self, found: Trends) -> list[Mean]:
         group_of = found.label_groups.get(self.question, {})
 
         def is_shown(mean: Mean) -> bool:
-            if self.within or self.sentiment:
-                is_within = self.within in ("", group_of.get(mean.label))
-                return is_within and mean.sentiment == self.sentiment and not mean.is_broad
+            if self.is_narrowed:
+                return self.lets_through(mean.series(self.question), found.label_groups)
             return mean.is_broad or mean.label not in group_of or bool(mean.differs)
 
         return list(filter(is_shown, found.means.get(self.question, ())))

@@ -58,10 +58,10 @@ def tally(job: CountedJob, grouping: Grouping, shown: Collection[str]) -> dict[s
     places = np.where(is_apart, is_apart.cumsum(), 0)[grouping.groups]
     pooled = Grouping([name or "" for name in names], grouping.numbers, places)
 
-    sizes = zip(pooled.sizes().tolist(), pooled.count(job.answered.blank).tolist(), strict=True)
+    sizes = zip(pooled.sizes().tolist(), pooled.count_of(job.answered.blank).tolist(), strict=True)
     tallies = [Tally(rows, blank, job.asked) for rows, blank in sizes]
     for series, numbers in job.having.items():
-        counts = pooled.count(numbers)
+        counts = pooled.count_of(numbers)
         for at in np.flatnonzero(counts):
             tallies[at].best[series] = tallies[at].machine[series] = int(counts[at])
     for number, at in zip(grouping.numbers[is_checked], places[is_checked], strict=True):

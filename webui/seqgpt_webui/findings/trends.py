@@ -1,18 +1,22 @@
 """For each choice, its labels' counts and shares in groups of rows, and what differs."""
 
-import heapq
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from seqgpt.codebook.answers import POLARITIES
-from seqgpt.codebook.questions import Choice
 from seqgpt.values.dates import Order
 from seqgpt_webui.evaluation.intervals import Estimate
 from seqgpt_webui.evaluation.shares import corrected_share
 from seqgpt_webui.findings import messages
-from seqgpt_webui.findings.counted import Broader, Counted, CountedJob
+from seqgpt_webui.findings.counted import (
+    Broader,
+    Categories,
+    Counted,
+    CountedJob,
+    largest,
+    was_asked,
+)
 from seqgpt_webui.findings.differences import Compared, Mark, Tested, compare, count_of
 from seqgpt_webui.findings.means import Mean, compare_numbers
 from seqgpt_webui.findings.numbers import read_numbers
@@ -76,9 +80,16 @@ class Trends:
 
 
 def trends(
-    scope: Scope, split: Split, *, by_job: bool = False, order: Order | None = None
+    scope: Scope,
+    split: Split,
+    *,
+    by_job: bool = False,
+    order: Order | None = None,
+    of_field: Split | None = None,
 ) -> Trends:
-    return trends_in(Counted.of(scope), split, by_job=by_job, order=order)
+    """Of all the choices, or else of one field's commonest values."""
+    counted = Counted.of_field(scope, of_field) if of_field else Counted.of(scope)
+    return trends_in(counted, split, by_job=by_job, order=order)
 
 
 def trends_in(
@@ -88,8 +99,9 @@ def trends_in(
     by_job: bool = False,
     order: Order | None = None,
     tables: int = 1,
+    is_shown: Callable[[Series], bool] = lambda _: True,
 ) -> Trends:
-    """So many `tables` share the chance of a false alarm."""
+    """So many `tables` share the chance of a false alarm. `change` is about what `is_shown`."""
     scope, broader, split = counted.scope, counted.broader, Split() if by_job else split
     scope.prepare(split, order)
     grouped, sizes = _grouped(counted, split, by_job=by_job), Counter[str]()
@@ -103,14 +115,12 @@ def trends_in(
     if split.question:  # its groups may overlap
         everything = _answered(counted.jobs, split)
 
-    jobs = [job.index.rows for job in counted.jobs]
-    others = (choice for choice in counted.choices if choice.name != split.question)
-    tested = [Tested.of(choice, broader[choice.name], jobs) for choice in others]
+    tested = [Tested.of(one, counted) for one in counted.categories if one.source != split]
     compared = Compared(
-        [(titles.get(name, name), tallies[name]) for name in shown], everything, split
+        [(titles.get(name, name), tallies[name]) for name in shown], everything, split, is_shown
     )
     marks, change = compare(tested, compared, in_order=by_job or bool(split.period), tables=tables)
-    counting = _Counting(counted.choices, counted.labels(), broader)
+    counting = _Counting(counted.categories, counted.labels(), broader)
     groups = [
         counting.group(name, titles.get(name, name), tallies.pop(name), marks[at])
         for at, name in enumerate(shown)
@@ -158,7 +168,7 @@ def _answered(jobs: Sequence[CountedJob], split: Split) -> list[Tally]:
     """
     tallies = []
     for job in jobs:
-        if job.was_asked(split.question, split.field):
+        if was_asked(job.index, split.question, split.field):
             for counts in tally(job, job.answered.grouped(Split()), ()).values():
                 counts.rows -= job.answered.count_unanswered()
                 tallies.append(counts)
@@ -170,10 +180,7 @@ def _titles(scope: Scope, split: Split) -> dict[str, str]:
     titles: dict[str, str] = {"": messages.ALL_ROWS()}
     if split.name:
         titles[""] = messages.NO_GROUP() if split.column else messages.NO_ANSWER()
-    for job in scope.jobs:
-        day = datetime.fromtimestamp(job.progress.created_at, UTC)
-        titles[job.id] = f"{job.spec.file_name} {day:%m-%d}"
-    return titles
+    return titles | scope.job_titles()
 
 
 def _shown_groups(sizes: Mapping[str, int], split: Split, *, by_job: bool) -> list[str]:
@@ -182,12 +189,12 @@ def _shown_groups(sizes: Mapping[str, int], split: Split, *, by_job: bool) -> li
         return list(sizes)[-_MAX_PERIODS:]
     if split.period:
         return sorted(sizes)[-_MAX_PERIODS:]
-    return heapq.nsmallest(_MAX_GROUPS, sizes, key=lambda name: (-sizes[name], name))
+    return largest(sizes, _MAX_GROUPS)
 
 
 @dataclass(frozen=True)
 class _Counting:
-    choices: Sequence[Choice]
+    categories: Sequence[Categories]
     labels: dict[str, list[str]]
     broader: Broader
 
@@ -195,11 +202,11 @@ class _Counting:
         self, name: str | None, title: str, tallies: list[Tally], marks: dict[Series, Mark]
     ) -> Group:
         shares, broad_shares = {}, {}
-        for choice in self.choices:
-            question = choice.name
+        for one in self.categories:
+            question = one.name
             asked = [counts for counts in tallies if question in counts.asked.labels]
             shares[question] = [
-                _share(Series(question, label), asked, marks, has_sentiments=choice.sentiment)
+                _share(Series(question, label), asked, marks, has_sentiments=one.has_sentiments)
                 for label in self.labels[question]
             ]
             if groups := dict.fromkeys(self.broader[question].values()):

@@ -14,5 +14,5 @@ give_codes("phrase", globals())
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def printable(said: str, language: str) -> str:
+def xml_text(said: str, language: str) -> str:
     return _NOT_IN_XML.sub(" ", in_words(said, language))

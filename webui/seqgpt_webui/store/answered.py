@@ -31,7 +31,7 @@ class Grouping(NamedTuple):
     def sizes(self) -> Numbers:
         return np.bincount(self.groups, minlength=len(self.names))
 
-    def count(self, numbers: Numbers) -> Numbers:
+    def count_of(self, numbers: Numbers) -> Numbers:
         """How many of these rows each group has."""
         return np.bincount(self.groups[np.isin(self.numbers, numbers)], minlength=len(self.names))
 

@@ -15,7 +15,7 @@ from seqgpt_webui import units
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings.charts import counts_chart, crossed_chart, means_chart
-from seqgpt_webui.findings.counted import Counted
+from seqgpt_webui.findings.counted import Counted, was_asked
 from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.messages import ROWS
 from seqgpt_webui.findings.report import messages, sentences
@@ -62,7 +62,7 @@ class _Crossing(NamedTuple):
     @property
     def findings(self) -> list[str]:
         if self.found.means:
-            return sentences.on_means(self.found, self.by)
+            return sentences.on_means(self.found.means, self.by)
         return [self.found.change] if self.found.change else []
 
 
@@ -89,10 +89,8 @@ def compose(scope: Scope, language: str, wanted: Sequence[Split] = ()) -> Report
     compared = [crossing for crossing in crossings if not (is_uneven and crossing.split == _FILES)]
     if level := [crossing.by for crossing in compared if not crossing.findings]:
         main.append(messages.NO_DIFFERENCE(by=listed(level)))
-    newest = list(scope.jobs)[-1]
-    name = (scope.project.state.settings.name if scope.project else "") or newest.spec.file_name
     return Report(
-        messages.TITLE(name=name),
+        messages.TITLE(name=scope.name),
         messages.SUBTITLE(rows=units.number(method.rows), day=date.today().isoformat()),
         language,
         [
@@ -120,7 +118,7 @@ def as_sheet(report: Report) -> list[Sequence[Cell]]:
 
 def _crossings(counted: Counted, wanted: Sequence[Split]) -> tuple[list[_Crossing], list[str]]:
     """With why any is left out."""
-    scope, choices = counted.scope, counted.choices
+    scope, choices = counted.scope, counted.categories
     if not choices:
         return [], []
     columns = columns_to_split_by(list(scope.jobs)[-1])
@@ -183,7 +181,7 @@ class _Writer:
         for field in question.fields if isinstance(question, Values) else ("",):
             counts, base = Counter[str](), 0
             for job in self.counted.jobs:
-                if job.was_asked(question.name, field):
+                if was_asked(job.index, question.name, field):
                     counts.update(job.answered.by_value(question.name, field).rows_by_name())
                     base += len(job.answered.numbers)
             if not base:
@@ -232,6 +230,7 @@ class _Writer:
 
     def _quotes(self, question: Choice) -> Iterator[Quotes]:
         indexes = [(job.index, job.answered.repeats) for job in self.counted.jobs]
+        files = self.counted.scope.job_titles() if len(indexes) > 1 else {}
         shares = (s for s in self.overall.groups[0].shares[question.name] if s.label and s.rows)
         for share in sorted(shares, key=lambda share: -share.rows)[:_MAX_QUOTED_LABELS]:
             whole = Series(question.name, share.label)
@@ -241,6 +240,5 @@ class _Writer:
                 if part.rows and polarity != "neutral"
             ]
             for series in felt or [whole]:
-                count, names_files = 2 if felt else 3, len(indexes) > 1
-                if quotes := typical_quotes(indexes, series, count, names_files=names_files):
+                if quotes := typical_quotes(indexes, series, 2 if felt else 3, files):
                     yield Quotes(title_of(series), quotes)

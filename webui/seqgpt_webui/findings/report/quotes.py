@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from seqgpt.codebook.answers import Classification
@@ -28,15 +28,17 @@ class _Candidate(NamedTuple):
 
 
 def typical_quotes(
-    indexes: Sequence[tuple[Index, Repeats]], series: Series, count: int, *, names_files: bool
+    indexes: Sequence[tuple[Index, Repeats]], series: Series, count: int, files: Mapping[str, str]
 ) -> list[Quote]:
-    """Of those that surely have the label, the ones whose words the others have too."""
+    """Of those that surely have the label, the ones whose words the others have too.
+
+    `files` has the titles that a quote names its file by, by the job's id.
+    """
     found: list[_Candidate] = []
     for index, repeats in reversed(indexes):
         if (wanted := _CANDIDATES - len(found)) > 0:
-            found += _candidates(
-                index, series, surest_texts(index, series, repeats, wanted), names_files
-            )
+            numbers = surest_texts(index, series, repeats, wanted)
+            found += _candidates(index, series, numbers, files.get(index.job.id, ""))
     usual = Counter(word for candidate in found for word in candidate.words)
 
     def rank(candidate: _Candidate) -> tuple[bool, bool, float]:
@@ -52,7 +54,7 @@ def typical_quotes(
 
 
 def _candidates(
-    index: Index, series: Series, numbers: Sequence[int], names_files: bool
+    index: Index, series: Series, numbers: Sequence[int], file: str
 ) -> list[_Candidate]:
     found = []
     for row in index.rows.numbered(numbers):
@@ -64,8 +66,8 @@ def _candidates(
             confidence *= felt.confidence
         text = _excerpt(row.text, felt.quote.start if felt and felt.quote else 0)
         source: str = messages.ROW(row=row.number)
-        if names_files:
-            source = messages.ROW_OF(file=index.job.spec.file_name, row=row.number)
+        if file:
+            source = messages.ROW_OF(file=file, row=row.number)
         is_checked = answer.source == "person"
         quote = Quote(text, messages.CHECKED_ROW(row=source) if is_checked else source)
         words = frozenset(text[start:end].casefold() for start, end in word_places(text))

@@ -1,11 +1,12 @@
 """The main findings, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from seqgpt.wording.phrase import joined, listed
 from seqgpt_webui import units
 from seqgpt_webui.findings.differences import name_of
+from seqgpt_webui.findings.means import Mean
 from seqgpt_webui.findings.report import messages
 from seqgpt_webui.findings.tables import Focus, digits_of, share_between
 from seqgpt_webui.findings.trends import Share, Trends
@@ -63,9 +64,9 @@ def on_sentiments(shares: Sequence[Share]) -> list[str]:
     return [messages.SOME_FELT(), *sentences] if is_partial and sentences else sentences
 
 
-def on_means(found: Trends, by: str) -> list[str]:
+def on_means(by_question: Mapping[str, Sequence[Mean]], by: str) -> list[str]:
     """What goes with the lowest numbers and with the highest, where that is beyond chance."""
-    real = [(mean, q) for q, means in found.means.items() for mean in means if mean.differs]
+    real = [(mean, q) for q, means in by_question.items() for mean in means if mean.differs]
     real.sort(key=lambda pair: pair[0].gap)
     lowest = [pair for pair in real[:1] if pair[0].gap < 0]
     highest = [pair for pair in real[-1:] if pair[0].gap > 0]

@@ -1,6 +1,7 @@
 """A report as a Word file, with real headings and tables so that it can be edited."""
 
 import io
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import docx
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.ns import qn
+from docx.oxml.parser import OxmlElement
 from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
@@ -22,16 +24,18 @@ from seqgpt_webui.findings.report.blocks import (
     Report,
 )
 from seqgpt_webui.findings.tables import Table
-from seqgpt_webui.findings.wording import printable
+from seqgpt_webui.findings.wording import xml_text
 
 _A4_CM, _MARGIN_CM = (21.0, 29.7), 2.2
 _GREY = RGBColor(0x4B, 0x55, 0x63)
+_SHORT_TABLE, _FIRST_LINES = 16, 3
+_SIGN = re.compile(r"(?P<brackets> \([^()]*\))? (?P<sign>[▲▼†])")
 
 
 def write_docx(report: Report, target: Path) -> None:
     document, language = _blank(), report.language
-    document.core_properties.title = printable(report.title, language)[:255]
-    document.add_heading(printable(report.title, language), 0)
+    document.core_properties.title = xml_text(report.title, language)[:255]
+    document.add_heading(xml_text(report.title, language), 0)
     for block in (Paragraph(report.subtitle), *report.blocks):
         _add(document, block, language)
     document.save(str(target))
@@ -56,34 +60,45 @@ def _blank() -> Document:
 def _add(document: Document, block: Block, language: str) -> None:
     match block:
         case Heading():
-            document.add_heading(printable(block.text, language), block.level)
+            document.add_heading(xml_text(block.text, language), block.level)
         case Paragraph():
-            _add_small(document.add_paragraph(), printable(block.text, language))
+            _add_small(document.add_paragraph(), xml_text(block.text, language))
         case Bullets():
             for item in block.items:
-                document.add_paragraph(printable(item, language), "List Bullet")
+                document.add_paragraph(xml_text(item, language), "List Bullet")
         case Figure():
             width = Cm(_A4_CM[0] - 2 * _MARGIN_CM)
             picture = document.add_picture(io.BytesIO(as_png(block.spec)), width)
-            picture._inline.docPr.set("descr", printable(block.description, language))
+            picture._inline.docPr.set("descr", xml_text(block.description, language))
         case Table():
             _add_table(document, block, language)
             _add(document, Paragraph(block.note), language)
         case Quotes():
-            document.add_heading(printable(block.title, language), 3)
+            document.add_heading(xml_text(block.title, language), 3)
             for quote in block.quotes:
-                paragraph = document.add_paragraph(printable(quote.text, language))
+                paragraph = document.add_paragraph(xml_text(quote.text, language))
                 paragraph.paragraph_format.left_indent = Cm(0.6)
-                _add_small(paragraph, f" {printable(quote.source, language)}")
+                _add_small(paragraph, f" {xml_text(quote.source, language)}")
 
 
 def _add_table(document: Document, table: Table, language: str) -> None:
+    """A short one stays on one page. A long one begins with a few lines, and repeats its header."""
     added = document.add_table(0, len(table.shown[0]), "Light List Accent 1")
-    for line in table.shown:
-        for at, (cell, said) in enumerate(zip(added.add_row().cells, line, strict=True)):
-            (paragraph,) = cell.paragraphs
-            paragraph.add_run(printable(said, language)).font.size = Pt(9)
+    joined = len(table.shown) if len(table.shown) <= _SHORT_TABLE else _FIRST_LINES
+    for number, line in enumerate(table.shown):
+        row = added.add_row()
+        for name in ("w:cantSplit",) if number else ("w:cantSplit", "w:tblHeader"):
+            row._tr.get_or_add_trPr().append(OxmlElement(name))
+        for at, (cell, said) in enumerate(zip(row.cells, line, strict=True)):
+            (paragraph,), text = cell.paragraphs, xml_text(said, language)
+            paragraph.add_run(_with_sign_held(text) if at and number else text).font.size = Pt(9)
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if at else WD_ALIGN_PARAGRAPH.LEFT
+            paragraph.paragraph_format.keep_with_next = number < joined
+
+
+def _with_sign_held(figures: str) -> str:
+    """It follows the first figure, since a narrow cell has no room for it beside the brackets."""
+    return _SIGN.sub("\N{NO-BREAK SPACE}\\g<sign>\\g<brackets>", figures)
 
 
 def _add_small(paragraph: WordParagraph, text: str) -> None:

@@ -14,7 +14,6 @@ from seqgpt_webui.findings.drawing import as_svg
 from seqgpt_webui.findings.report.blocks import Report
 from seqgpt_webui.findings.report.composing import compose
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.splits import has_dates
 from seqgpt_webui.languages import in_words
 from seqgpt_webui.store.database import writing
 from seqgpt_webui.store.groups import Split
@@ -38,9 +37,7 @@ def write_report(
 
 def _split_by(scope: Scope, name: str) -> Split:
     name = next((column for column in scope.columns if fold(column) == fold(name)), name)
-    split = scope.split_by(name)
-    is_dates = split.column and scope.jobs and has_dates(scope.having(name)[-1], name)
-    return Split(name, "month") if is_dates else split
+    return scope.with_usual_period(scope.split_by(name))
 
 
 def _as_html(report: Report) -> str:

@@ -15,7 +15,6 @@ from seqgpt.values.dates import Order
 from seqgpt_webui.findings.charted import Charted, Wanted, chart
 from seqgpt_webui.findings.charts import Target
 from seqgpt_webui.findings.scope import Scope
-from seqgpt_webui.findings.splits import has_dates
 from seqgpt_webui.findings.tables import Focus
 from seqgpt_webui.languages import in_words
 from seqgpt_webui.messages import COUNTING
@@ -111,9 +110,7 @@ async def _with_period(scope: Scope, split: Split, settings: ChartSettings) -> S
         return split
     if settings.period:
         return Split(split.column, settings.period)
-    job = scope.having(split.column)[-1]
-    is_dates = await run_in_subprocess(COUNTING(), has_dates, job, split.column)
-    return Split(split.column, "month" if is_dates else None)
+    return await run_in_subprocess(COUNTING(), scope.with_usual_period, split)
 
 
 def _with_clicks(charted: Charted, split: Split, settings: ChartSettings, language: str) -> Markup:
