@@ -45,6 +45,7 @@ class _Places:
 # A child ends with the thread that started it, so one lasting thread starts them all.
 _starter = ThreadPoolExecutor(1, "seqgpt-children")
 _idle: list[Child] = []
+_idle_learners: list[Child] = []
 _background = _Background()
 _places: WeakKeyDictionary[asyncio.AbstractEventLoop, _Places] = WeakKeyDictionary()
 
@@ -53,10 +54,25 @@ async def run_in_subprocess(
     title: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """Cancelling it kills the child at once, which may leave its output half written."""
+    return await _run(title, partial(function, *args, **kwargs), _idle)
+
+
+async def run_in_learning_subprocess(
+    title: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Likewise, in other children.
+
+    Learning is often stopped, or outgrows its child, and the next chart would then wait seconds
+    for a new one.
+    """
+    return await _run(title, partial(function, *args, **kwargs), _idle_learners)
+
+
+async def _run(title: str, function: Callable[[], T], idle: list[Child]) -> T:
     with work.running(title):
         async with _place():
-            scratch, child = tempfile.mkdtemp(), _take_child()
-            call = partial(_with_scratch_folder, scratch, partial(function, *args, **kwargs))
+            scratch, child = tempfile.mkdtemp(), _take_child(idle)
+            call = partial(_with_scratch_folder, scratch, function)
             try:
                 return await asyncio.to_thread(child.call, call)
             except ChildDiedError:
@@ -65,7 +81,7 @@ async def run_in_subprocess(
                 child.close()
                 raise
             finally:
-                _give_back(child)
+                _give_back(child, idle)
                 shutil.rmtree(scratch, ignore_errors=True)
 
 
@@ -111,16 +127,16 @@ def _with_scratch_folder(scratch: str, call: Callable[[], T]) -> T:
     return call()
 
 
-def _take_child() -> Child:
-    while _idle:
-        if (child := _idle.pop()).is_alive:
+def _take_child(idle: list[Child]) -> Child:
+    while idle:
+        if (child := idle.pop()).is_alive:
             return child
     return _starter.submit(Child, MEMORY_BYTES).result()
 
 
-def _give_back(child: Child) -> None:
-    is_wanted = child.is_alive and len(_idle) < _MAX_IDLE
+def _give_back(child: Child, idle: list[Child]) -> None:
+    is_wanted = child.is_alive and len(idle) < _MAX_IDLE
     if is_wanted and psutil.Process(child.pid).memory_info().rss < _KEPT_BYTES:
-        _idle.append(child)
+        idle.append(child)
     else:
         child.close()

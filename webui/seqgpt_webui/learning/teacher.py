@@ -50,7 +50,7 @@ from seqgpt_webui.learning.vectors import (
 from seqgpt_webui.store.computed import Gain, add_computed, note_lesson, read_computed
 from seqgpt_webui.store.examples import Example, reading_examples
 from seqgpt_webui.store.project import Project, ProjectState
-from seqgpt_webui.subprocesses import run_in_subprocess
+from seqgpt_webui.subprocesses import run_in_learning_subprocess
 
 if TYPE_CHECKING:
     from seqgpt_webui.learning.fields.extractor import Extractor
@@ -140,7 +140,9 @@ class Teacher:
             scores[question.name] = np.array(list(map(unpacked, found)))
         if scores:
             title = messages.LEARNING(count=f"{len(examples):,}")
-            lesson = await run_in_subprocess(title, teach, lesson, examples, vectors, scores)
+            lesson = await run_in_learning_subprocess(
+                title, teach, lesson, examples, vectors, scores
+            )
         for question in with_sentiments(codebook):
             sources += await self._learn_sentiments(model, question, examples, lesson)
         for asked in with_fields(codebook):
@@ -174,7 +176,7 @@ class Teacher:
             names = await encode(self._answerer.ask, POLARITIES)
             vectors |= dict(zip(POLARITIES, map(unpacked, names), strict=True))
             title = messages.LEARNING(count=f"{len(used):,}")
-            learner, gain = await run_in_subprocess(
+            learner, gain = await run_in_learning_subprocess(
                 title, teach_sentiments, question, list(stated.values()), vectors
             )
             lesson.gains.append(gain)
@@ -219,7 +221,9 @@ class Teacher:
         found = await self._computed(source, tested, extract, messages.SCORING, _TO_SCORE)
         of_model = {e.key: FOUND.validate_json(x) for e, x in zip(tested, found, strict=True)}
         title = messages.LEARNING(count=f"{len(vectors):,}")
-        return await run_in_subprocess(title, teach_fields, question, examples, vectors, of_model)
+        return await run_in_learning_subprocess(
+            title, teach_fields, question, examples, vectors, of_model
+        )
 
     async def _computed(
         self,
