@@ -32,6 +32,24 @@ def test_pooling_follows_the_folder(tmp_path):
     assert not np.allclose(EncoderNetwork(folder).embed(texts), expected, atol=0.01)
 
 
+def test_the_encoder_votes_among_six_labels_with_none_and_reads_the_text_once(tiny, monkeypatch):
+    read, embed = [], EncoderNetwork.embed
+    monkeypatch.setattr(EncoderNetwork, "embed", lambda n, w: read.extend(w) or embed(n, w))
+    labels = ("weather", "medicine", "music", "parking", "taxes", "gardening")
+
+    def scores(text, **settings):
+        request = Request.of(Choice(labels, **settings), text, use_cache=False)
+        return tiny._engine.submit(request).result(120).reply.answers[0].scores
+
+    texts = {"It will rain all week": "weather", "She plays the violin": "music"}
+    for text, label in texts.items():
+        voted, alone = scores(text, none="other"), scores(text)
+        gains = {name: voted[name] / alone[name] for name in labels}
+        assert gains[label] > 10 * sorted(gains.values())[-2]
+        assert read.count(text) == 1
+        assert scores(text, none="other", ask="Which?") == pytest.approx(scores(text, ask="Which?"))
+
+
 def test_the_encoder_takes_turns_and_stops_with_its_caller(tiny, monkeypatch):
     engine, batches, embed = tiny._engine, [], EncoderNetwork.embed
     is_under_way, may_go_on = threading.Event(), threading.Event()

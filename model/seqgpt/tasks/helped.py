@@ -15,6 +15,9 @@ from seqgpt.wording import messages
 # Beyond this the labels are most of a usual prompt, and so most of its time.
 _MANY_LABELS = 32
 _SHORTLIST = 12
+# From here on the model confuses labels that the encoder tells apart. Shorter lists are often
+# scales or moods, which the encoder is poor at.
+_SEVERAL_LABELS = 6
 # The scale at which sentence-transformers trains similarities as logits.
 _SIMILARITY_SCALE = 20.0
 # Where several labels may apply: the cosine that is a toss-up, and its weight in the log-odds.
@@ -22,7 +25,9 @@ _BORDERLINE_COSINE, _COSINE_WEIGHT = 0.25, 6.0
 
 
 def is_helped(question: Choice) -> bool:
-    return question.multi_label or is_shortlisted(question)
+    """With `none` the encoder reads the text in any case, so its vote costs nothing."""
+    has_free_vote = bool(question.none) and len(question.labels) >= _SEVERAL_LABELS
+    return question.multi_label or is_shortlisted(question) or (has_free_vote and not question.ask)
 
 
 def plan_helped(reader: Reader, question: Choice, text: str, likeness: Likeness) -> Plan:

@@ -88,10 +88,7 @@ class Planner:
             return lambda text: choose(text).then(partial(sentiments.plan, text))
         composed = {text: unicodedata.normalize("NFC", text) for text in texts}
         worded = question.as_worded() if isinstance(question, Choice) else question
-        distinct = list(dict.fromkeys(composed.values()))
-        plan_for = self._prepare(worded, distinct)
-        if isinstance(worded, Choice) and checks_fit(worded) and self.reader:
-            plan_for = self._with_fit_checked(self.reader, worded, distinct, plan_for)
+        plan_for = self._prepare(worded, list(dict.fromkeys(composed.values())))
 
         def plan(text: str) -> Plan:
             if isinstance(question, Choice) and question.definitions:
@@ -99,19 +96,6 @@ class Planner:
             return plan_for(composed[text])
 
         return plan
-
-    def _with_fit_checked(
-        self,
-        reader: Reader,
-        question: Choice,
-        texts: Sequence[str],
-        plan_for: Callable[[str], Plan],
-    ) -> Callable[[str], Plan]:
-        def checked(text: str, likeness: Likeness | None) -> Plan:
-            return plan_for(text).then(partial(plan_fit, reader, question, text, likeness))
-
-        compared = self._compared(texts, question.labels, checked)
-        return lambda text: compared[text]() if text in compared else checked(text, None)
 
     def _compared(
         self,
@@ -144,44 +128,49 @@ class Planner:
             case Records() if self.reader:
                 self.reader.check_names(question.fields)
                 return partial(plan_records, self.reader, question)
-            case Choice() | Values() if self.reader and self.search:
-                reader = asking(self.reader, getattr(question, "ask", ""))
-                return partial(plan_reference, reader, self.search, question)
+            case Values() if self.reader and self.search:
+                return partial(plan_reference, self.reader, self.search, question)
             case Values() if self.reader:
                 self.reader.check_names(question.fields)
                 return partial(plan_values, self.reader, question)
             case Choice() if self.reader:
-                return self._prepare_choice(asking(self.reader, question.ask), question, texts)
+                return self._prepare_choice(self.reader, question, texts)
         raise cannot(self.model, question, self.tasks)
 
     def _prepare_choice(
         self, reader: Reader, question: Choice, texts: Sequence[str]
     ) -> Callable[[str], Plan]:
-        encoder, labels = self.encoder, question.labels
+        asker, encoder, labels = asking(reader, question.ask), self.encoder, question.labels
         names = (*labels, question.ask) if question.ask else labels
         refusals: dict[str, UnreadableError] = {}
-        for text in texts:
+        for text in () if self.search else texts:
             try:
-                reader.check_names(names)
-                reader.check_readable(text)
+                asker.check_names(names)
+                asker.check_readable(text)
             except UnreadableError as error:
                 refusals[text] = error
 
-        def go_on(text: str, likeness: Likeness) -> Answer | Plan:
-            if text not in refusals:
-                return plan_helped(reader, question, text, likeness)
-            note = messages.BY_ENCODER(model=reader.name, encoder=encoder.name)
-            return replace(by_likeness_alone(question, likeness, note), model=encoder.name)
-
-        compared = self._compared(texts if is_helped(question) else refusals, labels, go_on)
-        if not compared:
-            reader.check_names(names)
-
-        def plan(text: str) -> Plan:
-            if text in compared:
-                return compared[text]()
+        def chosen(text: str, likeness: Likeness | None) -> Plan:
+            if self.search:
+                return plan_reference(asker, self.search, question, text)
             if text in refusals:
-                raise refusals[text]
-            return plan_choice(reader, question, text)
+                if not likeness:
+                    raise refusals[text]
+                note = messages.BY_ENCODER(model=asker.name, encoder=encoder.name)
+                answer = replace(by_likeness_alone(question, likeness, note), model=encoder.name)
+                return Plan([], lambda _: answer, 0)
+            if likeness and is_helped(question):
+                return plan_helped(asker, question, text, likeness)
+            return plan_choice(asker, question, text)
 
-        return plan
+        def checked(text: str, likeness: Likeness | None) -> Plan:
+            plan = chosen(text, likeness)
+            if checks_fit(question):
+                return plan.then(partial(plan_fit, reader, question, text, likeness))
+            return plan
+
+        needs_all = checks_fit(question) or (is_helped(question) and not self.search)
+        compared = self._compared(texts if needs_all else refusals, labels, checked)
+        if not (compared or self.search):
+            asker.check_names(names)
+        return lambda text: compared[text]() if text in compared else checked(text, None)
