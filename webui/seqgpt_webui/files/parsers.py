@@ -66,8 +66,4 @@ def _read(kind: str, path: Path) -> Content:
         return Content(note=document_messages.PARSER_DIED())
     except Exception as error:  # a damaged file fails in many ways, deep inside other libraries
         return Content(note=document_messages.DAMAGED(cause=type(error).__name__))
-    if len(content.text) > limits.MAX_DOCUMENT_CHARS:
-        return Content(
-            note=document_messages.DOCUMENT_TOO_LONG(limit=f"{limits.MAX_DOCUMENT_CHARS:,}")
-        )
-    return content
+    return content.within_limit()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import joined
-from seqgpt_webui.files import document_messages, limits
+from seqgpt_webui.files import document_messages
 from seqgpt_webui.files.content import Content
 
 _PAGES_LISTED = 20
@@ -51,9 +51,6 @@ def with_scans(content: Content, scanned: Mapping[int, ScannedPage]) -> Content:
     for number, page in scanned.items():
         pages[number - 1] = page.text
     text = PAGE_BREAK.join(pages)
-    if len(text) > limits.MAX_DOCUMENT_CHARS:
-        limit = f"{limits.MAX_DOCUMENT_CHARS:,}"
-        return Content(note=document_messages.DOCUMENT_TOO_LONG(limit=limit))
     problems = {
         document_messages.SCANS_DAMAGED: [n for n, page in scanned.items() if not page.size],
         document_messages.SCANS_WITHOUT_TEXT: [
@@ -65,7 +62,7 @@ def with_scans(content: Content, scanned: Mapping[int, ScannedPage]) -> Content:
     }
     notes = [phrase(pages=page_list(numbers)) for phrase, numbers in problems.items() if numbers]
     unread = tuple(number for number in content.scans if number not in scanned)
-    return Content(text, joined([content.note, *notes]), unread)
+    return Content(text, joined([content.note, *notes]), unread).within_limit()
 
 
 def page_list(numbers: Iterable[int]) -> str:

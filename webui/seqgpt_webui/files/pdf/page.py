@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pypdfium2
 
 from seqgpt.errors import TooLargeError
-from seqgpt_webui.files import document_messages, limits
+from seqgpt_webui.files import limits
+from seqgpt_webui.files.content import too_long
 from seqgpt_webui.files.pdf.annotations import Annotations, read_annotations
 from seqgpt_webui.files.pdf.characters import UNKNOWN
 from seqgpt_webui.files.pdf.drawings import Drawings, body_of, drawings_of, is_blank
@@ -42,7 +43,7 @@ def read_pages(document: pypdfium2.PdfDocument) -> list[Page]:
         # Not counting the hyphens and line breaks that may yet be taken out.
         length += len(page.text) - 2 * page.text.count("-\n")
         if length > limits.MAX_DOCUMENT_CHARS:
-            raise _too_long()
+            raise TooLargeError(too_long())
     return pages
 
 
@@ -67,7 +68,7 @@ def _as_drawn(page: pypdfium2.PdfPage, annotations: Annotations) -> Page:
     with closing(text_layer(page)) as layer:
         # With room for text that is printed twice, and for the spaces that pdfium adds.
         if layer.count_chars() > 3 * limits.MAX_DOCUMENT_CHARS:
-            raise _too_long()
+            raise TooLargeError(too_long())
         glyphs = glyphs_of(layer, bounds)
     has_pictures = (
         drawings.share_in_body >= _PICTURE_THAT_MATTERS
@@ -118,8 +119,3 @@ def _is_stamp(glyphs: list[Glyph], drawings: Drawings, bounds: Rect) -> bool:
     # Such as a receipt's photo, pasted under a heading.
     is_mainly_picture = drawings.share_in_body >= 3 * _PICTURE_THAT_MATTERS
     return is_mainly_picture and not in_body and len(level) <= _LONGEST_STAMP_IN_BODY
-
-
-def _too_long() -> TooLargeError:
-    limit = f"{limits.MAX_DOCUMENT_CHARS:,}"
-    return TooLargeError(document_messages.DOCUMENT_TOO_LONG(limit=limit))
