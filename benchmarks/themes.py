@@ -26,7 +26,7 @@ from seqgpt_webui.learning.vectors import encode, unpacked
 SETS = ("ag_news", "thucnews", "banking77", "restaurants")
 # The number of themes swings with the rows, so a figure is the mean over several draws.
 DRAWS, DRAWN = 4, 0.8
-ROWS_SORTED = 40
+ROWS_SORTED = 120
 
 
 def classes_of(folder, name):

@@ -76,7 +76,8 @@ def test_answers_that_only_look_like_none(text):
     ("text", "clauses"),
     [
         ("Great pizza, poor service", ["Great pizza", "poor service"]),
-        ("Well, it came late and it was dented.", ["it came late", "it was dented"]),
+        ("It came late and the box was dented.", ["It came late", "the box was dented"]),
+        ("The soup was late and it was cold.", ["The soup was late and it was cold."]),
         ("房间很干净但是早餐太少。", ["房间很干净", "早餐太少"]),
         ("It cost $1,250.50.", ["It cost $1,250.50."]),
     ],
@@ -120,6 +121,14 @@ def test_a_comment_with_two_subjects_counts_for_both(reviews):
     assert reviews.question().multi_label
 
 
+def test_scraps_of_sentences_make_no_theme(service):
+    scraps = ("From the beginning", "The other day", "My friends", "As I said", "Believe me")
+    texts = [f"{scrap}, great {dish}, but a rude waiter." for scrap in scraps for dish in DISHES]
+    sample = suggested(service, texts + FOOD)
+    assert {theme.name for theme in sample.themes} == {"food", "service"}
+    assert not set(scraps) & set(sample.passages.texts)
+
+
 def test_remarks_and_non_answers_are_counted_apart(reviews):
     assert (reviews.without_theme, reviews.non_answers) == (len(REMARKS), len(NOTHING))
 
@@ -129,7 +138,7 @@ def test_parts_of_a_broad_theme_become_labels_with_a_group(reviews):
     assert question.group_of == {"food": "food and drink", "drinks": "food and drink"}
     assert question.wording["food"] == "food"
     alone = reviews.labels(are_several=False)[place_of(reviews, "drinks")]
-    assert alone.definition == "drinks, wine, beer or cocktail"
+    assert alone.definition == "drinks, beer or wine"
     merged = reviews.merged([place_of(reviews, "food"), place_of(reviews, "drinks")])
     assert (set(merged.question().labels), merged.question().groups) == ({"food", "service"}, ())
     split = asyncio.run(reviews.split(place_of(reviews, "service"))).question()

@@ -3,14 +3,9 @@
 import re
 import unicodedata
 
+from seqgpt.text.clauses import clauses, sentences
 from seqgpt.text.words import is_unspaced
 
-_BREAK = re.compile(
-    r"[.!?;,]+(?:\s+|$)|[。！？；，…]+|(?<=[\u3400-\u9fff])[.!?;,]+|\s[-–—]+\s"
-    r"|\b(?<!-)(?:and|but|although|though|however|whereas|while)\s"
-    r"|(?<=[\u3400-\u9fff])(?:但是|可是|不过|而且)",
-    re.IGNORECASE,
-)
 _MIN_WORDS, _MIN_UNSPACED_CHARS = 2, 3
 
 _MAX_NOTHING_CHARS = 80
@@ -41,9 +36,9 @@ def is_non_answer(text: str) -> bool:
 
 def clauses_of(text: str) -> list[str]:
     """Without scraps such as "Well". A text with fewer than two is its own only clause."""
-    pieces = dict.fromkeys(piece.strip() for piece in _BREAK.split(text))
-    clauses = list(filter(_says_something, pieces))
-    return clauses if len(clauses) > 1 else [text]
+    pieces = (clause.text for sentence in sentences(text) for clause in clauses(sentence))
+    found = list(filter(_says_something, dict.fromkeys(pieces)))
+    return found if len(found) > 1 else [text]
 
 
 def _says_something(piece: str) -> bool:

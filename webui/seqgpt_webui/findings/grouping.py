@@ -24,7 +24,11 @@ _MAX_FITTED = 3_000
 # A leftover joins a group if it is closer to it than this share of its members are.
 _OUTERMOST = 0.05
 # How much a theme's definition counts, beside its members, in where a passage goes.
-_WORDS_WEIGHT = 0.5
+_WORDS_WEIGHT = 2
+# Definitions follow their members, and members their definitions, this many times.
+_ROUNDS = 2
+# A passage has no theme if it is this much less close to its definition than is usual.
+_STRAY = 0.4
 # Groups that are this alike are one theme, whatever they would be called.
 _ALIKE = 0.45
 # A group under this size, such as one on "pizza", joins another with the same general subject.
@@ -36,11 +40,15 @@ def find_themes(passages: Passages, count: int | None) -> list[Theme]:
     everything = list(range(len(passages.texts)))
     namer = Namer(passages, is_broad=not count or count <= _COUNTS[-1])
     if count:
-        groups = _refined(namer, _divided(passages, everything, count))
+        groups = _divided(passages, everything, count)
+        if count <= _COUNTS[-1]:
+            groups = _refined(namer, groups)
     else:
         groups = _divided(passages, everything, _fine_count(passages.vectors))
-        groups = _refined(namer, _joined(namer, _without_unnamed(namer, groups)))
-        groups = _joined(namer, groups)
+        groups = _joined(namer, _without_unnamed(namer, groups))
+        for _ in range(_ROUNDS):
+            groups = _joined(namer, _without_unnamed(namer, _refined(namer, groups)))
+        groups = _without_strays(namer, groups)
     return namer.with_groups(namer.themes(groups))
 
 
@@ -103,6 +111,15 @@ def _without_unnamed(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     return named
 
 
+def _without_strays(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+    """Every passage has a closest theme, even one that is about none of them."""
+    meanings = map(namer.meaning_of, namer.themes(groups))
+    cosines = [namer.passages.vectors[g] @ m for g, m in zip(groups, meanings, strict=True)]
+    least = _STRAY * np.median(np.concatenate(cosines))
+    kept = (np.array(g)[c >= least].tolist() for g, c in zip(groups, cosines, strict=True))
+    return list(filter(None, kept))
+
+
 def _joined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     """The two that are most alike become one, for as long as they are alike or named alike."""
     names, points = list(map(namer.best_term, groups)), _centred(namer.passages.vectors)
@@ -150,8 +167,7 @@ def _refined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     of_members = unit(np.array([vectors[group].mean(0) for group in groups]) - centre)
     of_words = np.array(list(map(namer.meaning_of, namer.themes(groups))))
     points = unit(vectors[members] - centre)
-    closest = (points @ (of_members + _WORDS_WEIGHT * unit(of_words - of_words.mean(0))).T).argmax(
-        1
-    )
+    of_both = of_members + _WORDS_WEIGHT * unit(of_words - of_words.mean(0))
+    closest = (points @ of_both.T).argmax(1)
     refined = [members[closest == at].tolist() for at in range(len(groups))]
     return refined if all(refined) else groups

@@ -13,7 +13,11 @@ from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.findings.passages import Passages, plain, unit
 from seqgpt_webui.findings.subjects import Subject
 
-_KEYWORDS, _DEFINING_CUES, _DEFINING_WORDS = 6, 2, 5
+_KEYWORDS, _DEFINING_WORDS = 6, 5
+# A defining word is found in this share of its group, and brings the definition this much closer.
+_DEFINING_SHARE, _LEAST_GAIN = 0.08, 0.005
+# A subject that next to none of a group spell must be near this share of it.
+_HARDLY_SPELT, _UNSPELT_SHARE = 0.02, 0.7
 # A term may name a group if it is found in this share of it. In news, "minister" is not.
 _SUBJECT_SHARE, _PHRASE_SHARE, _MOST = 0.2, 0.35, 0.5
 # How much it counts against a name that it is close to the other passages too.
@@ -52,7 +56,10 @@ class Namer:
     def __init__(self, passages: Passages, *, is_broad: bool = True) -> None:
         """A broad theme is called "service" where a narrow one may be called "waiters"."""
         self.passages, self._terms = passages, passages.terms
+        self._place = {term.words: at for at, term in enumerate(self._terms)}
         self._total = passages.vectors.sum(0)
+        # A short clause can be near a subject by chance. Cues exist in the two languages only.
+        self._doubts_unspelt = passages.are_cut and bool(passages.language)
         self._is_general = np.array([bool(term.subject) for term in self._terms])
         self._is_too_narrow = np.array([term.is_cue and is_broad for term in self._terms])
 
@@ -60,7 +67,7 @@ class Namer:
         return int(self._marks(members).argmax())
 
     def has_name_for(self, members: Sequence[int]) -> bool:
-        return bool(self._may_name(self._shares(members)).any())
+        return bool(self._may_name(members).any())
 
     def subject_of(self, members: Sequence[int]) -> Subject | None:
         """The general one that fits best, if most of them are near it."""
@@ -90,10 +97,7 @@ class Namer:
 
     def meaning_of(self, theme: Theme) -> Floats:
         """Close to its definition's vector, with nothing more to encode."""
-        words = (theme.name, *theme.keywords[:_DEFINING_WORDS])
-        places = [at for at, term in enumerate(self._terms) if term.words in words]
-        weights = [2 if self._terms[at].words == theme.name else 1 for at in places]
-        return unit(weights @ self.passages.term_vectors[places])
+        return self._meaning([self._place[words] for words in (theme.name, *theme.defining)])
 
     def with_groups(self, themes: Sequence[Theme]) -> list[Theme]:
         """Those whose subjects share a heading become its parts, unless that is all of them."""
@@ -111,36 +115,65 @@ class Namer:
         return subject.group if subject else ""
 
     def _theme(self, term: int, members: Sequence[int]) -> Theme:
-        name, subject = self._terms[term].words, self._terms[term].subject
-        keywords = self._keywords(members)
-        cues = subject.cues[:_DEFINING_CUES] if subject else []
-        defining = _distinct([name, *cues, *keywords])[1 : 1 + _DEFINING_WORDS]
         points = unit(self.passages.vectors[members] - self._total / len(self.passages.texts))
         order = np.argsort(-points @ points.mean(0), kind="stable")
-        return Theme(name, keywords, defining, [members[at] for at in order])
+        defining = self._defining(term, members, unit(points.mean(0)))
+        typical = [members[at] for at in order]
+        return Theme(self._terms[term].words, self._keywords(members), defining, typical)
+
+    def _defining(self, name: int, members: Sequence[int], direction: Floats) -> list[str]:
+        """One by one, the words that turn the definition most towards what sets the group apart."""
+        least = max(2 / len(members), _DEFINING_SHARE)
+        is_usual = self._spelt_shares(members) >= least
+        left = np.flatnonzero(is_usual & self._marks_out(members)).tolist()
+        chosen = [name]
+
+        def closeness(*more: int) -> float:
+            return float(self._meaning([*chosen, *more]) @ direction)
+
+        while len(chosen) <= _DEFINING_WORDS:
+            last = self._terms[chosen[-1]].words
+            left = [at for at in left if not _repeat(last, self._terms[at].words)]
+            best = max(left, key=closeness, default=None)
+            if best is None or closeness(best) < closeness() + _LEAST_GAIN:
+                break
+            chosen.append(best)
+        return [self._terms[at].words for at in chosen[1:]]
+
+    def _meaning(self, terms: Sequence[int]) -> Floats:
+        """The first is the name, which counts double."""
+        return unit(self.passages.term_vectors[[terms[0], *terms]].sum(0))
+
+    def _marks_out(self, members: Sequence[int]) -> NDArray[np.bool_]:
+        """The terms that the group has more of the uses of than any group of its size would."""
+        overall = self._shares(range(len(self.passages.texts)))
+        size = len(members) / len(self.passages.texts)
+        return np.asarray(self._shares(members) * size >= overall * (size + (1 - size) * _MARKING))
 
     def _keywords(self, members: Sequence[int]) -> list[str]:
         (inside, outside), shares = self._closeness(members), self._shares(members)
-        overall = self._shares(range(len(self.passages.texts)))
-        size = len(members) / len(self.passages.texts)
-        # The group has more of its uses than any group of this size would.
-        marks_out = shares * size >= overall * (size + (1 - size) * _MARKING)
-        marks = (inside - outside) * np.sqrt(shares) * (marks_out & ~self._is_general)
+        marks = (
+            (inside - outside) * np.sqrt(shares) * (self._marks_out(members) & ~self._is_general)
+        )
         best = np.argsort(-marks, kind="stable")[: 4 * _KEYWORDS]
         return _distinct([self._terms[at].words for at in best if marks[at] > 0])[:_KEYWORDS]
 
     def _marks(self, members: Sequence[int]) -> Floats:
         """How well each term would name them. Where none may, a subject is the lesser evil."""
         (inside, outside), shares = self._closeness(members), self._shares(members)
-        penalty = _LAST_RESORT * ~self._may_name(shares) * np.where(self._is_general, 1, 2)
-        places = set(members)
-        spelt = np.array([len(term.spelt_in & places) for term in self._terms]) / len(places)
-        bonus = _FOUND * shares + _SPELT * spelt * self._is_general
+        penalty = _LAST_RESORT * ~self._may_name(members) * np.where(self._is_general, 1, 2)
+        bonus = _FOUND * shares + _SPELT * self._spelt_shares(members) * self._is_general
         return np.asarray(inside - _CONTRAST * outside + bonus - penalty)
 
-    def _may_name(self, shares: Floats) -> NDArray[np.bool_]:
-        is_found = shares >= np.where(self._is_general, _SUBJECT_SHARE, _PHRASE_SHARE)
+    def _may_name(self, members: Sequence[int]) -> NDArray[np.bool_]:
+        is_doubted = (self._spelt_shares(members) <= _HARDLY_SPELT) & self._doubts_unspelt
+        of_subject = np.where(is_doubted, _UNSPELT_SHARE, _SUBJECT_SHARE)
+        is_found = self._shares(members) >= np.where(self._is_general, of_subject, _PHRASE_SHARE)
         return np.asarray(is_found & ~self._is_too_narrow)
+
+    def _spelt_shares(self, members: Sequence[int]) -> Floats:
+        places = set(members)
+        return np.array([len(term.spelt_in & places) / len(places) for term in self._terms])
 
     def _closeness(self, members: Sequence[int]) -> tuple[Floats, Floats]:
         """Each term's mean cosine with these passages, and with the others."""
@@ -163,6 +196,10 @@ def _distinct(phrases: Sequence[str]) -> list[str]:
     """Without those that only repeat an earlier one."""
     kept: list[str] = []
     for phrase in phrases:
-        if not any(plain(phrase) in plain(old) or plain(old) in plain(phrase) for old in kept):
+        if not any(_repeat(phrase, old) for old in kept):
             kept.append(phrase)
     return kept
+
+
+def _repeat(first: str, second: str) -> bool:
+    return plain(first) in plain(second) or plain(second) in plain(first)

@@ -8,7 +8,15 @@ import numpy as np
 
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.findings.clauses import clauses_of
-from seqgpt_webui.findings.subjects import BLAME, PRAISE, REMARKS, Language, Subject, subjects_in
+from seqgpt_webui.findings.subjects import (
+    BLAME,
+    PRAISE,
+    REMARKS,
+    VAGUE,
+    Language,
+    Subject,
+    subjects_in,
+)
 
 Vectors = Mapping[str, Floats]
 
@@ -23,6 +31,7 @@ _SAME_THING = 0.2
 _CLOSEST_SUBJECTS = 3
 # A text is cut where two clauses are this close to subjects, and those are less alike than this.
 _CLEARLY_ON_A_SUBJECT, _UNRELATED = 0.4, 0.5
+_FEW_CUT = 1.1
 
 
 class Meanings:
@@ -34,25 +43,35 @@ class Meanings:
         self._mood = unit(mood)
         subjects = subjects_in(language)
         described = self.of([subject.described for subject in subjects])
-        self.subjects = unit(described + self.of([subject.name for subject in subjects]))
+        self._vague = unit(self.of(VAGUE).mean(0))
+        named = self.of([subject.name for subject in subjects])
+        self.subjects = _without(self._vague, described + named)
+        self._spellings = [subject.spelling for subject in subjects]
         self._remarks = self.of(REMARKS)
 
     @staticmethod
     def needs(language: Language) -> list[str]:
         """What must be encoded beside the texts."""
         subjects = subjects_in(language)
-        return [*REMARKS, *(s.name for s in subjects), *(s.described for s in subjects)]
+        return [*REMARKS, *VAGUE, *(s.name for s in subjects), *(s.described for s in subjects)]
 
     def of(self, texts: Sequence[str]) -> Floats:
         vectors = self._encoded(texts).reshape(-1, len(self._mood))
-        return unit(vectors - np.outer(vectors @ self._mood, self._mood))
+        return _without(self._mood, vectors)
 
     def is_remark(self, text: str) -> bool:
         return self._closest(text)[1] > _A_REMARK and not self.has_subject(text)
 
     def has_subject(self, clause: str) -> bool:
+        """It spells one that it is close to, or is closer to one than to saying nothing."""
+        (vector,) = self.of([clause])
         subject, remark = self._closest(clause)
-        return subject > (_SURELY_ON_A_SUBJECT if remark > _A_REMARK else _ON_A_SUBJECT)
+        if remark > _A_REMARK:
+            return subject > _SURELY_ON_A_SUBJECT
+        near = np.flatnonzero(self.subjects @ vector > _ON_A_SUBJECT)
+        if any(self._spellings[at].search(clause) for at in near):
+            return True
+        return subject > max(_ON_A_SUBJECT, float(vector @ self._vague))
 
     def are_unrelated(self, clauses: Sequence[str]) -> bool:
         """True if two of them are clearly on subjects that have little to do with each other."""
@@ -101,6 +120,11 @@ class Passages:
     terms: list[Term] = field(repr=False)
     term_vectors: Floats = field(repr=False)
 
+    @property
+    def are_cut(self) -> bool:
+        """True if more than a few texts were cut into clauses."""
+        return len(self.texts) > _FEW_CUT * len(set(self.sources))
+
     @classmethod
     def of(
         cls, cuts: Sequence[list[str]], phrases: Mapping[str, frozenset[int]], meanings: Meanings
@@ -129,6 +153,10 @@ def plain(words: str) -> str:
 def unit(vectors: Floats) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9))
+
+
+def _without(direction: Floats, vectors: Floats) -> Floats:
+    return unit(vectors - np.outer(vectors @ direction, direction))
 
 
 def cut(texts: Sequence[str], meanings: Meanings) -> list[list[str]]:

@@ -26,6 +26,22 @@ REMARKS = (
     "总体还可以",
     "强烈推荐",
 )
+# Scraps that say nothing. Short clauses of any kind are close to these, and so are some subjects.
+VAGUE = (
+    *("and then", "I don't know why", "what happened", "it was like that", "as I said"),
+    *("the other day", "after that", "please help", "we did", "that is all", "a few of them"),
+    *(
+        "for some reason",
+        "然后",
+        "不知道为什么",
+        "怎么回事",
+        "就是这样",
+        "后来",
+        "有一些",
+        "我们就",
+        "其实",
+    ),
+)
 
 _ENGLISH_WORD = re.compile(r"\b(?:the|and|is|was|of|to|my|it|for|with|not|very|too|you)\b", re.I)
 _HAN, _KANA = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff]")
