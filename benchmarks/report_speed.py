@@ -3,6 +3,7 @@
 python -m benchmarks.report_speed
 """
 
+import resource
 import tempfile
 import time
 from functools import partial
@@ -24,16 +25,23 @@ def with_amounts(content):
     return "\n".join([f"amount,{header}", *priced])
 
 
+def children_cpu_s():
+    """Of those that have ended. Other work on the machine sways it less than the clock."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(home, content, kind):
     """The first time, which also sorts the rows into their groups, and again."""
     (source := home / "reviews.csv").write_text(content)
     job = new_job(home, source, source.name, column="text", codebook=reviews_codebook(groups=True))
     scope, times = Scope.of_job(answer_reviews(job)), []
     for _ in range(2):
-        started_s, child = time.perf_counter(), Child(MEMORY_BYTES)
+        started_s, used_s, child = time.perf_counter(), children_cpu_s(), Child(MEMORY_BYTES)
         child.call(partial(write_report, scope, kind, "en", [], home / "report"))
         times.append(f"{time.perf_counter() - started_s:.1f}")
         child.close()
+        times.append(f"{children_cpu_s() - used_s:.1f}")
     return times
 
 
@@ -48,7 +56,7 @@ def run():
     ):
         with tempfile.TemporaryDirectory() as home:
             lines.append((title, kind, *measure(Path(home), content, kind)))
-    header = ("Rows", "Format", "First, s", "Again, s")
+    header = ("Rows", "Format", "First, s", "Its CPU, s", "Again, s", "Its CPU, s")
     table("Three questions, split by month, shop, stars and each other", header, lines)
 
 
