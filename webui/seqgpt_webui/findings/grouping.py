@@ -1,7 +1,7 @@
 """Passages into themes, by their vectors."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -29,6 +29,8 @@ _WORDS_WEIGHT = 2
 _ROUNDS = 2
 # A passage has no theme if it is this much less close to its definition than is usual.
 _STRAY = 0.4
+# In a theme under this share, passages must be this much closer to its name than to any other.
+_MINOR, _LEAST_LEAD = 0.08, 0.02
 # Groups that are this alike are one theme, whatever they would be called.
 _ALIKE = 0.45
 # A group under this size, such as one on "pizza", joins another with the same general subject.
@@ -48,7 +50,7 @@ def find_themes(passages: Passages, count: int | None) -> list[Theme]:
         groups = _joined(namer, _without_unnamed(namer, groups))
         for _ in range(_ROUNDS):
             groups = _joined(namer, _without_unnamed(namer, _refined(namer, groups)))
-        groups = _without_strays(namer, groups)
+        groups = _without_strays(namer, _without_misnamed(namer, groups))
     return namer.with_groups(namer.themes(groups))
 
 
@@ -111,6 +113,25 @@ def _without_unnamed(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     return named
 
 
+def _without_misnamed(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+    """A small group whose passages are as close to others' names as to its own goes to those."""
+    if len(groups) < 2:
+        return groups
+    names, vectors = (
+        np.array(list(map(namer.name_of, namer.themes(groups)))),
+        namer.passages.vectors,
+    )
+    kept, loose = [], []
+    for at, group in enumerate(groups):
+        cosines = vectors[group] @ names.T
+        lead = np.mean(cosines[:, at] - np.delete(cosines, at, 1).max(1))
+        if lead < _LEAST_LEAD and len(group) < _MINOR * len(vectors):
+            loose += group
+        else:
+            kept.append(group)
+    return _refined(namer, kept, loose) if loose and len(kept) > 1 else groups
+
+
 def _without_strays(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     """Every passage has a closest theme, even one that is about none of them."""
     meanings = map(namer.meaning_of, namer.themes(groups))
@@ -156,12 +177,12 @@ def _centred(vectors: Floats) -> Floats:
     return unit(vectors - vectors.mean(0))
 
 
-def _refined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
+def _refined(namer: Namer, groups: list[list[int]], loose: Sequence[int] = ()) -> list[list[int]]:
     """Each passage goes where both the members and the definition are closest.
 
     A label is judged by its words, so a theme should hold what those say.
     """
-    members = np.array([at for group in groups for at in group])
+    members = np.array([at for group in (*groups, loose) for at in group])
     vectors = namer.passages.vectors
     centre = vectors[members].mean(0)
     of_members = unit(np.array([vectors[group].mean(0) for group in groups]) - centre)

@@ -95,6 +95,9 @@ class Namer:
         terms = self._distinct_terms(groups, taken)
         return [self._theme(term, members) for term, members in zip(terms, groups, strict=True)]
 
+    def name_of(self, theme: Theme) -> Floats:
+        return self._meaning([self._place[theme.name]])
+
     def meaning_of(self, theme: Theme) -> Floats:
         """Close to its definition's vector, with nothing more to encode."""
         return self._meaning([self._place[words] for words in (theme.name, *theme.defining)])

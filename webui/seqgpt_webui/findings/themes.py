@@ -35,7 +35,7 @@ _ALL_ALIKE = 0.96
 # Several labels cost a prompt each, so they are allowed where this share of texts has several.
 _SEVERAL = 0.09
 # At the usual threshold, many rows of a theme would be said to fit none.
-NONE_BELOW = 0.04
+NONE_BELOW = 0.02
 _EXAMPLES = 3
 
 
