@@ -74,7 +74,7 @@ def by_cut(title, seen):
             share(gone) if (gone := [fit < cut for is_gone, _, fit in seen if is_gone]) else "",
             share(is_right and fit >= cut for is_gone, is_right, fit in seen if not is_gone),
         )
-        for cut in (0, 0.1, 0.2, Choice.none_below, 0.4, 0.5)
+        for cut in (0, 0.02, 0.1, 0.2, Choice.none_below, 0.4, 0.5)
     ]
     table(title, ("Cut", "Found", "The rest right"), figures)
 

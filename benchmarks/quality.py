@@ -18,7 +18,6 @@ from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
 from seqgpt.loading.loader import load_format
 from seqgpt.loading.sources import fetch
-from seqgpt.tasks.helped import is_shortlisted
 from seqgpt.tasks.plan import Reader
 from seqgpt.tasks.reference import parse_labels
 from seqgpt.text.spans import spans_of
@@ -56,7 +55,7 @@ def _measure(path, arguments):
     rows = [(", ".join(ours.models), _score(ours.cases), f"{ours.seconds_a_row:.2f}")]
     if ours.served in ours.models:
         others = {"left free": lambda: _left_free(ours.served, examples)}
-        if is_choice and is_shortlisted(examples[0].question):
+        if is_choice and examples[0].question.is_shortlisted:
             others["every label"] = lambda: run_examples(settings, read(shortlist=False)).cases
         if is_choice and arguments.pipeline_rows:
             others[PIPELINE] = lambda: _pipeline(examples[: arguments.pipeline_rows])

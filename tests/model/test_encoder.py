@@ -47,6 +47,7 @@ def test_the_encoder_votes_among_six_labels_with_none_and_reads_the_text_once(ti
         gains = {name: voted[name] / alone[name] for name in labels}
         assert gains[label] > 10 * sorted(gains.values())[-2]
         assert read.count(text) == 1
+        assert scores(text, none="other", shortlist=False) == pytest.approx(alone)
         assert scores(text, none="other", ask="Which?") == pytest.approx(scores(text, ask="Which?"))
 
 

@@ -156,6 +156,11 @@ def test_on_the_fallback_records_several_values_yes_or_no_and_none():
         texts = ("Our room was tiny.", "We were in town for a wedding.")
         assert [ask(model, text, aspects).labels for text in texts] == [["room"], []]
 
+        # The encoder stands in, and takes each clause by itself.
+        aspects = Choice(("房间", "早餐", "价格", "停车", "酒店"), multi_label=True)
+        answer = ask(model, "这间客房很宽敞，早饭种类太少了，车位很难找。", aspects)
+        assert set(answer.labels) == {"房间", "早餐", "停车"}
+
         prices = model.extract("The tickets cost $5, $7 and $9.", {"price": {"type": "money"}})
         assert [span.value for span in prices.spans] == [5, 7, 9]
         receipt = (

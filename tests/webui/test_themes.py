@@ -7,6 +7,7 @@ import pytest
 
 from seqgpt import Codebook, InvalidInputError
 from seqgpt.codebook.questions import Choice
+from seqgpt.tasks.helped import is_helped
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.findings.clauses import clauses_of, is_non_answer
 from seqgpt_webui.findings.grouping import find_themes
@@ -17,6 +18,7 @@ from seqgpt_webui.findings.themes import ThemeSample
 from seqgpt_webui.findings.unfitted import find_unfitted
 from seqgpt_webui.gateway import Gateway
 from seqgpt_webui.pages.draft import Draft
+from seqgpt_webui.pages.fit import with_check
 from seqgpt_webui.pages.steps.themes import add_themes
 from tests.support.workspace import choice_of, review
 
@@ -173,6 +175,11 @@ def test_the_command_gives_each_row_its_themes(service, tmp_path):
 def test_a_new_question_takes_the_suggested_settings(reviews):
     add_themes(draft := Draft.blank("choice", "values"), reviews, [])
     assert draft.codebook().questions == (reviews.question(),)
+
+
+def test_the_first_screens_check_gives_the_encoder_no_vote_that_a_job_lacks():
+    few, many = (Choice(tuple(f"label {n}" for n in range(count))) for count in (6, 40))
+    assert [is_helped(with_check(q, "other")) for q in (few, many)] == [False, True]
 
 
 def test_new_themes_leave_the_other_labels_as_they_are(service, reviews):

@@ -4,6 +4,8 @@ MAX_TEXT_CHARS = 200_000
 MAX_TEXTS = 1_000
 MAX_REQUEST_CHARS = 1_000_000
 MAX_LABELS = 500
+# Beyond this the labels are most of a usual prompt, and so most of its time.
+MANY_LABELS = 32
 MAX_FIELDS = 200
 MAX_LABEL_CHARS = 200
 MAX_QUESTIONS = 50

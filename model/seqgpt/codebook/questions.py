@@ -153,6 +153,10 @@ class Choice(_Listing):
         return (*self.labels, self.none) if self.none else self.labels
 
     @property
+    def is_shortlisted(self) -> bool:
+        return self.shortlist and len(self.labels) > limits.MANY_LABELS
+
+    @property
     def sentiment_column(self) -> str:
         return f"{self.name}_sentiment"
 

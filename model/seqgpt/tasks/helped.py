@@ -8,12 +8,11 @@ from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice
 from seqgpt.decoding.steps import log_odds, share_of
 from seqgpt.tasks.choice import decide, plan_choice
-from seqgpt.tasks.likeness import Likeness
+from seqgpt.tasks.likeness import Cosines, Encoder, Likeness
 from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.text.clauses import clauses, sentences
 from seqgpt.wording import messages
 
-# Beyond this the labels are most of a usual prompt, and so most of its time.
-_MANY_LABELS = 32
 _SHORTLIST = 12
 # From here on the model confuses labels that the encoder tells apart. Shorter lists are often
 # scales or moods, which the encoder is poor at.
@@ -26,13 +25,14 @@ _BORDERLINE_COSINE, _COSINE_WEIGHT = 0.25, 6.0
 
 def is_helped(question: Choice) -> bool:
     """With `none` the encoder reads the text in any case, so its vote costs nothing."""
-    has_free_vote = bool(question.none) and len(question.labels) >= _SEVERAL_LABELS
-    return question.multi_label or is_shortlisted(question) or (has_free_vote and not question.ask)
+    may_vote = question.shortlist and bool(question.none) and not question.ask
+    has_vote = may_vote and len(question.labels) >= _SEVERAL_LABELS
+    return question.multi_label or question.is_shortlisted or has_vote
 
 
 def plan_helped(reader: Reader, question: Choice, text: str, likeness: Likeness) -> Plan:
     shown, notes = question.labels, []
-    if is_shortlisted(question):
+    if question.is_shortlisted:
         closest = sorted(shown, key=likeness.cosines.__getitem__, reverse=True)[:_SHORTLIST]
         shown = tuple(label for label in shown if label in closest)
         notes.append(messages.SHORTLISTED(count=len(shown), total=len(question.labels)))
@@ -45,13 +45,40 @@ def plan_helped(reader: Reader, question: Choice, text: str, likeness: Likeness)
     return plan.then(with_vote)
 
 
-def by_likeness_alone(question: Choice, likeness: Likeness, note: str) -> Classification:
-    weights = _combined(question, dict.fromkeys(question.labels, 0.5), likeness)
-    return decide(question, weights, [note, *likeness.warnings])
+def plan_by_encoder(
+    encoder: Encoder, question: Choice, text: str, likeness: Likeness, note: str
+) -> Plan:
+    """For a text that the model cannot read. Several labels are looked for clause by clause."""
+
+    def answer(weights: Mapping[str, float]) -> Classification:
+        return replace(decide(question, weights, [note, *likeness.warnings]), model=encoder.name)
+
+    if not question.multi_label:
+        weights = _combined(question, dict.fromkeys(question.labels, 0.5), likeness)
+        return Plan([], lambda _: answer(weights), 0)
+    found = dict.fromkeys(clause.text for part in sentences(text) for clause in clauses(part))
+    return encoder.plan_cosines(
+        list(found) or [text], question.labels, lambda cosines: answer(_in_any_clause(cosines))
+    )
 
 
-def is_shortlisted(question: Choice) -> bool:
-    return question.shortlist and len(question.labels) > _MANY_LABELS
+def _in_any_clause(cosines: Cosines) -> dict[str, float]:
+    """A label applies where a clause is close to it, and closer than to the other labels.
+
+    A long text as a whole is close to every label of its field.
+    """
+    weights: dict[str, float] = {}
+    for of_clause in cosines.values():
+        odds = {label: math.exp(_SIMILARITY_SCALE * cosine) for label, cosine in of_clause.items()}
+        total = sum(odds.values())
+        for label, cosine in of_clause.items():
+            weight = min(odds[label] / total, share_of(_evidence(cosine)))
+            weights[label] = max(weights.get(label, 0.0), weight)
+    return weights
+
+
+def _evidence(cosine: float) -> float:
+    return _COSINE_WEIGHT * (cosine - _BORDERLINE_COSINE)
 
 
 def _combined(
@@ -61,8 +88,7 @@ def _combined(
     if question.multi_label:
         weights = dict.fromkeys(question.labels, 0.0)
         for label, score in scores.items():
-            evidence = _COSINE_WEIGHT * (likeness.cosines[label] - _BORDERLINE_COSINE)
-            weights[label] = share_of(log_odds(score) + evidence)
+            weights[label] = share_of(log_odds(score) + _evidence(likeness.cosines[label]))
         return weights
     least = min(scores.values())
     odds = {

@@ -24,7 +24,7 @@ from seqgpt.formats.translation import Translator, language_pair
 from seqgpt.tasks.choice import plan_choice
 from seqgpt.tasks.fit import checks_fit, plan_fit
 from seqgpt.tasks.generate import Writer, plan_generate
-from seqgpt.tasks.helped import by_likeness_alone, is_helped, plan_helped
+from seqgpt.tasks.helped import is_helped, plan_by_encoder, plan_helped
 from seqgpt.tasks.likeness import Encoder, Likeness
 from seqgpt.tasks.plan import Plan, Reader, asking
 from seqgpt.tasks.records import plan_records
@@ -157,8 +157,7 @@ class Planner:
                 if not likeness:
                     raise refusals[text]
                 note = messages.BY_ENCODER(model=asker.name, encoder=encoder.name)
-                answer = replace(by_likeness_alone(question, likeness, note), model=encoder.name)
-                return Plan([], lambda _: answer, 0)
+                return plan_by_encoder(encoder, question, text, likeness, note)
             if likeness and is_helped(question):
                 return plan_helped(asker, question, text, likeness)
             return plan_choice(asker, question, text)

@@ -117,10 +117,8 @@ def _without_misnamed(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     """A small group whose passages are as close to others' names as to its own goes to those."""
     if len(groups) < 2:
         return groups
-    names, vectors = (
-        np.array(list(map(namer.name_of, namer.themes(groups)))),
-        namer.passages.vectors,
-    )
+    names = np.array(list(map(namer.name_of, namer.themes(groups))))
+    vectors = namer.passages.vectors
     kept, loose = [], []
     for at, group in enumerate(groups):
         cosines = vectors[group] @ names.T

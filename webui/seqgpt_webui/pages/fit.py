@@ -30,7 +30,10 @@ def with_check(question: Question, none: str) -> Question:
     if not isinstance(question, Choice) or question.none or question.multi_label or question.ask:
         return question
     names = {name.casefold() for name in (*question.labels, *question.definitions)}
-    return question if names & {*_NEUTRAL, none.casefold()} else replace(question, none=none)
+    if names & {*_NEUTRAL, none.casefold()}:
+        return question
+    # The encoder gets no say that it would not have in a job, so the same label wins in both.
+    return replace(question, none=none, shortlist=question.is_shortlisted)
 
 
 def with_catch_all_kept(answer: Answer, none: str) -> Answer:
