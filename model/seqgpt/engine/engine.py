@@ -4,22 +4,24 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from itertools import chain, takewhile
 from typing import Any
 
 from seqgpt.backends.base import Backend, Capacity
-from seqgpt.codebook.questions import Question
+from seqgpt.codebook.questions import Choice, Question
 from seqgpt.engine.cache import AnswerCache
 from seqgpt.engine.failures import as_reportable, cause_of
 from seqgpt.engine.pending import Caller, Pending, Served
 from seqgpt.engine.probes import tiny_probe, usual_probe
 from seqgpt.engine.request import Request, check_text, new_request_id
 from seqgpt.engine.scheduler import Scheduler
-from seqgpt.engine.status import Baseline, Load, ModelInfo
+from seqgpt.engine.status import Baseline, EncoderState, Load, ModelInfo
 from seqgpt.engine.turns import Turns, check_room
-from seqgpt.errors import BreakdownError, InvalidInputError, NotReadyError
+from seqgpt.errors import BreakdownError, InvalidInputError, LoadError, NotReadyError
+from seqgpt.tasks.plan import Plan
 from seqgpt.tasks.planner import Planner
 from seqgpt.wording import messages
 
@@ -65,6 +67,15 @@ class Engine:
     def outage(self) -> str:
         """Why no request can be answered just now. Empty when they can."""
         return self.backend.outage
+
+    @property
+    def encoder(self) -> EncoderState | None:
+        """None with `--encoder none`."""
+        encoder = self._planner.encoder
+        if not encoder.is_wanted:
+            return None
+        state = encoder.state
+        return EncoderState(state, encoder.failure if state == "failed" else "")
 
     def submit(self, request: Request, request_id: str | None = None) -> Future[Served]:
         """Admit a request or refuse it at once. Cancel the future and its work stops."""
@@ -166,13 +177,26 @@ class Engine:
                 pending.fail_one((question, text), error)
         if not fresh or pending.is_abandoned:
             return
-        plan = self._planner.prepare(question, fresh)
+        plan = self._prepare(pending, question, fresh)
         for text in takewhile(lambda _: not pending.is_abandoned, fresh):
             try:
                 pending.add_plan((question, text), plan(text))
             except Exception as error:
                 pending.fail_one((question, text), as_reportable(error))
             yield
+
+    def _prepare(
+        self, pending: Pending, question: Question, texts: Sequence[str]
+    ) -> Callable[[str], Plan]:
+        try:
+            return self._planner.prepare(question, texts)
+        except LoadError as loss:
+            # A job's answers are stored for good, so it waits for the encoder.
+            if pending.request.origin == "job" or not isinstance(question, Choice):
+                raise
+            # Nor may such an answer be given again once the encoder is back.
+            pending.request = replace(pending.request, use_cache=False)
+            return self._planner.prepare_despite(loss, question, texts)
 
     def _serve(self) -> None:
         try:

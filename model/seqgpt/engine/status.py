@@ -17,6 +17,14 @@ class SelfTest:
 
 
 @dataclass(frozen=True)
+class EncoderState:
+    # It is loaded on first use. After a failure it stays "failed" until another try succeeds.
+    state: Literal["unloaded", "loading", "ready", "failed"]
+    # The cause of a failure.
+    detail: Said = ""
+
+
+@dataclass(frozen=True)
 class ModelInfo:
     name: str
     backend: str

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -178,12 +179,9 @@ def _connect(url: str, options: Options) -> Engine:
 
 
 def _encoder(options: Options) -> Encoder:
-    def folder() -> Path:
-        if options.encoder == NO_ENCODER:
-            raise LoadError("--encoder none")
-        return fetch(options.encoder, options.source, lambda _: None)
-
-    return Encoder(options.encoder, folder)
+    if options.encoder == NO_ENCODER:
+        return Encoder(NO_ENCODER, None)
+    return Encoder(options.encoder, partial(fetch, options.encoder, options.source, lambda _: None))
 
 
 def _engine(planner: Planner, backend: Backend[Any], options: Options, **details: Any) -> Engine:

@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter
 
 from seqgpt import errors
 from seqgpt.engine.request import Reply, Request, Timing
-from seqgpt.engine.status import Baseline, Load, ModelInfo, Replicas
+from seqgpt.engine.status import Baseline, EncoderState, Load, ModelInfo, Replicas
 from seqgpt.wording.phrase import WITH_CODES, Said
 
 WorkerState = Literal["loading", "ready", "failed", "stopped"]
@@ -76,6 +76,8 @@ class Status:
     load: Load | None = None
     baseline: Baseline | None = None
     replicas: Replicas | None = None
+    # None with `--encoder none`, and where it is not known.
+    encoder: EncoderState | None = None
     # The click that has been under way for longest, with its time so far as the total.
     oldest: Record | None = None
     records: list[Record] = field(default_factory=list)

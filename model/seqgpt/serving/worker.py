@@ -194,7 +194,11 @@ class Worker:
             status = replace(status, state="loading", detail=messages.RESTARTING())
         if engine := self._engine:
             status = replace(
-                status, model=engine.info, load=engine.load(), baseline=engine.baseline
+                status,
+                model=engine.info,
+                load=engine.load(),
+                baseline=engine.baseline,
+                encoder=engine.encoder,
             )
             if isinstance(engine, ClusterEngine):
                 status = replace(status, replicas=(replicas := engine.replicas))

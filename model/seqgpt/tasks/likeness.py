@@ -4,6 +4,7 @@ Its work is cut into parts, so it takes turns with the model's and stops when it
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,9 @@ Vector = NDArray[np.float32]
 # By a text, and then by a name.
 Cosines = dict[str, dict[str, float]]
 
-_RETRY_S = 60.0
+# Between tries at loading it.
+_FIRST_PAUSE_S = 1.0
+_LONGEST_PAUSE_S = 30.0
 # About as long as one of the model's passes.
 _BATCH_TOKENS = 256
 
@@ -84,17 +87,25 @@ class _Vectors:
 
 
 class Encoder:
-    def __init__(self, name: str, fetch: Callable[[], Path]) -> None:
+    def __init__(self, name: str, fetch: Callable[[], Path] | None) -> None:
+        """There is no `fetch` with `--encoder none`."""
         self.name = name
+        self.state: Literal["unloaded", "loading", "ready", "failed"] = "unloaded"
+        self.failure = ""
         self._fetch = fetch
         self._lock = threading.Lock()
         self._network: EncoderNetwork | None = None
-        self._failure, self._retry_at_s = "", 0.0
+        self._pause_s, self._retry_at_s = _FIRST_PAUSE_S, math.inf
         self._label_vectors = lru_cache(maxsize=64)(lambda names: _Vectors(self._loaded(), names))
 
     @property
-    def is_loaded(self) -> bool:
-        return self._network is not None
+    def is_wanted(self) -> bool:
+        return self._fetch is not None
+
+    @property
+    def may_keep_waiting(self) -> bool:
+        """Only the first try at loading it is waited for."""
+        return self.is_wanted and self.state in ("unloaded", "loading")
 
     def knows(self, text: str) -> bool:
         return self._loaded().knows(text)
@@ -160,20 +171,35 @@ class Encoder:
         return Plan([*named.parts(*names), *vectors.parts(*texts)], merge, tokens)
 
     def _loaded(self) -> "EncoderNetwork":
-        with self._lock:
-            if self._network is None and time.monotonic() >= self._retry_at_s:
-                try:
-                    folder = self._fetch()
-                    from seqgpt.backends.encoder import EncoderNetwork
-
-                    with ThreadPoolExecutor(
-                        1
-                    ) as thread:  # one that ends, as the model's loader has
-                        self._network = thread.submit(EncoderNetwork, folder).result()
-                except Exception as error:  # of the hub, or of a damaged file
-                    self._failure = messages.NO_ENCODER(cause=first_line(error))
-                    self._retry_at_s = time.monotonic() + _RETRY_S
-                    logger.warning("%s", self._failure)
-            if self._network is None:
-                raise LoadError(self._failure)
+        if self._network is not None:
             return self._network
+        if self._fetch is None:
+            raise LoadError(messages.ENCODER_OFF())
+        with self._lock:
+            if self.state == "unloaded":
+                self.state = "loading"
+                self._load(self._fetch)
+            elif time.monotonic() >= self._retry_at_s:
+                # In the background, since a hub that cannot be reached is slow to say so.
+                self._retry_at_s = math.inf
+                threading.Thread(target=self._load, args=[self._fetch], daemon=True).start()
+        if self._network is None:
+            raise LoadError(self.failure)
+        return self._network
+
+    def _load(self, fetch: Callable[[], Path]) -> None:
+        try:
+            folder = fetch()
+            from seqgpt.backends.encoder import EncoderNetwork
+
+            with ThreadPoolExecutor(1) as thread:  # one that ends, as the model's loader has
+                self._network = thread.submit(EncoderNetwork, folder).result()
+        except Exception as error:  # of the hub, or of a damaged file
+            failure = messages.NO_ENCODER(cause=first_line(error))
+            if failure != self.failure:
+                logger.warning("%s", failure)
+            self.failure, self.state = failure, "failed"
+            self._retry_at_s = time.monotonic() + self._pause_s
+            self._pause_s = min(2 * self._pause_s, _LONGEST_PAUSE_S)
+        else:
+            self.state = "ready"

@@ -1,8 +1,8 @@
 """Which task answers a question, with the encoder's help where it is needed."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -57,8 +57,10 @@ class Planner:
 
     def may_load_encoder(self, question: Question, texts: Sequence[str]) -> bool:
         """A quick guess at whether planning will wait for a download."""
-        if self.encoder.is_loaded or not (self.reader and isinstance(question, Choice)):
-            return isinstance(question, Embed | Feeling) and not self.encoder.is_loaded
+        if not self.encoder.may_keep_waiting:
+            return False
+        if not (self.reader and isinstance(question, Choice)):
+            return isinstance(question, Embed | Feeling)
         can_refuse = not self.reader.vocabulary.is_byte_level
         is_ascii = all(
             map(str.isascii, (*question.labels, *question.definitions, question.ask, *texts))
@@ -97,19 +99,39 @@ class Planner:
 
         return plan
 
+    def prepare_despite(
+        self, loss: LoadError, question: Choice, texts: Sequence[str]
+    ) -> Callable[[str], Plan]:
+        """The model chooses without the lost encoder's help, and each answer says so.
+
+        What only the encoder could have read is refused with `loss`.
+        """
+        alone = replace(self, encoder=Encoder(self.encoder.name, None))
+        note = messages.WITHOUT_ENCODER(reason=loss.message)
+        with _unreadable_as(loss):
+            plan_for = alone.prepare(question, texts)
+
+        def noted(answer: Answer) -> Answer:
+            return replace(answer, warnings=[*answer.warnings, note])
+
+        def plan(text: str) -> Plan:
+            with _unreadable_as(loss):
+                return plan_for(text).then(noted)
+
+        return plan
+
     def _compared(
         self,
         texts: Collection[str],
         labels: tuple[str, ...],
         then: Callable[[str, Likeness], Answer | Plan],
     ) -> dict[str, Callable[[], Plan]]:
-        """For the texts that the encoder can read, if it can be had. The model has the others."""
-        with suppress(LoadError):
-            if texts and all(map(self.encoder.knows, labels)):
-                known = list(filter(self.encoder.knows, texts))
-                plan_for = self.encoder.plan_compare(known, labels, then)
-                return {text: partial(plan_for, text) for text in known}
-        return {}
+        """For the texts that the encoder can read. The model has the others."""
+        if not (texts and self.encoder.is_wanted and all(map(self.encoder.knows, labels))):
+            return {}
+        known = list(filter(self.encoder.knows, texts))
+        plan_for = self.encoder.plan_compare(known, labels, then)
+        return {text: partial(plan_for, text) for text in known}
 
     def _prepare(self, question: Question, texts: Sequence[str]) -> Callable[[str], Plan]:
         match question:
@@ -173,3 +195,11 @@ class Planner:
         if not (compared or self.search):
             asker.check_names(names)
         return lambda text: compared[text]() if text in compared else checked(text, None)
+
+
+@contextmanager
+def _unreadable_as(loss: LoadError) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError:
+        raise loss from None

@@ -9,7 +9,6 @@ multiply. The clause is also the quote.
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -18,7 +17,7 @@ from typing import Self
 
 from seqgpt.codebook.answers import POLARITIES, Classification, Polarity, Sentiment, Span
 from seqgpt.decoding.steps import Steps, share_of, together
-from seqgpt.errors import LoadError, UnreadableError
+from seqgpt.errors import UnreadableError
 from seqgpt.tasks.likeness import Cosines, Encoder
 from seqgpt.tasks.plan import Plan, Reader
 from seqgpt.text.clauses import clauses, sentences
@@ -68,16 +67,15 @@ class Sentiments:
     """For the labels of one question."""
 
     reader: Reader
-    # None where it cannot be had, or cannot read the labels.
+    # None with `--encoder none`, and where it cannot read the labels.
     encoder: Encoder | None
     wording: Mapping[str, str]
 
     @classmethod
     def of(cls, reader: Reader, encoder: Encoder, wording: Mapping[str, str]) -> Self:
         """It loads the encoder, which later steps must not wait for."""
-        with suppress(LoadError):
-            if all(map(encoder.knows, wording.values())):
-                return cls(reader, encoder, wording)
+        if encoder.is_wanted and all(map(encoder.knows, wording.values())):
+            return cls(reader, encoder, wording)
         return cls(reader, None, wording)
 
     def plan(self, text: str, given: Classification) -> Plan:

@@ -174,6 +174,8 @@ CANNOT_LOAD = Phrase(
 NO_ENCODER = Phrase(
     "The sentence encoder is not available ({cause}). Give --encoder a hub id or a folder."
 )
+ENCODER_OFF = Phrase("This needs the sentence encoder, which --encoder none has switched off.")
+WITHOUT_ENCODER = Phrase("The model answered alone, which may change the answer. {reason}")
 FALLING_BACK = Phrase(
     "SeqGPT-560M is not available, so {model} is answering instead. It reads English only. {reason}"
 )

@@ -49,6 +49,7 @@ _DEATHS = (
 )
 # The request was turned away or called off, so it says nothing about its texts.
 _NOT_TRIED = (
+    model_messages.NO_ENCODER,
     model_messages.QUEUE_FULL,
     model_messages.REMOTE_BUSY,
     model_messages.RESTARTING,

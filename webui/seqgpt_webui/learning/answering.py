@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question
 from seqgpt.engine.request import Reply, Request, check_text
 from seqgpt.errors import InvalidInputError, LoadError
+from seqgpt.wording import messages
 from seqgpt_webui.jobs.unreadable import answers_despite_language
 from seqgpt_webui.learning.extracting import Extracting
 from seqgpt_webui.learning.lesson import Lesson, with_sentiments
@@ -81,8 +81,12 @@ class ProjectAnswering:
         """Only for the questions that the project still asks in the same words."""
         lesson = Lesson(asked)
         if self._project.settings.learns:
-            with suppress(LoadError):  # with no encoder a project still remembers
+            try:
                 lesson = await self._teacher.lesson()
+            except LoadError as error:
+                # With `--encoder none` nothing was ever learnt, and a project still remembers.
+                if not messages.ENCODER_OFF.matches(error.message):
+                    raise
         taught, wanted = lesson.codebook.without_groups(), asked.without_groups()
         same = {q.name for q in taught.questions if q in wanted.questions}
         return replace(

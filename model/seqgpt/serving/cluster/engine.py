@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from seqgpt.engine.pending import Served
 from seqgpt.engine.request import Request
-from seqgpt.engine.status import Load, Replicas
+from seqgpt.engine.status import EncoderState, Load, Replicas
 from seqgpt.errors import LoadError, NotReadyError, SeqGPTError, first_line
 from seqgpt.loading.loader import fetch_or_fall_back
 from seqgpt.loading.options import Options
@@ -65,6 +65,13 @@ class ClusterEngine:
     def outage(self) -> str:
         view = self._roster.view
         return view.problem if view.has_failed and not view.running else ""
+
+    @property
+    def encoder(self) -> EncoderState | None:
+        """Each replica has its own. This is the one that has most to tell."""
+        order = ("failed", "loading", "ready", "unloaded")
+        states = (report.encoder for report in self._roster.view.reports if report.encoder)
+        return min(states, key=lambda encoder: order.index(encoder.state), default=None)
 
     def submit(self, request: Request, request_id: str) -> Future[Served]:
         if not self._roster.view.running:

@@ -67,7 +67,10 @@ class EngineReplica:
             texts=self._texts,
             text_ms=round(median(self._text_ms), 2) if self._text_ms else None,
         )
-        return Report(replica, self._generation, model, self._engine.load(), self._engine.baseline)
+        engine = self._engine
+        return Report(
+            replica, self._generation, model, engine.load(), engine.baseline, engine.encoder
+        )
 
     async def check_health(self) -> None:
         """Serve replaces a replica whose check raises or hangs."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from seqgpt.engine.status import Baseline, Load, ModelInfo, Replica, Replicas
+from seqgpt.engine.status import Baseline, EncoderState, Load, ModelInfo, Replica, Replicas
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import joined
 
@@ -22,6 +22,7 @@ class Report:
     model: ModelInfo
     load: Load
     baseline: Baseline | None
+    encoder: EncoderState | None = None
 
 
 @dataclass(frozen=True)
