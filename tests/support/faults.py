@@ -135,3 +135,33 @@ def delaying_proxy(port, delay_s):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server.server_address[1]
         server.shutdown()
+
+
+class SmallDisk:
+    """A file system of the test's own, in memory, that can be filled."""
+
+    def __init__(self, path):
+        self.path = path
+        self._ballast = path / "ballast"
+
+    def fill(self, leave_bytes=0):
+        with suppress(OSError), self._ballast.open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(2**20))
+        os.truncate(self._ballast, max(0, self._ballast.stat().st_size - leave_bytes))
+
+    def free(self):
+        self._ballast.unlink(missing_ok=True)
+
+
+@contextmanager
+def small_disk(path, megabytes=32):
+    """Mounted on the new folder `path`. Skips the test where that is not allowed."""
+    path.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=700", "tmpfs", path]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("cannot mount a tmpfs")
+    try:
+        yield SmallDisk(path)
+    finally:
+        subprocess.run(["umount", "--lazy", path], check=True)
