@@ -23,6 +23,9 @@ if find_spec("hypothesis"):
 if "PYTEST_XDIST_WORKER" in os.environ:  # torch's idle threads would spin on other runs' cores
     os.environ["OMP_NUM_THREADS"] = "1"
 
+# Whatever a test does with ModelScope's client, it must not look for a cloud's internal network.
+os.environ.update(MODELSCOPE_DOWNLOAD_INTRA_CLOUD="false", INTRA_CLOUD_ACCELERATION="false")
+
 # Processes that the tests start find the packages even where they are not installed.
 _PACKAGES = [str(Path(__file__).parents[1] / name) for name in ("model", "supervisor", "webui")]
 if not find_spec("seqgpt_webui"):

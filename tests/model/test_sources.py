@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import seqgpt
 from seqgpt.loading.options import DEFAULT_MODEL, FALLBACK_MODEL
+from seqgpt.loading.sources import NO_CLOUD_LOOKUP, fetch
 from tests.support.hub import mirror
 
 pytestmark = pytest.mark.outside
@@ -23,7 +25,6 @@ def run(tmp_path):
             "HOME": str(tmp_path),
             "MODELSCOPE_CACHE": str(tmp_path / "modelscope"),
             "MODELSCOPE_ENDPOINT": hub.url,
-            "MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false",
         }
         for name in ("HF_HUB_OFFLINE", "HF_HUB_DISABLE_XET"):
             env.pop(name, None)
@@ -91,6 +92,29 @@ def test_a_download_reports_its_progress_and_is_kept(
         assert run(hub, code).stdout.endswith(f"Downloading {DEFAULT_MODEL}: 3 of 3 MB\n")
         hub.requests.clear()
         assert (run(hub, code).returncode, hub.requests) == (0, [])
+
+
+def test_modelscope_is_told_not_to_look_for_a_clouds_network(monkeypatch, tiny_folder):
+    """With a stand-in, so that no such request is made even when this fails."""
+    seen = []
+
+    def snapshot_download(*_, **__):
+        seen.append([os.environ[name] for name in NO_CLOUD_LOOKUP])
+        return tiny_folder
+
+    monkeypatch.setitem(
+        sys.modules, "modelscope", SimpleNamespace(snapshot_download=snapshot_download)
+    )
+    for name in NO_CLOUD_LOOKUP:
+        monkeypatch.setenv(name, "true")
+    fetch(DEFAULT_MODEL, "modelscope", str)
+    assert seen == [["false", "false"]]
+
+
+def test_modelscope_still_knows_that_switch_by_our_name():
+    from modelscope_hub.constants import ENV_INTRA_CLOUD_ACCELERATION
+
+    assert ENV_INTRA_CLOUD_ACCELERATION in NO_CLOUD_LOOKUP
 
 
 @pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "pytorch_model.bin"])

@@ -27,6 +27,9 @@ _SMALL_FILES = [
 ]
 _SAFETENSORS, _PICKLES = "model*.safetensors", "pytorch_model*.bin"
 _HUB_TIMEOUT_S = 15
+# ModelScope's client would ask Alibaba Cloud's metadata service which region this machine is in.
+# The second is the former name of the first.
+NO_CLOUD_LOOKUP = {"MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false", "INTRA_CLOUD_ACCELERATION": "false"}
 
 
 class DownloadError(LoadError):
@@ -141,6 +144,7 @@ def _from_hugging_face(model: str, progress: Progress) -> Path:
 
 
 def _from_modelscope(model: str, progress: Progress) -> Path:
+    os.environ.update(NO_CLOUD_LOOKUP)  # before the import, which reads one of them
     try:
         from modelscope import snapshot_download
     except ImportError:
