@@ -145,6 +145,18 @@ def test_identical_requests_are_computed_once(passes):
     assert len(passes.sizes) == 2
 
 
+def test_one_visitor_neither_joins_nor_finds_what_another_has_sent(passes):
+    ann, bob, eve = (Request.of(MOOD, "I love it", visitor=name) for name in ("ann", "bob", "eve"))
+    futures = [passes.hold(ann), passes.engine.submit(bob)]
+    passes.gate.set()
+    replies = [future.result(60).reply for future in futures]
+    replies.append(passes.engine.submit(eve).result(60).reply)
+    assert not any(reply.answers[0].cached for reply in replies)
+    assert all(reply.timing_ms.generate > 0 for reply in replies)
+    assert len(passes.sizes) == 3
+    assert results(passes.engine.submit(bob))[0].cached
+
+
 def test_a_shared_request_survives_its_first_caller(passes):
     first = passes.hold(job(30))
     second = passes.engine.submit(job(30))

@@ -93,8 +93,8 @@ def test_a_changed_group_is_no_reason_to_run_or_learn_again(bench):
 
 def test_a_changed_group_is_answered_from_the_cache():
     (question,), cache, answer = BOOK.questions, AnswerCache(2), Classification(label="late")
-    cache.put(question.without_groups(), "It came late", answer)
-    assert cache.get(question, "It came late") == answer
+    cache.put("ann", question.without_groups(), "It came late", answer)
+    assert cache.get("ann", question, "It came late") == answer
 
 
 def test_an_unfinished_run_goes_on_with_the_new_groups(bench):

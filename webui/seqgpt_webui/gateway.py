@@ -137,7 +137,7 @@ class Gateway:
             self._retrying.release()
 
     async def _send(self, request: Request, deadline_s: float | None) -> Reply:
-        request = replace(request, caller=work.caller.get())
+        request = _signed(request)
         while True:
             try:
                 left_s = deadline_s and max(0.001, round(deadline_s - time.monotonic(), 1))
@@ -231,6 +231,13 @@ class _ForRunners:
 
     async def ask(self, request: Request) -> Reply:
         return await self._gateway._send(request, None)
+
+
+def _signed(request: Request) -> Request:
+    """Those who have no key cannot be told apart, so nothing is kept for them."""
+    visitor = work.visitor.get()
+    use_cache = request.use_cache and bool(visitor)
+    return replace(request, caller=work.caller.get(), visitor=visitor, use_cache=use_cache)
 
 
 async def while_connected(http: HttpRequest, doing: Awaitable[T]) -> T:

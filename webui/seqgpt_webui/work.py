@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 
 # Set at the door for each request, and by a job for its own task. Turns are taken by it.
 caller: ContextVar[str] = ContextVar("caller", default="")
+# The visitor's id, set in the same places. Empty for a script without a key, since several people
+# can be behind one address.
+visitor: ContextVar[str] = ContextVar("visitor", default="")
 
 _SHARE_OVER_S = 20.0
 _MAX_ADDRESSES = 10_000

@@ -1,4 +1,4 @@
-"""Recent answers, so that an identical request is computed once."""
+"""Recent answers, so that a visitor's identical request is computed once."""
 
 import hashlib
 import threading
@@ -19,22 +19,22 @@ class AnswerCache:
         self._entries: OrderedDict[bytes, Answer] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, question: Question, text: str) -> Answer | None:
-        key = _key(question, text)
+    def get(self, visitor: str, question: Question, text: str) -> Answer | None:
+        key = _key(visitor, question, text)
         with self._lock:
             if key in self._entries:
                 self._entries.move_to_end(key)
             return self._entries.get(key)
 
-    def put(self, question: Question, text: str, answer: Answer) -> None:
+    def put(self, visitor: str, question: Question, text: str, answer: Answer) -> None:
         if len(text) > _MAX_TEXT_CHARS:
             return
-        key = _key(question, text)
+        key = _key(visitor, question, text)
         with self._lock:
             self._entries[key] = answer
             while len(self._entries) > self._max_entries:
                 self._entries.popitem(last=False)
 
 
-def _key(question: Question, text: str) -> bytes:
-    return hashlib.sha256(f"{question.without_groups()!r}\0{text}".encode()).digest()
+def _key(visitor: str, question: Question, text: str) -> bytes:
+    return hashlib.sha256(f"{visitor!r}\0{question.without_groups()!r}\0{text}".encode()).digest()

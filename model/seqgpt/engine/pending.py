@@ -49,7 +49,7 @@ class Run:
 
 
 class Pending:
-    """Identical requests that overlap in time share one, so it can have several callers."""
+    """A visitor's identical requests that overlap in time share one, each as a caller."""
 
     def __init__(self, request: Request, model: str, cache: AnswerCache) -> None:
         self.request = request
@@ -87,7 +87,7 @@ class Pending:
         self._merge_if_complete(due)
 
     def take_from_cache(self, due: Due) -> bool:
-        if self.request.use_cache and (answer := self._cache.get(*due)):
+        if self.request.use_cache and (answer := self._cache.get(self.request.visitor, *due)):
             self._answers[due] = replace(answer, cached=True)
         return due in self._answers
 
@@ -174,7 +174,7 @@ class Pending:
             self._answers[due] = answer = replace(answer, model=answer.model or self._model)
             self._has_computed = True
             if self.request.use_cache:  # probes and benchmarks leave nothing there
-                self._cache.put(*due, answer)
+                self._cache.put(self.request.visitor, *due, answer)
 
     def _served(self, caller: Caller, *, is_shared: bool) -> Served:
         answers, questions = self._answers, self.request.codebook.questions

@@ -32,6 +32,9 @@ class Request:
     only_checks: bool = False
     # Who sent it. Callers take turns.
     caller: str = field(default="", compare=False)
+    # Answers are shared within one visitor's requests only. `cached`, or the time that a reply
+    # took, would otherwise tell that somebody else has sent this text.
+    visitor: str = ""
 
     def __post_init__(self) -> None:
         if not self.texts:

@@ -32,6 +32,7 @@ class VisitorMiddleware:
         gives_key = not known and scope["path"].endswith(_GIVE_A_KEY)
         address = request.client.host if request.client else "?"
         work.caller.set(work.caller_of(known.id) if known else address)
+        work.visitor.set(known.id if known else "")
         if gives_key and scope["method"] == "POST":
             work.stand_for(visitor.id, address)
 

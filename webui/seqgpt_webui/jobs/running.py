@@ -7,7 +7,7 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from seqgpt.errors import SeqGPTError, first_line
-from seqgpt_webui import work
+from seqgpt_webui import outcomes, work
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.jobs import messages
 from seqgpt_webui.jobs.runner import Answerer, Answering, Runner
@@ -81,6 +81,7 @@ class RunningJobs:
     async def _run(self, job: Job, runner: Runner) -> None:
         message = ""
         work.caller.set(work.caller_of(job.progress.owner))
+        work.visitor.set(job.progress.owner)
         try:
             with work.running(JOB(), job.id):
                 await read_scans_of(job, self._lock_of(job))
@@ -89,6 +90,7 @@ class RunningJobs:
                     async with self._lock_of(job):
                         await asyncio.to_thread(runner.store, *computed)
         except SeqGPTError as error:
+            outcomes.note(error, chore="jobs.running")
             message = error.message
         except Exception as error:
             logger.exception("Job %s failed", job.id)
