@@ -1,18 +1,22 @@
 """A drill for each cause: bring the fault about in a real service, and expect the verdict."""
 
 import json
+import os
 import resource
 import socket
+import sqlite3
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
 from seqgpt.system.cgroup import allowed_cpus
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.rpc import WEB, WORKER
-from tests.support.faults import GB, bystander, cpu_hog, repeating
+from seqgpt_webui.store.job import SOURCE
+from tests.support.faults import GB, bystander, cpu_hog, repeating, small_disk
 from tests.support.hub import mirror
+from tests.support.jobs import create, downloaded, numbered, wait_for_state
 from tests.support.service import Service, wait_for
 
 pytestmark = pytest.mark.usefixtures("_keep_supervisorctl_pointer")
@@ -101,6 +105,81 @@ def test_a_low_descriptor_limit(drilled):
         for _ in range(20):  # now not even the sampler can open a file
             stack.enter_context(socket.create_connection(("127.0.0.1", drilled.port)))
         wait_for(lambda: "errno 24" in drilled.findings().get("open_files", {}).get("evidence", ""))
+
+
+def test_a_locked_database(drilled):
+    project = drilled.post("/v1/projects", name="a", labels="good,bad").json()["id"]
+    path = drilled.home.path / "projects" / project / "project.sqlite3"
+    with closing(sqlite3.connect(path, isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        detail = drilled.wait_for_verdict("database_locked")["detail"]
+        assert project in detail
+        assert f"pid {os.getpid()}" in detail
+        assert project not in drilled.http.get("/v1/diagnostics").text
+    wait_for(lambda: "database_locked" not in drilled.findings())
+
+
+def test_a_fault_that_no_rule_knows_is_found_by_a_probe(drilled):
+    scratch = drilled.home.path / "tmp"
+    moved = scratch.rename(scratch.with_name("moved"))
+    try:
+        evidence = drilled.wait_for_verdict("path_failing")["evidence"]
+        assert "child process" in evidence
+        assert "No such file" in evidence
+    finally:
+        moved.rename(scratch)
+    wait_for(lambda: "path_failing" not in drilled.findings())
+
+
+def test_a_fault_that_no_probe_sees_is_found_by_its_route(drilled):
+    job = create(drilled, numbered(2)).json()
+    wait_for_state(drilled, job, "done")
+    source = drilled.home.path / "jobs" / job["id"] / SOURCE
+    moved = source.rename(source.with_name("moved"))
+    try:
+        assert drilled.http.get(f"/v1/jobs/{job['id']}/download").status_code == 500
+        evidence = drilled.wait_for_verdict("path_failing")["evidence"]
+        assert evidence.startswith("GET /v1/jobs/{job_id}/download has failed 1 of 1 times")
+        assert "FileNotFoundError" in evidence
+    finally:
+        moved.rename(source)
+    assert len(downloaded(drilled, job)) == 2
+    assert "path_failing" not in drilled.findings()
+
+
+@pytest.mark.slow
+def test_a_frozen_child(drilled):
+    job = create(drilled, numbered(2)).json()
+    wait_for_state(drilled, job, "done")
+    children = [c for c in drilled.process(WEB).children() if "seqgpt_webui.child" in c.cmdline()]
+    with ExitStack() as stack:
+        stack.enter_context(repeating(lambda: (time.sleep(1), downloaded(drilled, job)), most=1))
+        for child in children:
+            child.suspend()
+            stack.callback(child.resume)
+        assert "has not run" in drilled.wait_for_verdict("path_failing")["evidence"]
+
+
+@pytest.mark.slow
+def test_a_disk_that_fills_up(tiny_folder, tmp_path):
+    with small_disk(tmp_path / "disk") as disk, Service(disk.path / "home", tiny_folder) as service:
+        service.up()
+        disk.fill(leave_bytes=2 * 2**20)
+        wait_for(lambda: "disk_low" in service.findings())
+        disk.fill()
+        service.wait_for_verdict("disk_full")
+        assert click(service).status_code == 200
+        disk.free()
+        service.wait_for_verdict("healthy")
+
+
+@pytest.mark.slow
+def test_a_lost_encoder(own_service, tmp_path):
+    (tmp_path / "encoder").mkdir()
+    (tmp_path / "encoder" / "config.json").write_text("{}")
+    own_service.up("--encoder", tmp_path / "encoder")
+    own_service.post("/v1/classify", text="Fine", labels="a,b", multi_label=True)
+    assert "jobs wait" in own_service.wait_for_verdict("encoder_down")["evidence"]
 
 
 @pytest.mark.alone

@@ -14,6 +14,7 @@ from seqgpt_webui.api.guard import Guard
 from seqgpt_webui.api.inference import inference_routes
 from seqgpt_webui.api.jobs import job_routes
 from seqgpt_webui.api.monitoring import monitoring_routes
+from seqgpt_webui.api.outcomes import OutcomeMiddleware
 from seqgpt_webui.api.projects import project_routes, sharing_routes
 from seqgpt_webui.api.quota import QuotaMiddleware
 from seqgpt_webui.api.review import review_routes
@@ -48,5 +49,6 @@ def create_app(settings: Settings) -> FastAPI:
     mount_pages(app, services)
     app.add_middleware(QuotaMiddleware, quota=services.quota)
     app.add_middleware(VisitorMiddleware, user_header=settings.user_header)
+    app.add_middleware(OutcomeMiddleware)
     app.add_middleware(Guard, settings=settings)
     return app

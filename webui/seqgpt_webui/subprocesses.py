@@ -3,9 +3,10 @@
 import asyncio
 import shutil
 import tempfile
+import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import ParamSpec, TypeVar
@@ -34,6 +35,14 @@ class _Background:
     closing: asyncio.TimerHandle | None = None
 
 
+@dataclass
+class _Progress:
+    """A child's CPU time, and when that was last seen to grow."""
+
+    cpu_s: float = -1.0
+    seen_s: float = 0.0
+
+
 @dataclass(frozen=True)
 class _Places:
     shared: asyncio.Semaphore = field(default_factory=partial(asyncio.Semaphore, _AT_ONCE))
@@ -46,6 +55,7 @@ class _Places:
 _starter = ThreadPoolExecutor(1, "seqgpt-children")
 _idle: list[Child] = []
 _idle_learners: list[Child] = []
+_busy: dict[Child, _Progress] = {}
 _background = _Background()
 _places: WeakKeyDictionary[asyncio.AbstractEventLoop, _Places] = WeakKeyDictionary()
 
@@ -74,6 +84,7 @@ async def _run(title: str, function: Callable[[], T], idle: list[Child]) -> T:
             scratch, child = tempfile.mkdtemp(), _take_child(idle)
             call = partial(_with_scratch_folder, scratch, function)
             try:
+                _busy[child] = _Progress()
                 return await asyncio.to_thread(child.call, call)
             except ChildDiedError:
                 raise TooLargeError(messages.NEEDS_TOO_MUCH(size=MEMORY_BYTES // 2**30)) from None
@@ -81,6 +92,7 @@ async def _run(title: str, function: Callable[[], T], idle: list[Child]) -> T:
                 child.close()
                 raise
             finally:
+                del _busy[child]
                 _give_back(child, idle)
                 shutil.rmtree(scratch, ignore_errors=True)
 
@@ -106,6 +118,19 @@ async def run_in_background(
             raise
         finally:
             _background.closing = loop.call_later(_BACKGROUND_KEPT_S, child.close)
+
+
+def stalled_s() -> float:
+    """The longest that a child at work has used no CPU, as far as these calls have seen."""
+    longest_s = 0.0
+    for child, progress in list(_busy.items()):
+        with suppress(psutil.Error):
+            family = [process := psutil.Process(child.pid), *process.children(recursive=True)]
+            cpu_s = sum(sum(member.cpu_times()[:4]) for member in family)
+            if cpu_s != progress.cpu_s:
+                progress.cpu_s, progress.seen_s = cpu_s, time.monotonic()
+            longest_s = max(longest_s, time.monotonic() - progress.seen_s)
+    return longest_s
 
 
 @asynccontextmanager

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
 from seqgpt.errors import InvalidInputError, SeqGPTError
+from seqgpt_webui import outcomes
 
 _STATUSES = {
     "unauthorized": 401,
@@ -50,6 +51,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def error_response(error: SeqGPTError) -> Response:
+    outcomes.note(error)
     status = _STATUSES.get(error.type, 500)
     return _response(status, error.type, str(error), _HEADERS.get(status, {}))
 

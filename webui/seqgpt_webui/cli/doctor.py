@@ -80,11 +80,13 @@ def _self_test(settings: Settings, model: str) -> SelfTest:
 
 
 def _from_web(settings: Settings) -> dict[str, Any] | None:
-    """The web process has an hour of history and the browsers' times, so it is asked first."""
+    """The web process has an hour of samples and the browsers' times, so it is asked first."""
     token = {"Authorization": f"Bearer {Home(settings.home).admin_token()}"}
     with suppress(httpx.HTTPError), httpx.Client(trust_env=False, timeout=3) as client:
+        address = f"{settings.url}/v1/diagnostics"
+        client.get(address, headers=token)  # a probe must fail twice
         time.sleep(INTERVAL_S)  # so that the sample is newer than whatever made the admin ask
-        body = client.get(f"{settings.url}/v1/diagnostics", headers=token).raise_for_status().json()
+        body = client.get(address, headers=token).raise_for_status().json()
         return dict(body) if body["age_s"] < _FRESH_S else None
     return None
 
@@ -96,7 +98,7 @@ def _sampled_here(settings: Settings, count: int) -> dict[str, Any]:
         for _ in range(count - 1):
             time.sleep(INTERVAL_S)
             facts = asyncio.run(sampler.sample())
-    return asdict(overview(facts, is_admin=True))
+    return asdict(overview(asyncio.run(sampler.checked(facts)), is_admin=True))
 
 
 def _describe(body: dict[str, Any], home: Home) -> None:

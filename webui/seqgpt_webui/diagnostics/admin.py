@@ -19,7 +19,7 @@ from seqgpt_supervisor import messages as did
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui import units
+from seqgpt_webui import outcomes, units
 from seqgpt_webui.credentials import is_same_secret, offered_secret
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.check import BrowserTimes, Check, run_check
@@ -62,6 +62,7 @@ class Admin:
     def authorize(self, request: Request) -> "Actions":
         if not self.is_admin(request):
             raise UnauthorizedError(say.NEEDS_ADMIN())
+        outcomes.excuse_the_rest()  # an action may wait for a restart
         return Actions(self, _actor(request))
 
     def sign_in(self, token: str, request: Request) -> str:
@@ -101,7 +102,7 @@ class Actions:
         async def restart() -> Restarted:
             started_s = time.monotonic()
             try:
-                await lifecycle.restart_worker(admin.home, report)
+                await lifecycle.restart_worker(admin.home, self._actor, report)
                 took = units.duration((time.monotonic() - started_s) * 1000)
                 result = Restarted(True, say.RESTARTED(time=took))
             except SeqGPTError as error:
@@ -121,7 +122,7 @@ class Actions:
         programs = await asyncio.to_thread(Supervisor(self._admin.home).programs)
         if WEB not in programs or programs[WEB].pid != os.getpid():
             raise ConflictError(say.NOT_SUPERVISED())
-        self._record(did.RESTART(program=WEB), did.DONE())
+        audit.record_ending(self._admin.home, self._actor, WEB, os.getpid())
         for timer in (
             threading.Timer(_REPLY_FIRST_S, os.kill, [os.getpid(), signal.SIGTERM]),
             threading.Timer(_FORCE_EXIT_S, os._exit, [1]),

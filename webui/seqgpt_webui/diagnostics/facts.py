@@ -8,13 +8,20 @@ from typing import Literal, NamedTuple
 from seqgpt.engine.status import Load, ModelInfo, Replicas
 from seqgpt.serving.protocol import Record, Status
 from seqgpt_supervisor.rpc import Program
+from seqgpt_webui.diagnostics.distribution import Latencies
 from seqgpt_webui.diagnostics.gpu import GpuReport
-from seqgpt_webui.diagnostics.host import Host
+from seqgpt_webui.diagnostics.host import Disk, Host
+from seqgpt_webui.diagnostics.messages import PATHS
+from seqgpt_webui.diagnostics.routes import Route
 
 Cause = Literal[
     "service_down",
     "loading",
     "worker_hung",
+    "disk_full",
+    "encoder_down",
+    "database_locked",
+    "path_failing",
     "replicas_missing",
     "self_test",
     "gpu_memory",
@@ -29,8 +36,12 @@ Cause = Literal[
     "web_layer",
     "network",
     "watchdog_down",
+    "path_slow",
+    "disk_low",
+    "unchecked",
     "healthy",
 ]
+PathName = Literal["model", "encoder", "database", "child"]
 
 _MOMENT_S = 5.0
 
@@ -49,8 +60,26 @@ class Sample:
     # None when the web process did not answer.
     loopback_ms: float | None = None
     loop_lag_ms: float = 0.0
+    disk: Disk | None = None
     # The web process could not even open a file to take this sample; the rest is the last one's.
     is_out_of_files: bool = False
+
+
+@dataclass(frozen=True)
+class Probed:
+    """How the last probe of a path went."""
+
+    name: PathName
+    state: Literal["passed", "unused", "unchecked", "late", "failed"]
+    at: float | None = None
+    ms: float | None = None
+    # When it first failed or was late.
+    since: float | None = None
+    error: str = ""
+
+    @property
+    def title(self) -> str:
+        return PATHS[self.name]()
 
 
 class Minute(NamedTuple):
@@ -75,8 +104,10 @@ class Incident:
     seconds: float | None = None
     # The last before it ended.
     verdict: str | None = None
-    # Who ended it. None for a crash.
+    # Who ended it, where that is on record.
     actor: str | None = None
+    # It ended by a fault of its own. With neither this nor an actor, the cause is unknown.
+    is_crash: bool = False
     # The end of its log, for admins only.
     log: list[str] = field(default_factory=list)
 
@@ -113,17 +144,29 @@ class Facts:
     records: Sequence[Record] = ()
     web_times: Sequence[Timed] = ()
     round_trips: Sequence[Timed] = ()
-    # What the model took for a tiny probe, which is sent only while requests are slow.
-    probe_ms: float | None = None
     thresholds: Thresholds = field(default_factory=Thresholds)
     work: Sequence[Running] = ()
     # Up to a week of these.
     minutes: Sequence[Minute] = ()
     incidents: Sequence[Incident] = ()
+    latencies: Latencies = field(default_factory=Latencies)
+    paths: Sequence[Probed] = ()
+    routes: Sequence[Route] = ()
+    # When those two were read, which is later than the last sample.
+    read_at: float | None = None
 
     @property
     def now(self) -> Sample:
         return self.samples[-1]
+
+    @property
+    def at(self) -> float:
+        return self.read_at or self.now.at
+
+    @property
+    def probe_ms(self) -> float | None:
+        """What the model took for a tiny text."""
+        return next((path.ms for path in self.paths if path.name == "model"), None)
 
     def window(self, seconds: float) -> list[Sample]:
         count = 0

@@ -1,10 +1,12 @@
-"""CPU, memory and open files, of the host and of our processes, within the container's limits."""
+"""CPU, memory, disk and open files, of the host and our processes, within a container's limits."""
 
+import os
 import resource
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -51,6 +53,23 @@ class Memory:
     @property
     def share(self) -> float:
         return self.used_bytes / self.limit_bytes
+
+
+@dataclass(frozen=True)
+class Disk:
+    """The one that holds the home. Not every file system limits its files."""
+
+    total_bytes: int
+    free_bytes: int
+    free_files: int | None = None
+
+    @classmethod
+    def of(cls, path: Path) -> "Disk | None":
+        with suppress(OSError):
+            found = os.statvfs(path)
+            total, free = (blocks * found.f_frsize for blocks in (found.f_blocks, found.f_bavail))
+            return cls(total, free, found.f_favail if found.f_files else None) if total else None
+        return None
 
 
 @dataclass(frozen=True)

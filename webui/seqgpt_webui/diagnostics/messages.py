@@ -2,7 +2,9 @@
 
 from seqgpt.wording.phrase import Phrase, give_codes
 
-HEALTHY = Phrase("The model is ready, {waiting} waiting, CPU at {cpu}, memory at {memory}.")
+HEALTHY = Phrase(
+    "Every probe has just passed, {waiting} waiting, CPU at {cpu}, memory at {memory}."
+)
 NOTHING_TO_DO = Phrase("Nothing needs doing.")
 
 NOT_STARTED = Phrase("supervisord is not running.")
@@ -19,6 +21,45 @@ RESTART = Phrase("Restart the service. The watchdog will do so shortly by itself
 CHECK_RAY = Phrase(
     "Ray is replacing the others. If they stay away, look at its nodes with: ray status"
 )
+
+DISK_FULL = Phrase(
+    "The disk has {free} free. Texts are still answered, but files and corrections are refused."
+)
+NO_MORE_FILES = Phrase("The disk can hold no more files, so uploads and corrections are refused.")
+DISK_LOW = Phrase("The disk has only {free} of {total} free.")
+FREE_DISK = Phrase("Make room on the disk of SEQGPT_HOME, or remove what is under Recently deleted.")
+NEED_ENCODER = Phrase("What needs it is refused, and jobs wait.")
+MEND_ENCODER = Phrase("Put its files back or let it be downloaded. It is tried again by itself.")
+
+PATHS = {
+    "model": Phrase("Asking the model"),
+    "encoder": Phrase("Asking the encoder"),
+    "database": Phrase("Writing to a database"),
+    "child": Phrase("Running a child process"),
+}
+PATH_FAILS = Phrase("{path} has been failing for {time}. The last error: {error}")
+PATH_LATE = Phrase("{path} has been slow for {time}, and no known cause explains it.")
+PATH_UNCHECKED = Phrase("{path} has not passed yet.")
+ROUTE_FAILS = Phrase(
+    "{route} has failed {count} of {requests} times, beginning {time} ago. The last error: {error}"
+)
+ROUTE_SLOW = Phrase(
+    "{route} was slow {count} of {requests} times, beginning {time} ago. It waited up to {longest} "
+    "for something other than the model."
+)
+IS_LOCKED = Phrase(
+    "Another program has had a database locked for {time}, so its project or job has to wait."
+)
+END_HOLDER = Phrase("Close that program, or let it finish.")
+ANSWER_CHANGED = Phrase("A fixed text no longer gets the answer that it should.")
+CHILD_DIES = Phrase("A new child process ends without answering.")
+CHILD_STALLED = Phrase("A child process has work, and has not run for {time}.")
+READINGS_OLD = Phrase("The last readings are {time} old.")
+LOOK_AGAIN = Phrase("Look again in a few seconds.")
+READ_WEB_LOG = Phrase(
+    "Read the end of the log (seqgpt logs seqgpt-web), mend the cause, and restart the web process."
+)
+CHECK_HOME = Phrase("Look at SEQGPT_HOME: its disk, its permissions and the file that is named.")
 
 GPU_FULL = Phrase(
     "GPU {index} has {used} of {total} in use: {ours} ours, {others} other processes', "

@@ -1,13 +1,15 @@
-"""The runbook as pure functions of the facts. The order of `_RULES` is the ranking."""
+"""The runbook as pure functions of the facts. The order of the rules is the ranking."""
 
 from collections.abc import Callable, Iterable
 from statistics import fmean, median
 
+from seqgpt.engine.status import Stall
 from seqgpt.serving.protocol import Record, Status
 from seqgpt.wording.messages import STARTING
+from seqgpt.wording.phrase import joined
 from seqgpt_supervisor.rpc import WATCHDOG, WORKER
 from seqgpt_webui import units
-from seqgpt_webui.diagnostics import gpu_rules
+from seqgpt_webui.diagnostics import gpu_rules, outcome_rules
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.facts import Facts, Finding
 from seqgpt_webui.diagnostics.latency import Percentiles, shares
@@ -21,6 +23,9 @@ _OTHERS_SHARE = 0.4
 _THROTTLED_SHARE = 0.25
 _SWAPPING_BYTES_PER_S = 2 * 2**20
 _FILES_SHARE = 0.8
+_DISK_FULL_BYTES, _DISK_FULL_FILES = 2**20, 10
+# Low is under both, so that neither a small disk nor a huge one raises an alarm for its size.
+_DISK_LOW_SHARE, _DISK_LOW_BYTES = 0.1, 2 * 2**30
 _BURST_REQUESTS = 8
 _JOBS_SHARE, _QUEUED_SHARE = 0.2, 0.25
 _LONG_CHARS = 2_000
@@ -30,17 +35,18 @@ _NETWORK_SHARE = 0.8
 
 def diagnose(facts: Facts) -> list[Finding]:
     """One finding for each cause that holds, the weakest link first. Never empty."""
+    outages = [finding for rule in _OUTAGES if (finding := rule(facts))]
+    others = [finding for rule in _OTHERS if (finding := rule(facts))]
+    known = {finding.cause for finding in (*outages, *others)}
     found: dict[str, Finding] = {}
-    for rule in _RULES:
-        if finding := rule(facts):
-            found.setdefault(finding.cause, finding)
-    host = facts.now.host
-    healthy = say.HEALTHY(
-        waiting=facts.waiting,
-        cpu=units.percent(host.cpu.busy_share),
-        memory=units.percent(host.memory.share),
-    )
-    return list(found.values()) or [Finding("healthy", healthy, say.NOTHING_TO_DO())]
+    for finding in (
+        *outages,
+        *outcome_rules.failures(facts, known),
+        *others,
+        *outcome_rules.delays(facts, known),
+    ):
+        found.setdefault(finding.cause, finding)
+    return list(found.values()) or [outcome_rules.all_clear(facts)]
 
 
 def slowest_click(facts: Facts) -> Record | None:
@@ -89,16 +95,14 @@ def _loading(facts: Facts) -> Finding | None:
 
 
 def _worker_hung(facts: Facts) -> Finding | None:
+    """By the watchdog's rule, with less patience, so that it is named before it is restarted."""
+    stuck_s = facts.thresholds.stuck_s
     if facts.now.worker is None:
-        heard = next(
-            (sample for sample in reversed(facts.samples) if sample.worker), facts.samples[0]
-        )
-        silent_s = facts.now.at - heard.at
-        if silent_s >= min(_SILENT_S, facts.thresholds.stuck_s) and not _loading(facts):
-            return Finding(
-                "worker_hung", say.SILENT(time=units.duration(silent_s * 1000)), say.RESTART()
-            )
-    elif (load := facts.now.worker.load) and load.stalled_s >= facts.thresholds.stuck_s:
+        silence = _silence(facts)
+        if (silence.is_hung(stuck_s) or silence.idle_s >= _SILENT_S) and not _loading(facts):
+            silent = units.duration(silence.seconds * 1000)
+            return Finding("worker_hung", say.SILENT(time=silent), say.RESTART())
+    elif (load := facts.now.worker.load) and load.stall.is_hung(stuck_s):
         stalled = units.duration(load.stalled_s * 1000)
         return Finding(
             "worker_hung",
@@ -106,6 +110,44 @@ def _worker_hung(facts: Facts) -> Finding | None:
             say.RESTART(),
         )
     return None
+
+
+def _silence(facts: Facts) -> Stall:
+    heard = next((s for s in reversed(facts.samples) if s.worker), facts.samples[0])
+    busy_at = (
+        sample.at
+        for sample in facts.samples
+        if sample.at > heard.at
+        and any(use.name == WORKER and use.cpu_cores for use in sample.host.ours)
+    )
+    return Stall(facts.now.at - heard.at, facts.now.at - max(busy_at, default=heard.at))
+
+
+def _disk_full(facts: Facts) -> Finding | None:
+    if not (disk := facts.now.disk):
+        return None
+    if disk.free_bytes < _DISK_FULL_BYTES:
+        evidence = say.DISK_FULL(free=units.size(disk.free_bytes))
+    elif disk.free_files is not None and disk.free_files < _DISK_FULL_FILES:
+        evidence = say.NO_MORE_FILES()
+    else:
+        return None
+    return Finding("disk_full", evidence, say.FREE_DISK())
+
+
+def _disk_low(facts: Facts) -> Finding | None:
+    disk = facts.now.disk
+    if not disk or disk.free_bytes > min(_DISK_LOW_SHARE * disk.total_bytes, _DISK_LOW_BYTES):
+        return None
+    evidence = say.DISK_LOW(free=units.size(disk.free_bytes), total=units.size(disk.total_bytes))
+    return None if _disk_full(facts) else Finding("disk_low", evidence, say.FREE_DISK())
+
+
+def _encoder_down(facts: Facts) -> Finding | None:
+    encoder = facts.now.worker.encoder if facts.now.worker else None
+    if not encoder or encoder.state != "failed":
+        return None
+    return Finding("encoder_down", joined([encoder.detail, say.NEED_ENCODER()]), say.MEND_ENCODER())
 
 
 def _replicas_missing(facts: Facts) -> Finding | None:
@@ -308,10 +350,10 @@ def _mean(readings: Iterable[float | None]) -> float:
     return fmean(known) if len(known) > 1 else 0.0
 
 
-_RULES: list[Callable[[Facts], Finding | None]] = [
-    _service_down,
-    _loading,
-    _worker_hung,
+_Rule = Callable[[Facts], Finding | None]
+# A path that fails for no known cause ranks between these two, and one that is slow after both.
+_OUTAGES: list[_Rule] = [_service_down, _loading, _worker_hung, _disk_full, _encoder_down]
+_OTHERS: list[_Rule] = [
     _replicas_missing,
     gpu_rules.gpu_driver,
     _self_test,
@@ -327,5 +369,6 @@ _RULES: list[Callable[[Facts], Finding | None]] = [
     _too_little_power,
     _web_layer,
     _network,
+    _disk_low,
     _watchdog_down,
 ]

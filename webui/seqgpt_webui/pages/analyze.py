@@ -112,7 +112,7 @@ def build(page: Page, kind: type[Question], loaded: Any) -> None:
         try:
             found = await while_open(call, read_document(file, file.name))
         except SeqGPTError as error:
-            return gr.skip(), page.notice("bad", error.message)
+            return gr.skip(), page.refusal(error)
         finally:
             file.unlink(missing_ok=True)
         if not found.text.strip():

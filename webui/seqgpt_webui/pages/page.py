@@ -15,9 +15,10 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
 from seqgpt.codebook.book import Codebook
+from seqgpt.errors import SeqGPTError
 from seqgpt.text.pages import PAGE_BREAK
 from seqgpt.wording.phrase import Phrase
-from seqgpt_webui import units
+from seqgpt_webui import outcomes, units
 from seqgpt_webui.evaluation.known import join_cell
 from seqgpt_webui.files.csv_writer import separated
 from seqgpt_webui.gateway import while_connected
@@ -96,6 +97,11 @@ class Page:
 
     def notice(self, tone: Tone, message: str) -> str:
         return self.render("notice", tone=tone, message=message)
+
+    def refusal(self, error: SeqGPTError) -> str:
+        """The page answers 200 all the same, so Diagnostics is told here."""
+        outcomes.note(error)
+        return self.notice("bad", error.message)
 
     def time_of(self, job: Job, request: HttpRequest) -> str:
         return local_time(datetime.fromtimestamp(job.progress.created_at, UTC), request)

@@ -152,16 +152,14 @@ class Panel:
 
     async def _respond(self, request: HttpRequest, body: dict[str, Any]) -> Response:
         page, visitor = self._page, self._page.services.visitor(request)
-        problem = ""
+        request.state.panel = self.name
         try:
             reply = await self._answering(Call(page, request, visitor, Sent.model_validate(body)))
         except SeqGPTError as error:
-            problem = error.message
+            reply = Reply(notice=page.refusal(error))
         except ValidationError:
-            problem = words.UNREADABLE_FORM()
-        if problem:
-            reply = Reply(notice=page.notice("bad", problem))
-        elif isinstance(reply, str):
+            reply = Reply(notice=page.notice("bad", words.UNREADABLE_FORM()))
+        if isinstance(reply, str):
             reply = Reply(reply)
         shown = {key: part for key, part in vars(reply).items() if key != "cookie"}
         headers = {"Set-Cookie": reply.cookie} if reply.cookie else {}

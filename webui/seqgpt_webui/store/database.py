@@ -46,14 +46,14 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[Database]:
+def connect(path: Path, busy_s: float = _BUSY_S) -> Iterator[Database]:
     """A connection for each use, so any thread may call. It commits if nothing was raised.
 
     The rollback journal is kept, and not WAL, which cannot even read on a full disk.
     """
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with writing(), closing(sqlite3.connect(address, _BUSY_S, uri=True)) as database, database:
+        with writing(), closing(sqlite3.connect(address, busy_s, uri=True)) as database, database:
             yield database
     except sqlite3.DatabaseError as error:
         is_gone = str(error).startswith("no such table")

@@ -108,17 +108,24 @@ def folders_in(parent: Path, without: Container[str] = ()) -> list[Path]:
 
 
 @contextmanager
-def building(folder: Path) -> Iterator[Path]:
-    """A place to build the folder in, so that it appears whole or not at all."""
+def scratch_folder(folder: Path) -> Iterator[Path]:
+    """Beside that folder's place. What a kill leaves of it is removed at the next start."""
     unfinished = folder.with_suffix(_UNFINISHED_SUFFIX)
     shutil.rmtree(unfinished, ignore_errors=True)
     try:
         with writing():
             unfinished.mkdir(0o700, parents=True)
             yield unfinished
-            unfinished.rename(folder)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
+
+
+@contextmanager
+def building(folder: Path) -> Iterator[Path]:
+    """A place to build the folder in, so that it appears whole or not at all."""
+    with scratch_folder(folder) as unfinished:
+        yield unfinished
+        unfinished.rename(folder)
 
 
 def remove_folder(folder: Path) -> None:

@@ -93,11 +93,15 @@ class Job:
         """The number and the cells of each row of the file that is not blank."""
         return _records(self.table, self.spec)
 
+    @property
+    def path(self) -> Path:
+        return self.folder / schema.JOB_FILE
+
     def connect(self) -> AbstractContextManager[Database]:
         """For this package alone."""
         if not self.folder.exists():  # removed in the middle of a download
             raise NotFoundError(messages.NO_SUCH_JOB())
-        return connect(self.folder / schema.JOB_FILE)
+        return connect(self.path)
 
     def select(self, query: str, *values: object) -> list[Any]:
         """One statement, on a connection of its own. For this package alone."""

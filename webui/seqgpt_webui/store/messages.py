@@ -10,6 +10,7 @@ DISK_FULL = Phrase(
 DAMAGED = Phrase(
     "What is stored in {name} is damaged ({cause}). It is kept as it is, and can be deleted."
 )
+LOCKED = Phrase("{name} is held by {holder}.")
 NEWER_FORMAT = Phrase("{path} is from a newer release.")
 TOO_MANY_EXAMPLES = Phrase(
     "A project holds at most {count} examples and {size} MB of them. Delete some first."

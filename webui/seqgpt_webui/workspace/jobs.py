@@ -24,7 +24,7 @@ from seqgpt_webui.learning.teacher import can_learn_fields
 from seqgpt_webui.messages import READING
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.database import DamagedError, DiskFullError
-from seqgpt_webui.store.folders import Damaged, note_use
+from seqgpt_webui.store.folders import Damaged, last_used_at, note_use
 from seqgpt_webui.store.index import Index
 from seqgpt_webui.store.job import Job
 from seqgpt_webui.store.messages import NO_SUCH_PROJECT
@@ -122,6 +122,24 @@ class Jobs:
         """With no check of who asks, for Diagnostics."""
         job = self._registry.jobs.get(job_id)
         return job if isinstance(job, Job) else None
+
+    def databases(self) -> list[Path]:
+        """Of every project and job that is in use, the last used first. For Diagnostics."""
+        registry = self._registry
+        stored = [*registry.projects.values(), *registry.jobs.values()]
+        used = [s for s in stored if not (isinstance(s, Damaged) or registry.is_deleted(s))]
+        return [s.path for s in sorted(used, key=lambda s: -last_used_at(s.folder))]
+
+    def paused(self) -> list[Job]:
+        """Everybody's, for Diagnostics. The newest first."""
+        jobs = [
+            job
+            for job in list(self._registry.jobs.values())
+            if isinstance(job, Job)
+            and job.progress.state == "paused"
+            and not self._registry.is_deleted(job)
+        ]
+        return sorted(jobs, key=lambda job: -job.progress.created_at)
 
     def is_visitors(self, visitor: Visitor, job: Job | Damaged) -> bool:
         """Whether they could change it without being an admin."""

@@ -109,7 +109,7 @@ def _build_drop(page: Page, address: gr.HTML, uploaded: Uploaded) -> None:
             services.uploads.remove(owner, but_newest=_OLDER_UPLOADS_KEPT)
             key = await while_open(call, services.uploads.add(owner, named))
         except SeqGPTError as error:
-            return gr.skip(), None, page.notice("bad", error.message)
+            return gr.skip(), None, page.refusal(error)
         place = Place(project=project_id, upload=key)
         reading = uploaded.preview(services.uploads.get(owner, key), Reading.from_form({}))
         found, sheets, gaps = await while_open(call, reading)
@@ -125,7 +125,7 @@ def _build_drop(page: Page, address: gr.HTML, uploaded: Uploaded) -> None:
         try:
             project = await while_open(call, read(visitor, given))
         except SeqGPTError as error:
-            return gr.skip(), page.notice("bad", error.message)
+            return gr.skip(), page.refusal(error)
         finally:
             await asyncio.to_thread(given.unlink, missing_ok=True)
         return Place(project=project.id).link("data"), ""

@@ -1,0 +1,126 @@
+"""How each route of the web process fares: its errors, and the time that nothing accounts for."""
+
+import logging
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from seqgpt.errors import SeqGPTError
+
+# The other types are the caller's doing, or a state that the verdict names by itself.
+_OUR_TYPES = ("internal_error", "model_failed", "load_failed", "deadline_exceeded", "disk_full")
+_KEPT_FOR_A_ROUTE = 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    route: str
+    # When it ended. None while it is under way.
+    at: float | None
+    # Spent neither on the model, on listed work, nor on the caller's upload.
+    idle_s: float
+    error: str = ""
+
+
+@dataclass(eq=False)
+class Call:
+    """A request that is under way."""
+
+    # It is known only once the request has been routed.
+    route: Callable[[], str]
+    idle_s: float = 0.0
+    error: str = ""
+    # While there are any, its time is accounted for.
+    excuses: int = 0
+    counted_s: float = field(default_factory=time.monotonic)
+
+
+_current: ContextVar[Call | None] = ContextVar("call", default=None)
+_under_way: list[Call] = []
+_ended: dict[str, deque[Outcome]] = {}
+
+
+@contextmanager
+def serving(route: Callable[[], str]) -> Iterator[Call]:
+    _under_way.append(call := Call(route))
+    token = _current.set(call)
+    try:
+        yield call
+    except Exception as error:
+        note(error)
+        raise
+    finally:
+        _current.reset(token)
+        _under_way.remove(call)
+        _keep(Outcome(route(), time.time(), call.idle_s, call.error))
+
+
+@contextmanager
+def excused() -> Iterator[None]:
+    """Around a wait that is measured elsewhere, or is none of ours."""
+    call = _current.get() or Call(str)
+    call.excuses += 1
+    try:
+        yield
+    finally:
+        call.excuses -= 1
+
+
+def excuse_the_rest() -> None:
+    if call := _current.get():
+        call.excuses += 1
+
+
+def count_time(*, is_excused: bool) -> None:
+    """Called a few times a second."""
+    now_s = time.monotonic()
+    for call in _under_way:
+        if not (is_excused or call.excuses):
+            call.idle_s += now_s - call.counted_s
+        call.counted_s = now_s
+
+
+def note(error: BaseException, chore: str = "") -> None:
+    """Of the present request, or else of that chore. One that is the caller's is passed over."""
+    if isinstance(error, SeqGPTError) and error.type not in _OUR_TYPES:
+        return
+    if chore:
+        _keep(Outcome(chore, time.time(), 0.0, describe(error)))
+    elif call := _current.get():
+        call.error = call.error or describe(error)
+
+
+def recent() -> list[Outcome]:
+    """Each route's in order, and then those under way. Any thread may ask."""
+    ended = [outcome for of_route in list(_ended.values()) for outcome in list(of_route)]
+    return ended + [Outcome(call.route(), None, call.idle_s) for call in list(_under_way)]
+
+
+def describe(error: BaseException) -> str:
+    """With no user's text, which the message of an unforeseen error may quote."""
+    name = type(error).__name__
+    if isinstance(error, SeqGPTError):
+        return name if error.type in ("internal_error", "model_failed") else error.message
+    if isinstance(error, OSError) and error.strerror:
+        name = f"{name}: {error.strerror}"
+    elif isinstance(error, ImportError) or hasattr(error, "sqlite_errorcode"):
+        name = f"{name}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    return f"{name} ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else name
+
+
+class ChoreFailures(logging.Handler):
+    """What fails outside a request, such as a job or a sweep, is known by its log line."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and (error := record.exc_info[1]):
+            note(error, chore=record.name.removeprefix("seqgpt_webui."))
+
+
+def _keep(outcome: Outcome) -> None:
+    _ended.setdefault(outcome.route, deque(maxlen=_KEPT_FOR_A_ROUTE)).append(outcome)
