@@ -1,5 +1,9 @@
 """Every failure that a caller can meet. `type` is the name that the HTTP API reports."""
 
+import re
+
+_URL = re.compile(r"\b(\w+://)(?:[^/\s]*@)?([^/?\s'\"]*)[^\s'\"]*")
+
 
 class SeqGPTError(Exception):
     """A failure whose message names the cause and what to do."""
@@ -69,6 +73,9 @@ def by_type(name: str) -> type[SeqGPTError]:
 
 
 def first_line(error: BaseException) -> str:
-    """Another library's error, short enough to quote inside one of our sentences."""
-    lines = str(error).strip().splitlines()
+    """Another library's error, short enough to quote inside one of our sentences.
+
+    Visitors read those, so an address loses its password and its path, which can hold a token.
+    """
+    lines = _URL.sub(r"\1\2", str(error)).strip().splitlines()
     return lines[0][:200].rstrip(".") if lines else type(error).__name__

@@ -1,5 +1,6 @@
 """Write supervisord's configuration."""
 
+import os
 import resource
 import sys
 from contextlib import suppress
@@ -35,9 +36,16 @@ def write_config(home: Home, open_files: int) -> None:
         run=home.run,
         socket=home.supervisor_socket,
         open_files=open_files if hard == resource.RLIM_INFINITY else min(open_files, hard),
+        users_umask=f"{_umask():03o}",
         common=_EVERY_PROGRAM,
     )
     write_private(home.config, text)
+
+
+def _umask() -> int:
+    """It can only be read by setting it."""
+    os.umask(mask := os.umask(0o077))
+    return mask
 
 
 def point_supervisorctl_at(home: Home) -> None:

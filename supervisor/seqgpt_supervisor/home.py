@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,13 @@ MARKER = "SEQGPT_SERVICE"
 # A socket's path may have 107 bytes, less the name and the pid that supervisord appends.
 _MAX_SOCKET_FOLDER_BYTES = 80
 _LOG_TAIL_BYTES = 256 * 1024
+
+# Commands write here under their user's umask, and a restored backup can have any modes.
+_FOLDERS = ("logs", "jobs", "projects", "runs", "uploads", "tmp")
+_FILES = (
+    *("admin.token", "settings.json", "settings.copy.json", "supervisord.conf", "start.lock"),
+    *("deployed.json", "history.json", "signed-out.json", "label-sets.sqlite3"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,11 @@ class Home:
     @property
     def settings(self) -> Path:
         return self.path / "settings.json"
+
+    @property
+    def settings_copy(self) -> Path:
+        """A running service must be able to restart when the first has been damaged."""
+        return self.path / "settings.copy.json"
 
     @property
     def config(self) -> Path:
@@ -70,9 +83,12 @@ class Home:
         return self._private_run() / "supervisor.sock"
 
     def create(self) -> None:
+        """A home that exists keeps its mode, as it may hold other things. Ours become private."""
         try:
-            for folder in (self.path, self.logs, self.run):
+            for folder in (self.path, self.run, *(self.path / name for name in _FOLDERS)):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for name in (*_FOLDERS, *_FILES):
+                _close_to_others(self.path / name)
             if not self.token_file.exists():
                 write_private(self.token_file, secrets.token_urlsafe(24) + "\n")
         except OSError as error:
@@ -106,6 +122,13 @@ class Home:
             ):
                 raise ServiceError(f"The folder {folder} must belong to you alone. Remove it.")
         return folder
+
+
+def _close_to_others(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        mode = stat.S_IMODE(path.stat().st_mode)
+        if mode & 0o077:
+            path.chmod(mode & ~0o077)
 
 
 def write_private(path: Path, text: str) -> None:

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -29,6 +29,7 @@ from seqgpt_supervisor.home import MARKER, Home
 from seqgpt_supervisor.rpc import WORKER, Program, Supervisor
 from seqgpt_supervisor.settings import Settings
 
+_SUPERVISORD = "seqgpt_supervisor.programs.supervisord"
 _POLL_S = 0.2
 _START_S = 30.0
 _STOP_S = 30.0
@@ -37,28 +38,31 @@ _PROBE_S = 120.0
 
 
 def start(
-    settings: Settings, tell: Progress = print, *, foreground: bool = False, keep: bool = False
+    given: Settings,
+    tell: Progress = print,
+    *,
+    foreground: bool = False,
+    reset: bool = False,
+    unset: Collection[str] = (),
 ) -> subprocess.Popen[bytes] | None:
-    """Start supervisord. Returns None when it already runs with every setting that was given.
+    """Start supervisord. Returns None when it already runs with these settings.
 
     A service that runs with other settings, or whose model failed to load, is replaced.
     """
-    home = Home(settings.home)
-    # What cannot be read may have had an access key, so it is replaced only knowingly.
-    may_replace = not keep and (settings.access_key or settings.open_access)
-    is_first = not any(home.path.glob("settings*.json"))
-    before = _stored_or_none(home) if may_replace or is_first else Settings.stored(home)
-    settings = settings.after(before, keep=keep) if before else settings
-    _check(settings)
+    home = Home(given.home)
     home.create()
     with _one_at_a_time(home):
-        if Supervisor(home).pid():
-            running = before or _stored_or_none(home)  # another `up` may just have started it
-            if running and not foreground and _already_serves(running, settings):
-                running.store()  # which mends a damaged file from its copy
+        before = _before(home, given, reset=reset)
+        settings = given.after(before or given, reset=reset, unset=unset)
+        if kept := settings.beyond(given):
+            tell(f"Kept from before: {', '.join(kept)}. To drop one: --unset NAME")
+        _check(settings)
+        if before and Supervisor(home).pid():
+            if not foreground and _already_serves(before, settings):
+                before.store()  # which mends a damaged file from its copy
                 point_supervisorctl_at(home)
                 return None
-            if running and settings.port != running.port:  # find out before stopping what works
+            if settings.port != before.port:  # find out before stopping what works
                 _check_port(settings)
         stop(home)
         _check_port(settings)
@@ -94,7 +98,7 @@ def _stop_supervisord(home: Home, pid: int) -> None:
             leftover.unlink()
 
 
-async def restart_worker(home: Home, progress: Progress) -> ModelInfo:
+async def restart_worker(home: Home, actor: str, progress: Progress) -> ModelInfo:
     """Restart the model, or each of its replicas in turn, and wait for an answer."""
     worker = WorkerClient(home.worker_socket)
     if await worker.roll(_DRAIN_S):
@@ -102,7 +106,8 @@ async def restart_worker(home: Home, progress: Progress) -> ModelInfo:
     else:
         if await worker.drain(_DRAIN_S):
             progress(messages.STARTING())
-        await asyncio.to_thread(Supervisor(home).restart, WORKER)
+        worker.excuse_requests()
+        await asyncio.to_thread(Supervisor(home).restart, WORKER, actor)
     return await wait_until_ready(home, progress)
 
 
@@ -168,18 +173,21 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _stored_or_none(home: Home) -> Settings | None:
-    with suppress(ServiceError):
+def _before(home: Home, given: Settings, *, reset: bool) -> Settings | None:
+    if not (home.settings.exists() or home.settings_copy.exists()):
+        return None
+    try:
         return Settings.stored(home)
-    return None
+    except ServiceError:
+        # What cannot be read may have had an access key, so it is replaced only knowingly.
+        if reset and (given.access_key or given.open_access):
+            return None
+        raise
 
 
 def _check(settings: Settings) -> None:
-    if not (settings.is_loopback or settings.access_key or settings.open_access):
-        raise ServiceError(
-            f"Listening on {settings.host} lets other machines in: set a password with "
-            "SEQGPT_ACCESS_KEY, or waive it with --open-access."
-        )
+    if settings.access_problem:
+        raise ServiceError(settings.access_problem)
     for name in () if settings.engine_url else filter(None, (settings.model, settings.encoder)):
         local_folder(name)
     cluster.check(settings)
@@ -201,7 +209,7 @@ def _check_port(settings: Settings) -> None:
 
 
 def _already_serves(running: Settings, wanted: Settings) -> bool:
-    if any(getattr(running, name) != getattr(wanted, name) for name in wanted.model_fields_set):
+    if any(wanted.changes_from(running)):
         return False
     home = Home(running.home)
     states = {program.state for program in Supervisor(home).programs().values()}
@@ -219,13 +227,14 @@ def _spawn(home: Home, *, foreground: bool) -> subprocess.Popen[bytes]:
     }
     with home.log("supervisord-start").open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "supervisor.supervisord", "-n", "-c", home.config],
+            [sys.executable, "-P", "-m", _SUPERVISORD, "-n", "-c", home.config],
             env=environment,
             cwd=home.path,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             start_new_session=True,
+            umask=0o077,  # supervisord applies its own setting only when it makes itself a daemon
             preexec_fn=partial(die_with_parent, signal.SIGTERM) if foreground else None,
         )
     deadline_s = time.monotonic() + _START_S
@@ -240,6 +249,7 @@ def _spawn(home: Home, *, foreground: bool) -> subprocess.Popen[bytes]:
 
 @contextmanager
 def _one_at_a_time(home: Home) -> Iterator[None]:
-    with (home.path / "start.lock").open("w") as lock:
+    (path := home.path / "start.lock").touch(0o600)  # whoever can open it can hold it
+    with path.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

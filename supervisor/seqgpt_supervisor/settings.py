@@ -7,10 +7,11 @@ import logging
 import os
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -23,17 +24,35 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home, write_private
 
 FORMAT_VERSION = 1
+HIDDEN = "(hidden)"
+PROXY_CURES = (
+    "set a password with SEQGPT_ACCESS_KEY, give --user-header if the proxy signs people in, or "
+    "waive it with --open-access."
+)
 
-
-_START_ANEW = "Run `seqgpt up` with all your settings, and an access key or --open-access."
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+_START_ANEW = "Run `seqgpt up --reset` with all your settings, and an access key or --open-access."
+# Nobody gives one of these unless there is a proxy.
+_PROXY_SETTINGS = ("public_url", "allowed_hosts", "root_path")
+# Any other is hidden wherever settings are printed, so a new one is until it is listed here. An
+# address is not safe: it can hold a password, a token in its path, or a person's name.
+_SAFE_TO_SHOW = {
+    *("home", "host", "port", "open_access", "user_header"),
+    *("model", "fallback", "encoder", "source", "device", "precision", "decoding", "backend"),
+    *("translator", "replicas", "replica_gpus", "threads", "batch_tokens", "max_running"),
+    *("context_tokens", "gpu_memory_share", "max_queue", "cache_entries", "timeout_s"),
+    *("retention_days", "disk_quota_gb", "visitor_quota_gb", "slow_s", "memory_alarm_share"),
+    *("hung_after_s", "open_files"),
+}
 
 logger = logging.getLogger(__name__)
 
 
-def _copy_of(home: Home) -> Path:
-    """A running service must be able to restart when the first has been damaged."""
-    return home.path / "settings.copy.json"
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _server(url: str | None) -> str | None:
+    return urlsplit(url or "").hostname
 
 
 def _default_home() -> Path:
@@ -52,7 +71,7 @@ class Settings(BaseSettings):
     access_key: str | None = Field(
         None, min_length=8, description="Password for the page and key for the API."
     )
-    open_access: bool = Field(False, description="Listen beyond loopback with no access key.")
+    open_access: bool = Field(False, description="Let others in with no access key.")
     public_url: str | None = Field(
         None,
         pattern=r"^https?://[^*]+$",
@@ -180,52 +199,91 @@ class Settings(BaseSettings):
             if problem["type"] == "string_pattern_mismatch":  # a pattern would help nobody
                 reason = f"it has the wrong form. {cls.model_fields[name].description}".rstrip(".")
             raise ServiceError(
-                f"The setting --{name.replace('_', '-')} (SEQGPT_{name.upper()}) is wrong: "
+                f"The setting {_flag(name)} (SEQGPT_{name.upper()}) is wrong: "
                 f"{reason[0].lower()}{reason[1:]}."
             ) from None
 
     @classmethod
     def stored(cls, home: Home) -> Self:
         """What the service was last started with."""
-        if not (home.settings.exists() or _copy_of(home).exists()):
+        if not (home.settings.exists() or home.settings_copy.exists()):
             raise ServiceError("The service has never been started. Run: seqgpt up")
-        for path in (home.settings, _copy_of(home)):
+        for path in (home.settings, home.settings_copy):
             with suppress(OSError, ValueError, LookupError, TypeError):
                 saved = json.loads(path.read_bytes())
                 if saved["version"] > FORMAT_VERSION:
                     raise ServiceError(f"{home.settings} is from a newer release. {_START_ANEW}")
-                # With its Nones, which this process's variables must not fill in.
-                return cls(**{"public_url": None} | saved["settings"] | {"home": home.path})
-            logger.warning("%s is damaged. The next `seqgpt up --keep` writes it anew.", path)
+                # With every name, so that this process's variables fill in none.
+                return cls(**cls._defaults() | saved["settings"] | {"home": home.path})
+            logger.warning("%s is damaged. The next `seqgpt up` writes it anew.", path)
         raise ServiceError(f"{home.settings} is damaged. {_START_ANEW}")
 
     def store(self) -> None:
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
-        for path in (_copy_of(home := Home(self.home)), home.settings):
+        home = Home(self.home)
+        for path in (home.settings_copy, home.settings):
             write_private(path, json.dumps(saved, indent=2))
 
-    def after(self, before: Self, *, keep: bool) -> Self:
-        """With what it takes over: all that was not given, or else only the access key."""
-        given = self.model_fields_set
-        kept = [name for name in type(self).model_fields if keep or name == "access_key"]
-        values = {name: getattr(before, name) for name in kept if name not in given}
-        if "open_access" in given and self.open_access and "access_key" not in given:
-            values["access_key"] = None
-        return self.model_copy(update=values)
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        fields = cls.model_fields.items()
+        return {name: field.default for name, field in fields if name != "home"}
+
+    def after(self, before: Self, *, reset: bool = False, unset: Collection[str] = ()) -> Self:
+        """With what stays from before: all that was not given or unset, or only the access key."""
+        names = {"access_key"} if reset else self._defaults().keys()
+        staying = names - self.model_fields_set - set(map(self._name_to_unset, unset))
+        kept = {name: getattr(before, name) for name in staying}
+        for name in self.model_copy(update=kept)._outdated(before, self.model_fields_set):
+            kept.pop(name, None)
+        return self.model_copy(update=kept)
+
+    def _name_to_unset(self, typed: str) -> str:
+        name = typed.strip("-").replace("-", "_")
+        if name not in self._defaults():
+            raise ServiceError(f"There is no setting {typed!r} to unset. See: seqgpt up --help")
+        if name in self.model_fields_set:
+            raise ServiceError(
+                f"{_flag(name)} cannot be unset while it is given, as a flag or as a variable."
+            )
+        return name
+
+    def _outdated(self, before: Self, given: Collection[str]) -> Iterator[str]:
+        """What was decided for other circumstances, and would be unsafe in these."""
+        if self.open_access and "open_access" in given:
+            yield "access_key"
+        elif self.access_key or before.access_key or self.lets_others_in > before.lets_others_in:
+            yield "open_access"
+        if _server(self.engine_url) != _server(before.engine_url):
+            yield "engine_key"
+
+    def shown(self) -> dict[str, Any]:
+        """For whatever prints settings. Of one that may be secret, only whether it is set."""
+        return {
+            name: HIDDEN if value and name not in _SAFE_TO_SHOW else value
+            for name, value in self.model_dump(mode="json").items()
+        }
+
+    def hidden_values(self) -> list[str]:
+        return [str(getattr(self, name)) for name, value in self.shown().items() if value == HIDDEN]
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        yield from self.shown().items()
 
     def changes_from(self, before: Self) -> Iterator[str]:
-        for name in type(self).model_fields:
-            old, new = getattr(before, name), getattr(self, name)
-            if old != new:
-                shown = [
-                    "none"
-                    if own in (None, "")
-                    else "(hidden)"
-                    if name.endswith("_key")
-                    else _CREDENTIALS.sub("", str(own))
-                    for own in (old, new)
-                ]
-                yield f"--{name.replace('_', '-')} was {shown[0]}, and is now {shown[1]}."
+        for name in self._defaults():
+            if getattr(before, name) != getattr(self, name):
+                old, new = before._in_words(name), self._in_words(name)
+                yield f"{_flag(name)} was {old}, and is now {new}."
+
+    def beyond(self, given: Self) -> list[str]:
+        """The settings that are neither given nor the default, with their values."""
+        names = (name for name in self._defaults() if getattr(self, name) != getattr(given, name))
+        return [f"{_flag(name)} {self._in_words(name)}" for name in names]
+
+    def _in_words(self, name: str) -> str:
+        value = self.shown()[name]
+        return "none" if value in (None, "") else str(value)
 
     def engine_options(self) -> Options:
         """Also points this process at the mirror, which the hub's client reads at import."""
@@ -252,6 +310,28 @@ class Settings(BaseSettings):
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             return self.host == "localhost"
+
+    @property
+    def lets_others_in(self) -> bool:
+        return not self.is_loopback or bool(self._proxy_flags())
+
+    @property
+    def access_problem(self) -> str:
+        """Why the service may not serve with these settings. Empty when it may."""
+        if self.access_key or self.open_access:
+            return ""
+        # The header is believed, so it only keeps people out where a proxy is the only way in.
+        if not self.is_loopback:
+            return (
+                f"Listening on {self.host} lets other machines in: set a password with "
+                "SEQGPT_ACCESS_KEY, or waive it with --open-access."
+            )
+        if (flags := self._proxy_flags()) and not self.user_header:
+            return f"{flags[0]} is for a proxy, which lets other machines in: {PROXY_CURES}"
+        return ""
+
+    def _proxy_flags(self) -> list[str]:
+        return [_flag(name) for name in _PROXY_SETTINGS if getattr(self, name)]
 
     @property
     def public_addresses(self) -> list[Address]:

@@ -7,6 +7,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -41,9 +42,16 @@ def nginx(folder, service, location=None, port=None):
             process.terminate()
 
 
+def test_the_documented_proxy_lets_nobody_into_a_service_without_a_key(service, tmp_path):
+    with nginx(tmp_path, service) as origin:
+        refused = httpx.get(f"{origin}/seqgpt/", trust_env=False)
+    assert refused.status_code == 403
+    assert "SEQGPT_ACCESS_KEY" in refused.text
+
+
 @pytest.mark.slow
 def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_path):
-    service = own_service.up("--root-path", "/seqgpt")
+    service = own_service.up("--root-path", "/seqgpt", "--open-access")
     (source := tmp_path / f"{MARKUP}.csv").write_text(
         f"id,text{MARKUP}\n007,I love it\n8,{MARKUP}\n"
     )
@@ -76,7 +84,9 @@ def test_a_chinese_visitor_labels_a_file_and_signs_in(own_service, visit, tmp_pa
 
 
 @pytest.mark.slow
-def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, chromium, tmp_path):
+def test_a_hosts_proxy_needs_its_address_and_the_page_says_so(
+    own_service, visit, chromium, tmp_path
+):
     # Host becomes the service's own address, and no header tells of the public one.
     rewriting = f"location {PREFIX} {{ proxy_pass http://127.0.0.1:7860/; }}"
     stripping = rewriting.replace("; }", "; proxy_set_header Host $http_host; }")
@@ -90,7 +100,8 @@ def test_a_hosts_proxy_needs_one_flag_and_the_page_names_it(own_service, visit, 
         page.goto(url)
         expect(page.locator("body")).to_contain_text("--public-url")
 
-    assert url in service.up("--public-url", url).started.stdout
+    assert "--open-access" in service.run("up", "--public-url", url).stderr
+    assert url in service.up("--public-url", url, "--open-access").started.stdout
     (source := tmp_path / "a.csv").write_text("text\nNever again\n")
     for location, address in ((rewriting, url), (stripping, f"{url}zh/"), (stripping, service.url)):
         with nginx(tmp_path, service, location, port):

@@ -64,7 +64,7 @@ def started(home, own_service, tmp_path):
     own_service.env |= {"SEQGPT_MODEL": make.MODEL}
     own_service.env["HF_HUB_CACHE"] = make.hub_with_the_tiny_model(tmp_path / "hub")
     own_service.http.headers.update(make.KEY)
-    return own_service.up()
+    return own_service.up("--open-access")  # which its --allowed-hosts now needs
 
 
 def opened(home, job_id):

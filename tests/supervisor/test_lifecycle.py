@@ -61,6 +61,7 @@ def test_status_and_logs(service):
         (["--model", "/"], "no config.json"),
         (["--home", "/tmp/100%"], "cannot use a folder with %"),
         (["--host", "0.0.0.0"], "SEQGPT_ACCESS_KEY"),
+        (["--public-url", "https://box.example/"], "--public-url is for a proxy"),
         (["--ray-address", "ray://head:10001"], "--ray-address (SEQGPT_RAY_ADDRESS) is wrong"),
         (["--replicas", "2", "--engine-url", "http://127.0.0.1:1"], "cannot go with --engine-url"),
     ],

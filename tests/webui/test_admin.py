@@ -72,17 +72,22 @@ def test_restarts_come_back_and_signing_in_survives_them(own_service):
 
 def test_the_report_holds_no_text_and_no_secret(own_service):
     service = own_service.up(
-        "--access-key", "open sesame", "--hf-endpoint", "http://me:hunter2@127.0.0.1:1"
+        *("--access-key", "open sesame", "--hf-endpoint", "http://me:hunter2@127.0.0.1:1/t0ken"),
+        *("--engine-key", "sk-engine", "--public-url", "https://box.example/user/ann@firm/"),
     )
     service.http.headers.update(service.admin)
     reply = service.post("/v1/classify", text="my diagnosis", labels="my label,other").json()
     with service.home.log(WORKER).open("a") as log:
         log.write("ValueError: could not parse 'my diagnosis'\n")
+        log.write("2026-01-01 10:00:00,000 ERROR seqgpt: http://127.0.0.1:1/t0ken: no sk-engine\n")
     report = service.http.get("/v1/admin/report").text
     assert reply["id"] in report
     assert "ValueError" in json.loads(report)["logs"][WORKER]
     secrets = ["my diagnosis", "my label", "open sesame", "hunter2", service.home.admin_token()]
+    secrets += ["t0ken", "sk-engine", "ann@firm"]
     assert [secret for secret in secrets if secret in report] == []
+    settings = json.loads(report)["settings"]
+    assert (settings["max_queue"], settings["access_key"]) == (64, "(hidden)")
 
 
 def test_the_check_times_every_step(service):

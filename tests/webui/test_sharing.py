@@ -1,7 +1,6 @@
 """One visitor, one file or one fault must not cost the others anything."""
 
 import io
-import json
 import os
 import time
 import zipfile
@@ -12,12 +11,10 @@ import httpx
 import pytest
 
 from seqgpt_supervisor import audit
-from seqgpt_supervisor.errors import ServiceError
-from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER
 from seqgpt_supervisor.settings import Settings
+from seqgpt_webui.diagnostics.endings import endings
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuReport
-from seqgpt_webui.diagnostics.history import endings
 from seqgpt_webui.diagnostics.strays import doubt
 from seqgpt_webui.jobs.quota import Quota
 from seqgpt_webui.store.database import DiskFullError
@@ -85,7 +82,8 @@ def test_faults_fail_no_request_and_leave_their_cause(own_service):
     assert service.http.delete(f"/v1/deleted/{jobs[0]['id']}").status_code == 204
     assert not databases[0].parent.exists()
     *_, stop, crash = (own for own in diagnostics(service)["incidents"] if own["program"] == WORKER)
-    assert (crash["signal"], crash["actor"], stop["actor"]) == ("SIGKILL", None, "supervisorctl")
+    assert (crash["signal"], crash["actor"], stop["actor"]) == ("SIGKILL", None, None)
+    assert (crash["is_crash"], stop["is_crash"]) == (False, False)
     assert crash["seconds"] > 0 < len(crash["log"])
     assert not any(own["log"] for own in service.http.get("/v1/diagnostics").json()["incidents"])
 
@@ -131,7 +129,10 @@ def test_an_admin_sees_and_pauses_a_job_and_its_owner_is_told(service):
     with suppress(httpx.TimeoutException):
         service.http.get(f"/v1/jobs/{job['id']}/download?format=xlsx", timeout=0.5)
     wait_for(
-        lambda: not diagnostics(service)["work"] and not list(service.home.path.glob("tmp/tmp*"))
+        lambda: (
+            {own["state"] for own in diagnostics(service)["work"]} == {"paused"}
+            and not list(service.home.path.glob("tmp/tmp*"))
+        )
     )
     service.http.delete(f"/v1/jobs/{job['id']}")
 
@@ -183,25 +184,6 @@ def test_quotas_count_what_is_stored_and_what_is_arriving(tmp_path):
     assert [path.name for path in tmp_path.glob("tmp/*/*")] == ["arriving"]
 
 
-def test_up_keeps_the_key_and_says_what_it_changes(tmp_path):
-    before = Settings.read(home=tmp_path, access_key="open sesame", retention_days=9)
-
-    def changes(keep=False, **given):
-        return list(
-            Settings.read(home=tmp_path, **given).after(before, keep=keep).changes_from(before)
-        )
-
-    assert changes(max_queue=32) == [
-        "--max-queue was 64, and is now 32.",
-        "--retention-days was 9.0, and is now none.",
-    ]
-    assert changes(keep=True) == []
-    assert changes(keep=True, open_access=True)[0] == "--access-key was (hidden), and is now none."
-    (tmp_path / "settings.json").write_text(json.dumps({"version": 1})[:-1])
-    with pytest.raises(ServiceError, match="is damaged"):
-        Settings.stored(Home(tmp_path))
-
-
 def test_stopping_the_whole_service_is_no_incident():
     lines = [
         "WARN exited: seqgpt-web (exit status 1; not expected)",
@@ -210,7 +192,7 @@ def test_stopping_the_whole_service_is_no_incident():
         "INFO supervisord started with pid 7",
         "WARN exited: seqgpt560m (terminated by SIGSEGV (core dumped); not expected)",
     ]
-    found = endings([f"2026-01-01 10:00:0{n},000 {line}" for n, line in enumerate(lines)], 0)
+    found = endings([f"2026-01-01 10:00:0{n},000 {line}" for n, line in enumerate(lines)], [], 0)
     assert [(own.program, own.exit_code, own.signal) for own in found] == [
         (WEB, 1, None),
         (WORKER, None, "SIGSEGV"),

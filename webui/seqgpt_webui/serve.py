@@ -5,6 +5,8 @@ import os
 import shutil
 import socket
 import sys
+import tempfile
+from contextlib import suppress
 
 import uvicorn
 
@@ -28,7 +30,10 @@ def main() -> None:
 
     scratch = settings.home / "tmp"
     shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(exist_ok=True)
+    with suppress(OSError):  # on a full disk clicks are still answered
+        scratch.mkdir(0o700, exist_ok=True)
+    # Or Python would pass over a folder that is full, and put users' files in /tmp.
+    tempfile.tempdir = str(scratch)
     os.environ.update(
         TMPDIR=str(scratch),
         GRADIO_TEMP_DIR=str(scratch / "gradio"),

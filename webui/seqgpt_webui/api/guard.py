@@ -12,7 +12,7 @@ from seqgpt.codebook.limits import MAX_BODY_BYTES
 from seqgpt.errors import SeqGPTError, TooLargeError
 from seqgpt_supervisor.addresses import Address
 from seqgpt_supervisor.home import Home
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings import PROXY_CURES, Settings
 from seqgpt_webui.api.errors import error_response
 from seqgpt_webui.credentials import is_same_secret, offered_secret
 from seqgpt_webui.errors import ForbiddenError, NotFoundError, UnauthorizedError
@@ -25,6 +25,7 @@ UPLOAD_ROUTES = re.compile(r"/v1/jobs|/v1/projects/\w+/examples/file|(/\w+)?/gra
 ARCHIVE_ROUTE = "/v1/projects/archive"
 _FORM_BYTES = 2**19  # beside the file
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_PROXY_HEADER = re.compile(r"forwarded|x-forwarded-.*|x-real-ip|via")
 
 
 class Guard:
@@ -34,9 +35,8 @@ class Guard:
         self._public = settings.public_addresses
         self._names = {"localhost", settings.host.lower(), socket.gethostname().lower()}
         self._visitor_bytes = int(settings.visitor_quota_gb * 2**30)
-        self._keys = []
-        if settings.access_key:
-            self._keys = [settings.access_key, Home(settings.home).admin_token()]
+        self._settings = settings
+        self._admin_token = Home(settings.home).admin_token()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -50,7 +50,7 @@ class Guard:
             if scope["method"] not in _SAFE_METHODS:
                 self._check_origin(headers)
             if path != "/health":
-                self._check_key(headers)
+                self._check_access(headers)
             if _UNUSED_GRADIO_ROUTES.search(path):
                 raise NotFoundError("There is nothing at this address.")
             limit_bytes = MAX_PROJECT_BYTES if path == "/v1/projects" else MAX_BODY_BYTES
@@ -69,9 +69,9 @@ class Guard:
 
     def _check_host(self, headers: Headers) -> None:
         """Another site can point its own name at this machine (DNS rebinding), but no address."""
-        name = host.name if (host := Address.find(headers.get("host", ""))) else ""
+        name = _host_name(headers)
         is_known = name in self._names or any(known.has_name(name) for known in self._public)
-        if not is_known and not _is_address(name):
+        if not is_known and not _as_address(name):
             raise ForbiddenError(
                 f"This service does not know itself as {name[:80]!r}. Start it with --public-url "
                 "and the address in your browser, or add the name with --allowed-hosts."
@@ -99,13 +99,50 @@ class Guard:
                 "page behind a proxy, start the service with --public-url."
             )
 
-    def _check_key(self, headers: Headers) -> None:
-        if self._keys and not any(
-            is_same_secret(offered_secret(headers), key) for key in self._keys
-        ):
-            raise UnauthorizedError(
-                "This service needs its access key, as the password or as a Bearer token."
+    def _check_access(self, headers: Headers) -> None:
+        settings, offered = self._settings, offered_secret(headers)
+        if is_same_secret(offered, self._admin_token):
+            return
+        if settings.access_key:
+            if not is_same_secret(offered, settings.access_key):
+                raise UnauthorizedError(
+                    "This service needs its access key, as the password or as a Bearer token."
+                )
+        elif not settings.open_access and (problem := self._problem_without_key(headers)):
+            raise ForbiddenError(problem)
+
+    def _problem_without_key(self, headers: Headers) -> str:
+        """Who gets in is on this machine, or has been signed in by a proxy."""
+        settings = self._settings
+        if settings.access_problem:  # an earlier release stored them, and `up` has not run since
+            return f"This service must be started anew by its admin. {settings.access_problem}"
+        sign = _sign_of_proxy(headers)
+        if settings.user_header and (sign or settings.lets_others_in):
+            names = headers.getlist(settings.user_header)
+            if names and names[-1].strip():
+                return ""
+            return f"The proxy has not signed you in: the request has no {settings.user_header}."
+        if sign:
+            return (
+                f"This request came through a proxy (it has {sign}), and the service has no "
+                f"access key. To let it in, {PROXY_CURES}"
             )
+        return ""
+
+
+def _sign_of_proxy(headers: Headers) -> str:
+    """What shows that a request which reached loopback was passed on. Empty if nothing does."""
+    if name := next(filter(_PROXY_HEADER.fullmatch, headers.keys()), None):
+        return f"the header {name[:80]}"
+    address = _as_address(_host_name(headers))
+    if address and not (address.is_loopback or address.is_unspecified):
+        return f"the Host {address}"
+    return ""
+
+
+def _host_name(headers: Headers) -> str:
+    host = Address.find(headers.get("host", ""))
+    return host.name if host else ""
 
 
 def _limited(receive: Receive, headers: Headers, limit_bytes: int) -> Receive:
@@ -126,9 +163,8 @@ def _limited(receive: Receive, headers: Headers, limit_bytes: int) -> Receive:
     return counting
 
 
-def _is_address(name: str) -> bool:
+def _as_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
-        ipaddress.ip_address(name)
+        return ipaddress.ip_address(name)
     except ValueError:
-        return False
-    return True
+        return None

@@ -45,11 +45,19 @@ def up(
     foreground: Annotated[
         bool, typer.Option("--foreground", help="Stay attached, for containers and systemd.")
     ] = False,
-    keep: Annotated[bool, typer.Option("--keep", help="Change only the settings given.")] = False,
+    reset: Annotated[
+        bool,
+        typer.Option("--reset/--keep", help="Start from the defaults. The access key stays."),
+    ] = False,
+    unset: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Put this setting back to its default.")
+    ] = None,
 ) -> None:
-    """Start the service, and return once the model has answered."""
+    """Start the service, and return once the model has answered. Settings stay until changed."""
     home = Home(settings.home)
-    daemon = lifecycle.start(settings, errors.print, foreground=foreground, keep=keep)
+    daemon = lifecycle.start(
+        settings, errors.print, foreground=foreground, reset=reset, unset=unset or ()
+    )
     if daemon is None:
         errors.print("The service is already running.")
     if daemon and foreground:
@@ -72,16 +80,18 @@ def restart(
 ) -> None:
     """Restart the model, and return once it has answered. The page stays up."""
     home, action = Home(settings.home), messages.RESTART(program=WEB if web else WORKER)
-    Settings.stored(home)  # which the new process must be able to read
+    stored = Settings.stored(home)  # which the new process must be able to read
     audit.record(home, messages.COMMAND_LINE(), action, messages.BEGUN())
     with progress_line() as progress:
         if web:
-            Supervisor(home).restart(WEB)
+            Supervisor(home).restart(WEB, messages.COMMAND_LINE())
             _wait_for_page(home)
         else:
-            asyncio.run(lifecycle.restart_worker(home, progress))
+            asyncio.run(lifecycle.restart_worker(home, messages.COMMAND_LINE(), progress))
     audit.record(home, messages.COMMAND_LINE(), action, messages.DONE())
     output.print("Restarted.")
+    if _says_it_refuses(stored):
+        raise typer.Exit(_NOT_RUNNING)
 
 
 @with_settings("home")
@@ -90,7 +100,8 @@ def status(settings: Settings, as_json: Json = False) -> None:
     home = Home(settings.home)
     programs = Supervisor(home).programs()
     worker = asyncio.run(WorkerClient(home.worker_socket).status(timeout_s=5))
-    url = Settings.stored(home).url if programs else None
+    stored = Settings.stored(home) if programs else None
+    url = stored.url if stored else None
     has_page = bool(url and _answers(url, timeout_s=5))
     if as_json:
         states = {name: program.state for name, program in programs.items()}
@@ -107,7 +118,8 @@ def status(settings: Settings, as_json: Json = False) -> None:
         silent = f"The page at {url} does not answer. See: seqgpt logs {WEB}"
         output.print(f"{_describe(worker)}\nPage: {url}" if has_page else silent)
     is_running = programs and all(program.pid for program in programs.values())
-    if not (is_running and has_page and worker and worker.state == "ready"):
+    is_ready = is_running and has_page and worker and worker.state == "ready"
+    if (stored and _says_it_refuses(stored)) or not is_ready:
         raise typer.Exit(_NOT_RUNNING)
 
 
@@ -125,6 +137,13 @@ def logs(
     output.print(printable("\n".join(home.log_tail(program, lines))))
     if follow:
         _follow(home, [program], lambda: True)
+
+
+def _says_it_refuses(stored: Settings) -> bool:
+    """Settings that an earlier release stored have not been through `up`."""
+    if stored.access_problem:
+        errors.print(f"Visitors are refused until you run seqgpt up. {stored.access_problem}")
+    return bool(stored.access_problem)
 
 
 def _announce(home: Home) -> None:

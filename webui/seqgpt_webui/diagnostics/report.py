@@ -10,7 +10,7 @@ from importlib.metadata import version
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings import HIDDEN, Settings
 from seqgpt_webui.diagnostics.messages import JOB_IS
 from seqgpt_webui.diagnostics.overview import Overview
 
@@ -22,7 +22,7 @@ _SAFE_PART = re.compile(
     r'[\d :,-]{23} [A-Z]+ (?:seqgpt[\w.]*|__main__): .*|  File "[^"]+\.py", line \d+, in \S+$'
     r"|[\w.]+(?:Error|Exception)(?=:|$)"
 )
-_URL_SECRETS = re.compile(r"(?<=://)[^/\s\"]+@|\?[\w-]+=[^\s\"\\]+")
+_URL = r"\b\w+://\S+"
 
 
 def build_report(settings: Settings, current: Overview) -> str:
@@ -44,7 +44,7 @@ def build_report(settings: Settings, current: Overview) -> str:
         "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "platform": platform.platform(),
         "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
-        "settings": settings.model_dump(mode="json", exclude={"access_key", "engine_key"}),
+        "settings": settings.shown(),
         "diagnostics": asdict(current),
         "actions": [
             asdict(entry) | {"actor": entry.actor.split(" at ")[0]}
@@ -52,7 +52,21 @@ def build_report(settings: Settings, current: Overview) -> str:
         ],
         "logs": {name: _safe(home.log_tail(name, 200)) for name in (WORKER, WEB, WATCHDOG)},
     }
-    return _URL_SECRETS.sub("", json.dumps(report, indent=2))
+    return json.dumps(_without(_secrets(settings), report), indent=2)
+
+
+def _secrets(settings: Settings) -> re.Pattern[str]:
+    """Errors and log lines quote settings too, and an address in spellings of their own."""
+    values = sorted(settings.hidden_values(), key=len, reverse=True)
+    return re.compile("|".join([_URL, *(rf"(?<!\w){re.escape(value)}(?!\w)" for value in values)]))
+
+
+def _without(secrets: re.Pattern[str], data: object) -> object:
+    if isinstance(data, dict):
+        return {key: _without(secrets, value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_without(secrets, value) for value in data]
+    return secrets.sub(HIDDEN, data) if isinstance(data, str) else data
 
 
 def _safe(lines: list[str]) -> list[str]:
