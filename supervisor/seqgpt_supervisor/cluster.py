@@ -38,7 +38,9 @@ def note_deployment(home: Home, cluster: ClusterOptions) -> None:
     """A user's Ray outlives us, so `clean_up` must know of it whatever the settings are by then."""
     if cluster.address:
         noted = {"version": FORMAT_VERSION, "address": cluster.address, "app": cluster.app}
-        write_private(home.deployed, json.dumps(noted))
+        # A restart finds it there, and so works on a full disk.
+        if not home.deployed.exists() or home.deployed.read_text() != json.dumps(noted):
+            write_private(home.deployed, json.dumps(noted))
 
 
 def clean_up(home: Home) -> None:

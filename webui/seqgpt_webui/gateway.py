@@ -8,14 +8,14 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.limits import MAX_REQUEST_CHARS
-from seqgpt.engine.request import Reply, Request, new_request_id
+from seqgpt.engine.request import Reply, Request, Timing, new_request_id
 from seqgpt.engine.status import ModelInfo
 from seqgpt.engine.turns import check_room
 from seqgpt.errors import (
@@ -31,7 +31,7 @@ from seqgpt.wording import messages
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui import work
+from seqgpt_webui import outcomes, work
 
 T = TypeVar("T")
 
@@ -44,6 +44,16 @@ _STOPPED_AFTER_S = 2.0
 # A process that is dying may still take a call, which would count as a second death.
 _DYING_S = 1.0
 _BLAMED_FOR_S = 600.0
+
+
+@dataclass(frozen=True)
+class _Call:
+    """One request, over all its tries. Times are monotonic."""
+
+    request: Request
+    deadline_s: float | None = None
+    # The worker counts from here, so that holds and retries are time in the queue.
+    arrived_s: float = field(default_factory=time.monotonic)
 
 
 class Gateway:
@@ -76,15 +86,18 @@ class Gateway:
 
     async def infer(self, request: Request) -> Reply:
         """Within the deadline."""
-        return await self._retried(request, time.monotonic() + self._settings.timeout_s)
+        with outcomes.excused():
+            return await self._retried(_Call(request, time.monotonic() + self._settings.timeout_s))
 
     async def ask(self, request: Request) -> Reply:
         """A step of long work, which has no deadline."""
-        return await self._retried(request, None)
+        with outcomes.excused():
+            return await self._retried(_Call(request))
 
     async def ready_model(self) -> ModelInfo:
         async with self._holding(time.monotonic() + self._settings.timeout_s):
-            return await self.for_runners.ready_model()
+            with outcomes.excused():
+                return await self.for_runners.ready_model()
 
     async def status(self) -> Status:
         """Never waits long, whatever state the worker is in."""
@@ -102,31 +115,31 @@ class Gateway:
             return Status("failed", messages.WORKER_SILENT(), model=self._status.model)
         return self._status
 
-    async def _retried(self, request: Request, deadline_s: float | None) -> Reply:
+    async def _retried(self, call: _Call) -> Reply:
         """It is sent again if the worker dies. If that kills it too, its text is to blame."""
-        now_s, texts = time.monotonic(), hash(request.texts)
+        now_s, texts = time.monotonic(), hash(call.request.texts)
         self._blamed = {key: at for key, at in self._blamed.items() if at > now_s - _BLAMED_FOR_S}
         try:
             for is_retry in () if texts in self._blamed else (False, True):
                 try:
-                    async with self._alone(request, deadline_s) if is_retry else nullcontext():
-                        return await self._send(request, deadline_s)
+                    async with self._alone(call) if is_retry else nullcontext():
+                        return await self._send(call)
                 except NotReadyError as error:
                     deaths = (messages.WORKER_DIED, messages.WORKER_BROKE_DOWN)
                     if not any(death.matches(error.message) for death in deaths):
                         raise
             self._blamed.setdefault(texts, time.monotonic())
-            self._note_failure(request, SeqGPTError.type)
+            self._note_failure(call, SeqGPTError.type)
             raise InvalidInputError(messages.KEEPS_KILLING(count=2))
         except NotReadyError:
-            self._note_failure(request, NotReadyError.type)
+            self._note_failure(call, NotReadyError.type)
             raise
 
     @asynccontextmanager
-    async def _alone(self, request: Request, deadline_s: float | None) -> AsyncIterator[None]:
+    async def _alone(self, call: _Call) -> AsyncIterator[None]:
         """One retry at a time, the short ones first, so that only the one at fault dies again."""
-        async with self._holding(deadline_s, request):
-            await asyncio.sleep(_DYING_S * (1 + min(1, request.chars / MAX_REQUEST_CHARS)))
+        async with self._holding(call.deadline_s, call):
+            await asyncio.sleep(_DYING_S * (1 + min(1, call.request.chars / MAX_REQUEST_CHARS)))
             await self._retrying.acquire()
         try:
             yield
@@ -136,15 +149,15 @@ class Gateway:
         finally:
             self._retrying.release()
 
-    async def _send(self, request: Request, deadline_s: float | None) -> Reply:
-        request = _signed(request)
+    async def _send(self, call: _Call) -> Reply:
+        request, deadline_s = _signed(call.request), call.deadline_s
         while True:
             try:
                 left_s = deadline_s and max(0.001, round(deadline_s - time.monotonic(), 1))
-                reply = await self.worker.infer(request, left_s)
+                reply = await self.worker.infer(request, left_s, call.arrived_s)
             except DeadlineError as error:
                 if error.__cause__:  # the worker was silent, so it has not counted this
-                    self._note_failure(request, error.type)
+                    self._note_failure(call, error.type)
                 raise
             except NotReadyError as error:
                 passing = (messages.WORKER_DOWN, messages.RESTARTING, messages.STILL_LOADING)
@@ -152,7 +165,7 @@ class Gateway:
                     self.was_ready and any(phrase.matches(error.message) for phrase in passing)
                 ):
                     raise
-                async with self._holding(deadline_s, request):
+                async with self._holding(call.deadline_s, call):
                     await asyncio.sleep(_POLL_S)
                     await self.for_runners.ready_model()
             else:
@@ -162,20 +175,20 @@ class Gateway:
 
     @asynccontextmanager
     async def _holding(
-        self, deadline_s: float | None, request: Request | None = None
+        self, deadline_s: float | None, call: _Call | None = None
     ) -> AsyncIterator[None]:
         """A wait here has the queue's bound and the request's deadline."""
         try:
             check_room(self._waiting, caller := work.caller.get(), self._settings.max_queue)
         except QueueFullError:
-            self._note_failure(request, QueueFullError.type)
+            self._note_failure(call, QueueFullError.type)
             raise
         self._waiting.append(caller)
         try:
             async with asyncio.timeout(deadline_s and deadline_s - time.monotonic()):
                 yield
         except TimeoutError:
-            self._note_failure(request, DeadlineError.type)
+            self._note_failure(call, DeadlineError.type)
             raise DeadlineError(
                 messages.DEADLINE(seconds=f"{self._settings.timeout_s:g}")
             ) from None
@@ -208,13 +221,18 @@ class Gateway:
         self._stopped_since_s = None if is_starting else self._stopped_since_s or time.monotonic()
         return is_starting
 
-    def _note_failure(self, request: Request | None, outcome: str) -> None:
+    def _note_failure(self, call: _Call | None, outcome: str) -> None:
+        request = call.request if call else None
         about = (
             (request.task, request.origin, len(request.texts), request.chars)
             if request
             else ("analyze", "click", 0, 0)
         )
-        self.failed.append(Record(new_request_id(), time.time(), *about, outcome))
+        timing = None
+        if outcome == DeadlineError.type:  # all of which it spent waiting for the worker
+            waited_s = time.monotonic() - call.arrived_s if call else self._settings.timeout_s
+            timing = Timing.of(waited_s * 1000, 0, 0, 0)
+        self.failed.append(Record(new_request_id(), time.time(), *about, outcome, timing))
 
 
 @dataclass(frozen=True)
@@ -230,7 +248,7 @@ class _ForRunners:
         return status.model
 
     async def ask(self, request: Request) -> Reply:
-        return await self._gateway._send(request, None)
+        return await self._gateway._send(_Call(request))
 
 
 def _signed(request: Request) -> Request:

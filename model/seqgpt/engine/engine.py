@@ -21,6 +21,7 @@ from seqgpt.engine.scheduler import Scheduler
 from seqgpt.engine.status import Baseline, EncoderState, Load, ModelInfo
 from seqgpt.engine.turns import Turns, check_room
 from seqgpt.errors import BreakdownError, InvalidInputError, LoadError, NotReadyError
+from seqgpt.system.thread_clock import ThreadClock
 from seqgpt.tasks.plan import Plan
 from seqgpt.tasks.planner import Planner
 from seqgpt.wording import messages
@@ -55,6 +56,7 @@ class Engine:
         self._pendings: set[Pending] = set()
         self._is_closed = False
         self._progress_s = time.monotonic()
+        self._model_clock: ThreadClock | None = None
         self._planned: queue.SimpleQueue[Pending | None] = queue.SimpleQueue()
         # The last is for requests that may wait for the encoder to download.
         self._short, self._long, self._patient = (
@@ -107,18 +109,30 @@ class Engine:
         with self._lock:
             pendings = list(self._pendings)
         progress_s = max(self._progress_s, self.backend.stepped_s)
+        stalled_s = busy_s = 0.0
+        if self._scheduler.has_work and self._model_clock:
+            busy_s = max(0.0, self._model_clock.last_busy_s() - progress_s)
+            stalled_s = time.monotonic() - progress_s
         running = sum(pending.has_started for pending in pendings)
         return Load(
             waiting=len(pendings) - running,
             running=running,
             jobs=sum(pending.request.origin == "job" for pending in pendings),
-            stalled_s=time.monotonic() - progress_s if self._scheduler.has_work else 0.0,
+            stalled_s=stalled_s,
+            busy_s=busy_s,
             batch_tokens=self._scheduler.batch_tokens,
             passes=self._scheduler.passes,
             pass_parts=self._scheduler.pass_parts,
             pass_tokens=self._scheduler.pass_tokens,
             out_of_memory=self._scheduler.out_of_memory,
+            gpu_bytes=self.backend.gpu_bytes(),
         )
+
+    def has_started(self, request_id: str) -> bool:
+        """Whether the model has begun on this request, and not yet finished."""
+        with self._lock:
+            started = (pending for pending in self._pendings if pending.has_started)
+            return any(caller.id == request_id for pending in started for caller in pending.callers)
 
     def warm_up(self) -> None:
         """Run the probes until their memory is mapped, and keep their times as the baseline."""
@@ -199,6 +213,7 @@ class Engine:
             return self._planner.prepare_despite(loss, question, texts)
 
     def _serve(self) -> None:
+        self._model_clock = ThreadClock()
         try:
             self._run_passes()
         except Exception as error:

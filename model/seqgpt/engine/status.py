@@ -9,6 +9,8 @@ from seqgpt.codebook.questions import Choice, Records, Values
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import Said
 
+_PATIENCE_WHILE_BUSY = 10
+
 
 @dataclass(frozen=True)
 class SelfTest:
@@ -88,6 +90,22 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
+class Stall:
+    """A time without progress. The watchdog, Ray's health check and the verdict all judge by it."""
+
+    seconds: float
+    # For how many of the last of them no CPU was used either.
+    idle_s: float
+
+    def is_hung(self, after_s: float) -> bool:
+        """What uses the CPU is only slow, until it has taken so long that it must be a loop.
+
+        CUDA spins while it waits for the GPU, so a pass there counts as using the CPU.
+        """
+        return self.idle_s >= after_s or self.seconds >= _PATIENCE_WHILE_BUSY * after_s
+
+
+@dataclass(frozen=True)
 class Load:
     """The queue at one moment. Counts of passes and of errors run from the start."""
 
@@ -101,6 +119,14 @@ class Load:
     pass_parts: int
     pass_tokens: int
     out_of_memory: int
+    # What torch holds on the model's GPU.
+    gpu_bytes: int | None = None
+    # How far into `stalled_s` the model's thread was last seen using the CPU.
+    busy_s: float = 0.0
+
+    @property
+    def stall(self) -> Stall:
+        return Stall(self.stalled_s, self.stalled_s - self.busy_s)
 
 
 @dataclass(frozen=True)
@@ -123,6 +149,7 @@ class Replica:
     device: str = ""
     threads: int | None = None
     gpu_uuid: str | None = None
+    gpu_bytes: int | None = None
     texts: int | None = None
     # The median time of its work on a text, in recent requests.
     text_ms: float | None = None

@@ -1,7 +1,8 @@
 """Call the worker from another process."""
 
 import asyncio
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 from seqgpt.engine.request import Reply, Request, new_request_id
@@ -21,14 +22,20 @@ from seqgpt.wording import messages
 
 # The worker enforces deadlines itself. This much later, a frozen one is given up on.
 _GRACE_S = 2.0
+# Longer than supervisord waits before it kills a worker that does not stop.
+_EXCUSED_FOR_S = 10.0
 
 
 class WorkerClient:
     def __init__(self, socket: Path) -> None:
         self._socket = socket
+        self._excuse = socket.with_suffix(".excused")
 
-    async def infer(self, request: Request, timeout_s: float | None) -> Reply:
-        call = Infer(new_request_id(), request, timeout_s)
+    async def infer(
+        self, request: Request, timeout_s: float | None, arrived_s: float | None = None
+    ) -> Reply:
+        """Its timing runs from `arrived_s` on the monotonic clock, or else from now."""
+        call = Infer(new_request_id(), request, timeout_s, arrived_s or time.monotonic())
         try:
             answer = await self._call(call, timeout_s and timeout_s + _GRACE_S)
         except TimeoutError as silence:
@@ -62,6 +69,19 @@ class WorkerClient:
             return False
         return bool(status and status.replicas and status.replicas.is_rolling)
 
+    def excuse_requests(self) -> None:
+        """Tell every client that the restart which follows is no fault of any text.
+
+        A worker that is frozen or starved is killed before it can say so itself.
+        """
+        with suppress(OSError):
+            self._excuse.touch(0o600)
+
+    def _is_excused(self) -> bool:
+        with suppress(OSError):
+            return 0 <= time.time() - self._excuse.stat().st_mtime < _EXCUSED_FOR_S
+        return False
+
     async def _call(self, call: Call, timeout_s: float | None) -> Response:
         async with asyncio.timeout(timeout_s):
             why = messages.WORKER_DOWN
@@ -72,4 +92,6 @@ class WorkerClient:
                     writer.write(encode(call))
                     return await read_response(reader)
             except (OSError, asyncio.IncompleteReadError):
+                if why is messages.WORKER_DIED and self._is_excused():
+                    why = messages.RESTARTING
                 raise NotReadyError(why()) from None

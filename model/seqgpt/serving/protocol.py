@@ -25,6 +25,8 @@ class Infer:
     id: str
     request: Request
     timeout_s: float | None
+    # When its caller began to wait, on the monotonic clock, which all processes here share.
+    arrived_s: float
     call: Literal["infer"] = "infer"
 
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from seqgpt.engine.request import Timing
 from seqgpt.errors import BreakdownError, DeadlineError, NotReadyError, SeqGPTError, first_line
 from seqgpt.loading.sources import Progress
 from seqgpt.serving.cluster.engine import ClusterEngine
+from seqgpt.serving.listener import Listener
+from seqgpt.serving.pauses import Pauses, with_waiting
 from seqgpt.serving.protocol import (
     Drain,
     Failure,
@@ -39,11 +41,22 @@ from seqgpt.wording.phrase import joined
 logger = logging.getLogger(__name__)
 
 _MAX_RECORDS = 20_000
-_BACKLOG = 2048
+_TEND_EVERY_S = 0.5
 # A drain is followed by a restart. If that never comes, the worker goes back to work.
 _DRAINED_FOR_S = 30.0
 # For those who wait to be told of a breakdown.
 _LAST_WORDS_S = 1.0
+
+
+@dataclass(frozen=True)
+class _Flight:
+    """A request that is under way. Times are monotonic."""
+
+    record: Record
+    # At the web process, and then here.
+    arrived_s: float
+    admitted_s: float
+    paused_before_s: float
 
 
 class Worker:
@@ -54,26 +67,31 @@ class Worker:
         self._detail: str = messages.STARTING()
         self._draining_until_s = 0.0
         self._breakdown: Future[str] = Future()
-        self._in_flight: dict[str, tuple[Record, float]] = {}  # with the time that each arrived
-        self._answering: set[asyncio.StreamWriter] = set()
+        self._in_flight: dict[str, _Flight] = {}
+        self._answering: dict[str, asyncio.StreamWriter] = {}
+        self._pauses = Pauses()
         self._records: deque[Record] = deque(maxlen=_MAX_RECORDS)
 
-    async def serve(self, socket: Path) -> None:
+    async def serve(self, locate_socket: Callable[[], Path]) -> None:
         """Returns when the model has broken down. The process must then end, to be restarted."""
-        server = await asyncio.start_unix_server(self._converse, socket, backlog=_BACKLOG)
-        threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
-        await asyncio.wrap_future(self._breakdown)
-        await self._drain(_LAST_WORDS_S)
-        server.close()
+        with closing(Listener(locate_socket, self._converse)) as listener:
+            await listener.open()
+            threading.Thread(target=self._load_model, name="seqgpt-load", daemon=True).start()
+            breakdown = asyncio.wrap_future(self._breakdown)
+            while not breakdown.done():
+                await asyncio.wait([breakdown], timeout=_TEND_EVERY_S)
+                self._pauses.total_s()
+                await listener.mend()
+            await self._drain(_LAST_WORDS_S)
 
-    def take_leave(self, stuck_after_s: float) -> None:
+    def take_leave(self, hung_after_s: float) -> None:
         """Tell those who wait that this end is meant, unless a text of theirs may be its cause."""
-        if self._engine and self._engine.load().stalled_s >= stuck_after_s:
-            return
-        for writer in list(self._answering):
-            writer.write(
-                encode(Response(failure=Failure(NotReadyError.type, messages.RESTARTING())))
-            )
+        engine = self._engine
+        is_hung = engine and engine.load().stall.is_hung(hung_after_s)
+        restarting = encode(Response(failure=Failure(NotReadyError.type, messages.RESTARTING())))
+        for request_id, writer in list(self._answering.items()):
+            if not (engine and is_hung and engine.has_started(request_id)):
+                writer.write(restarting)
 
     def _load_model(self) -> None:
         def report(detail: str) -> None:
@@ -113,11 +131,11 @@ class Worker:
             elif isinstance(call, GetStatus):
                 answer = Response(status=self._status(call.records_after))
             else:
-                self._answering.add(writer)
+                self._answering[call.id] = writer
                 try:
                     answer = await self._infer(call, reader)
                 finally:
-                    self._answering.discard(writer)
+                    del self._answering[call.id]
             writer.write(encode(answer))
             await writer.drain()
 
@@ -133,7 +151,8 @@ class Worker:
             "left",
         )
         hung_up = asyncio.create_task(_until_closed(reader))
-        self._in_flight[call.id] = (record, time.monotonic())
+        flight = _Flight(record, call.arrived_s, time.monotonic(), self._pauses.total_s())
+        self._in_flight[call.id] = flight
         try:
             work = asyncio.wrap_future(self._ready_engine().submit(request, call.id))
             either: list[asyncio.Future[Any]] = [work, hung_up]
@@ -143,6 +162,7 @@ class Worker:
                     return Response()
                 raise DeadlineError(messages.DEADLINE(seconds=f"{call.timeout_s:g}"))
             reply = work.result().reply
+            reply = replace(reply, timing_ms=self._with_waiting(reply.timing_ms, flight))
             warnings = (warning for answer in reply.answers for warning in answer.warnings)
             record = replace(
                 record,
@@ -166,6 +186,10 @@ class Worker:
             self._records += [replace(record, ended_at=time.time())] * is_final
             if request.origin == "click" and is_final:
                 logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
+
+    def _with_waiting(self, timing: Timing, flight: _Flight) -> Timing:
+        paused_s = self._pauses.total_s() - flight.paused_before_s
+        return with_waiting(timing, (time.monotonic() - flight.arrived_s) * 1000, paused_s * 1000)
 
     def _ready_engine(self) -> Engine | ClusterEngine:
         if self._is_draining:
@@ -206,10 +230,12 @@ class Worker:
                     status = replace(status, state="loading", detail=replicas.detail)
             if engine.outage:
                 status = replace(status, state="failed", detail=engine.outage)
-        clicks = (entry for entry in self._in_flight.values() if entry[0].origin == "click")
+        clicks = (flight for flight in self._in_flight.values() if flight.record.origin == "click")
         if oldest := next(clicks, None):
-            timing = Timing(0, 0, 0, 0, total=(time.monotonic() - oldest[1]) * 1000)
-            status = replace(status, oldest=replace(oldest[0], outcome="running", timing_ms=timing))
+            here_ms = (time.monotonic() - oldest.admitted_s) * 1000
+            timing = self._with_waiting(Timing.of(here_ms, 0, here_ms, 0), oldest)
+            running = replace(oldest.record, outcome="running", timing_ms=timing)
+            status = replace(status, oldest=running)
         if records_after is not None:
             recent = takewhile(lambda r: r.ended_at > records_after, reversed(self._records))
             status = replace(status, records=list(recent)[::-1])

@@ -3,9 +3,12 @@
 import logging
 import os
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
+
+import psutil
 
 from seqgpt.system.parent import die_with_parent
 from seqgpt_supervisor.home import MARKER, Home
@@ -17,7 +20,7 @@ def begin() -> Settings:
     home = Home(Path(os.environ[MARKER]))
     die_with_parent()
     # supervisord may have died before the tie was made.
-    if os.getppid() != int((home.run / "supervisord.pid").read_text()):
+    if str(home.config) not in psutil.Process(os.getppid()).cmdline():
         sys.exit("supervisord has gone.")
     if sys.platform != "linux":
         threading.Thread(target=_watch_parent, args=[os.getppid()], daemon=True).start()
@@ -26,7 +29,16 @@ def begin() -> Settings:
     )
     for package in ("seqgpt", "seqgpt_supervisor", "seqgpt_webui", "__main__"):
         logging.getLogger(package).setLevel(logging.INFO)
+    _settle_temporary_folder()
     return Settings.stored(home)
+
+
+def _settle_temporary_folder() -> None:
+    """Python finds none on a full disk, and libraries that only ask its name fail to import."""
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        tempfile.tempdir = os.environ.get("TMPDIR", "/tmp")
 
 
 def _watch_parent(parent: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -24,11 +25,12 @@ _MAX_DEATHS_WHILE_LOADING = 5
 
 def load_unless_it_kills(deaths: Path, options: Options, progress: Progress) -> Engine:
     """supervisord would restart for ever a worker that the kernel kills while it loads."""
-    count = len(deaths.read_bytes()) if deaths.exists() else 0
+    count = deaths.stat().st_size if deaths.exists() else 0
     try:
         if count >= _MAX_DEATHS_WHILE_LOADING:
             raise LoadError(messages.DIED_LOADING(count=count))
-        deaths.write_bytes(b"x" * (count + 1))
+        with suppress(OSError), deaths.open("ab") as file:
+            file.truncate(count + 1)  # the size is the count, which takes no room on a full disk
         return load_engine(options, progress)
     finally:
         deaths.unlink(missing_ok=True)
@@ -41,7 +43,7 @@ def main() -> None:
 
     def leave() -> None:
         deaths.unlink(missing_ok=True)
-        worker.take_leave(settings.hung_after_s / 2)
+        worker.take_leave(settings.hung_after_s)
         os._exit(0)  # at once: a pass or a download cannot be interrupted
 
     options = settings.engine_options()
@@ -57,7 +59,7 @@ def main() -> None:
     async def serve() -> None:
         # On the loop, and so never in the middle of something that holds the engine's lock.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave)
-        await worker.serve(home.worker_socket)
+        await worker.serve(lambda: home.worker_socket)
         os._exit(1)  # at once: a broken CUDA may hang the interpreter's shutdown
 
     asyncio.run(serve())

@@ -82,15 +82,21 @@ class ClusterEngine:
         loads = [report.load for report in self._roster.view.reports]
         held = self._dispatcher.held
         running = min(held.total(), sum(load.running for load in loads))
+        # Serve replaces a replica that is stuck. The watchdog is for when all of them are.
+        stalled_s = min((load.stalled_s for load in loads), default=0.0)
         return Load(
             waiting=held.total() - running,
             running=running,
             jobs=held["job"],
-            # Serve replaces a replica that is stuck. The watchdog is for when all of them are.
-            stalled_s=min((load.stalled_s for load in loads), default=0.0),
+            stalled_s=stalled_s,
+            busy_s=stalled_s - min((load.stall.idle_s for load in loads), default=0.0),
             batch_tokens=min((load.batch_tokens for load in loads), default=0),
             **self._roster.totals,
         )
+
+    def has_started(self, request_id: str) -> bool:
+        """Only the replicas know, so any request may have."""
+        return True
 
     def roll(self) -> None:
         """Begin a rolling restart, unless it would put two models side by side."""

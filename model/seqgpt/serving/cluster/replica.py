@@ -64,6 +64,7 @@ class EngineReplica:
             device=model.device,
             threads=model.threads,
             gpu_uuid=model.gpu_uuid,
+            gpu_bytes=self._engine.backend.gpu_bytes(),
             texts=self._texts,
             text_ms=round(median(self._text_ms), 2) if self._text_ms else None,
         )
@@ -74,7 +75,7 @@ class EngineReplica:
 
     async def check_health(self) -> None:
         """Serve replaces a replica whose check raises or hangs."""
-        if self._engine.load().stalled_s > self._hung_after_s:
+        if self._engine.load().stall.is_hung(self._hung_after_s):
             raise SeqGPTError(messages.WORKER_SILENT())
 
 
