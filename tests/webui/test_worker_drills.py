@@ -1,5 +1,6 @@
 """What can befall the worker and supervisord, brought about in a real service."""
 
+import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -198,7 +199,9 @@ def test_the_service_outlives_a_full_disk(tiny_folder, tmp_path):
 
 def test_a_project_refuses_and_a_job_waits_while_the_encoder_is_lost(own_service, tmp_path):
     real = fetch(DEFAULT_ENCODER, "huggingface", print)
-    own_service.env["SEQGPT_ENCODER"] = str(shutil.copytree(real, tmp_path / "copy"))
+    own_service.env["SEQGPT_ENCODER"] = str(
+        shutil.copytree(real, tmp_path / "copy", copy_function=os.symlink)
+    )
     service = own_service.up()
     seen, unseen = list(TRUTH)[:64], list(TRUTH)[64:]
     project = service.post(

@@ -172,7 +172,8 @@ CANNOT_LOAD = Phrase(
     "Could not load the model in {folder} ({cause}). If a file is damaged, download it again."
 )
 NO_ENCODER = Phrase(
-    "The sentence encoder is not available ({cause}). Give --encoder a hub id or a folder."
+    "The sentence encoder is not available ({cause}). Give --encoder a hub id or a folder, "
+    "or none to do without."
 )
 ENCODER_OFF = Phrase("This needs the sentence encoder, which --encoder none has switched off.")
 WITHOUT_ENCODER = Phrase("The model answered alone, which may change the answer. {reason}")

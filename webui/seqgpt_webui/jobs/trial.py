@@ -14,6 +14,7 @@ from seqgpt.codebook.limits import MAX_TEXT_CHARS
 from seqgpt.codebook.questions import Embed, Records, Values
 from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError
+from seqgpt.wording import messages as model_messages
 from seqgpt_webui.files.document_table import unread_scans
 from seqgpt_webui.files.layout import is_blank
 from seqgpt_webui.files.table import Table
@@ -52,7 +53,7 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> dict[str, str
     request = Request.of(spec.codebook, texts, origin="probe", only_checks=True)
     try:
         results = await answers_despite_language(answerer.ask, request)
-    except ModelFailedError:  # which is no refusal, and the job's to wait out
+    except (ModelFailedError, LoadError):  # which are no refusals, and the job's to wait out
         return {}
     tried = [answers for text, answers in zip(texts, results, strict=True) if text.strip()]
     to_learn = {}
@@ -69,8 +70,10 @@ async def check_job(answerer: Answerer, path: Path, spec: Spec) -> dict[str, str
 async def _encoder_reads(answerer: Answerer, request: Request) -> bool:
     try:
         reply = await answerer.ask(replace(request, codebook=Codebook((Embed(of_words=True),))))
-    except LoadError:
-        return False
+    except LoadError as error:
+        if model_messages.ENCODER_OFF.matches(error.message):
+            return False
+        raise
     return any(answer.answered for answer in reply.answers)
 
 
