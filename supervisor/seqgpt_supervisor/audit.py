@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from seqgpt.wording.format_1 import recognise
 from seqgpt.wording.phrase import from_data, to_data
+from seqgpt_supervisor import messages
 from seqgpt_supervisor.home import Home
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,11 @@ def record(home: Home, actor: str, action: str, outcome: str) -> None:
             )
     except OSError as error:  # a full disk must not stand between an admin and the cure
         logger.warning("Could not write the audit log (%s): %s", error.strerror, entry)
+
+
+def record_ending(home: Home, actor: str, program: str, pid: int) -> None:
+    """Just before a process is ended. An incident names an actor on this evidence alone."""
+    record(home, actor, messages.RESTART(program=program), messages.ENDING(pid=pid))
 
 
 def recent(home: Home, count: int) -> list[Entry]:

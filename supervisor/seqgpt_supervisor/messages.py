@@ -22,6 +22,7 @@ JOB_STATES = {
     "retried": Phrase("failed rows run again"),
 }
 BEGUN = Phrase("begun")
+ENDING = Phrase("ending process {pid}")
 DONE = Phrase("done")
 NO_PROGRESS = Phrase("no progress for {seconds} s")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from supervisor.xmlrpc import Faults
 
-from seqgpt_supervisor import messages
+from seqgpt_supervisor import audit, messages
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 
@@ -60,8 +60,10 @@ class Supervisor:
             for info in infos
         }
 
-    def restart(self, name: str) -> None:
+    def restart(self, name: str, actor: str) -> None:
         """Works from any state. Not for a program on itself, which would stay stopped."""
+        if (program := self.programs().get(name)) and program.pid:
+            audit.record_ending(self._home, actor, name, program.pid)
         self._call("stopProcess", name, timeout_s=_STOP_S, harmless=Faults.NOT_RUNNING)
         self._call("startProcess", name, False, harmless=Faults.ALREADY_STARTED)
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from seqgpt_webui.api import schemas
+from seqgpt_webui.diagnostics.distribution import Range
 from seqgpt_webui.diagnostics.overview import Overview
 from seqgpt_webui.services import Services
 
@@ -32,9 +33,12 @@ def monitoring_routes(services: Services) -> APIRouter:
         )
 
     @router.get("/v1/diagnostics")
-    async def diagnostics(request: Request) -> Overview:
+    async def diagnostics(
+        request: Request,
+        over: Annotated[Range, Query(alias="range", description="Of the latencies.")] = "hour",
+    ) -> Overview:
         """The verdict and its figures. With the admin token, other processes are named."""
-        return await monitor.overview(is_admin=services.admin.is_admin(request))
+        return await monitor.overview(is_admin=services.admin.is_admin(request), over=over)
 
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:

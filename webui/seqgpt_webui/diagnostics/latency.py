@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from seqgpt.engine.request import STAGES, Timing
 
+QUANTILES = (0.5, 0.9, 0.99)
+
 
 @dataclass(frozen=True)
 class Percentiles:
@@ -19,7 +21,7 @@ class Percentiles:
         ordered = sorted(values)
         if not ordered:
             return cls(None, None, None)
-        return cls(*(round(ordered[math.ceil(q * len(ordered)) - 1], 2) for q in (0.5, 0.9, 0.99)))
+        return cls(*(round(ordered[math.ceil(q * len(ordered)) - 1], 2) for q in QUANTILES))
 
 
 def by_stage(timings: Sequence[Timing]) -> dict[str, Percentiles]:

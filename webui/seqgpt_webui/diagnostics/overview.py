@@ -3,19 +3,18 @@
 import time
 from dataclasses import dataclass, replace
 
+from seqgpt.engine.request import STAGES
 from seqgpt.engine.status import ModelInfo, Replicas
 from seqgpt.serving.protocol import Record
 from seqgpt_supervisor.messages import ADMIN_AT, AN_ADMIN
 from seqgpt_supervisor.rpc import Program
-from seqgpt_webui.diagnostics.facts import Facts, Finding, Incident, Running
+from seqgpt_webui.diagnostics.distribution import Range
+from seqgpt_webui.diagnostics.facts import Facts, Finding, Incident, Probed, Running
 from seqgpt_webui.diagnostics.gpu import Gpu, GpuState
-from seqgpt_webui.diagnostics.host import Cpu, Memory, ProcessUse
-from seqgpt_webui.diagnostics.latency import Percentiles, by_stage, shares
-from seqgpt_webui.diagnostics.sampler import HISTORY_S
+from seqgpt_webui.diagnostics.host import Cpu, Disk, Memory, ProcessUse
+from seqgpt_webui.diagnostics.latency import Percentiles
+from seqgpt_webui.diagnostics.routes import Route
 from seqgpt_webui.diagnostics.verdict import diagnose
-
-_MAX_TIMED_REQUESTS = 1_000
-_SLOWEST = 5
 
 _ERRORS = ("internal_error", "model_failed", "deadline_exceeded")
 
@@ -45,6 +44,8 @@ class Overview:
     findings: list[Finding]
     model: ModelInfo | None
     backend: str | None
+    # What the figures from here to `slowest` cover.
+    range: Range
     timed_requests: int
     latency_ms: dict[str, Percentiles]
     latency_shares: dict[str, float]
@@ -59,17 +60,19 @@ class Overview:
     replicas: Replicas | None
     gpu_state: GpuState | None
     gpus: list[GpuOverview]
+    disk: Disk | None
+    paths: list[Probed]
+    routes: list[Route]
     work: list[Running]
     # The newest first.
     incidents: list[Incident]
 
 
-def overview(facts: Facts, *, is_admin: bool) -> Overview:
+def overview(facts: Facts, *, is_admin: bool, over: Range = "hour") -> Overview:
     """Only an admin learns which other processes there are."""
     now = facts.now
     findings = [finding if is_admin else replace(finding, detail="") for finding in diagnose(facts)]
-    timed = [r for r in facts.records if r.origin == "click" and r.timing_ms][-_MAX_TIMED_REQUESTS:]
-    timings = [record.timing_ms for record in timed if record.timing_ms]
+    times = facts.latencies.over(over, now.at)
     our_pids = {use.pid for use in now.host.ours}
     gpus = [
         GpuOverview(
@@ -78,22 +81,19 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         )
         for gpu in (now.gpu.gpus if now.gpu else [])
     ]
-    web, browser = (
-        Percentiles.of(ms for at, ms in series[-_MAX_TIMED_REQUESTS:] if at > now.at - HISTORY_S)
-        for series in (facts.web_times, facts.round_trips)
-    )
     return Overview(
         age_s=round(max(0.0, time.time() - now.at), 1),
         verdict=findings[0],
         findings=findings[1:],
         model=facts.model,
         backend=facts.model.backend if facts.model else None,
-        timed_requests=len(timings),
-        latency_ms=by_stage(timings),
-        latency_shares=shares(timings),
-        web_ms=web,
-        browser_ms=browser,
-        slowest=sorted(timed, key=lambda r: -r.timing_ms.total if r.timing_ms else 0)[:_SLOWEST],
+        range=over,
+        timed_requests=times.count("total"),
+        latency_ms={stage: times.percentiles(stage) for stage in (*STAGES, "total")},
+        latency_shares=times.shares(),
+        web_ms=times.percentiles("web"),
+        browser_ms=times.percentiles("browser"),
+        slowest=times.slowest,
         queue=_queue(facts),
         cpu=now.host.cpu,
         memory=now.host.memory,
@@ -102,6 +102,9 @@ def overview(facts: Facts, *, is_admin: bool) -> Overview:
         replicas=facts.replicas and replace(facts.replicas, problem=""),
         gpu_state=now.gpu.state if now.gpu else None,
         gpus=gpus,
+        disk=now.disk,
+        paths=[path if is_admin else replace(path, error="") for path in facts.paths],
+        routes=list(facts.routes),
         work=[own if is_admin else replace(own, owner="", file_name=None) for own in facts.work],
         incidents=[own if is_admin else _anonymous(own) for own in reversed(facts.incidents)],
     )

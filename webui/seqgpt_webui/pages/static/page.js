@@ -82,13 +82,6 @@ window.seqgpt = (() => {
     const language = event.target.closest?.("[data-language]")?.dataset.language;
     if (language) remember("language", language);
   });
-  // The tab is redrawn every other second, which could fall between a press and its release.
-  document.addEventListener("pointerdown", ({ target }) => target.matches?.("[data-pause]") && target.click());
-  document.addEventListener("click", ({ target }) => {
-    if (!target.matches?.("[data-pause]:enabled")) return;
-    target.disabled = true;
-    call(`v1/jobs/${target.dataset.pause}/pause`, { method: "POST" });
-  });
 
   // Word of a success goes when a new fault shows, beside which it would mislead.
   let lastCause;

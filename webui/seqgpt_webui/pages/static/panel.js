@@ -14,11 +14,14 @@
 
   // Nothing is redrawn between a press and its click, or while an input method composes a word.
   let released = Promise.resolve();
+  let isHeld = false;
   function holdUntil(ends, mostMs) {
-    released = new Promise((resolve) => {
+    const hold = new Promise((resolve) => {
       for (const end of ends) addEventListener(end, () => setTimeout(resolve), { capture: true, once: true });
       setTimeout(resolve, mostMs);
     });
+    [released, isHeld] = [hold, true];
+    hold.then(() => (isHeld &&= released !== hold));
   }
   addEventListener("pointerdown", ({ target }) => target.matches?.("select") || holdUntil(["pointerup", "pointercancel"], HELD_AT_MOST_MS), true);
   addEventListener("compositionstart", () => holdUntil(["compositionend"], 10 * HELD_AT_MOST_MS), true);
@@ -358,5 +361,19 @@
     panel.follow();
   }
 
-  Object.assign(seqgpt, { panels, mount, tick });
+  // The parts of Diagnostics are no panels, since a timer of Gradio's sends them. Their template
+  // asks this what to draw, and what is passed over is made up for at the next tick.
+  const drawn = {};
+  function unlessHeld(name, html) {
+    if (!isHeld) drawn[name] = html;
+    return drawn[name] ?? "";
+  }
+
+  function mountJobButtons(element, trigger) {
+    element.addEventListener("click", ({ target, detail }) => {
+      if (detail < 2 && target.matches("[data-job]")) trigger("job_button", { ...target.dataset });
+    });
+  }
+
+  Object.assign(seqgpt, { panels, mount, tick, unlessHeld, mountJobButtons });
 })();
