@@ -24,24 +24,25 @@ make_venv() {
   exit 1
 }
 
-lowest_of_gpus() { # $1: what to ask nvidia-smi. Prints nothing when it does not know.
+of_gpus() { # $1: what to ask nvidia-smi. Prints the lowest first, and nothing when it does not know.
   timeout 20 nvidia-smi --query-gpu="$1" --format=csv,noheader 2>/dev/null |
-    grep -oE '^[0-9]+\.[0-9]+' | sort -V | head -1 || true
+    grep -oE '^[0-9]+\.[0-9]+' | sort -V || true
 }
 
 choose_torch() { # Prints the build, and why. docs/running.md has the table.
-  local driver capability
-  driver=$(lowest_of_gpus driver_version) && driver=${driver%.*}
+  local driver capabilities
+  driver=$(of_gpus driver_version) && driver=${driver%%.*}
   [[ $driver ]] || { echo "cpu No NVIDIA GPU answers here, so torch's CPU build is taken." && return; }
   ((driver >= 525)) || { echo "cpu Driver $driver is older than 525, so torch's CPU build is taken." && return; }
-  capability=$(lowest_of_gpus compute_cap)
+  capabilities=$(of_gpus compute_cap)
+  local capability=${capabilities%%$'\n'*} newest=${capabilities##*$'\n'}
   local found="Driver $driver, compute capability ${capability:-unknown}:" tenths=${capability/./}
   if ((${tenths:-50} < 50)); then
     echo "cpu $found no build of torch runs on this GPU, so the CPU build is taken."
   elif ((driver >= 580 && ${tenths:-75} >= 75)); then
     echo "usual $found torch's usual build, for CUDA 13, is taken."
-  elif ((${tenths:-0} >= 100)); then
-    echo "cpu $found this GPU needs driver 580. Until then torch's CPU build is taken."
+  elif ((${tenths:-0} >= 75 && ${newest%.*}0 >= 100)); then
+    echo "cu129 $found CUDA 13 needs 580 and 12.6 lacks Blackwell, so torch's build for CUDA 12.9 is taken."
   else
     echo "cu126 $found CUDA 13 needs 580 and 7.5, so torch's build for CUDA 12.6 is taken."
   fi
@@ -60,7 +61,7 @@ install_torch() {
   read -r build why < <(choose_torch)
   present=$(compgen -G "$venv/lib/*/site-packages/torch-*.dist-info" || true)
   case $build:${present##*/} in
-  cpu:?* | cu126:*+cu126.*) return ;; # every build runs on a CPU
+  cpu:?* | cu126:*+cu126.* | cu129:*+cu129.*) return ;; # every build runs on a CPU
   usual:*+cpu.* | usual:*+cu126.* | usual:) ;;
   usual:?*) return ;;
   esac

@@ -14,7 +14,7 @@ HOLD_A_GB = f"import torch; held = torch.ones({GB}, dtype=torch.uint8, device='c
 
 def our_gpu(watch):
     uuid = gpu_uuid(torch.device("cuda", 0))
-    return next(gpu for gpu in watch.read(wait_s=60).gpus if gpu.uuid == uuid)
+    return next(gpu for gpu in watch.read(wait_s=60).gpus if gpu.is_named(uuid))
 
 
 @pytest.fixture

@@ -53,13 +53,16 @@ def launch(tmp_path):
         ("580.65.06\n580.65.06", "9.0\n6.1", "+cu126", "capability 6.1"),
         ("580.65.06", "7.5", None, "CUDA 13"),
         ("590.44", "12.0", None, "CUDA 13"),
-        ("575.51.03", "12.0", "+cpu", "needs driver 580"),
+        ("575.51.03", "12.0", "+cu129", "CUDA 12.9"),
+        ("570.86.10\n570.86.10", "10.0\n8.6", "+cu129", "CUDA 12.9"),
+        ("570.86.10", "9.0", "+cu126", "CUDA 12.6"),
+        ("535.183.01", "[N/A]", "+cu126", "capability unknown"),
         ("535.183.01", "3.7", "+cpu", "no build of torch runs"),
     ],
 )
 def test_torch_suits_the_driver_and_the_oldest_card(launch, driver, capability, build, why):
     done = launch(DRIVER=driver, CAPABILITY=capability)
-    assert [b for b in ("+cpu", "+cu126") if b in done.log] == [build] * bool(build)
+    assert [b for b in ("+cpu", "+cu126", "+cu129") if b in done.log] == [build] * bool(build)
     assert why in done.stderr.splitlines()[0]
     assert (done.stdout, len(done.stderr.splitlines())) == ("seqgpt up\n", 2)
 
@@ -78,6 +81,13 @@ def test_an_installed_torch_is_replaced_only_if_it_cannot_use_the_gpu(
 ):
     log = launch(present=present, DRIVER=driver, CAPABILITY="8.6").log
     assert change in log if change else "torch==" not in log and "--yes torch" not in log
+
+
+@pytest.mark.parametrize(("present", "is_kept"), [("2.13.0+cu129", True), ("2.13.0+cu126", False)])
+def test_blackwell_on_an_older_driver_keeps_only_its_own_build(launch, present, is_kept):
+    assert (
+        "+cu129" not in launch(present=present, DRIVER="575.1", CAPABILITY="12.0").log
+    ) == is_kept
 
 
 def test_a_build_that_cannot_be_had_is_said_and_the_start_goes_on(launch):

@@ -1,13 +1,17 @@
 /* A stand-in for libnvidia-ml with one GPU. Each call reads the file named by FAKE_NVML, whose
    lines are "name value". A figure that is absent is "not supported". Only the _v2 process list
-   exists, as on older drivers. */
+   exists, as on older drivers. With "mig 1" it has two instances, 0 and 2, and the processes are
+   on the last. As on a real card, only the instances then tell their memory and processes. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { OK = 0, NOT_SUPPORTED = 3, INSUFFICIENT_SIZE = 7 };
+enum { OK = 0, NOT_SUPPORTED = 3, NO_PERMISSION = 4, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7 };
+#define CARD ((void *)1)
+#define IDLE_INSTANCE ((void *)2)
+#define USED_INSTANCE ((void *)3)
 typedef unsigned long long Bytes;
 typedef struct { unsigned pid; Bytes used; unsigned gpu_instance, compute_instance; } Process;
 
@@ -52,7 +56,7 @@ int nvmlDeviceGetCount_v2(unsigned *count) {
 }
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, void **handle) {
-  *handle = (void *)1;
+  *handle = CARD;
   return get("handle_error", OK);
 }
 
@@ -60,8 +64,24 @@ int nvmlDeviceGetName(void *handle, char *out, unsigned size) {
   strcpy(out, get("garbled_name", 0) ? "\xf8\x95" : "Fake GPU");
   return OK;
 }
-int nvmlDeviceGetUUID(void *handle, char *out, unsigned size) { strcpy(out, "GPU-fake"); return OK; }
-int nvmlDeviceGetUtilizationRates(void *handle, unsigned *rates) { return figure("busy", rates); }
+
+int nvmlDeviceGetUUID(void *handle, char *out, unsigned size) {
+  strcpy(out, handle == CARD ? "GPU-fake" : handle == IDLE_INSTANCE ? "MIG-idle" : "MIG-used");
+  return OK;
+}
+
+int nvmlDeviceGetMigMode(void *handle, unsigned *current, unsigned *pending) { return figure("mig", current); }
+int nvmlDeviceGetMaxMigDeviceCount(void *handle, unsigned *count) { *count = 7; return OK; }
+
+int nvmlDeviceGetMigDeviceHandleByIndex(void *handle, unsigned index, void **instance) {
+  *instance = index ? USED_INSTANCE : IDLE_INSTANCE;
+  return index == 0 || index == 2 ? OK : NOT_FOUND;
+}
+
+int nvmlDeviceGetUtilizationRates(void *handle, unsigned *rates) {
+  return get("mig", 0) ? NOT_SUPPORTED : figure("busy", rates);
+}
+
 int nvmlDeviceGetTemperature(void *handle, int sensor, unsigned *out) { return figure("celsius", out); }
 int nvmlDeviceGetPowerUsage(void *handle, unsigned *out) { return figure("milliwatts", out); }
 
@@ -72,8 +92,9 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void *handle, Bytes *out) {
 
 int nvmlDeviceGetMemoryInfo(void *handle, Bytes *total_free_used) {
   Process processes[8];
+  if (handle == CARD && get("mig", 0)) return NO_PERMISSION;
   Bytes used = get("unlisted", 0);
-  for (unsigned n = list(processes); n--;)
+  for (unsigned n = handle == IDLE_INSTANCE ? 0 : list(processes); n--;)
     if (processes[n].used != (Bytes)-1) used += processes[n].used;
   total_free_used[0] = get("total", 16LL << 30);
   total_free_used[1] = total_free_used[0] - used;
@@ -83,6 +104,7 @@ int nvmlDeviceGetMemoryInfo(void *handle, Bytes *total_free_used) {
 
 int nvmlDeviceGetComputeRunningProcesses_v2(void *handle, unsigned *count, Process *out) {
   Process processes[8];
-  *count = list(out ? out : processes);
+  if (handle == CARD && get("mig", 0)) return NO_PERMISSION;
+  *count = handle == IDLE_INSTANCE ? 0 : list(out ? out : processes);
   return out || !*count ? OK : INSUFFICIENT_SIZE;
 }

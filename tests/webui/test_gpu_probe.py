@@ -2,11 +2,19 @@
 
 import os
 from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from seqgpt_webui.diagnostics.facts import Facts
+from seqgpt_webui.diagnostics.gpu_rules import gpu_driver, gpu_memory, holdings
 from seqgpt_webui.diagnostics.gpu_watch import GpuWatch
+from seqgpt_webui.diagnostics.strays import doubt
 from tests.support.faults import GB
+from tests.webui.test_verdict import sample
+
+HOST_PID = 5_000_000  # above any pid that Linux gives here
 
 
 @pytest.fixture
@@ -63,3 +71,43 @@ def test_states(read, figures, state):
 
 def test_a_lost_gpu_keeps_its_row(read):
     assert [gpu.is_lost for gpu in read(handle_error=15, count=2).gpus] == [True, True]
+
+
+def facts_of(report, uuid, held_bytes):
+    """As the sampler makes them, for a worker with the pid 7."""
+    taken = sample(1000, model={"gpu_uuid": uuid}, load={"gpu_bytes": held_bytes})
+    host = replace(taken.host, ours=[SimpleNamespace(pid=7)])
+    return Facts([replace(taken, host=host, gpu=report.with_holdings(holdings(taken.worker)))])
+
+
+@pytest.mark.parametrize(
+    ("figures", "ours_others_unaccounted"),
+    [
+        ({"pid0": HOST_PID, "bytes0": 5 * GB}, (5 * GB, 0, 0)),
+        (
+            {"pid0": HOST_PID, "bytes0": 9 * GB, "pid1": HOST_PID + 1, "bytes1": 5 * GB},
+            (5 * GB, 9 * GB, 0),
+        ),
+        ({"unlisted": 5 * GB}, (4 * GB, 0, GB)),
+        ({"pid0": HOST_PID, "bytes0": 9 * GB}, (None, None, 0)),
+    ],
+)
+def test_in_a_container_our_memory_is_not_somebody_elses(read, figures, ours_others_unaccounted):
+    (gpu,) = facts_of(read(**figures), "GPU-fake", 4 * GB).now.gpu.gpus
+    assert tuple(gpu.memory_split({7}).values()) == ours_others_unaccounted
+
+
+def test_in_a_container_a_gpu_that_we_fill_is_not_blamed_on_strays(read):
+    facts = facts_of(read(pid0=HOST_PID, bytes0=15 * GB), "GPU-fake", 14 * GB)
+    assert "--batch-tokens" in gpu_memory(facts).action
+
+
+def test_under_mig_each_instance_is_read_and_nothing_is_a_fault(read):
+    report = read(mig=1, busy=50, celsius=61, total=10 * GB, pid0=HOST_PID, bytes0=int(9.5 * GB))
+    assert [(g.label, g.busy_share, g.temperature_c, g.memory_share) for g in report.gpus] == [
+        ("0/0", None, 61, 0),
+        ("0/2", None, 61, 0.95),
+    ]
+    on_idle, on_used = (facts_of(report, uuid, None) for uuid in ("GPU-idle", "GPU-used"))
+    assert (gpu_driver(on_idle), gpu_memory(on_idle), doubt(report)) == (None, None, "")
+    assert "GPU 0/2 has 9.5 GB of 10.0 GB" in gpu_memory(on_used).evidence

@@ -67,6 +67,10 @@ class Backend(ABC, Generic[C]):
     def keep_opening(self, tokens: Tokens) -> None:
         """Most prompts will begin with these tokens, so they may be computed once and for all."""
 
+    def gpu_bytes(self) -> int | None:
+        """What this process holds on a GPU. Any thread may ask."""
+        return None
+
     def stage(self, name: str) -> AbstractContextManager[None]:
         """A named range for profilers."""
         return nullcontext()

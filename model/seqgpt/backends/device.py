@@ -62,6 +62,19 @@ def gpu_uuid(device: torch.device) -> str | None:
     return f"GPU-{torch.cuda.get_device_properties(device).uuid}" if device.type == "cuda" else None
 
 
+def gpu_bytes() -> int | None:
+    """By torch's own books, which need no call to the driver."""
+    return torch.cuda.memory_reserved() if torch.cuda.is_initialized() else None
+
+
+def gpu_dtype(stored: torch.dtype, device: torch.device) -> torch.dtype:
+    """What a GPU computes in, for weights of the `stored` type."""
+    if stored != torch.bfloat16:
+        return torch.half
+    # A model that was trained in bf16 may overflow in fp16. Older cards only emulate bf16.
+    return torch.bfloat16 if torch.cuda.get_device_capability(device) >= (8, 0) else torch.float
+
+
 @contextmanager
 def inference() -> Iterator[None]:
     """No gradients, and running out of memory is one error on every device."""

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from seqgpt.backends.device import gpu_dtype
 from seqgpt.backends.int8 import pack_int8
 from seqgpt.errors import LoadError
 from seqgpt.wording import messages
@@ -39,8 +40,8 @@ def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "f
     if device.type == "cuda":
         if precision != "full":
             raise LoadError(f"--precision {precision} is for the CPU. On a GPU leave it out.")
-        is_bf16 = stored == torch.bfloat16  # a model that was trained so may overflow in fp16
-        dtype, name = (torch.bfloat16, "bf16") if is_bf16 else (torch.half, "fp16")
+        dtype = gpu_dtype(stored, device)
+        name = {torch.half: "fp16", torch.bfloat16: "bf16", torch.float: "fp32"}[dtype]
         return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
     if precision == "bf16":
         if not _works(pack_in_bf16, tolerance=0.1):

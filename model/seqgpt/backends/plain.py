@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from seqgpt.backends.base import Backend, Capacity, common_length
-from seqgpt.backends.device import inference, stage
+from seqgpt.backends.device import gpu_bytes, inference, stage
 from seqgpt.backends.padded import Memory, PaddedModel, Row
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
 from seqgpt.decoding.steps import Ask, Scores
@@ -68,6 +68,7 @@ class PlainContext:
 class PlainBackend(Backend[PlainContext]):
     name = "plain"
     stage = staticmethod(stage)
+    gpu_bytes = staticmethod(gpu_bytes)
 
     def __init__(
         self, folder: Path, device: torch.device, *, packed: bool = False, fp32: bool = False

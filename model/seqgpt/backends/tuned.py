@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from seqgpt.backends.base import Backend, Capacity
-from seqgpt.backends.device import inference, stage
+from seqgpt.backends.device import gpu_bytes, inference, stage
 from seqgpt.backends.network import Attention, Batch, Network
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
 from seqgpt.decoding.steps import Ask, Scores
@@ -23,6 +23,7 @@ _FIRST_SLOTS = {"cpu": 8192, "cuda": 2048}
 class TunedBackend(Backend[TokenTree]):
     name = "tuned"
     stage = staticmethod(stage)
+    gpu_bytes = staticmethod(gpu_bytes)
 
     def __init__(self, model: Network) -> None:
         self.precision = model.precision

@@ -2,11 +2,12 @@
 
 from statistics import fmean
 
+from seqgpt.serving.protocol import Status
 from seqgpt.wording.messages import CPU_BUILD, CPU_CHOSEN, NO_KERNELS
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.facts import Facts, Finding
-from seqgpt_webui.diagnostics.gpu import Gpu
+from seqgpt_webui.diagnostics.gpu import Gpu, Holding
 from seqgpt_webui.diagnostics.gpu_watch import SLOW_CALL_S
 
 _FULL_SHARE = 0.9
@@ -19,7 +20,7 @@ def gpu_memory(facts: Facts) -> Finding | None:
         if (gpu.memory_share or 0) > _FULL_SHARE:
             split = gpu.memory_split(our_pids)
             evidence = say.GPU_FULL(
-                index=gpu.index,
+                index=gpu.label,
                 used=units.size(gpu.memory_used_bytes),
                 total=units.size(gpu.memory_total_bytes),
                 **{name: units.size(size) for name, size in split.items()},
@@ -50,7 +51,7 @@ def gpu_saturated(facts: Facts) -> Finding | None:
     for gpu in _our_gpus(facts):
         if (busy := busy_share(facts, gpu)) is None or busy < _SATURATED_SHARE:
             continue
-        figures = {"index": gpu.index, "busy": units.percent(busy)}
+        figures = {"index": gpu.label, "busy": units.percent(busy)}
         if "heat" in (gpu.throttled_by or ()):
             evidence = say.GPU_HOT(**figures, temperature=gpu.temperature_c or units.MISSING)
             return Finding("gpu_saturated", evidence, say.CHECK_COOLING())
@@ -77,10 +78,22 @@ def gpu_driver(facts: Facts) -> Finding | None:
     return Finding("gpu_driver", evidence, say.CHECK_DRIVER()) if evidence else None
 
 
+def holdings(worker: Status | None) -> list[Holding]:
+    """Of our processes on this host."""
+    if worker and worker.replicas:
+        here = worker.replicas.pids_here().values()
+        said = [(r.pid, r.gpu_uuid, r.gpu_bytes) for r in worker.replicas.members if r.pid in here]
+    elif worker and worker.model and worker.load:
+        said = [(worker.pid, worker.model.gpu_uuid, worker.load.gpu_bytes)]
+    else:
+        said = []
+    return [Holding(pid, uuid, size) for pid, uuid, size in said if pid and uuid and size]
+
+
 def model_gpu(facts: Facts) -> Gpu | None:
     uuid = facts.model.gpu_uuid if facts.model else None
     gpus = facts.now.gpu.gpus if facts.now.gpu else []
-    return next((gpu for gpu in gpus if uuid and gpu.uuid == uuid), None)
+    return next((gpu for gpu in gpus if gpu.is_named(uuid)), None)
 
 
 def busy_share(facts: Facts, gpu: Gpu) -> float | None:
@@ -88,7 +101,7 @@ def busy_share(facts: Facts, gpu: Gpu) -> float | None:
         other.busy_share
         for sample in facts.moment
         for other in (sample.gpu.gpus if sample.gpu else ())
-        if other.index == gpu.index and other.busy_share is not None
+        if other.label == gpu.label and other.busy_share is not None
     ]
     return fmean(readings) if len(readings) > 1 else None
 
@@ -100,7 +113,7 @@ def _our_gpus(facts: Facts) -> list[Gpu]:
     if facts.replicas:
         uuids = {replica.gpu_uuid for replica in facts.replicas.members if replica.gpu_uuid}
         if uuids or not facts.replicas.pids_here():
-            return [gpu for gpu in facts.now.gpu.gpus if gpu.uuid in uuids]
+            return [gpu for gpu in facts.now.gpu.gpus if any(map(gpu.is_named, uuids))]
     return [gpu] if (gpu := model_gpu(facts)) else facts.now.gpu.gpus
 
 

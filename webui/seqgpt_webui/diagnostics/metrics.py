@@ -88,9 +88,7 @@ class _Gauges:
             ("gpu_temperature_celsius", "GPU temperature.", "temperature_c"),
             ("gpu_power_watts", "GPU power draw.", "power_w"),
         ):
-            yield _gauge(
-                name, meaning, "gpu", {str(g.index): getattr(g, attribute) for g in now.gpus}
-            )
+            yield _gauge(name, meaning, "gpu", {g.label: getattr(g, attribute) for g in now.gpus})
 
 
 def _gauge(

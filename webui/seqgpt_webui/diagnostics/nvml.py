@@ -48,43 +48,69 @@ def read() -> GpuReport:
     count = _or_none(pynvml.nvmlDeviceGetCount)
     if not count:
         return GpuReport("failed" if count is None else "no_gpu")
-    return GpuReport("ok", [_read_gpu(index) for index in range(count)])
+    return GpuReport("ok", [gpu for index in range(count) for gpu in _read_card(index)])
 
 
-def _read_gpu(index: int) -> Gpu:
+def _read_card(index: int) -> list[Gpu]:
+    """Under MIG, the card's memory and processes need privileges, and its instances' do not."""
     try:
         handle = pynvml.nvmlDeviceGetHandleByIndex(index)
     except pynvml.NVMLError as error:
-        return Gpu(index, is_lost=error.value != pynvml.NVML_ERROR_NO_PERMISSION)
+        return [Gpu(index, is_lost=error.value != pynvml.NVML_ERROR_NO_PERMISSION)]
+    card = _with_health(Gpu(index), handle)
+    return [
+        _with_use(replace(card, mig_instance=number), instance)
+        for number, instance in _mig_instances(handle).items()
+    ] or [_with_use(card, handle)]
 
-    def ask(*names: str, extra: tuple[int, ...] = ()) -> Any:
-        """The first of these calls that the driver supports."""
-        answers = (_or_none(getattr(pynvml, f"nvmlDeviceGet{n}"), handle, *extra) for n in names)
-        return next((answer for answer in answers if answer is not None), None)
 
-    # Version 2 leaves out the memory that the driver reserves, which would look unaccounted for.
-    memory = ask("MemoryInfo", extra=(pynvml.nvmlMemory_v2,)) or ask("MemoryInfo")
-    rates = ask("UtilizationRates")
-    power_mw, limit_mw = ask("PowerUsage"), ask("EnforcedPowerLimit")
-    reasons = ask("CurrentClocksEventReasons", "CurrentClocksThrottleReasons")
-    lists = [
-        ask(f"{kind}RunningProcesses_v3", f"{kind}RunningProcesses_v2")
-        for kind in ("Compute", "Graphics", "MPSCompute")
-    ]
-    by_pid = {p.pid: GpuProcess(p.pid, p.usedGpuMemory) for found in lists for p in found or ()}
-    return Gpu(
-        index,
-        name=ask("Name"),
-        uuid=ask("UUID"),
+def _mig_instances(handle: object) -> dict[int, object]:
+    """Those that we may see. Their numbers have gaps."""
+    mode = _ask(handle, "MigMode")
+    if not mode or mode[0] != pynvml.NVML_DEVICE_MIG_ENABLE:
+        return {}
+    numbers = range(_ask(handle, "MaxMigDeviceCount") or 0)
+    found = {n: _ask(handle, "MigDeviceHandleByIndex", extra=(n,)) for n in numbers}
+    return {number: instance for number, instance in found.items() if instance is not None}
+
+
+def _with_health(gpu: Gpu, handle: object) -> Gpu:
+    rates = _ask(handle, "UtilizationRates")
+    celsius = _ask(handle, "TemperatureV", "Temperature", extra=(pynvml.NVML_TEMPERATURE_GPU,))
+    power_mw, limit_mw = _ask(handle, "PowerUsage"), _ask(handle, "EnforcedPowerLimit")
+    reasons = _ask(handle, "CurrentClocksEventReasons", "CurrentClocksThrottleReasons")
+    return replace(
+        gpu,
         busy_share=rates.gpu / 100 if rates else None,
-        memory_used_bytes=memory.used if memory else None,
-        memory_total_bytes=memory.total if memory else None,
-        temperature_c=ask("TemperatureV", "Temperature", extra=(pynvml.NVML_TEMPERATURE_GPU,)),
+        temperature_c=celsius,
         power_w=None if power_mw is None else power_mw / 1000,
         power_limit_w=None if limit_mw is None else limit_mw / 1000,
         throttled_by=None if reasons is None else [n for n, b in _THROTTLES.items() if reasons & b],
+    )
+
+
+def _with_use(gpu: Gpu, handle: object) -> Gpu:
+    # Version 2 leaves out the memory that the driver reserves, which would look unaccounted for.
+    memory = _ask(handle, "MemoryInfo", extra=(pynvml.nvmlMemory_v2,)) or _ask(handle, "MemoryInfo")
+    lists = [
+        _ask(handle, f"{kind}RunningProcesses_v3", f"{kind}RunningProcesses_v2")
+        for kind in ("Compute", "Graphics", "MPSCompute")
+    ]
+    by_pid = {p.pid: GpuProcess(p.pid, p.usedGpuMemory) for found in lists for p in found or ()}
+    return replace(
+        gpu,
+        name=_ask(handle, "Name"),
+        uuid=_ask(handle, "UUID"),
+        memory_used_bytes=memory.used if memory else None,
+        memory_total_bytes=memory.total if memory else None,
         processes=None if lists[0] is None else list(by_pid.values()),
     )
+
+
+def _ask(handle: object, *names: str, extra: tuple[int, ...] = ()) -> Any:
+    """The first of these calls that the driver supports."""
+    answers = (_or_none(getattr(pynvml, f"nvmlDeviceGet{n}"), handle, *extra) for n in names)
+    return next((answer for answer in answers if answer is not None), None)
 
 
 def _or_none(call: Callable[..., Any], *args: object) -> Any:

@@ -94,7 +94,7 @@ def doubt(report: GpuReport | None) -> str:
         if gpu.is_lost or gpu.processes is None or unaccounted is None:
             return messages.STRAYS_UNKNOWN()
         if unaccounted > _DRIVERS_OWN_BYTES:
-            return messages.STRAYS_UNACCOUNTED(index=gpu.index, size=units.size(unaccounted))
+            return messages.STRAYS_UNACCOUNTED(index=gpu.label, size=units.size(unaccounted))
     return ""
 
 

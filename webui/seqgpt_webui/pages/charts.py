@@ -48,10 +48,8 @@ def history_charts(facts: Facts, most_s: float) -> dict[str, Chart]:
     def sampled(read: Callable[[Sample], float | None]) -> Points:
         return ((sample.at, read(sample)) for sample in facts.samples)
 
-    def of_gpu(index: int) -> list[tuple[float, Gpu]]:
-        return [
-            (s.at, s.gpu.gpus[index]) for s in facts.samples if s.gpu and index < len(s.gpu.gpus)
-        ]
+    def of_gpu(label: str) -> list[tuple[float, Gpu]]:
+        return [(s.at, g) for s in facts.samples if s.gpu for g in s.gpu.gpus if g.label == label]
 
     def kept(name: str, fresh: Points) -> Points:
         return chain(((minute.at, getattr(minute, name)) for minute in facts.minutes), fresh)
@@ -69,11 +67,11 @@ def history_charts(facts: Facts, most_s: float) -> dict[str, Chart]:
         "memory": chart(kept("memory", sampled(lambda s: s.host.memory.share)), units.percent, 1),
     }
     for gpu in facts.now.gpu.gpus if facts.now.gpu else []:
-        series = of_gpu(gpu.index)
-        charts[f"busy {gpu.index}"] = chart(
+        series = of_gpu(gpu.label)
+        charts[f"busy {gpu.label}"] = chart(
             ((at, g.busy_share) for at, g in series), units.percent, 1
         )
-        charts[f"memory {gpu.index}"] = chart(
+        charts[f"memory {gpu.label}"] = chart(
             ((at, g.memory_share) for at, g in series), units.percent, 1
         )
     return charts
