@@ -140,7 +140,7 @@ def test_parts_of_a_broad_theme_become_labels_with_a_group(reviews):
     assert question.group_of == {"food": "food and drink", "drinks": "food and drink"}
     assert question.wording["food"] == "food"
     alone = reviews.labels(are_several=False)[place_of(reviews, "drinks")]
-    assert alone.definition == "drinks, beer or wine"
+    assert alone.definition == "drinks, beer, wine or cocktails"
     merged = reviews.merged([place_of(reviews, "food"), place_of(reviews, "drinks")])
     assert (set(merged.question().labels), merged.question().groups) == ({"food", "service"}, ())
     split = asyncio.run(reviews.split(place_of(reviews, "service"))).question()

@@ -16,7 +16,7 @@ from seqgpt.wording import messages
 _SHORTLIST = 12
 # From here on the model confuses labels that the encoder tells apart. Shorter lists are often
 # scales or moods, which the encoder is poor at.
-_SEVERAL_LABELS = 6
+_SEVERAL_LABELS = 4
 # The scale at which sentence-transformers trains similarities as logits.
 _SIMILARITY_SCALE = 20.0
 # Where several labels may apply: the cosine that is a toss-up, and its weight in the log-odds.

@@ -13,7 +13,7 @@ from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.findings.passages import Passages, plain, unit
 from seqgpt_webui.findings.subjects import Subject
 
-_KEYWORDS, _DEFINING_WORDS = 6, 5
+_KEYWORDS, _DEFINING_CUES, _DEFINING_WORDS = 6, 3, 5
 # A defining word is found in this share of its group, and brings the definition this much closer.
 _DEFINING_SHARE, _LEAST_GAIN = 0.08, 0.005
 # A subject that next to none of a group spell must be near this share of it.
@@ -100,7 +100,8 @@ class Namer:
 
     def meaning_of(self, theme: Theme) -> Floats:
         """Close to its definition's vector, with nothing more to encode."""
-        return self._meaning([self._place[words] for words in (theme.name, *theme.defining)])
+        words = (theme.name, *theme.defining)
+        return self._meaning([self._place[term] for term in words if term in self._place])
 
     def with_groups(self, themes: Sequence[Theme]) -> list[Theme]:
         """Those whose subjects share a heading become its parts, unless that is all of them."""
@@ -141,7 +142,15 @@ class Namer:
             if best is None or closeness(best) < closeness() + _LEAST_GAIN:
                 break
             chosen.append(best)
-        return [self._terms[at].words for at in chosen[1:]]
+        words = [self._terms[at].words for at in chosen]
+        return _distinct([*words, *self._spelt_cues(name, members)])[1 : 1 + _DEFINING_WORDS]
+
+    def _spelt_cues(self, name: int, members: Sequence[int]) -> list[str]:
+        """A model passes over a bare name where the other labels have many words."""
+        subject = self._terms[name].subject
+        said = " ".join(self.passages.texts[at] for at in members).casefold()
+        spelt = (cue for cue in (subject.cues if subject else ()) if plain(cue) in said)
+        return list(spelt)[:_DEFINING_CUES]
 
     def _meaning(self, terms: Sequence[int]) -> Floats:
         """The first is the name, which counts double."""
