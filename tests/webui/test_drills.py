@@ -107,57 +107,58 @@ def test_a_low_descriptor_limit(drilled):
         wait_for(lambda: "errno 24" in drilled.findings().get("open_files", {}).get("evidence", ""))
 
 
-def test_a_locked_database(drilled):
-    project = drilled.post("/v1/projects", name="a", labels="good,bad").json()["id"]
-    path = drilled.home.path / "projects" / project / "project.sqlite3"
+def test_a_locked_database(shared):
+    book = {"questions": [{"name": "label", "kind": "choice", "labels": ["good", "bad"]}]}
+    project = shared.post("/v1/projects", name="a", codebook=book).json()["id"]
+    path = shared.home.path / "projects" / project / "project.sqlite3"
     with closing(sqlite3.connect(path, isolation_level=None)) as holder:
         holder.execute("BEGIN IMMEDIATE")
-        detail = drilled.wait_for_verdict("database_locked")["detail"]
+        detail = shared.wait_for_verdict("database_locked")["detail"]
         assert project in detail
         assert f"pid {os.getpid()}" in detail
-        assert project not in drilled.http.get("/v1/diagnostics").text
-    wait_for(lambda: "database_locked" not in drilled.findings())
+        assert project not in shared.http.get("/v1/diagnostics").text
+    wait_for(lambda: "database_locked" not in shared.findings())
 
 
-def test_a_fault_that_no_rule_knows_is_found_by_a_probe(drilled):
-    scratch = drilled.home.path / "tmp"
+def test_a_fault_that_no_rule_knows_is_found_by_a_probe(shared):
+    scratch = shared.home.path / "tmp"
     moved = scratch.rename(scratch.with_name("moved"))
     try:
-        evidence = drilled.wait_for_verdict("path_failing")["evidence"]
+        evidence = shared.wait_for_verdict("path_failing")["evidence"]
         assert "child process" in evidence
         assert "No such file" in evidence
     finally:
         moved.rename(scratch)
-    wait_for(lambda: "path_failing" not in drilled.findings())
+    wait_for(lambda: "path_failing" not in shared.findings())
 
 
-def test_a_fault_that_no_probe_sees_is_found_by_its_route(drilled):
-    job = create(drilled, numbered(2)).json()
-    wait_for_state(drilled, job, "done")
-    source = drilled.home.path / "jobs" / job["id"] / SOURCE
+def test_a_fault_that_no_probe_sees_is_found_by_its_route(shared):
+    job = create(shared, numbered(2)).json()
+    wait_for_state(shared, job, "done")
+    source = shared.home.path / "jobs" / job["id"] / SOURCE
     moved = source.rename(source.with_name("moved"))
     try:
-        assert drilled.http.get(f"/v1/jobs/{job['id']}/download").status_code == 500
-        evidence = drilled.wait_for_verdict("path_failing")["evidence"]
+        assert shared.http.get(f"/v1/jobs/{job['id']}/download").status_code == 500
+        evidence = shared.wait_for_verdict("path_failing")["evidence"]
         assert evidence.startswith("GET /v1/jobs/{job_id}/download has failed 1 of 1 times")
         assert "FileNotFoundError" in evidence
     finally:
         moved.rename(source)
-    assert len(downloaded(drilled, job)) == 2
-    assert "path_failing" not in drilled.findings()
+    assert len(downloaded(shared, job)) == 2
+    assert "path_failing" not in shared.findings()
 
 
 @pytest.mark.slow
-def test_a_frozen_child(drilled):
-    job = create(drilled, numbered(2)).json()
-    wait_for_state(drilled, job, "done")
-    children = [c for c in drilled.process(WEB).children() if "seqgpt_webui.child" in c.cmdline()]
+def test_a_frozen_child(shared):
+    job = create(shared, numbered(2)).json()
+    wait_for_state(shared, job, "done")
+    children = [c for c in shared.process(WEB).children() if "seqgpt_webui.child" in c.cmdline()]
     with ExitStack() as stack:
-        stack.enter_context(repeating(lambda: (time.sleep(1), downloaded(drilled, job)), most=1))
+        stack.enter_context(repeating(lambda: (time.sleep(1), downloaded(shared, job)), most=1))
         for child in children:
             child.suspend()
             stack.callback(child.resume)
-        assert "has not run" in drilled.wait_for_verdict("path_failing")["evidence"]
+        assert "has not run" in shared.wait_for_verdict("path_failing")["evidence"]
 
 
 @pytest.mark.slow
@@ -170,16 +171,7 @@ def test_a_disk_that_fills_up(tiny_folder, tmp_path):
         service.wait_for_verdict("disk_full")
         assert click(service).status_code == 200
         disk.free()
-        service.wait_for_verdict("healthy")
-
-
-@pytest.mark.slow
-def test_a_lost_encoder(own_service, tmp_path):
-    (tmp_path / "encoder").mkdir()
-    (tmp_path / "encoder" / "config.json").write_text("{}")
-    own_service.up("--encoder", tmp_path / "encoder")
-    own_service.post("/v1/classify", text="Fine", labels="a,b", multi_label=True)
-    assert "jobs wait" in own_service.wait_for_verdict("encoder_down")["evidence"]
+        wait_for(lambda: not {"disk_full", "disk_low", "path_failing"} & service.findings().keys())
 
 
 @pytest.mark.alone

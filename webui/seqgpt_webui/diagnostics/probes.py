@@ -31,7 +31,7 @@ from seqgpt_webui.store import probe as store_probe
 # A probe that has taken this long is late, and a reading that is this old says nothing of now.
 _LATE_S, _STALE_S = 4.0, 10.0
 _GIVE_UP_S = 15
-_STALLED_S = 5.0
+_STALLED_S = 3.0
 # Far more than rounding moves a score.
 _DRIFT = 0.05
 _MAX_DATABASES = 200
