@@ -225,7 +225,8 @@ def _spawn(home: Home, *, foreground: bool) -> subprocess.Popen[bytes]:
         "SEQGPT_PYTHON": sys.executable,
         "PYTHONUNBUFFERED": "1",
     }
-    with home.log("supervisord-start").open("wb") as output:
+    (start_log := home.log("supervisord-start")).touch(0o600)
+    with start_log.open("wb") as output:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", _SUPERVISORD, "-n", "-c", home.config],
             env=environment,
