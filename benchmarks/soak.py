@@ -1,4 +1,4 @@
-"""Clicks, jobs, corrections, a greedy client and a Diagnostics tab, while processes are killed.
+"""Clicks, jobs, a project's team, a greedy client and a Diagnostics tab, under kills.
 
     python -m benchmarks.soak [--minutes 20]
 
@@ -9,9 +9,12 @@ It exits with an error when a promise was broken.
 import argparse
 import random
 import tempfile
+import threading
 import time
+import traceback
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -19,6 +22,7 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.report import table
+from benchmarks.soak_team import REVIEWERS, Team
 from seqgpt_supervisor.rpc import WEB, WORKER, Supervisor
 from seqgpt_webui.diagnostics.strays import Strays
 from tests.support import examples, jobs
@@ -152,7 +156,11 @@ def main():
     ):
         # A small cache is full early, and then cannot pass for a leak.
         service.env["SEQGPT_CACHE_ENTRIES"] = "256"
-        soak = Soak(service.up())
+        soak, team = Soak(service.up()), Team(service)
+        # A client that has died would pass for one that found nothing wrong.
+        threading.excepthook = lambda raised: soak.broken.append(
+            "".join(traceback.format_exception(raised.exc_value))
+        )
         page = playwright.chromium.launch(
             executable_path=find_chromium(), args=["--disable-background-networking"]
         ).new_page()
@@ -162,6 +170,9 @@ def main():
             repeating(soak.click, threads=3, most=10**6),
             repeating(soak.job),
             repeating(soak.correct),
+            repeating(team.own),
+            repeating(partial(team.review, REVIEWERS[0])),
+            repeating(partial(team.review, REVIEWERS[1])),
             repeating(soak.grab, threads=3),
         ):
             time.sleep(15)
@@ -174,19 +185,21 @@ def main():
             time.sleep(seconds * 3 / 20)
             held.append(("At the end", *soak.held()))
         soak.check_corrections()
+        team.check_examples()
         # Untouched since the start, the tab must still be live.
         before = page.locator("#figures").inner_text()
         expect(page.locator("#figures")).not_to_have_text(
             before, use_inner_text=True, timeout=30_000
         )
-    table("The soak, on the tiny test model", ("What", "Count"), sorted(soak.counts.items()))
+    counts, broken = soak.counts + team.counts, soak.broken + team.broken
+    table("The soak, on the tiny test model", ("What", "Count"), sorted(counts.items()))
     table(
         "Held",
         ("", "Worker, MB", "Web, MB", "Worker's files", "Web's files", "Temporary files"),
         held,
     )
-    if soak.broken:
-        raise SystemExit("\n".join(map(str, soak.broken)))
+    if broken:
+        raise SystemExit("\n".join(map(str, broken)))
 
 
 if __name__ == "__main__":
