@@ -82,7 +82,7 @@ class History:
 
 def _read(stored: dict[str, Any], version: int) -> Incident:
     actor = stored["actor"] and from_data(stored["actor"])
-    incident = Incident(**stored | {"actor": actor, "verdict": _known(stored["verdict"])})
+    incident = replace(Incident(**stored), actor=actor, verdict=_known(stored["verdict"]))
     if version > 1:
         return incident
     # Version 1 gave this name to whoever had stopped a program and was not on record.
