@@ -25,7 +25,7 @@ from tests.support.service import wait_for
 
 
 def in_a_pass(stalled_s, busy_s):
-    return Status("ready", load=Load(0, 1, 0, stalled_s, 72, 0, 0, 0, 0, busy_s)), 0.0
+    return Status("ready", load=Load(0, 1, 0, stalled_s, 72, 0, 0, 0, 0, busy_s=busy_s)), 0.0
 
 
 @pytest.mark.parametrize(

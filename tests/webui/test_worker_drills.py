@@ -159,9 +159,11 @@ def test_deleted_sockets_come_back(own_service):
 
 def test_a_frozen_worker_whose_socket_is_deleted_is_restarted(own_service):
     service = own_service.up("--hung-after-s", 4)
+    assert click(service).status_code == 200
     service.process(WORKER).suspend()
     service.home.worker_socket.unlink()
-    assert click(service).status_code == 200
+    reply = click(service)
+    assert reply.status_code == 200, reply.text
 
 
 def test_the_service_outlives_a_full_disk(tiny_folder, tmp_path):
@@ -216,6 +218,7 @@ def test_a_project_refuses_and_a_job_waits_while_the_encoder_is_lost(own_service
     refused = service.post("/v1/analyze", project=project, text=unseen[0])
     assert refused.status_code == 503
     assert "encoder is not available" in refused.json()["error"]["message"]
+    assert "jobs wait" in service.wait_for_verdict("encoder_down")["evidence"]
     assert click(service).status_code == 200
 
     file = ("week.csv", "\n".join(["text", *unseen]))

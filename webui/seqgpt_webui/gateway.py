@@ -215,9 +215,8 @@ class Gateway:
 
     async def _is_starting(self) -> bool:
         program = (await asyncio.to_thread(self._supervisor.programs)).get(WORKER)
-        is_starting = bool(
-            program and program.state in ("STARTING", "RUNNING", "BACKOFF", "EXITED")
-        )
+        # Stopping a frozen worker takes seconds, and is the first half of a restart.
+        is_starting = bool(program and program.state not in ("STOPPED", "FATAL", "UNKNOWN"))
         self._stopped_since_s = None if is_starting else self._stopped_since_s or time.monotonic()
         return is_starting
 
