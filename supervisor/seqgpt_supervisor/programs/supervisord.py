@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from supervisor import loggers, supervisord
+import supervisor.loggers
+import supervisor.supervisord
 
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import MARKER, Home
 
 
-class LossyLog(loggers.RotatingFileHandler):  # type: ignore[misc]
+class LossyLog(supervisor.loggers.RotatingFileHandler):  # type: ignore[misc]
     """Drops what does not fit on the disk, and goes on when there is room."""
 
     stream: BinaryIO
@@ -33,7 +34,7 @@ class LossyLog(loggers.RotatingFileHandler):  # type: ignore[misc]
             self.stream.close()
 
 
-class MendingSupervisor(supervisord.Supervisor):  # type: ignore[misc]
+class MendingSupervisor(supervisor.supervisord.Supervisor):  # type: ignore[misc]
     """Makes the run folder and its socket again. The worker then makes its own."""
 
     def tick(self, now: float | None = None) -> None:
@@ -54,6 +55,6 @@ class MendingSupervisor(supervisord.Supervisor):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
-    loggers.RotatingFileHandler = LossyLog
-    supervisord.Supervisor = MendingSupervisor
-    supervisord.main()
+    supervisor.loggers.RotatingFileHandler = LossyLog
+    supervisor.supervisord.Supervisor = MendingSupervisor
+    supervisor.supervisord.main()
