@@ -30,7 +30,7 @@ _SAME_THING = 0.2
 # A subject is found in a passage if it is one of the few closest.
 _CLOSEST_SUBJECTS = 3
 # A text is cut where two clauses are this close to subjects, and those are less alike than this.
-_CLEARLY_ON_A_SUBJECT, _UNRELATED = 0.4, 0.5
+_CLEARLY_ON_A_SUBJECT, _UNRELATED = 0.33, 0.5
 _FEW_CUT = 1.1
 
 

@@ -37,6 +37,8 @@ _SEVERAL = 0.09
 # At the usual threshold, many rows of a theme would be said to fit none.
 NONE_BELOW = 0.02
 _EXAMPLES = 3
+# In cosines. Moving on less evidence lowers the agreement with known classes.
+_CLEARLY_BETTER = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class ThemeSample:
     total: int
     # The number of rows that say "n/a" or the like. They are not among the texts.
     non_answers: int
+    send: Send = field(repr=False)
     # The largest first, with the parts of a broad theme together.
     themes: list[Theme] = field(default_factory=list)
 
@@ -71,7 +74,7 @@ class ThemeSample:
             raise InvalidInputError(messages.NO_SUBJECTS())
         vectors |= await _encoded(send, phrases.keys() - vectors.keys())
         passages = await asyncio.to_thread(Passages.of, cuts, phrases, meanings)
-        return cls(texts, passages, len(distinct), len(rows) - len(answers))
+        return cls(texts, passages, len(distinct), len(rows) - len(answers), send)
 
     @property
     def note(self) -> str:
@@ -129,7 +132,22 @@ class ThemeSample:
         """Afresh. With None, into as many themes as have a subject of their own."""
         count = count and max(2, min(count, MAX_THEMES, len(self.passages.texts) // 2))
         title = _grouping(self.texts)
-        return self._with(await run_in_subprocess(title, _find, self.passages, count))
+        found = self._with(await run_in_subprocess(title, _find, self.passages, count))
+        return found if count or found.allows_several else await found._as_defined()
+
+    async def _as_defined(self) -> Self:
+        """A passage that another theme's definition clearly describes better goes there."""
+        vectors = await _encoded(self.send, (theme.definition for theme in self.themes))
+        cosines = self.passages.vectors @ np.array([vectors[t.definition] for t in self.themes]).T
+        stayed, came = ([list[int]() for _ in self.themes] for _ in range(2))
+        for home, theme in enumerate(self.themes):
+            for at in theme.members:
+                if cosines[at].max() > cosines[at, home] + _CLEARLY_BETTER:
+                    came[cosines[at].argmax()].append(at)
+                else:
+                    stayed[home].append(at)
+        moved = zip(self.themes, stayed, came, strict=True)
+        return self._with([replace(theme, members=a + b) for theme, a, b in moved if a])
 
     async def split(self, at: int) -> Self:
         theme, kept = self.themes[at], self.without([at])
