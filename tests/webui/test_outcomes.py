@@ -1,19 +1,25 @@
 """Faults that no rule knows are found by probes, and by how each route fares."""
 
+import asyncio
 import errno
 import os
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import pytest
 
-from seqgpt.errors import InvalidInputError, ModelFailedError
+from seqgpt.engine.status import EncoderState
+from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError, TooLargeError
+from seqgpt.serving.protocol import Status
+from seqgpt.wording.messages import DEADLINE, ENCODER_OFF
+from seqgpt_supervisor.home import Home
 from seqgpt_webui import outcomes
+from seqgpt_webui.api.outcomes import OutcomeMiddleware
 from seqgpt_webui.diagnostics.facts import Facts, Probed
 from seqgpt_webui.diagnostics.host import Disk
-from seqgpt_webui.diagnostics.probes import Probe
+from seqgpt_webui.diagnostics.probes import Probe, Probes
 from seqgpt_webui.diagnostics.routes import by_route
 from seqgpt_webui.diagnostics.verdict import diagnose
 from seqgpt_webui.jobs.messages import SERVICE_FULL, VISITOR_FULL
@@ -27,6 +33,8 @@ GB = 2**30
 OK, BAD = Outcome("POST /a", NOW - 9, 0.1), Outcome("POST /a", NOW - 7, 0.0, "KeyError")
 FAILED = Probed("child", "failed", NOW, since=NOW - 7, error="No such file")
 LATE = Probed("database", "late", NOW, since=NOW - 5)
+TIMED_OUT = Probed("model", "failed", NOW, since=NOW - 30, error=DEADLINE(seconds="15"))
+TOO_LATE = replace(BAD, error=DEADLINE(seconds="120"))
 QUOTA = {"used": "2 GB", "limit": "2 GB"}
 
 
@@ -46,6 +54,10 @@ def findings(paths=(), ended=(), disk=None, read_at=NOW, **changes):
         ({"paths": [FAILED], "disk": Disk(GB, 0)}, ["disk_full"]),
         ({"paths": [LATE]}, ["path_slow"]),
         ({"paths": [LATE], "cpu": {"throttled_share": 0.9}}, ["cpu_bound"]),
+        ({"paths": [TIMED_OUT]}, ["path_failing"]),
+        ({"paths": [TIMED_OUT], "cpu": {"throttled_share": 0.9}}, ["cpu_bound"]),
+        ({"ended": [TOO_LATE]}, ["path_failing"]),
+        ({"ended": [TOO_LATE], "cpu": {"throttled_share": 0.9}}, ["cpu_bound"]),
         ({"disk": Disk(10 * GB, GB // 2)}, ["disk_low"]),
         ({"disk": Disk(1000 * GB, 50 * GB)}, ["healthy"]),
         ({"disk": Disk(GB, GB // 2)}, ["healthy"]),
@@ -80,10 +92,48 @@ def test_only_our_errors_count_and_none_quotes_a_users_text():
         return call.error
 
     assert error_of(InvalidInputError("a secret is no label")) == ""
+    assert error_of(LoadError(ENCODER_OFF())) == ""
     assert error_of(KeyError("a secret")) == "KeyError"
     assert error_of(ModelFailedError("a secret")) == "ModelFailedError"
     denied = OSError(errno.EACCES, "Permission denied", "a secret.csv")
     assert error_of(denied) == "PermissionError: Permission denied"
+
+
+@pytest.mark.parametrize(
+    ("arrives", "error"),
+    [({"type": "http.disconnect"}, ""), (None, ""), ({"type": "http.request"}, "HTTP 500")],
+    ids=["cancelled", "too large", "whole"],
+)
+def test_an_upload_that_never_arrives_whole_is_no_error_of_ours(monkeypatch, arrives, error):
+    async def receive():
+        if not arrives:
+            raise TooLargeError("too large")
+        return arrives
+
+    async def like_gradio(scope, receive, send):
+        with suppress(TooLargeError):
+            await receive()
+        await send({"type": "http.response.start", "status": 500})
+        raise RuntimeError("the response has already started")
+
+    monkeypatch.setattr(outcomes, "_ended", {})
+    scope = {"type": "http", "method": "POST"}
+    with pytest.raises(RuntimeError):
+        asyncio.run(OutcomeMiddleware(like_gradio)(scope, receive, lambda _: asyncio.sleep(0)))
+    assert [outcome.error for outcome in outcomes.recent()] == [error]
+
+
+def test_an_encoder_that_is_loading_is_waited_for_and_not_passed_over(tmp_path, monkeypatch):
+    probes, states = Probes(Home(tmp_path), list), ["loading", "loading", "unloaded"]
+    monkeypatch.setattr(
+        probes, "_status", lambda: Status("ready", "", encoder=EncoderState(states.pop(0)))
+    )
+    assert probes._ask_encoder() is None
+    assert not states
+    now = sample(NOW)
+    now = replace(now, worker=replace(now.worker, encoder=EncoderState("loading")))
+    [verdict] = diagnose(Facts([now], paths=[replace(LATE, name="encoder")]))
+    assert verdict.evidence.startswith("The sentence encoder has been downloading or loading for 5")
 
 
 def test_a_wait_for_the_model_or_for_listed_work_is_not_a_routes_time():

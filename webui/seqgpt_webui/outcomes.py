@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seqgpt.errors import SeqGPTError
+from seqgpt.wording.messages import ENCODER_OFF
 
 # The other types are the caller's doing, or a state that the verdict names by itself.
 _OUR_TYPES = ("internal_error", "model_failed", "load_failed", "deadline_exceeded", "disk_full")
@@ -35,6 +36,8 @@ class Call:
     route: Callable[[], str]
     idle_s: float = 0.0
     error: str = ""
+    # Its body was cancelled or refused halfway. Gradio answers that with a 500.
+    is_cut_off: bool = False
     # While there are any, its time is accounted for.
     excuses: int = 0
     counted_s: float = field(default_factory=time.monotonic)
@@ -57,7 +60,7 @@ def serving(route: Callable[[], str]) -> Iterator[Call]:
     finally:
         _current.reset(token)
         _under_way.remove(call)
-        _keep(Outcome(route(), time.time(), call.idle_s, call.error))
+        _keep(Outcome(route(), time.time(), call.idle_s, "" if call.is_cut_off else call.error))
 
 
 @contextmanager
@@ -87,7 +90,7 @@ def count_time(*, is_excused: bool) -> None:
 
 def note(error: BaseException, chore: str = "") -> None:
     """Of the present request, or else of that chore. One that is the caller's is passed over."""
-    if isinstance(error, SeqGPTError) and error.type not in _OUR_TYPES:
+    if isinstance(error, SeqGPTError) and not _is_ours(error):
         return
     if chore:
         _keep(Outcome(chore, time.time(), 0.0, describe(error)))
@@ -120,6 +123,11 @@ class ChoreFailures(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and (error := record.exc_info[1]):
             note(error, chore=record.name.removeprefix("seqgpt_webui."))
+
+
+def _is_ours(error: SeqGPTError) -> bool:
+    """Refusing what the admin has switched off is no fault."""
+    return error.type in _OUR_TYPES and not ENCODER_OFF.matches(error.message)
 
 
 def _keep(outcome: Outcome) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqgpt.errors import TooLargeError
 from seqgpt_webui import outcomes
 
 
@@ -21,8 +22,13 @@ class OutcomeMiddleware:
             nonlocal has_body
             if not has_body:  # it only watches for the caller to leave
                 return await receive()
-            with outcomes.excused():
-                message = await receive()
+            try:
+                with outcomes.excused():
+                    message = await receive()
+            except TooLargeError:
+                call.is_cut_off = True
+                raise
+            call.is_cut_off = message["type"] == "http.disconnect"
             has_body = message.get("more_body", False)
             return message
 

@@ -27,7 +27,9 @@ DISK_FULL = Phrase(
 )
 NO_MORE_FILES = Phrase("The disk can hold no more files, so uploads and corrections are refused.")
 DISK_LOW = Phrase("The disk has only {free} of {total} free.")
-FREE_DISK = Phrase("Make room on the disk of SEQGPT_HOME, or remove what is under Recently deleted.")
+FREE_DISK = Phrase(
+    "Make room on the disk of SEQGPT_HOME, or remove what is under Recently deleted."
+)
 NEED_ENCODER = Phrase("What needs it is refused, and jobs wait.")
 MEND_ENCODER = Phrase("Put its files back or let it be downloaded. It is tried again by itself.")
 
@@ -39,6 +41,9 @@ PATHS = {
 }
 PATH_FAILS = Phrase("{path} has been failing for {time}. The last error: {error}")
 PATH_LATE = Phrase("{path} has been slow for {time}, and no known cause explains it.")
+ENCODER_LOADING = Phrase(
+    "The sentence encoder has been downloading or loading for {time}. What needs it waits."
+)
 PATH_UNCHECKED = Phrase("{path} has not passed yet.")
 ROUTE_FAILS = Phrase(
     "{route} has failed {count} of {requests} times, beginning {time} ago. The last error: {error}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from seqgpt.wording.messages import DEADLINE
 from seqgpt.wording.phrase import joined
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import messages as say
@@ -30,19 +31,20 @@ _STALE_S = 10.0
 
 def failures(facts: Facts, known: Collection[Cause]) -> Iterator[Finding]:
     for path in facts.paths:
-        if path.state == "failed" and _EXPLAINED_BY[path.name].isdisjoint(known):
+        if path.state == "failed" and not _is_explained(
+            path.error, _EXPLAINED_BY[path.name], known
+        ):
             yield _failing(facts, path)
-    if _EXPLAINS_ERRORS.isdisjoint(known):
-        for route in facts.routes:
-            if route.errors.since:
-                evidence = say.ROUTE_FAILS(
-                    route=route.name,
-                    count=route.errors.count,
-                    requests=route.requests,
-                    time=_ago(facts, route.errors.since),
-                    error=route.last_error,
-                )
-                yield Finding("path_failing", evidence, say.READ_WEB_LOG())
+    for route in facts.routes:
+        if route.errors.since and not _is_explained(route.last_error, _EXPLAINS_ERRORS, known):
+            evidence = say.ROUTE_FAILS(
+                route=route.name,
+                count=route.errors.count,
+                requests=route.requests,
+                time=_ago(facts, route.errors.since),
+                error=route.last_error,
+            )
+            yield Finding("path_failing", evidence, say.READ_WEB_LOG())
 
 
 def delays(facts: Facts, known: Collection[Cause]) -> Iterator[Finding]:
@@ -50,8 +52,7 @@ def delays(facts: Facts, known: Collection[Cause]) -> Iterator[Finding]:
         return
     for path in facts.paths:
         if path.state == "late":
-            evidence = say.PATH_LATE(path=path.title, time=_ago(facts, path.since))
-            yield Finding("path_slow", evidence, _action(path))
+            yield _late(facts, path)
     for route in facts.routes:
         if route.slow.since:
             evidence = say.ROUTE_SLOW(
@@ -79,6 +80,20 @@ def all_clear(facts: Facts) -> Finding:
         memory=units.percent(host.memory.share),
     )
     return Finding("healthy", healthy, say.NOTHING_TO_DO())
+
+
+def _is_explained(error: str, causes: set[Cause], known: Collection[Cause]) -> bool:
+    """A missed deadline is also explained by whatever explains slowness."""
+    if DEADLINE.matches(error):
+        causes = causes | _EXPLAINS_SLOWNESS
+    return not causes.isdisjoint(known)
+
+
+def _late(facts: Facts, path: Probed) -> Finding:
+    time, worker = _ago(facts, path.since), facts.now.worker
+    if path.name == "encoder" and worker and worker.encoder and worker.encoder.state == "loading":
+        return Finding("path_slow", say.ENCODER_LOADING(time=time), say.WAIT())
+    return Finding("path_slow", say.PATH_LATE(path=path.title, time=time), _action(path))
 
 
 def _failing(facts: Facts, path: Probed) -> Finding:

@@ -32,6 +32,7 @@ from seqgpt_webui.store import probe as store_probe
 _LATE_S, _STALE_S = 4.0, 10.0
 _GIVE_UP_S = 15
 _STALLED_S = 3.0
+_LOADING_POLL_S = 0.5
 # Far more than rounding moves a score.
 _DRIFT = 0.05
 _MAX_DATABASES = 200
@@ -145,8 +146,9 @@ class Probes:
 
     def _ask_encoder(self) -> float | None:
         """It is a download, so it is left alone until somebody has needed it."""
-        encoder = self._status().encoder
-        if not encoder or encoder.state in ("unloaded", "loading"):
+        while (encoder := self._status().encoder) and encoder.state == "loading":
+            time.sleep(_LOADING_POLL_S)  # as long as users do, so that it shows as late
+        if not encoder or encoder.state == "unloaded":
             return None
         request = Request.of(Embed(), "Hello", origin="probe", use_cache=False)
         reply = asyncio.run(self._worker.infer(request, _GIVE_UP_S))

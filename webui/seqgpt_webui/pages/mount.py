@@ -75,7 +75,7 @@ def mount_pages(app: FastAPI, services: Services) -> None:
         try:
             sharing.join(services.visitor(request), project, link.get("secret", ""))
         except SeqGPTError as error:
-            return HTMLResponse(pages[language].notice("bad", error.message))
+            return HTMLResponse(pages[language].refusal(error))
         return HTMLResponse("")
 
     @app.post("/page/{language}/me", include_in_schema=False)

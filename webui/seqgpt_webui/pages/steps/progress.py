@@ -62,7 +62,7 @@ class Progress:
             try:
                 notice = page.render("lesson", lesson=self._learning.pop(key).result())
             except SeqGPTError as error:
-                notice = page.notice("bad", error.message)
+                notice = page.refusal(error)
         return Reply(await self._render(call, job), notice)
 
     async def _render(self, call: Call, job: Job) -> str:
