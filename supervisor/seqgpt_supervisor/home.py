@@ -21,7 +21,7 @@ _LOG_TAIL_BYTES = 256 * 1024
 _FOLDERS = ("logs", "jobs", "projects", "runs", "uploads", "tmp")
 _FILES = (
     *("admin.token", "settings.json", "settings.copy.json", "supervisord.conf", "start.lock"),
-    *("deployed.json", "history.json", "signed-out.json", "label-sets.sqlite3"),
+    *("deployed.json", "history.json", "latency.json", "signed-out.json", "label-sets.sqlite3"),
 )
 
 

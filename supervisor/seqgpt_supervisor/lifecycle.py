@@ -58,8 +58,9 @@ def start(
             tell(f"Kept from before: {', '.join(kept)}. To drop one: --unset NAME")
         _check(settings)
         if before and Supervisor(home).pid():
+            # This mends a damaged file from its copy, and finds a full disk before anything stops.
+            before.store()
             if not foreground and _already_serves(before, settings):
-                before.store()  # which mends a damaged file from its copy
                 point_supervisorctl_at(home)
                 return None
             if settings.port != before.port:  # find out before stopping what works

@@ -222,7 +222,10 @@ class Settings(BaseSettings):
         saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
         home = Home(self.home)
         for path in (home.settings_copy, home.settings):
-            write_private(path, json.dumps(saved, indent=2))
+            try:
+                write_private(path, json.dumps(saved, indent=2))
+            except OSError as error:
+                raise ServiceError(f"Cannot write {path}: {error.strerror}.") from None
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:

@@ -18,10 +18,14 @@ from seqgpt.serving.pauses import with_waiting
 from seqgpt.serving.protocol import Status, read_call
 from seqgpt.system.thread_clock import ThreadClock
 from seqgpt.wording import messages
+from seqgpt_supervisor import lifecycle
+from seqgpt_supervisor.errors import ServiceError
+from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.supervisord import LossyLog
 from seqgpt_supervisor.programs.watchdog import Watch
+from seqgpt_supervisor.settings import Settings
 from tests.support.faults import small_disk
-from tests.support.service import wait_for
+from tests.support.service import free_port, wait_for
 
 
 def in_a_pass(stalled_s, busy_s):
@@ -110,3 +114,16 @@ def test_a_log_that_rotates_on_a_full_disk_goes_on_afterwards(tmp_path, capsys):
             log.emit(LogRecord(LevelsByName.INFO, b"kept"))
         assert any(path.read_bytes().endswith(b"kept") for path in disk.path.glob("a.log*"))
     assert not capsys.readouterr().err
+
+
+def test_up_on_a_full_disk_leaves_the_running_service_alone(tmp_path, monkeypatch):
+    stopped = []
+    monkeypatch.setattr(lifecycle.Supervisor, "pid", lambda _: 1)
+    monkeypatch.setattr(lifecycle, "stop", stopped.append)
+    with small_disk(tmp_path / "d", megabytes=2) as disk:
+        (home := Home(disk.path / "home")).create()
+        Settings(home=home.path, port=free_port()).store()
+        disk.fill()
+        with pytest.raises(ServiceError, match="No space left"):
+            lifecycle.start(Settings(home=home.path, retention_days=1))
+    assert not stopped
