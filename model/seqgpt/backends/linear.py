@@ -39,18 +39,18 @@ def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "f
     """How to multiply with weights of the `stored` type."""
     if device.type == "cuda":
         if precision != "full":
-            raise LoadError(f"--precision {precision} is for the CPU. On a GPU leave it out.")
+            raise LoadError(f"--precision {precision} is for the CPU. On a GPU use full.")
         dtype = gpu_dtype(stored, device)
         name = {torch.half: "fp16", torch.bfloat16: "bf16", torch.float: "fp32"}[dtype]
         return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
     if precision == "bf16":
         if not _works(pack_in_bf16, tolerance=0.1):
-            raise LoadError("This build of torch has no bf16 product. Leave out --precision bf16.")
+            raise LoadError("This build of torch has no bf16 product. Use --precision full.")
         pack_mlp = _pack_mlp_in_bf16 if _mlp_works_in_bf16() else None
         return Products(torch.float, "bf16 products", pack_in_bf16, pack_mlp)
     if precision == "int8":
         if not _works(pack_int8, tolerance=0.1):
-            raise LoadError("This build of torch has no int8 product. Leave out --precision int8.")
+            raise LoadError("This build of torch has no int8 product. Use --precision full.")
         return Products(torch.float, "int8", pack_int8)
     if stored == torch.half and _works(pack_fp16, tolerance=1e-5):
         return Products(torch.float, messages.HALF_WEIGHTS(stored="fp16"), pack_fp16)
