@@ -32,7 +32,7 @@ def test_pooling_follows_the_folder(tmp_path):
     assert not np.allclose(EncoderNetwork(folder).embed(texts), expected, atol=0.01)
 
 
-def test_the_encoder_votes_among_several_labels_with_none_and_reads_the_text_once(tiny, monkeypatch):
+def test_the_encoder_votes_among_several_labels_with_none_and_reads_a_text_once(tiny, monkeypatch):
     read, embed = [], EncoderNetwork.embed
     monkeypatch.setattr(EncoderNetwork, "embed", lambda n, w: read.extend(w) or embed(n, w))
     labels = ("weather", "medicine", "music", "parking", "taxes", "gardening")
