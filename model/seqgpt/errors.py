@@ -1,6 +1,7 @@
 """Every failure that a caller can meet. `type` is the name that the HTTP API reports."""
 
 import re
+import traceback
 
 _URL = re.compile(r"\b(\w+://)(?:[^/\s]*@)?([^/?\s'\"]*)[^\s'\"]*")
 
@@ -79,3 +80,29 @@ def first_line(error: BaseException) -> str:
     """
     lines = _URL.sub(r"\1\2", str(error)).strip().splitlines()
     return lines[0][:200].rstrip(".") if lines else type(error).__name__
+
+
+class ElsewhereError(RuntimeError):
+    """An unforeseen error of another process. Its arguments: its traceback, and `unquoting` it."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def unquoting(error: BaseException) -> str:
+    """What went wrong and where, with no user's text, which an unforeseen message may quote."""
+    name = type(error).__name__
+    if isinstance(error, ElsewhereError):
+        return str(error.args[1])
+    if isinstance(error, SeqGPTError):
+        return name if error.type in ("internal_error", "model_failed") else error.message
+    if isinstance(error, OSError) and error.strerror:
+        name = f"{name}: {error.strerror}"
+    elif isinstance(error, ImportError) or hasattr(error, "sqlite_errorcode"):
+        name = f"{name}: {error}"
+    ours = [
+        f"{module}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if (module := frame.f_globals.get("__name__", "")).startswith("seqgpt")
+    ]
+    return f"{name} ({ours[-1]})" if ours else name

@@ -162,6 +162,18 @@ def test_a_frozen_child(shared):
 
 
 @pytest.mark.slow
+def test_a_project_that_was_damaged_before_the_start(own_service):
+    own_service.home.create()
+    (folder := own_service.home.path / "projects" / "abc123").mkdir(parents=True)
+    (folder / "project.sqlite3").write_bytes(b"x" * 4096)
+    own_service.up()
+    found = wait_for(lambda: own_service.findings().get("damaged_data"))
+    assert "projects/abc123" in found["detail"]
+    assert own_service.http.delete("/v1/projects/abc123", headers=own_service.admin).is_success
+    wait_for(lambda: "damaged_data" not in own_service.findings())
+
+
+@pytest.mark.slow
 def test_a_disk_that_fills_up(tiny_folder, tmp_path):
     with small_disk(tmp_path / "disk") as disk, Service(disk.path / "home", tiny_folder) as service:
         service.up()

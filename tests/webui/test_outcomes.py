@@ -7,16 +7,18 @@ import sqlite3
 import threading
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from seqgpt.engine.status import EncoderState
-from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError, TooLargeError
+from seqgpt.errors import InvalidInputError, LoadError, ModelFailedError, TooLargeError, unquoting
 from seqgpt.serving.protocol import Status
 from seqgpt.wording.messages import DEADLINE, ENCODER_OFF
 from seqgpt_supervisor.home import Home
 from seqgpt_webui import outcomes
 from seqgpt_webui.api.outcomes import OutcomeMiddleware
+from seqgpt_webui.child import Child
 from seqgpt_webui.diagnostics.facts import Facts, Probed
 from seqgpt_webui.diagnostics.host import Disk
 from seqgpt_webui.diagnostics.probes import Probe, Probes
@@ -67,7 +69,8 @@ def findings(paths=(), ended=(), disk=None, read_at=NOW, **changes):
         ({"ended": [BAD, OK, BAD, OK, BAD, OK]}, ["path_failing"]),
         ({"ended": [replace(BAD, at=NOW - 61)]}, ["healthy"]),
         ({"ended": [replace(BAD, error=VISITOR_FULL(**QUOTA))]}, ["healthy"]),
-        ({"ended": [replace(BAD, error=SERVICE_FULL(**QUOTA))]}, ["path_failing"]),
+        ({"ended": [replace(BAD, error=SERVICE_FULL(**QUOTA))]}, ["disk_full"]),
+        ({"ended": [BAD, BAD, BAD, OK, OK, OK]}, ["healthy"]),
         ({"ended": [OK, Outcome("POST /a", None, 6)]}, ["path_slow"]),
         ({"ended": [OK, Outcome("POST /a", None, 1)]}, ["healthy"]),
     ],
@@ -83,6 +86,19 @@ def test_the_verdict_says_which_path_since_when_and_the_last_error():
     assert findings(ended=[OK, BAD])[0].evidence == (
         "POST /a has failed 1 of 2 times, beginning 7.0 s ago. The last error: KeyError"
     )
+
+
+def test_a_remote_engine_that_stalls_is_named_also_beside_a_busy_cpu():
+    late, busy = replace(LATE, name="model"), {"throttled_share": 0.9}
+    first, second = findings([late], model={"backend": "remote"}, cpu=busy)
+    assert (first.cause, second.cause) == ("path_failing", "cpu_bound")
+    assert "remote engine" in first.evidence
+
+
+def test_a_childs_error_is_told_by_its_own_name_and_quotes_nothing():
+    with closing(Child(GB)) as child, pytest.raises(RuntimeError, match="a secret") as raised:
+        child.call(partial(int, "a secret"))
+    assert unquoting(raised.value) == "ValueError"
 
 
 def test_only_our_errors_count_and_none_quotes_a_users_text():

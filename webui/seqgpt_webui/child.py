@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, TypeVar, cast
 
-from seqgpt.errors import SeqGPTError
+from seqgpt.errors import ElsewhereError, SeqGPTError, unquoting
 from seqgpt.system.parent import die_with_parent
 
 T = TypeVar("T")
@@ -95,8 +95,8 @@ def _outcome_of(function: bytes) -> tuple[object, Exception | None]:
         os._exit(1)
     except (SeqGPTError, OSError) as error:
         return None, error
-    except Exception:
-        return None, RuntimeError(traceback.format_exc())
+    except Exception as error:
+        return None, ElsewhereError(traceback.format_exc(), unquoting(error))
 
 
 if __name__ == "__main__":

@@ -2,20 +2,18 @@
 
 import logging
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from seqgpt.errors import SeqGPTError
+from seqgpt.errors import SeqGPTError, unquoting
 from seqgpt.wording.messages import ENCODER_OFF
 
 # The other types are the caller's doing, or a state that the verdict names by itself.
 _OUR_TYPES = ("internal_error", "model_failed", "load_failed", "deadline_exceeded", "disk_full")
-_KEPT_FOR_A_ROUTE = 50
+_KEPT_FOR_A_ROUTE = 1_000
 
 
 @dataclass(frozen=True)
@@ -93,28 +91,15 @@ def note(error: BaseException, chore: str = "") -> None:
     if isinstance(error, SeqGPTError) and not _is_ours(error):
         return
     if chore:
-        _keep(Outcome(chore, time.time(), 0.0, describe(error)))
+        _keep(Outcome(chore, time.time(), 0.0, unquoting(error)))
     elif call := _current.get():
-        call.error = call.error or describe(error)
+        call.error = call.error or unquoting(error)
 
 
 def recent() -> list[Outcome]:
     """Each route's in order, and then those under way. Any thread may ask."""
     ended = [outcome for of_route in list(_ended.values()) for outcome in list(of_route)]
     return ended + [Outcome(call.route(), None, call.idle_s) for call in list(_under_way)]
-
-
-def describe(error: BaseException) -> str:
-    """With no user's text, which the message of an unforeseen error may quote."""
-    name = type(error).__name__
-    if isinstance(error, SeqGPTError):
-        return name if error.type in ("internal_error", "model_failed") else error.message
-    if isinstance(error, OSError) and error.strerror:
-        name = f"{name}: {error.strerror}"
-    elif isinstance(error, ImportError) or hasattr(error, "sqlite_errorcode"):
-        name = f"{name}: {error}"
-    frames = traceback.extract_tb(error.__traceback__)
-    return f"{name} ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else name
 
 
 class ChoreFailures(logging.Handler):

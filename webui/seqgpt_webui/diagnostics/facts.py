@@ -38,6 +38,7 @@ Cause = Literal[
     "watchdog_down",
     "path_slow",
     "disk_low",
+    "damaged_data",
     "unchecked",
     "healthy",
 ]
@@ -150,6 +151,8 @@ class Facts:
     minutes: Sequence[Minute] = ()
     incidents: Sequence[Incident] = ()
     latencies: Latencies = field(default_factory=Latencies)
+    # The folders, below the home, of the projects and jobs that cannot be opened.
+    damaged: Sequence[str] = ()
     paths: Sequence[Probed] = ()
     routes: Sequence[Route] = ()
     # When those two were read, which is later than the last sample.

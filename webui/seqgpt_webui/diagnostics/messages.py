@@ -44,6 +44,13 @@ PATH_LATE = Phrase("{path} has been slow for {time}, and no known cause explains
 ENCODER_LOADING = Phrase(
     "The sentence encoder has been downloading or loading for {time}. What needs it waits."
 )
+REMOTE_LATE = Phrase("For {time} the remote engine has been late with a single token.")
+RAISE_DISK_QUOTA = Phrase("Raise --disk-quota-gb, or remove what is under Recently deleted.")
+UNOPENED = Phrase("Projects or jobs that cannot be opened: {count}.")
+UNOPENED_ARE = Phrase("Their folders in SEQGPT_HOME: {folders}.")
+RESTORE_FOLDERS = Phrase(
+    "Put their folders back from a backup and restart the web process, or delete them in Projects."
+)
 PATH_UNCHECKED = Phrase("{path} has not passed yet.")
 ROUTE_FAILS = Phrase(
     "{route} has failed {count} of {requests} times, beginning {time} ago. The last error: {error}"

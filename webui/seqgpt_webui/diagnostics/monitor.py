@@ -37,6 +37,7 @@ class Monitor:
             gateway.failed,
             self.work,
             jobs.databases,
+            jobs.damaged,
             self.metrics.count,
             on_ready,
         )

@@ -7,6 +7,7 @@ from seqgpt.wording.phrase import joined
 from seqgpt_webui import units
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.facts import Cause, Facts, Finding, PathName, Probed
+from seqgpt_webui.jobs.messages import SERVICE_FULL
 from seqgpt_webui.store.messages import LOCKED
 
 _WORKER: set[Cause] = {"service_down", "loading", "worker_hung", "open_files"}
@@ -31,12 +32,18 @@ _STALE_S = 10.0
 
 def failures(facts: Facts, known: Collection[Cause]) -> Iterator[Finding]:
     for path in facts.paths:
-        if path.state == "failed" and not _is_explained(
+        if _is_remote(facts, path) and _is_unanswered(path):
+            if _EXPLAINED_BY[path.name].isdisjoint(known):  # a busy CPU here explains nothing
+                silent = say.REMOTE_LATE(time=_ago(facts, path.since))
+                yield Finding("path_failing", silent, say.CHECK_REMOTE())
+        elif path.state == "failed" and not _is_explained(
             path.error, _EXPLAINED_BY[path.name], known
         ):
             yield _failing(facts, path)
     for route in facts.routes:
-        if route.errors.since and not _is_explained(route.last_error, _EXPLAINS_ERRORS, known):
+        if route.errors.since and SERVICE_FULL.matches(route.last_error):
+            yield Finding("disk_full", route.last_error, say.RAISE_DISK_QUOTA())
+        elif route.errors.since and not _is_explained(route.last_error, _EXPLAINS_ERRORS, known):
             evidence = say.ROUTE_FAILS(
                 route=route.name,
                 count=route.errors.count,
@@ -51,7 +58,7 @@ def delays(facts: Facts, known: Collection[Cause]) -> Iterator[Finding]:
     if not _EXPLAINS_SLOWNESS.isdisjoint(known):
         return
     for path in facts.paths:
-        if path.state == "late":
+        if path.state == "late" and not _is_remote(facts, path):
             yield _late(facts, path)
     for route in facts.routes:
         if route.slow.since:
@@ -89,11 +96,19 @@ def _is_explained(error: str, causes: set[Cause], known: Collection[Cause]) -> b
     return not causes.isdisjoint(known)
 
 
+def _is_remote(facts: Facts, path: Probed) -> bool:
+    return path.name == "model" and bool(facts.model and facts.model.backend == "remote")
+
+
+def _is_unanswered(path: Probed) -> bool:
+    return path.state == "late" or DEADLINE.matches(path.error)
+
+
 def _late(facts: Facts, path: Probed) -> Finding:
     time, worker = _ago(facts, path.since), facts.now.worker
     if path.name == "encoder" and worker and worker.encoder and worker.encoder.state == "loading":
         return Finding("path_slow", say.ENCODER_LOADING(time=time), say.WAIT())
-    return Finding("path_slow", say.PATH_LATE(path=path.title, time=time), _action(path))
+    return Finding("path_slow", say.PATH_LATE(path=path.title, time=time), _action(facts, path))
 
 
 def _failing(facts: Facts, path: Probed) -> Finding:
@@ -101,10 +116,12 @@ def _failing(facts: Facts, path: Probed) -> Finding:
     if LOCKED.matches(path.error):  # it names a process
         return Finding("database_locked", say.IS_LOCKED(time=time), say.END_HOLDER(), path.error)
     evidence = say.PATH_FAILS(path=path.title, time=time, error=path.error)
-    return Finding("path_failing", evidence, _action(path))
+    return Finding("path_failing", evidence, _action(facts, path))
 
 
-def _action(path: Probed) -> str:
+def _action(facts: Facts, path: Probed) -> str:
+    if _is_remote(facts, path):
+        return say.CHECK_REMOTE()
     if path.name in ("model", "encoder"):
         return say.READ_LOG()
     return say.CHECK_HOME() if path.name == "database" else say.READ_WEB_LOG()

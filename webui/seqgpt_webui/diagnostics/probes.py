@@ -17,12 +17,12 @@ from seqgpt.codebook.answers import Classification, Embedding
 from seqgpt.codebook.questions import Embed
 from seqgpt.engine.probes import tiny_probe
 from seqgpt.engine.request import Request
-from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt.errors import NotReadyError, SeqGPTError, first_line
 from seqgpt.serving.client import WorkerClient
 from seqgpt.serving.protocol import Status
 from seqgpt.wording.messages import WORKER_SILENT
 from seqgpt_supervisor.home import Home
-from seqgpt_webui import outcomes, subprocesses, units
+from seqgpt_webui import subprocesses, units
 from seqgpt_webui.child import Child, ChildDiedError
 from seqgpt_webui.diagnostics import messages as say
 from seqgpt_webui.diagnostics.facts import PathName, Probed
@@ -95,8 +95,8 @@ class Probe:
             "failed" if last.error else "unchecked",
             time.time(),
             since=last.since or self._began_at,
-            # A probe holds no user's text, so neither do our own messages about it.
-            error=error.message if isinstance(error, SeqGPTError) else outcomes.describe(error),
+            # A probe holds no user's text, so neither does its error.
+            error=error.message if isinstance(error, SeqGPTError) else first_line(error),
         )
 
     def _end(self, result: Probed) -> None:

@@ -1,5 +1,6 @@
 """Each route's last minute: how many requests failed or were slow, and whether that goes on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,9 @@ from seqgpt_webui.jobs.messages import VISITOR_FULL
 from seqgpt_webui.outcomes import Outcome
 
 WINDOW_S = 60.0
-# A route is off while its newest request is, or this many of its newest few.
+_USERS_ROUTE = re.compile("/v1/(?!ping|diagnostics)|/page/panels/")
+# A route is off while its newest request is, or this many of its newest few, until as many in a
+# row have gone well.
 _SOME, _NEWEST = 3, 10
 
 
@@ -27,6 +30,11 @@ class Route:
     slow: Rate
     last_error: str
     slowest_s: float
+
+    @property
+    def is_of_note(self) -> bool:
+        """What loads the page or polls is not, while it goes well."""
+        return bool(self.errors.count or self.slow.count or _USERS_ROUTE.search(self.name))
 
 
 def by_route(outcomes: Sequence[Outcome], now: float, slow_s: float) -> list[Route]:
@@ -57,5 +65,6 @@ def by_route(outcomes: Sequence[Outcome], now: float, slow_s: float) -> list[Rou
 
 def _rate(outcomes: Sequence[Outcome], is_off: Callable[[Outcome], bool], now: float) -> Rate:
     off = list(filter(is_off, outcomes))
-    goes_on = is_off(outcomes[-1]) or sum(map(is_off, outcomes[-_NEWEST:])) >= _SOME
+    newest = list(map(is_off, outcomes[-_NEWEST:]))
+    goes_on = newest[-1] or (sum(newest) >= _SOME and any(newest[-_SOME:]))
     return Rate(len(off), (off[0].at or now) - off[0].idle_s if goes_on else None)

@@ -50,6 +50,7 @@ class Web:
     failed: deque[Record] = field(default_factory=deque)
     work: Callable[[], list[Running]] = list
     databases: Callable[[], Sequence[Path]] = list
+    damaged: Callable[[], list[str]] = list
     on_records: Callable[[list[Record]], None] = lambda _: None
     on_ready: Callable[[], None] = lambda: None
 
@@ -120,6 +121,7 @@ class Sampler:
             tuple(self.round_trips),
             self._thresholds,
             self._web.work(),
+            damaged=self._web.damaged(),
         )
         facts = self._with_outcomes(facts)
         if self._keeps_history:

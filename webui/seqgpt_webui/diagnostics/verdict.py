@@ -26,6 +26,7 @@ _FILES_SHARE = 0.8
 _DISK_FULL_BYTES, _DISK_FULL_FILES = 2**20, 10
 # Low is under both, so that neither a small disk nor a huge one raises an alarm for its size.
 _DISK_LOW_SHARE, _DISK_LOW_BYTES = 0.1, 2 * 2**30
+_FOLDERS_NAMED = 10
 _BURST_REQUESTS = 8
 _JOBS_SHARE, _QUEUED_SHARE = 0.2, 0.25
 _LONG_CHARS = 2_000
@@ -141,6 +142,14 @@ def _disk_low(facts: Facts) -> Finding | None:
         return None
     evidence = say.DISK_LOW(free=units.size(disk.free_bytes), total=units.size(disk.total_bytes))
     return None if _disk_full(facts) else Finding("disk_low", evidence, say.FREE_DISK())
+
+
+def _damaged_data(facts: Facts) -> Finding | None:
+    if not facts.damaged:
+        return None
+    evidence = say.UNOPENED(count=len(facts.damaged))
+    detail = say.UNOPENED_ARE(folders=", ".join(facts.damaged[:_FOLDERS_NAMED]))
+    return Finding("damaged_data", evidence, say.RESTORE_FOLDERS(), detail)
 
 
 def _encoder_down(facts: Facts) -> Finding | None:
@@ -370,5 +379,6 @@ _OTHERS: list[_Rule] = [
     _web_layer,
     _network,
     _disk_low,
+    _damaged_data,
     _watchdog_down,
 ]

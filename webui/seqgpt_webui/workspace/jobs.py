@@ -125,10 +125,13 @@ class Jobs:
 
     def databases(self) -> list[Path]:
         """Of every project and job that is in use, the last used first. For Diagnostics."""
-        registry = self._registry
-        stored = [*registry.projects.values(), *registry.jobs.values()]
-        used = [s for s in stored if not (isinstance(s, Damaged) or registry.is_deleted(s))]
+        used = [s for s in self._registry.undeleted() if not isinstance(s, Damaged)]
         return [s.path for s in sorted(used, key=lambda s: -last_used_at(s.folder))]
+
+    def damaged(self) -> list[str]:
+        """The folders of everybody's projects and jobs that cannot be opened. For Diagnostics."""
+        found = (s.folder for s in self._registry.undeleted() if isinstance(s, Damaged))
+        return [f"{folder.parent.name}/{folder.name}" for folder in found]
 
     def paused(self) -> list[Job]:
         """Everybody's, for Diagnostics. The newest first."""

@@ -129,6 +129,10 @@ class Registry:
     def all_jobs_in(self, project: Project | Damaged) -> list[Job | Damaged]:
         return list(self._jobs_by_project.get(project.id, {}).values())
 
+    def undeleted(self) -> list[Stored]:
+        every: list[Stored] = [*self.projects.values(), *self.jobs.values()]
+        return [stored for stored in every if not self.is_deleted(stored)]
+
     def is_job(self, stored: Stored) -> bool:
         """By its place, which a damaged one has too."""
         return stored.folder.parent == self.jobs_folder
