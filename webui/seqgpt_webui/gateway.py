@@ -7,7 +7,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -15,12 +15,15 @@ from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 
 from seqgpt.codebook.limits import MAX_REQUEST_CHARS
+from seqgpt.engine.probes import USUAL_TEXT
 from seqgpt.engine.request import Reply, Request, Timing, new_request_id
 from seqgpt.engine.status import ModelInfo
 from seqgpt.engine.turns import check_room
 from seqgpt.errors import (
     DeadlineError,
     InvalidInputError,
+    LoadError,
+    ModelFailedError,
     NotReadyError,
     QueueFullError,
     SeqGPTError,
@@ -120,20 +123,42 @@ class Gateway:
         now_s, texts = time.monotonic(), hash(call.request.texts)
         self._blamed = {key: at for key, at in self._blamed.items() if at > now_s - _BLAMED_FOR_S}
         try:
-            for is_retry in () if texts in self._blamed else (False, True):
-                try:
-                    async with self._alone(call) if is_retry else nullcontext():
-                        return await self._send(call)
-                except NotReadyError as error:
-                    deaths = (messages.WORKER_DIED, messages.WORKER_BROKE_DOWN)
-                    if not any(death.matches(error.message) for death in deaths):
-                        raise
+            if texts not in self._blamed:
+                if reply := await self._unless_it_dies(call):
+                    return reply
+                async with self._alone(call):
+                    if await self._passes_control(call) and (
+                        reply := await self._unless_it_dies(call)
+                    ):
+                        return reply
+                    await asyncio.sleep(_DYING_S)  # or the next would be blamed for this death
             self._blamed.setdefault(texts, time.monotonic())
             self._note_failure(call, SeqGPTError.type)
             raise InvalidInputError(messages.KEEPS_KILLING(count=2))
         except NotReadyError:
             self._note_failure(call, NotReadyError.type)
             raise
+
+    async def _unless_it_dies(self, call: _Call) -> Reply | None:
+        try:
+            return await self._send(call)
+        except NotReadyError as error:
+            deaths = (messages.WORKER_DIED, messages.WORKER_BROKE_DOWN)
+            if not any(death.matches(error.message) for death in deaths):
+                raise
+        return None
+
+    async def _passes_control(self, call: _Call) -> bool:
+        """The same questions of a harmless text, twice if need be.
+
+        A new worker first loads what they need, and a kill in that time is not the text's doing.
+        """
+        request = Request.of(call.request.codebook, USUAL_TEXT, origin="probe", use_cache=False)
+        with suppress(InvalidInputError, LoadError, ModelFailedError):  # the retry will say so
+            if not await self._unless_it_dies(_Call(request, call.deadline_s)):
+                await asyncio.sleep(_DYING_S)
+                return bool(await self._unless_it_dies(_Call(request, call.deadline_s)))
+        return True
 
     @asynccontextmanager
     async def _alone(self, call: _Call) -> AsyncIterator[None]:
@@ -143,9 +168,6 @@ class Gateway:
             await self._retrying.acquire()
         try:
             yield
-        except NotReadyError:
-            await asyncio.sleep(_DYING_S)  # or the next would be blamed for this death
-            raise
         finally:
             self._retrying.release()
 
