@@ -33,7 +33,7 @@ _STRAY = 0.4
 _MINOR, _LEAST_LEAD = 0.08, 0.02
 # Groups that are this alike are one theme, whatever they would be called.
 _ALIKE = 0.45
-# A group under this size, such as one on "pizza", joins another with the same general subject.
+# With fewer distinct passages a group, such as one on "pizza", joins another of its subject.
 _SMALL = 10
 
 
@@ -143,9 +143,10 @@ def _joined(namer: Namer, groups: list[list[int]]) -> list[list[int]]:
     """The two that are most alike become one, for as long as they are alike or named alike."""
     names, points = list(map(namer.best_term, groups)), _centred(namer.passages.vectors)
     subjects = list(map(namer.subject_of, groups))
+    sizes = [len({namer.passages.texts[at] for at in group}) for group in groups]
 
     def are_named_alike(a: int, b: int) -> bool:
-        is_small = min(len(groups[a]), len(groups[b])) < _SMALL
+        is_small = min(sizes[a], sizes[b]) < _SMALL
         return namer.are_alike(names[a], names[b]) or bool(
             is_small and subjects[a] and subjects[a] == subjects[b]
         )
