@@ -33,7 +33,7 @@ MIN_UNFITTED = 4
 # The mean vector of texts that all say the same is nearly as long as each of theirs.
 _ALL_ALIKE = 0.96
 # Several labels cost a prompt each, so they are allowed where this share of texts has several.
-_SEVERAL = 0.09
+_SEVERAL = 0.12
 # At the usual threshold, many rows of a theme would be said to fit none.
 NONE_BELOW = 0.02
 _EXAMPLES = 3
