@@ -1,15 +1,37 @@
 import argparse
-import platform
 
-PARTS = ("engines", "backends", "serving", "agreement", "files", "scans", "translation", "cluster")
+from benchmarks.report import cpu_name
+
+PARTS = (
+    "engines",
+    "backends",
+    "serving",
+    "busy",
+    "agreement",
+    "files",
+    "scans",
+    "translation",
+    "cluster",
+)
 
 
 def main():
     # Imported here, because each measured process imports this module and should stay small.
     import torch
 
-    from benchmarks import agreement, backends, cluster, engines, files, scans, serving, translation
+    from benchmarks import (
+        agreement,
+        backends,
+        busy,
+        cluster,
+        engines,
+        files,
+        scans,
+        serving,
+        translation,
+    )
     from benchmarks.full_size import model_folder
+    from seqgpt.loading.options import FALLBACK_MODEL
 
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument("--only", choices=PARTS, action="append")
@@ -18,9 +40,9 @@ def main():
     arguments = parser.parse_args()
 
     wanted = arguments.only or PARTS
-    needs_network = {"engines", "serving", "agreement", "cluster"}.intersection(wanted)
+    needs_network = {"engines", "serving", "busy", "agreement", "cluster"}.intersection(wanted)
     folder, is_real = model_folder() if needs_network else (None, False)
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else platform.machine()
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else cpu_name()
     weights = "SeqGPT-560M" if is_real else "random weights of SeqGPT-560M's shape"
     print(f"{device}, {torch.get_num_threads()} threads, torch {torch.__version__}")
     if folder:
@@ -29,6 +51,7 @@ def main():
         "engines": lambda: engines.run(folder, is_real, arguments.rows),
         "backends": backends.run,
         "serving": lambda: serving.run(folder),
+        "busy": lambda: (busy.run(folder, weights), busy.run(FALLBACK_MODEL, FALLBACK_MODEL)),
         "agreement": lambda: agreement.run(folder, is_real),
         "files": files.run,
         "scans": lambda: scans.run(arguments.receipts),

@@ -3,6 +3,7 @@
 import time
 from contextlib import ExitStack
 from importlib.util import find_spec
+from operator import truediv
 from statistics import median
 
 import torch
@@ -23,7 +24,7 @@ def run(folder, is_real, rows):
     if torch.cuda.is_available():
         return _run_together(full, folder, is_real, rows)
     reduced = {"ours bf16": (contenders.Ours, "bf16")} if multiplies_bf16() else {}
-    reduced["ours int8"] = (contenders.Ours, "int8")
+    reduced |= {"ours int8": (contenders.Ours, "int8"), "ours": full["ours"]}
     peers = exported.contenders(folder)
     if find_spec("ctranslate2"):
         for name, kind in (("f32", "float32"), ("int8", "int8")):
@@ -47,7 +48,7 @@ def _run_together(specs, folder, is_real, rows):
             pools[name].submit(_load, kind, folder, not is_real, *extra).result()
         sizer = contenders.Contender(load_format(folder), False)
         for title, names, batches in (
-            ("Classify, 4 labels", specs, [[case] for case in cases("classify", 16)]),
+            ("Classify, 4 labels", specs, [[case] for case in cases("classify", 32)]),
             ("Extract, 4 fields", specs, [[case] for case in cases("extract", 6)]),
             ("Extract, 3 of them absent", specs, [[c] for c in cases("extract", 4, absent=3)]),
             (f"{rows} rows of mixed length", bulk, [mixed]),
@@ -67,13 +68,17 @@ def _compare(title, pools, batches, sizer):
             times[name].append(pool.submit(_time_ms, batch).result() / len(batch))
     everything = [case for batch in batches for case in batch]
     prompt, answer = (median(len(f(c)) for c in everything) for f in (sizer.prompt, sizer.known))
+
+    def ratio(name):
+        """A peer against ours in its precision, and ours against full. Drift cancels by text."""
+        same_precision = f"ours {name.split()[-1]}"
+        is_peer = name != same_precision and same_precision in times
+        return median(map(truediv, times[name], times[same_precision if is_peer else "ours"]))
+
     table(
         f"{title}: median {prompt:g} prompt and {answer:g} answer tokens",
-        ("Engine", "ms a text: median (least to most)", "Times the first"),
-        [
-            (name, spread(ms), f"{median(ms) / median(next(iter(times.values()))):.2f}")
-            for name, ms in times.items()
-        ],
+        ("Engine", "ms a text: median (least to most)", "Times ours"),
+        [(name, spread(ms), f"{ratio(name):.2f}") for name, ms in times.items()],
     )
 
 

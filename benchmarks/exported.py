@@ -13,7 +13,7 @@ import torch
 from torch.nn import functional
 
 from benchmarks.contenders import BATCH_ROWS, Contender
-from seqgpt.backends.bloom import alibi_slopes
+from seqgpt.backends.bloom_weights import alibi_slopes
 from seqgpt.backends.checkpoint import read_tensors
 from seqgpt.loading.loader import load_format
 from seqgpt.system.cpu import multiplies_bf16

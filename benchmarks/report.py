@@ -21,6 +21,14 @@ def spread(values):
     return f"{median(values):,.0f} ({min(values):,.0f} to {max(values):,.0f})"
 
 
+def cpu_name():
+    """A virtual machine often hides the model, so LLVM's name for the design is added."""
+    from llvmlite.binding import get_host_cpu_name
+
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{model[1] if model else 'A CPU'} ({get_host_cpu_name()})"
+
+
 def new_process():
     """Its memory and its threads are those of one measurement alone."""
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))

@@ -53,14 +53,19 @@ def _typed(folder, pages):
     return time.perf_counter() - started, peak_memory_gb()
 
 
-def _scanned(folder, pages):
-    """From the file to a job whose rows have their text. The memory is the reader's."""
+def write_scan(path, pages):
     lines, font, pictures = _lines(), ImageFont.load_default(32), []
     for _ in range(pages):
         pictures.append(picture := Image.new("L", _A4_AT_200_DPI, "white"))
         text = "\n".join(islice(lines, 20))
         ImageDraw.Draw(picture).text((160, 200), text, "black", font, spacing=50)
-    pictures[0].save(path := folder / "a.pdf", save_all=True, append_images=pictures[1:])
+    pictures[0].save(path, save_all=True, append_images=pictures[1:])
+    return path
+
+
+def _scanned(folder, pages):
+    """From the file to a job whose rows have their text. The memory is the reader's."""
+    path = write_scan(folder / "a.pdf", pages)
     started = time.perf_counter()
     write_table([(path, path.name)], source := folder / "table")
     spec = spec_of(source, path.name, fields="city")

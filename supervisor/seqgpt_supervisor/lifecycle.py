@@ -20,8 +20,10 @@ from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import NotReadyError
 from seqgpt.loading.sources import Progress, local_folder
 from seqgpt.serving.client import WorkerClient
+from seqgpt.serving.protocol import is_remote_outage
 from seqgpt.system.parent import die_with_parent
 from seqgpt.wording import messages
+from seqgpt.wording.phrase import joined
 from seqgpt_supervisor import cluster
 from seqgpt_supervisor.config import point_supervisorctl_at, write_config
 from seqgpt_supervisor.errors import ServiceError
@@ -30,7 +32,7 @@ from seqgpt_supervisor.rpc import WORKER, Program, Supervisor
 from seqgpt_supervisor.settings import Settings
 
 _SUPERVISORD = "seqgpt_supervisor.programs.supervisord"
-_POLL_S = 0.2
+_POLL_S = 0.1
 _START_S = 30.0
 _STOP_S = 30.0
 _DRAIN_S = 5.0
@@ -139,6 +141,8 @@ async def wait_for_model(home: Home, progress: Progress) -> ModelInfo:
     worker = WorkerClient(home.worker_socket)
     while True:
         status = await worker.status(timeout_s=5)
+        if status and is_remote_outage(status.detail):
+            raise ServiceError(joined([status.detail, messages.KEEPS_TRYING()]))
         if status and status.state == "failed":
             raise ServiceError(status.detail)
         if status and status.state == "ready" and status.model:

@@ -115,7 +115,7 @@ class Settings(BaseSettings):
     engine_url: str | None = Field(
         None,
         pattern=r"^https?://[\w.\[\]:-]+(/\S*)?$",
-        description="The URL of an OpenAI-compatible server that generates in the model's place.",
+        description="The URL of an OpenAI-compatible server that answers in the model's place.",
     )
     engine_key: str | None = Field(None, pattern=r"^[!-~]+$", description="That server's API key.")
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import seqgpt
-from seqgpt.backends.bloom import Bloom
+from seqgpt.backends.bloom import load_bloom
 from seqgpt.backends.tuned import TunedBackend
 from seqgpt.decoding.steps import Ask
 from seqgpt.loading.loader import load_engine
@@ -21,7 +21,7 @@ FP16_ROUNDING = 0.05
 @pytest.mark.parametrize("tokens_a_pass", [7, 4096])
 def test_trees_and_cached_steps_equal_transformers(random_folder, tokens_a_pass):
     config = json.loads((random_folder / "config.json").read_text())
-    backend = TunedBackend(Bloom(random_folder, config, torch.device("cuda")))
+    backend = TunedBackend(load_bloom(random_folder, config, torch.device("cuda")))
     oracle, rng = Oracle(random_folder), random.Random(0)
     prompts = [tuple(rng.choices(range(10, 600), k=size)) for size in (1, 13, 64, 900)]
     contexts = [backend.open() for _ in prompts]

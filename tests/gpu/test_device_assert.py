@@ -49,9 +49,9 @@ def is_poisoned():
 def main(folder):
     usual = Bloom.forward
 
-    def with_tokens_past_the_vocabulary(self, batch, cache):
-        batch.tokens.fill_(2**30)
-        return usual(self, batch, cache)
+    def with_tokens_past_the_vocabulary(self, chunks, cache):
+        chunks[0].tokens[0] = 2**30
+        return usual(self, chunks, cache)
 
     with seqgpt.load(folder, device="cuda") as model:
         seen = {"before": outcome(model, TEXTS)}

@@ -1,6 +1,9 @@
 """Both backends against transformers, on random weights of every family that is tuned."""
 
+import errno
 import json
+import os
+from unittest import mock
 
 import pytest
 import torch
@@ -10,7 +13,9 @@ from safetensors.torch import load_file, save_file
 
 import seqgpt
 from seqgpt.backends import linear
-from seqgpt.backends.bloom import Bloom
+from seqgpt.backends.bloom import Bloom, load_bloom
+from seqgpt.backends.bloom_weights import BloomWeights
+from seqgpt.backends.fused import product, target
 from seqgpt.backends.plain import PlainBackend
 from seqgpt.backends.tuned import TunedBackend
 from seqgpt.decoding.steps import Ask
@@ -61,11 +66,15 @@ def oracle(random_folder):
     return Oracle(random_folder)
 
 
-@pytest.fixture(scope="module", params=["bloom", "plain", *FAMILIES])
+@pytest.fixture(scope="module", params=["bloom", "bloom in torch", "plain", *FAMILIES])
 def pair(request, random_folder, tmp_path_factory):
     folder = random_folder
     if request.param in FAMILIES:
         folder = random_decoder(tmp_path_factory.mktemp("decoder"), request.param)
+    if request.param == "bloom in torch":  # as on a GPU
+        weights = BloomWeights(folder, json.loads((folder / "config.json").read_text()))
+        products = linear.Products(torch.float, "fp32", linear.pack_plain)
+        return TunedBackend(Bloom(weights, products, CPU)), Oracle(folder)
     backend = PlainBackend(folder, CPU, packed=True) if request.param == "plain" else tuned(folder)
     return backend, Oracle(folder)
 
@@ -137,13 +146,6 @@ def test_weights_of_any_type_are_not_rounded(tmp_path, family, dtype):
     assert gap(tuned(tmp_path), tmp_path) < 1e-4
 
 
-@pytest.mark.parametrize("sizes", [(1e-9, 1e-6), (1.0, 3e6), (1e-20, 1e10)])
-def test_bf16_weights_beyond_the_range_of_fp16_stay_exact(sizes):
-    torch.manual_seed(0)
-    weight = ((1 + torch.rand(32, 2)) * torch.tensor(sizes)).bfloat16()
-    assert torch.equal(linear.pack_bf16(weight, None)(torch.eye(2)), weight.float().T)
-
-
 @pytest.mark.parametrize(
     ("family", "setting", "named"),
     [
@@ -177,36 +179,36 @@ def test_safetensors_are_read_too(tmp_path):
     assert gap(tuned(tmp_path), tmp_path) < 1e-4
 
 
-def test_the_plain_product_serves_when_torch_has_no_packed_one(random_folder, monkeypatch):
-    def retired(*_):
-        raise AttributeError
+@pytest.fixture
+def no_kernels(monkeypatch):
+    """As on a CPU without AVX2."""
+    monkeypatch.setattr(target, "KERNEL_FEATURES", frozenset({"what no CPU has"}))
+    target.host.cache_clear()
+    linear._cpu_products.cache_clear()
 
-    monkeypatch.setattr(linear, "pack_fp16", retired)
-    monkeypatch.setattr(linear, "pack_onednn", retired)
+
+def test_torchs_own_operations_serve_where_our_kernels_cannot(random_folder, no_kernels, caplog):
     backend = tuned(random_folder)
-    assert backend.precision == "fp32"
+    assert (backend.precision, "has no AVX2" in caplog.text) == ("fp32", True)
     assert gap(backend, random_folder) < 1e-4
+    with pytest.raises(LoadError, match="int8 cannot run here: this CPU has no AVX2"):
+        seqgpt.load(random_folder, device="cpu", precision="int8")
 
 
-def test_one_huge_channel_does_not_drown_the_others_in_int8():
-    torch.manual_seed(0)
-    weight, x = torch.randn(32, 64), torch.randn(16, 64)
-    weight[:, 5], x[:, 5] = 0, 60
-    exact = x @ weight.T
-    assert (linear.pack_int8(weight, None)(x) - exact).norm() < 0.12 * exact.norm()
+def test_a_layer_of_the_wrong_shape_is_refused_by_name(tmp_path):
+    path = random_bloom(tmp_path) / "pytorch_model.bin"
+    weights, name = torch.load(path), "transformer.h.1.mlp.dense_h_to_4h.weight"
+    torch.save(weights | {name: weights[name].repeat(2, 1)}, path)
+    with pytest.raises(LoadError, match=r"h\.1\.mlp\.dense_h_to_4h has the wrong shape"):
+        seqgpt.load(tmp_path, device="cpu")
 
 
-@pytest.mark.parametrize("has_tiles", [False, True])
-def test_an_int8_row_does_not_depend_on_its_neighbours(has_tiles, monkeypatch):
-    monkeypatch.setattr(cpu, "has_int8_tiles", lambda: has_tiles)
-    torch.manual_seed(0)
-    weight, bias, x = torch.randn(32, 64), torch.randn(32), torch.randn(4, 64)
-    x[3] *= 1000
-    product = linear.pack_int8(weight, bias)
-    assert torch.allclose(product(x)[:1], product(x[:1]), atol=1e-4)
-    exact = x[0] @ weight.T + bias
-    may_overflow = has_tiles and not cpu.sums_int8_in_32_bits()
-    assert (product(x)[0] - exact).norm() < (0.15 if may_overflow else 0.03) * exact.norm()
+@pytest.mark.parametrize("error", [OSError(errno.ENOMEM, os.strerror(errno.ENOMEM)), MemoryError()])
+def test_no_memory_for_the_packed_weights_is_called_that(random_folder, monkeypatch, error):
+    tuned(random_folder)  # the trial product has had its memory
+    monkeypatch.setattr(product, "in_huge_pages", mock.Mock(side_effect=error))
+    with pytest.raises(LoadError, match="too little free memory"):
+        tuned(random_folder)
 
 
 def test_tied_weights_may_be_stored_under_either_name(tmp_path):
@@ -224,10 +226,15 @@ def test_bf16_is_refused_on_a_cpu_that_would_emulate_it(random_folder, tmp_path,
     info.write_text("flags : avx2 avx512f")
     with pytest.raises(LoadError, match="would be slower"):
         seqgpt.load(random_folder, device="cpu", precision="bf16")
-    info.write_text("flags : avx2 avx512f avx512_bf16")
-    if not linear._works(linear.pack_in_bf16, tolerance=0.1):
+
+
+def test_bf16_goes_through_onednn_on_a_cpu_with_a_matrix_unit(random_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(cpu, "_CPU_INFO", info := tmp_path / "cpuinfo")
+    info.write_text("flags : avx2 avx512f amx_bf16")
+    monkeypatch.setattr(linear, "_cpu_products", linear._cpu_products.__wrapped__)
+    if not torch.ops.mkldnn._is_mkldnn_bf16_supported():
         pytest.skip("this CPU cannot even emulate it")
-    backend = TunedBackend(
-        Bloom(random_folder, json.loads((random_folder / "config.json").read_text()), CPU, "bf16")
-    )
-    assert 1e-4 < gap(backend, random_folder) < 0.2
+    config = json.loads((random_folder / "config.json").read_text())
+    network = load_bloom(random_folder, config, CPU, "bf16")
+    assert isinstance(network, Bloom)
+    assert 1e-4 < gap(TunedBackend(network), random_folder) < 0.2

@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,19 @@ def test_pooling_follows_the_folder(tmp_path):
     expected = SentenceTransformer(str(by_first_token)).encode(texts)
     assert np.allclose(EncoderNetwork(by_first_token).embed(texts), expected, atol=1e-5)
     assert not np.allclose(EncoderNetwork(folder).embed(texts), expected, atol=0.01)
+
+
+def test_a_text_is_planned_during_a_pass_and_is_not_cut_by_its_truncation():
+    encoder, text = EncoderNetwork(fetch(DEFAULT_ENCODER, "huggingface", print)), "word " * 1000
+    expected, seen = encoder.windows(text), []
+    with ThreadPoolExecutor(1) as planner:
+        encoder._network[0].auto_model.encoder.register_forward_pre_hook(
+            lambda *_: seen.append(planner.submit(encoder.windows, text).result(20))
+        )
+        encoder.embed(["Hello"])
+        encoder.embed_tokens([[5, 6]])
+    assert seen == [expected, expected]
+    assert sum(tokens for _, tokens in expected) >= 1000
 
 
 def test_the_encoder_votes_among_several_labels_with_none_and_reads_a_text_once(tiny, monkeypatch):

@@ -162,7 +162,11 @@ def test_a_shared_request_survives_its_first_caller(passes):
     second = passes.engine.submit(job(30))
     first.cancel()
     passes.gate.set()
-    assert all(result.answered for result in results(second))
+    assert all(result.answered and not result.cached for result in results(second))
+    timing = second.result().reply.timing_ms
+    assert timing.generate > 0
+    stages = timing.queue + timing.tokenize + timing.generate + timing.decode
+    assert stages == pytest.approx(timing.total, abs=0.05)
 
 
 def test_a_caller_who_left_costs_nothing_more(passes):

@@ -6,7 +6,9 @@ from contextlib import closing
 import pytest
 import torch
 
-from seqgpt.backends import bloom, device
+from seqgpt.backends import bloom_weights, device
+from seqgpt.backends.bloom_weights import alibi_slopes
+from seqgpt.backends.network import Network
 from seqgpt.errors import LoadError
 from seqgpt.loading import self_test, ways
 from seqgpt.loading.loader import load_engine
@@ -33,23 +35,23 @@ def comparisons(monkeypatch):
     return made
 
 
-def no_kernel(_):
+def no_kernel(*_):
     raise RuntimeError("no kernel image is available")
 
 
 @pytest.mark.parametrize(
-    ("gelu", "cause"),
+    ("owner", "name", "broken", "cause"),
     [
-        (lambda x: x * torch.nan, "A score was not finite"),
-        (torch.relu, "off those of plain transformers"),
-        (no_kernel, "no kernel image"),
+        (bloom_weights, "alibi_slopes", lambda n: alibi_slopes(n) * torch.nan, "was not finite"),
+        (bloom_weights, "alibi_slopes", lambda n: alibi_slopes(n) * 1.25, "off those of plain"),
+        (Network, "logits", no_kernel, "no kernel image"),
     ],
 )
 def test_a_broken_kernel_leads_to_the_safer_path_and_right_answers(
-    start, monkeypatch, caplog, gelu, cause
+    start, monkeypatch, caplog, owner, name, broken, cause
 ):
     start()  # an earlier agreement must not vouch for other scores
-    monkeypatch.setattr(bloom, "gelu", gelu)
+    monkeypatch.setattr(owner, name, broken)
     model, cities = start()
     assert (model.self_test.outcome, model.backend, cities) == ("failed", "plain", ["Oslo"])
     assert cause in model.self_test.detail

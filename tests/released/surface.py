@@ -11,7 +11,7 @@ import seqgpt
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.app import create_app
-from seqgpt_webui.cli.main import app as commands
+from seqgpt_webui.cli import main
 
 
 @functools.cache
@@ -47,7 +47,7 @@ def _parameters(name, function):
 
 
 def _commands():
-    for name, command in typer.main.get_command(commands).commands.items():
+    for name, command in typer.main.get_command(main.create_app()).commands.items():
         for parameter in command.params:
             yield from (
                 f"command {name} {word}" for word in (*parameter.opts, *parameter.secondary_opts)

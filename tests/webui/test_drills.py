@@ -293,8 +293,8 @@ def test_a_broken_kernel_is_caught_at_the_start_and_by_the_doctor(own_service, t
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\n"
         "if {'seqgpt_supervisor.programs.worker', 'doctor'} & set(sys.orig_argv):\n"
-        "    from seqgpt.backends import bloom\n"
-        "    bloom.gelu = abs\n"
+        "    from seqgpt.backends.fused import product\n"
+        "    product.gelu = lambda x: x.apply('fabs')\n"
     )
     own_service.env["PYTHONPATH"] = str(tmp_path)
     service = own_service.up()

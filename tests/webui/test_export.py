@@ -294,8 +294,9 @@ def test_a_job_never_mixes_two_models(make, answerer):
         {"encoder": "none"},
     ):
         answerer.info = replace(answerer.engine.info, **change)
-        with pytest.raises(ConflictError, match="This job began with"):
+        with pytest.raises(ConflictError, match="This job began with") as refusal:
             advance(job, answerer)
+        assert ("encoder" in str(refusal.value)) == ("name" not in change)
     assert job.progress.rows_done == 4
 
 
@@ -315,7 +316,7 @@ def test_a_text_that_kills_the_worker_gets_a_note(make, answerer, monkeypatch):
 def test_a_job_from_a_newer_release_is_left_alone(make):
     job = make("text\na\n", labels=MOODS)
     with sqlite3.connect(job.folder / "job.sqlite3") as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (4,)
+        assert database.execute("PRAGMA user_version").fetchone() == (5,)
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(SeqGPTError, match="newer release"):
         reopened(job)

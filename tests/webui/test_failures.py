@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+from dataclasses import replace
 
 import pytest
 
@@ -74,9 +75,17 @@ def test_while_everything_fails_a_job_waits_with_the_cause_and_blames_no_row(mak
     assert all(row[2] for row in csv_rows(job))
 
 
+def test_a_slow_server_still_gets_as_many_texts_as_it_runs_at_once(make, answerer, monkeypatch):
+    monkeypatch.setattr(runner_module, "_CHUNK_S", 0)
+    answerer.info, sizes = replace(answerer.info, calls_at_once=4), []
+    fail_when(answerer, FAILED, lambda texts: sizes.append(len(texts)))
+    advance(make(REVIEWS, labels=MOODS, column="text"), answerer)
+    assert sizes == [4, 4, 4]
+
+
 def test_a_busy_server_never_costs_a_row(make, answerer):
     refusals = iter(range(20))
-    busy = NotReadyError(messages.REMOTE_BUSY(address="there"))
+    busy = NotReadyError(messages.REMOTE_BUSY(address="there", status=429, seconds=1))
     fail_when(answerer, busy, lambda texts: "long" in texts and next(refusals, None) is not None)
     assert failed_rows(advance(make("text\nlong\n", labels=MOODS), answerer)) == 0
 

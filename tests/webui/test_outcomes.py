@@ -130,6 +130,7 @@ def test_an_upload_that_never_arrives_whole_is_no_error_of_ours(monkeypatch, arr
         with suppress(TooLargeError):
             await receive()
         await send({"type": "http.response.start", "status": 500})
+        await send({"type": "http.response.body"})
         raise RuntimeError("the response has already started")
 
     monkeypatch.setattr(outcomes, "_ended", {})
@@ -137,6 +138,27 @@ def test_an_upload_that_never_arrives_whole_is_no_error_of_ours(monkeypatch, arr
     with pytest.raises(RuntimeError):
         asyncio.run(OutcomeMiddleware(like_gradio)(scope, receive, lambda _: asyncio.sleep(0)))
     assert [outcome.error for outcome in outcomes.recent()] == [error]
+
+
+def test_a_request_has_its_outcome_before_the_caller_has_the_answer(monkeypatch):
+    seen = []
+
+    async def download(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "more_body": True})
+        await send({"type": "http.response.body"})
+        raise OSError(errno.EIO, "Input/output error")
+
+    async def send(message):
+        seen.append([outcome.error for outcome in outcomes.recent() if outcome.at])
+
+    monkeypatch.setattr(outcomes, "_ended", {})
+    with pytest.raises(OSError, match="Input/output"):
+        asyncio.run(OutcomeMiddleware(download)({"type": "http", "method": "GET"}, None, send))
+    assert seen == [[], [], [""]]
+    answered, afterwards = outcomes.recent()
+    assert answered.error == ""
+    assert afterwards.error.startswith("OSError: Input/output error")
 
 
 def test_an_encoder_that_is_loading_is_waited_for_and_not_passed_over(tmp_path, monkeypatch):

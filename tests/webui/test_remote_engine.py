@@ -14,6 +14,7 @@ from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyE
 from seqgpt.loading.loader import load_engine
 from seqgpt.loading.options import Options
 from tests.support.jobs import create, downloaded, progress, wait_for_state
+from tests.support.remote import ChatServer, serving
 from tests.support.servers import CHAT_MODEL, transformers_serve
 from tests.support.service import free_port, wait_for
 
@@ -151,6 +152,40 @@ def test_a_job_waits_out_the_server_and_its_one_bad_row_is_run_again(own_service
         assert "no such job" in service.run("retry", "0123").stderr
 
 
+def test_a_name_that_is_not_listed_is_taken_only_by_a_server_that_goes_by_names():
+    with serving(server := ChatServer(id="big:latest")):
+        options = Options(engine_url=server.url, model="big", encoder="none")
+        with pytest.raises(LoadError, match=r"does not list big, .* It serves big:latest"):
+            load_engine(options)
+        server.refuse = lambda body: None if body["model"] == "big" else (404,)
+        with closing(load_engine(options)) as engine:
+            assert engine.info.name == "big"
+
+
+def test_a_server_that_comes_late_is_waited_for_and_another_model_does_not_pass(own_service):
+    service, port = own_service, free_port()
+    service.env["SEQGPT_MODEL"] = "big"
+    said = " ".join(service.run("up", "--engine-url", f"http://127.0.0.1:{port}").stderr.split())
+    assert ("does not serve" in said, "The service stays up" in said) == (True, True)
+    assert "when it is back" in service.wait_for_verdict("service_down")["action"]
+
+    with serving(server := ChatServer(port=port, id="other")):
+        server.answer = lambda prompt: "good"
+        wait_for(lambda: "does not list big" in service.http.get("/health").json()["detail"])
+        server.model = {"id": "big"}
+        service.wait_until_ready()
+        server.model = {"id": "other"}
+        wait_for(lambda: service.state() == "failed")
+        refused = service.post("/v1/classify", text="Fine", labels="good,bad")
+        assert (refused.status_code, "no longer serves big" in refused.text) == (503, True)
+        job = create(service, b"text\nFine", labels="good,bad").json()
+        wait_for(lambda: "no longer serves big" in progress(service, job)["message"])
+
+        server.model = {"id": "big"}
+        wait_for_state(service, job, "done")
+    assert [row["label"] for row in downloaded(service, job)] == ["good"]
+
+
 @pytest.mark.slow
 def test_a_real_server_and_its_outage(own_service):
     service, port = own_service, free_port()
@@ -183,3 +218,5 @@ def test_a_real_server_and_its_outage(own_service):
     with transformers_serve(port):
         wait_for_state(service, job, "done")
     assert downloaded(service, job)[0]["translation"]
+    log = (service.home.path / "logs" / "seqgpt560m.log").read_text()
+    assert "serves again" in log.partition("does not serve")[2]

@@ -127,6 +127,16 @@ def test_eval_compares_wordings_and_decodings(service, tmp_path):
     assert "agree on 1 of 1 rows" in printed
 
 
+def test_precisions_are_compared_on_the_services_model(own_service, tmp_path):
+    (path := tmp_path / "moods.csv").write_text("text,label\nI love it,positive\nBad,negative\n")
+    service = own_service.up("--precision", "int8")
+    model = service.env.pop("SEQGPT_MODEL")
+    service.env["HF_HUB_OFFLINE"] = "1"
+    compared = service.run("eval", path, "--compare", "int8", "--json")
+    assert compared.returncode == 0, compared.stderr
+    assert [run["models"] for run in json.loads(compared.stdout)["runs"]] == [[model], [model]]
+
+
 def test_eval_measures_each_question_of_a_codebook(service, tmp_path):
     (book := tmp_path / "book.yaml").write_text(
         "questions:\n- {name: mood, kind: choice, labels: [positive, negative]}\n"

@@ -149,7 +149,7 @@ def test_the_first_screen_checks_only_what_a_text_is_about():
 
     def shown(**scores):
         answer = Classification(label="No fit", labels=["No fit"], scores=scores)
-        return fit.with_catch_all_kept(answer, "No fit").labels
+        return fit.with_catch_all_kept(Choice(tuple(scores)), answer, "No fit").labels
 
     assert shown(cooking=0.9, other=0.1) == ["No fit"]
     assert shown(other=0.9, cooking=0.1) == ["other"]

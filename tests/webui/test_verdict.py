@@ -98,6 +98,10 @@ def test_causes(changes, expected):
     assert causes(**changes) == expected
 
 
+def test_a_slow_answer_of_a_remote_engine_is_not_put_down_to_this_machine():
+    assert causes(took(0, 60_000), model={**ON_CPU, "backend": "remote"}) == ["path_slow"]
+
+
 def test_one_sample_raises_no_alarm():
     spike = sample(NOW, cpu={"busy_share": 1.0, "others_share": 1.0})
     assert diagnose(Facts([sample(NOW - 4), sample(NOW - 2), spike]))[0].cause == "healthy"

@@ -40,6 +40,13 @@ class Call:
     excuses: int = 0
     counted_s: float = field(default_factory=time.monotonic)
 
+    def end(self) -> None:
+        """Keeps its outcome, once."""
+        if self in _under_way:
+            _under_way.remove(self)
+            error = "" if self.is_cut_off else self.error
+            _keep(Outcome(self.route(), time.time(), self.idle_s, error))
+
 
 _current: ContextVar[Call | None] = ContextVar("call", default=None)
 _under_way: list[Call] = []
@@ -53,12 +60,14 @@ def serving(route: Callable[[], str]) -> Iterator[Call]:
     try:
         yield call
     except Exception as error:
-        note(error)
+        if call in _under_way:
+            note(error)
+        elif not call.error:  # after a good answer, as in tidying up
+            note(error, chore=route())
         raise
     finally:
         _current.reset(token)
-        _under_way.remove(call)
-        _keep(Outcome(route(), time.time(), call.idle_s, "" if call.is_cut_off else call.error))
+        call.end()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The program `seqgpt-web`."""
 
-import gc
 import os
 import shutil
 import socket
@@ -10,7 +9,9 @@ from contextlib import suppress
 
 import uvicorn
 
+from seqgpt.system.garbage import lasting_objects
 from seqgpt_supervisor.programs.child import begin
+from seqgpt_webui.pages.type_stubs import skip_type_stubs
 
 # An open page holds a stream for ever, and uvicorn would wait for it.
 _GRACEFUL_SHUTDOWN_S = 2
@@ -42,16 +43,18 @@ def main() -> None:
         GRADIO_ANALYTICS_CACHE_FREQUENCY="1000000000",
         GRADIO_ANALYTICS_MAX_EVENTS="100",
     )
-    from seqgpt_webui.app import create_app  # Gradio reads those variables at import
+    skip_type_stubs()
+    with lasting_objects():
+        from seqgpt_webui.app import create_app  # Gradio reads those variables at import
 
+        app = create_app(settings)
     config = uvicorn.Config(
-        create_app(settings),
+        app,
         root_path=settings.sub_path,
         access_log=False,
         log_config=None,
         timeout_graceful_shutdown=_GRACEFUL_SHUTDOWN_S,
     )
-    gc.freeze()  # spares every later collection a walk through all of Gradio
     uvicorn.Server(config).run([listener])
 
 

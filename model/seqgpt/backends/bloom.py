@@ -1,6 +1,5 @@
-"""BLOOM's forward pass over tokens packed without padding."""
+"""BLOOM in torch's own operations, for a GPU and for the CPUs that `fused` does not serve."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,121 +8,83 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from seqgpt.backends.checkpoint import read_tensors
+from seqgpt.backends.batch import attend, make_batch
+from seqgpt.backends.bloom_weights import BloomWeights, Parameters, StoredLayer, copied
 from seqgpt.backends.device import return_freed_memory
-from seqgpt.backends.linear import Linear, Parameters, choose_packer
-from seqgpt.backends.network import Batch, Network, attend
+from seqgpt.backends.linear import Linear, Products, choose_packer
+from seqgpt.backends.network import Network
+from seqgpt.backends.token_tree import Chunk
 
-Norm = tuple[Tensor, Tensor]
 
-_GELU_LINEAR = torch.tensor(2 * math.sqrt(2 / math.pi))
-_GELU_CUBIC = 2 * math.sqrt(2 / math.pi) * 0.044715
+def load_bloom(
+    folder: Path, config: dict[str, Any], device: torch.device, precision: str = "full"
+) -> Network:
+    weights = BloomWeights(folder, config)
+    products = choose_packer(weights.dtype, device, precision)
+    if not products.arithmetic:
+        return Bloom(weights, products, device)
+    from seqgpt.backends.fused.bloom import FusedBloom
+
+    return FusedBloom(weights, products.arithmetic, products.precision)
 
 
 @dataclass(frozen=True)
 class Layer:
-    attention_norm: Norm
+    attention_norm: Parameters
     query_key_value: Linear
     attention_out: Linear
-    mlp_norm: Norm
+    mlp_norm: Parameters
     mlp: Linear
 
 
 class Bloom(Network):
-    def __init__(
-        self, folder: Path, config: dict[str, Any], device: torch.device, precision: str = "full"
-    ) -> None:
-        self.device = device
-        # Older checkpoints name these differently.
-        self.heads: int = config.get("n_head") or config["num_attention_heads"]
-        self.depth = config.get("n_layer") or config["num_hidden_layers"]
-        self._epsilon: float = config.get("layer_norm_epsilon", 1e-5)
-        self._slopes = alibi_slopes(self.heads).to(device)
-
-        outer = read_tensors(folder, "word_embeddings", "ln_f", "lm_head")
-        stored = outer["word_embeddings.weight"]
-        self.width = stored.shape[1]
-        self.cache_width = 2 * self.width
-        self._products = choose_packer(stored.dtype, device, precision)
-        self.dtype, self.precision = self._products.dtype, self._products.precision
-        table_dtype = self.dtype if device.type == "cuda" else stored.dtype
-        self._embeddings = self.head = stored.to(device, table_dtype, copy=True)
-        if not config.get("tie_word_embeddings", True):
-            self.head = outer["lm_head.weight"].to(device, table_dtype, copy=True)
-        self._first_norm = self._read_norm(outer, "word_embeddings_layernorm")
-        self._last_norm = self._read_norm(outer, "ln_f")
-        del outer, stored
-        self.layers = [self._read_layer(folder, f"h.{number}.") for number in range(self.depth)]
+    def __init__(self, weights: BloomWeights, products: Products, device: torch.device) -> None:
+        self.device, self.dtype, self.precision = device, products.dtype, products.precision
+        self.depth, self.cache_width = weights.depth, 2 * weights.width
+        self._width, self._epsilon = weights.width, weights.epsilon
+        self._slopes, self._products = weights.slopes.to(device), products
+        outer = weights.read_outer(device, self.dtype)
+        self._embeddings, self._first_norm, self._last_norm, self.head = outer
+        self._layers = [self._pack(stored) for stored in weights.read_layers()]
         return_freed_memory()
 
-    def forward(self, batch: Batch, cache: Tensor) -> Tensor:
+    def forward(self, chunks: list[Chunk], cache: Tensor) -> Tensor:
+        batch = make_batch(chunks, self.device, self._bias)
         x = self._norm(self._embeddings[batch.tokens].to(self.dtype), self._first_norm)
         attention = batch.attention
-        for layer, layer_cache in zip(self.layers, cache, strict=True):
+        for layer, layer_cache in zip(self._layers, cache, strict=True):
             mixed = layer.query_key_value(self._norm(x, layer.attention_norm))
-            queries, keys_and_values = mixed.split([self.width, self.cache_width], dim=1)
+            queries, keys_and_values = mixed.split([self._width, self.cache_width], dim=1)
             layer_cache.index_copy_(0, batch.slots, keys_and_values)
-            if layer is self.layers[-1]:
+            if layer is self._layers[-1]:
                 # Nothing reads the last layer's output for the other rows.
                 x, queries, attention = x[batch.asked], queries[batch.asked], batch.asked_attention
                 if not attention:
                     return x
-            queries = queries.unflatten(1, (self.heads, -1))
+            queries = queries.unflatten(1, (len(self._slopes), -1))
             x += layer.attention_out(attend(queries, layer_cache, attention).flatten(1))
             x += layer.mlp(self._norm(x, layer.mlp_norm))
         return self._norm(x, self._last_norm)
 
-    def bias(self, distances: Tensor) -> Tensor:
+    def _bias(self, distances: Tensor) -> Tensor:
         """ALiBi. Distances, unlike positions, stay exact enough in fp16."""
         closeness = torch.where(distances < 0, -torch.inf, -distances)
         return (self._slopes[:, None, None] * closeness)[None].to(self.dtype)
 
-    def _norm(self, x: Tensor, norm: Norm) -> Tensor:
-        return functional.layer_norm(x, (self.width,), *norm, self._epsilon)
+    def _norm(self, x: Tensor, norm: Parameters) -> Tensor:
+        return functional.layer_norm(x, (self._width,), *norm, self._epsilon)
 
-    def _read_norm(self, tensors: dict[str, Tensor], name: str) -> Norm:
-        weight, bias = (
-            tensors[f"{name}.{part}"].to(self.device, self.dtype, copy=True)
-            for part in ("weight", "bias")
-        )
-        return weight, bias
-
-    def _read_layer(self, folder: Path, prefix: str) -> Layer:
-        return_freed_memory()
-        tensors = read_tensors(folder, prefix)
-
-        def read(name: str) -> tuple[Tensor, Tensor]:
-            return tensors[f"{prefix}{name}.weight"], tensors[f"{prefix}{name}.bias"]
-
-        weight, bias = (  # the checkpoint interleaves query, key and value by head
-            own.unflatten(0, (self.heads, 3, -1)).transpose(0, 1).flatten(0, 2)
-            for own in read("self_attention.query_key_value")
-        )
+    def _pack(self, stored: StoredLayer) -> Layer:
         return Layer(
-            attention_norm=self._read_norm(tensors, f"{prefix}input_layernorm"),
-            query_key_value=self._products.pack(weight, bias),
-            attention_out=self._products.pack(*read("self_attention.dense")),
-            mlp_norm=self._read_norm(tensors, f"{prefix}post_attention_layernorm"),
-            mlp=self._pack_mlp(read("mlp.dense_h_to_4h"), read("mlp.dense_4h_to_h")),
+            attention_norm=copied(stored.attention_norm, self.device, self.dtype),
+            query_key_value=self._products.pack(*stored.query_key_value),
+            attention_out=self._products.pack(*stored.attention_out),
+            mlp_norm=copied(stored.mlp_norm, self.device, self.dtype),
+            mlp=self._pack_mlp(stored.widen, stored.narrow),
         )
 
     def _pack_mlp(self, first: Parameters, second: Parameters) -> Linear:
         if self._products.pack_mlp:
             return self._products.pack_mlp(first, second)
         widen, narrow = self._products.pack(*first), self._products.pack(*second)
-        return lambda x: narrow(gelu(widen(x)))
-
-
-def gelu(x: Tensor) -> Tensor:
-    """BLOOM's tanh form. On a CPU the equal sigmoid form is faster."""
-    if x.is_cuda:
-        return functional.gelu(x, approximate="tanh")
-    return torch.addcmul(_GELU_LINEAR, x, x, value=_GELU_CUBIC).mul_(x).sigmoid_().mul_(x)
-
-
-def alibi_slopes(heads: int) -> Tensor:
-    """[heads]: how fast each head's attention fades with distance."""
-    whole = 2 ** math.floor(math.log2(heads))
-    exponents = [(n + 1) / whole for n in range(whole)]
-    exponents += [(n + 0.5) / whole for n in range(heads - whole)]
-    return torch.tensor([2 ** (-8 * exponent) for exponent in exponents])
+        return lambda x: narrow(functional.gelu(widen(x), approximate="tanh"))

@@ -1,8 +1,9 @@
 """Choosing a device, and what every backend does around a pass."""
 
 import ctypes
+import mmap
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import torch
@@ -14,6 +15,14 @@ from seqgpt.wording import messages
 
 Device = torch.device
 CPU = Device("cpu")
+
+_SIGNS_OF_NO_MEMORY = (
+    "can't allocate memory",
+    "Cannot allocate memory",  # the system's words, as when a mapping fails
+    "out of memory",
+    "bad_alloc",
+    "CUBLAS_STATUS_ALLOC_FAILED",
+)
 
 
 def choose_device(wanted: str, gpu_memory_share: float) -> tuple[torch.device, str]:
@@ -57,6 +66,18 @@ def return_freed_memory() -> None:
     torch.cuda.empty_cache()
 
 
+def index_tensor(numbers: list[int], device: torch.device) -> torch.Tensor:
+    return torch.tensor(numbers, dtype=torch.long).to(device, non_blocking=True)
+
+
+def in_huge_pages(tensor: torch.Tensor) -> torch.Tensor:
+    """A copy on the CPU. Small pages are slower to fill, and for every pass to read."""
+    memory = mmap.mmap(-1, tensor.nbytes, mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Linux may be built without them
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return torch.frombuffer(memory, dtype=tensor.dtype).view(tensor.shape).copy_(tensor)
+
+
 def gpu_uuid(device: torch.device) -> str | None:
     """How NVML knows this device. Its index there may differ from CUDA's."""
     return f"GPU-{torch.cuda.get_device_properties(device).uuid}" if device.type == "cuda" else None
@@ -89,8 +110,8 @@ def inference() -> Iterator[None]:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    signs = ("can't allocate memory", "out of memory", "bad_alloc", "CUBLAS_STATUS_ALLOC_FAILED")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+    is_by_type = isinstance(error, MemoryError | OutOfMemoryError)
+    return is_by_type or any(sign in str(error) for sign in _SIGNS_OF_NO_MEMORY)
 
 
 @contextmanager

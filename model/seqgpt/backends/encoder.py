@@ -2,6 +2,8 @@
 
 import math
 import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +13,27 @@ from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from torch.nn.functional import rms_norm
 
+from seqgpt.backends.device import CPU, return_freed_memory
+from seqgpt.backends.linear import choose_packer, pack_layers
+
 # For the control tokens, and because a window may take more tokens alone than inside its text.
 _SPARE_TOKENS = 4
 
 
 class EncoderNetwork:
-    """It runs on the CPU, where it is fast enough and takes no memory from the model's GPU.
-
-    Its products are too small to gain from packing.
-    """
+    """It runs on the CPU, where it is fast enough and takes no memory from the model's GPU."""
 
     def __init__(self, folder: Path) -> None:
-        self._network: Any = SentenceTransformer(str(folder), device="cpu").float()
+        network: Any = SentenceTransformer(str(folder), device="cpu").float()
+        self._network = network
+        pack_layers(self._network, choose_packer(torch.float, CPU).pack)
+        return_freed_memory()
         self._tokenizer = self._network.tokenizer
         self._tokenizer.split_special_tokens = True
-        # Encoding sets the tokenizer's truncation, which no other thread may see.
+        # Each call sets the tokenizer's truncation, which no other thread may see. The lock is
+        # not held during a pass, or a job's passes would hold up the planning of a click.
         self._lock = threading.Lock()
+        network.preprocess = partial(self._locked, network.preprocess)
         around = self._tokenizer("a", return_special_tokens_mask=True)
         opening = around.special_tokens_mask.index(0)
         closing = len(around.input_ids) - around.special_tokens_mask[::-1].index(0)
@@ -43,8 +50,7 @@ class EncoderNetwork:
 
     def embed(self, windows: list[str]) -> NDArray[np.float32]:
         """[windows, width]"""
-        with self._lock:
-            return np.asarray(self._network.encode(windows, show_progress_bar=False))
+        return np.asarray(self._network.encode(windows, show_progress_bar=False))
 
     def token_windows(self, text: str) -> tuple[list[list[int]], list[tuple[int, int]]]:
         """The text's tokens in windows that the network can read, and where each token stands."""
@@ -63,7 +69,7 @@ class EncoderNetwork:
             padding_side="right",
             return_tensors="pt",
         )
-        with self._lock, torch.inference_mode():
+        with torch.inference_mode():
             layers = self._network[0].auto_model(**padded, output_hidden_states=True).hidden_states
             thirds = [layers[max(1, (len(layers) - 1) * third // 3)] for third in (1, 2, 3)]
             states = torch.cat([rms_norm(layer, layer.shape[-1:]) for layer in thirds], -1).numpy()
@@ -81,3 +87,7 @@ class EncoderNetwork:
             return self._tokenizer(
                 text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
             )
+
+    def _locked(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        with self._lock:
+            return function(*arguments, **options)

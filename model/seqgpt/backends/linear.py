@@ -1,29 +1,30 @@
-"""The fastest matrix product that this build of torch offers for a given weight.
+"""The fastest matrix product for a device, a precision and a type of weights."""
 
-The packed CPU products sit in parts of torch that are being retired, so each is tried on a small
-case first, and the plain product is always there.
-"""
-
-import math
+import logging
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from seqgpt.backends import amx
+from seqgpt.backends.bloom_weights import Parameters
 from seqgpt.backends.device import gpu_dtype
-from seqgpt.backends.int8 import pack_int8
-from seqgpt.errors import LoadError
+from seqgpt.errors import LoadError, first_line
+from seqgpt.system import cpu
 from seqgpt.wording import messages
+
+if TYPE_CHECKING:
+    from seqgpt.backends.fused.arithmetic import Arithmetic
+
+logger = logging.getLogger(__name__)
 
 Linear = Callable[[Tensor], Tensor]
 Packer = Callable[[Tensor, Tensor | None], Linear]
-# A weight and its bias.
-Parameters = tuple[Tensor, Tensor]
 
-_FP16_TOP_EXPONENT = 16
+_TYPE_NAMES = {torch.half: "fp16", torch.bfloat16: "bf16", torch.float: "fp32"}
 
 
 class Products(NamedTuple):
@@ -31,6 +32,8 @@ class Products(NamedTuple):
     dtype: torch.dtype
     precision: str
     pack: Packer
+    # Where the products are our own kernels.
+    arithmetic: "Arithmetic | None" = None
     # For two products with GELU's tanh form between them, where that can be done as one.
     pack_mlp: Callable[[Parameters, Parameters], Linear] | None = None
 
@@ -41,24 +44,20 @@ def choose_packer(stored: torch.dtype, device: torch.device, precision: str = "f
         if precision != "full":
             raise LoadError(f"--precision {precision} is for the CPU. On a GPU use full.")
         dtype = gpu_dtype(stored, device)
-        name = {torch.half: "fp16", torch.bfloat16: "bf16", torch.float: "fp32"}[dtype]
-        return Products(dtype, name, partial(pack_plain, device=device, dtype=dtype))
-    if precision == "bf16":
-        if not _works(pack_in_bf16, tolerance=0.1):
-            raise LoadError("This build of torch has no bf16 product. Use --precision full.")
-        pack_mlp = _pack_mlp_in_bf16 if _mlp_works_in_bf16() else None
-        return Products(torch.float, "bf16 products", pack_in_bf16, pack_mlp)
-    if precision == "int8":
-        if not _works(pack_int8, tolerance=0.1):
-            raise LoadError("This build of torch has no int8 product. Use --precision full.")
-        return Products(torch.float, "int8", pack_int8)
-    if stored == torch.half and _works(pack_fp16, tolerance=1e-5):
-        return Products(torch.float, messages.HALF_WEIGHTS(stored="fp16"), pack_fp16)
-    if stored == torch.bfloat16 and _works(pack_fp16, tolerance=1e-5):
-        return Products(torch.float, messages.HALF_WEIGHTS(stored="bf16"), pack_bf16)
-    return Products(torch.float, "fp32", pack_fp32)
+        return Products(dtype, _TYPE_NAMES[dtype], partial(pack_plain, device=device, dtype=dtype))
+    try:
+        return _cpu_products(stored, precision)
+    except (ImportError, OSError, RuntimeError, AttributeError) as error:
+        if precision != "full":
+            cause = first_line(error)
+            raise LoadError(
+                f"--precision {precision} cannot run here: {cause}. Use full."
+            ) from None
+        logger.warning("Using torch's plain products, which are slower: %s", first_line(error))
+        return Products(torch.float, "fp32", pack_plain)
 
 
+@torch.no_grad()  # or each copy would keep the weights that it was made from
 def pack_layers(network: torch.nn.Module, pack: Packer) -> None:
     """Give each linear layer of a transformers network our product in place of its weights."""
     for layer in network.modules():
@@ -99,75 +98,34 @@ def pack_plain(
     return lambda x: functional.linear(x, weight, bias)
 
 
-def pack_fp16(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Exact for weights stored as fp16, with half the memory traffic of fp32."""
-    packed = torch.ops.quantized.linear_prepack_fp16(weight.float(), _own_fp32(bias))
-    product = torch.ops.quantized.linear_dynamic_fp16.default
-    return lambda x: product(x, packed)
-
-
-def pack_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Exact too: fp16 has the digits of bf16, and a power of two moves them into its range."""
-    scale = 2.0 ** (_FP16_TOP_EXPONENT - math.frexp(weight.abs().max().item())[1])
-    scaled = weight.float() * scale
-    if not torch.equal(scaled.half().float(), scaled):  # they span more than that range
-        return pack_fp32(weight, bias)
-    product, inverse = pack_fp16(scaled, bias), torch.tensor(1 / scale)
-    return lambda x: product(x * inverse)
-
-
-def pack_fp32(weight: Tensor, bias: Tensor | None) -> Linear:
-    return (pack_onednn if _works(pack_onednn, tolerance=1e-5) else pack_plain)(weight, bias)
-
-
-def pack_onednn(weight: Tensor, bias: Tensor | None) -> Linear:
-    packed, bias = torch.ops.mkldnn._reorder_linear_weight(weight.float(), 48), _own_fp32(bias)
-    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
-
-
-def pack_in_bf16(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Weights and inputs are rounded to bf16. Sums, norms and attention stay in fp32."""
-    product = _bf16_product(weight, bias)
-    return lambda x: product(x.bfloat16()).float()
-
-
-def _pack_mlp_in_bf16(first: Parameters, second: Parameters) -> Linear:
-    """Two products, with GELU's tanh form done inside the first and nothing converted between."""
-    widen, narrow = _bf16_product(*first, then=("gelu", "tanh")), _bf16_product(*second)
-    return lambda x: narrow(widen(x.bfloat16())).float()
-
-
-def _bf16_product(
-    weight: Tensor, bias: Tensor | None, then: tuple[str, str] = ("none", "")
-) -> Linear:
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), 48)
-    shift = None if bias is None else bias.to(torch.bfloat16, copy=True)
-    product = torch.ops.mkldnn._linear_pointwise.default
-    return lambda x: product(x, packed, shift, then[0], [], then[1])
-
-
-def _own_fp32(tensor: Tensor | None) -> Tensor | None:
-    """A copy that does not keep the checkpoint's file mapped."""
-    return None if tensor is None else tensor.to(torch.float, copy=True)
-
-
 @cache
-def _works(packer: Packer, tolerance: float) -> bool:
+def _cpu_products(stored: torch.dtype, precision: str) -> Products:
+    """Kernels are compiled here for this CPU, so each is tried on a small case first."""
+    if precision == "bf16" and cpu.has_bf16_tiles():
+        products = Products(torch.float, "bf16 products", amx.pack, pack_mlp=amx.pack_mlp)
+    else:
+        products = _fused_products(stored, precision)
     generator = torch.Generator().manual_seed(0)
-    weight = (torch.randn(48, 64, generator=generator) / 8).half()
-    bias, x = torch.randn(48, generator=generator), torch.randn(5, 64, generator=generator)
-    try:
-        actual = packer(weight, bias)(x)
-    except (RuntimeError, AttributeError, NotImplementedError):
-        return False
-    return torch.allclose(actual, functional.linear(x, weight.float(), bias), atol=tolerance)
+    weight = (torch.randn(48, 128, generator=generator) / 12).to(stored)
+    bias, x = torch.randn(48, generator=generator), torch.randn(17, 128, generator=generator)
+    exact = functional.linear(x, weight.float(), bias)
+    tolerance = 1e-5 if precision == "full" else 0.1
+    if not torch.allclose(products.pack(weight, bias)(x), exact, atol=tolerance):
+        raise RuntimeError("a trial product came out wrong")
+    return products
 
 
-@cache
-def _mlp_works_in_bf16() -> bool:
-    identity, x = (torch.eye(64), torch.zeros(64)), torch.linspace(-3, 3, 64).unsqueeze(0)
-    try:
-        actual = _pack_mlp_in_bf16(identity, identity)(x)
-    except (RuntimeError, AttributeError, NotImplementedError):
-        return False
-    return torch.allclose(actual, functional.gelu(x, approximate="tanh"), atol=0.03)
+def _fused_products(stored: torch.dtype, precision: str) -> Products:
+    """Imported here, since a GPU has no need of LLVM."""
+    from seqgpt.backends.fused.arithmetic import choose_arithmetic
+    from seqgpt.backends.fused.product import Product
+    from seqgpt.backends.fused.target import host
+
+    arithmetic = choose_arithmetic(precision, stored, host())
+    if precision != "full":
+        name = "bf16 products" if precision == "bf16" else precision
+    elif stored in (torch.half, torch.bfloat16):
+        name = messages.HALF_WEIGHTS(stored=_TYPE_NAMES[stored])
+    else:
+        name = "fp32"
+    return Products(torch.float, name, partial(Product, arithmetic), arithmetic)

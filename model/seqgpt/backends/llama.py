@@ -7,10 +7,12 @@ import torch
 import transformers
 from torch import Tensor
 
+from seqgpt.backends.batch import Batch, attend, make_batch
 from seqgpt.backends.checkpoint import load_pretrained, read_tensors
 from seqgpt.backends.device import return_freed_memory
 from seqgpt.backends.linear import choose_packer, pack_layers, pack_together
-from seqgpt.backends.network import Batch, Network, attend
+from seqgpt.backends.network import Network
+from seqgpt.backends.token_tree import Chunk
 
 # The other kinds change with the longest text of a pass, so one text would affect its neighbours.
 _FIXED_ROTATIONS = ("default", "linear", "llama3", "yarn")
@@ -24,7 +26,8 @@ def unproven_setting(folder: Path) -> str | None:
     rotation = config.rope_parameters
     # Hunyuan calls its rotation dynamic, but with an alpha it is fixed.
     has_alpha = config.model_type == "hunyuan_v1_dense" and rotation.get("alpha")
-    if rotation["rope_type"] not in (*_FIXED_ROTATIONS, *["dynamic"] * bool(has_alpha)):
+    fixed = (*_FIXED_ROTATIONS, "dynamic") if has_alpha else _FIXED_ROTATIONS
+    if rotation["rope_type"] not in fixed:
         return f"rope_type={rotation['rope_type']}"
     if set(getattr(config, "layer_types", None) or ()) - {"full_attention"}:
         return "sliding_window"
@@ -35,7 +38,8 @@ class Llama(Network):
     def __init__(self, folder: Path, device: torch.device, precision: str = "full") -> None:
         stored = max(read_tensors(folder, "").values(), key=Tensor.numel).dtype
         self.device = device
-        self.dtype, self.precision, pack, _ = choose_packer(stored, device, precision)
+        products = choose_packer(stored, device, precision)
+        self.dtype, self.precision, pack = products.dtype, products.precision, products.pack
         network = load_pretrained(
             transformers.AutoModelForCausalLM, folder, stored, attn_implementation=_ATTENTION
         )
@@ -62,7 +66,8 @@ class Llama(Network):
         self._body.to(device)
         return_freed_memory()
 
-    def forward(self, batch: Batch, cache: Tensor) -> Tensor:
+    def forward(self, chunks: list[Chunk], cache: Tensor) -> Tensor:
+        batch = make_batch(chunks, self.device, self._bias)
         hidden: Tensor = self._body(
             inputs_embeds=self._embeddings[batch.tokens].to(self.dtype)[None],
             position_ids=batch.positions[None],
@@ -71,7 +76,7 @@ class Llama(Network):
         ).last_hidden_state
         return hidden[0, batch.asked]
 
-    def bias(self, distances: Tensor) -> Tensor:
+    def _bias(self, distances: Tensor) -> Tensor:
         return torch.where(distances < 0, -torch.inf, 0.0)[None, None].to(self.dtype)
 
 

@@ -15,7 +15,8 @@ from transformers.cache_utils import DynamicCache, EncoderDecoderCache
 from seqgpt.backends.base import common_length
 from seqgpt.backends.checkpoint import load_pretrained
 from seqgpt.backends.device import gpu_dtype, return_freed_memory
-from seqgpt.backends.linear import pack_fp32, pack_layers
+from seqgpt.backends.linear import choose_packer, pack_layers
+from seqgpt.backends.widened import load_widened
 from seqgpt.decoding.steps import Scores
 from seqgpt.decoding.vocabulary import Tokens
 
@@ -60,11 +61,14 @@ class PaddedModel:
             kind = transformers.AutoModelForSeq2SeqLM
         # T5 overflows in fp16. Causal models keep the precision they were saved in.
         is_halved = device.type == "cuda" and not self._is_seq2seq and not fp32
-        network = load_pretrained(kind, folder, "auto" if is_halved else torch.float)
+        if fp32 and device.type == "cpu":
+            network = load_widened(kind, folder)
+        else:
+            network = load_pretrained(kind, folder, "auto" if is_halved else torch.float)
         if network.dtype == torch.bfloat16 and gpu_dtype(network.dtype, device) == torch.float:
             network = network.float()
         if packed and device.type == "cpu":
-            pack_layers(network, pack_fp32)
+            pack_layers(network, choose_packer(torch.float, device).pack)
             return_freed_memory()
         self.network = network.to(device)
         self._accepts = set(inspect.signature(network.forward).parameters)

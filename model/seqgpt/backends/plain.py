@@ -73,7 +73,8 @@ class PlainBackend(Backend[PlainContext]):
     def __init__(
         self, folder: Path, device: torch.device, *, packed: bool = False, fp32: bool = False
     ) -> None:
-        """`packed` swaps in our products on a CPU, and `fp32` forgoes half precision on a GPU."""
+        """`packed` swaps in our products on a CPU. `fp32` is the self-test's: it forgoes half
+        precision on a GPU, and on a CPU leaves the weights in their file."""
         self._model = PaddedModel(folder, device, packed=packed, fp32=fp32)
         self.precision = str(self._model.network.dtype).removeprefix("torch.")
         self.is_exact = self._model.network.dtype == torch.float

@@ -1,199 +1,229 @@
-"""The remote backend: generation on an OpenAI-compatible server, such as vLLM.
+"""The remote backend: completions from an OpenAI-compatible server, such as vLLM.
 
-The scheduler still decides who goes first and how many run at once. A pass here sends what has not
-been sent and waits a moment for answers, while the server does its own batching.
+The scheduler still decides who goes first. A pass here sends what there is room for and waits a
+moment for answers, while the server does its own batching. So a place that comes free goes to a
+click before a job.
 """
 
 import asyncio
-import concurrent.futures
+import logging
 import threading
-from collections.abc import Coroutine, Generator
+from collections.abc import Coroutine
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import httpx
-
 from seqgpt.backends.base import Backend, Capacity
-from seqgpt.decoding.steps import Part, Written
+from seqgpt.backends.remote_abilities import with_abilities
+from seqgpt.backends.remote_api import MALFORMED, Api
+from seqgpt.backends.remote_server import CONNECT_S, RemoteServer
+from seqgpt.decoding.calls import Call, Completion
 from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyError, SeqGPTError
 from seqgpt.wording import messages
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _WAIT_S = 0.02
-_CONNECT_S = 5.0
-_RETRY_AFTER_S = (0.25, 1.0)
-_BUSY = 429
-_REFUSALS = (400, 413, 422)
 # A server that refuses this refuses everything.
-_CONTROL_PROMPT = "Hello"
+_CONTROL = Call("Hello", 1, is_question=True)
+# With its spaces it is no name on a hub either, so no server downloads anything for it.
+_NOBODYS_NAME = "no such model"
 _CHECK_EVERY_S = 2.0
-_BYTES_A_TOKEN = 4  # only to tell short requests from long ones
+# Calls beyond what a server runs at once wait in its queue, where no click can pass them.
+# vLLM runs hundreds. Ollama runs one and does not say so, and a second keeps it from idling.
+_CALLS_FOR_VLLM, _CALLS_FOR_OTHERS = 64, 2
+_BATCH_TOKENS = 4096
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    name: str
+    # vLLM also says which weights stand behind a served name.
+    description: str
+    # For a prompt and its answer together. None where the server does not say.
+    context_tokens: int | None
+    is_on_vllm: bool = False
 
 
 class RemoteContext:
     held_tokens = 0
 
     def __init__(self) -> None:
-        self.asked: tuple[str, int] = ("", 0)
-        self.call: concurrent.futures.Future[Written] | None = None
+        self.unsent: list[Call] = []
+        self.sent: list[Future[Completion]] = []
 
     @property
     def pending_tokens(self) -> int:
-        return 0 if self.call and self.call.done() else 1
+        return 1 if self.unsent or not all(call.done() for call in self.sent) else 0
 
     @property
     def scores(self) -> list[Any]:
-        return [self.call]
+        return self.sent
 
     def ask(self, asks: list[Any]) -> None:
-        (self.asked,) = asks
+        self.unsent, self.sent = list(asks), []
 
     def close(self) -> None:
-        if self.call:
-            self.call.cancel()  # closes the connection, at which vLLM drops the request
+        for call in self.sent:
+            call.cancel()  # closes the connection, at which vLLM drops the request
 
 
 class RemoteBackend(Backend[RemoteContext]):
-    """Also the `Writer` whose parts it runs."""
-
     name = "remote"
     precision = messages.AS_SERVED()
-    capacity = Capacity(batch_tokens=4096, max_running=64, held_tokens=1)
 
-    def __init__(self, url: str, key: str | None, model: str | None, timeout_s: float) -> None:
-        base = httpx.URL(url.rstrip("/").removesuffix("/v1") + "/v1/")
-        self.address = f"{base.scheme}://{base.netloc.decode()}"
+    def __init__(self, url: str, key: str | None, timeout_s: float) -> None:
+        self.api = Api("")
+        self._server = RemoteServer(url, key, timeout_s)
+        self.address = self._server.address
         self._timeout_s = timeout_s
-        self._client = httpx.AsyncClient(
-            base_url=base,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx.Timeout(timeout_s, connect=_CONNECT_S),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
-            trust_env=False,
-        )
+        self._under_way: set[Future[Completion]] = set()
         self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, name="seqgpt-remote", daemon=True).start()
-        try:
-            served = self._start(self._models()).result()
-        except SeqGPTError as error:
-            raise LoadError(error.message) from None
-        if model is None and len(served) != 1:
-            raise LoadError(messages.WHICH_REMOTE_MODEL(names=", ".join(served)[:300]))
-        self.model = model or next(iter(served))
-        # vLLM also says which weights stand behind a served name.
-        self.description = f"{self.model} {served.get(self.model, '')}"
+        # The chosen model as the server listed it. None for a name that it takes but does not list.
+        self._listed: ServedModel | None = None
+        threading.Thread(target=self._run_loop, name="seqgpt-remote", daemon=True).start()
         self._watching = self._start(self._watch())
 
-    def check_readable(self, text: str) -> list[str]:
-        return []
+    def choose_model(self, name: str | None) -> ServedModel:
+        served = self._start(self._models()).result()
+        names = ", ".join(served)[:300]
+        if name is None and len(served) != 1:
+            raise LoadError(messages.WHICH_REMOTE_MODEL(names=names))
+        if name and served and name not in served and self._answers_to_any_name():
+            raise LoadError(messages.NOT_ITS_MODEL(model=name, names=names))
+        self.api = Api(name := name or next(iter(served)))
+        self._listed = served.get(name)
+        return self._listed or ServedModel(name, name, None)
 
-    def write(self, prompt: str, max_new_tokens: int) -> tuple[Part, int]:
-        def part() -> Generator[list[Any], list[Any], Written]:
-            (call,) = yield [(prompt, max_new_tokens)]
-            written: Written = call.result()
-            return written
+    def find_capacity(self, served: ServedModel, max_running: int | None) -> None:
+        calls = max_running or (_CALLS_FOR_VLLM if served.is_on_vllm else self._slots())
+        self.capacity = Capacity(_BATCH_TOKENS, calls or _CALLS_FOR_OTHERS, held_tokens=1)
 
-        return part(), len(prompt.encode()) // _BYTES_A_TOKEN
+    def has_token(self, token: str) -> bool | None:
+        """By the tokenizer's route of vLLM and llama.cpp. None on a server that has none."""
+        body = {"model": self.api.model, "prompt": token, "content": token}
+        asked = self._server.send("POST", "../tokenize", json=body | {"add_special_tokens": False})
+        try:
+            return len(self._start(asked).result().json()["tokens"]) == 1
+        except (SeqGPTError, *MALFORMED):
+            return None
+
+    def find_abilities(self, prompt: str, *, is_chat: bool, reasoning_tokens: int) -> None:
+        """`prompt` is a short one that the model answers in a few plain words."""
+
+        def complete(api: Api, call: Call) -> Completion:
+            return self._start(self._completion(api, call)).result()
+
+        self.api = with_abilities(Api(self.api.model, is_chat), complete, prompt, reasoning_tokens)
 
     def open(self) -> RemoteContext:
         return RemoteContext()
 
     def run(self, work: list[tuple[RemoteContext, int]]) -> None:
-        calls = []
+        self._under_way = {call for call in self._under_way if not call.done()}
         for context, _ in work:
-            context.call = context.call or self._start(self._complete(*context.asked))
-            calls.append(context.call)
-        concurrent.futures.wait(calls, _WAIT_S, concurrent.futures.FIRST_COMPLETED)
+            while context.unsent and len(self._under_way) < self.capacity.max_running:
+                context.sent.append(self._start(self._complete(context.unsent.pop(0))))
+                self._under_way.add(context.sent[-1])
+        if all(context.pending_tokens for context, _ in work):
+            wait(self._under_way, _WAIT_S, FIRST_COMPLETED)
 
     def close(self) -> None:
         self._watching.cancel()
-        self._start(self._client.aclose()).result()
+        self._start(self._server.close()).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _start(self, work: Coroutine[None, None, T]) -> concurrent.futures.Future[T]:
+    def _run_loop(self) -> None:
+        with closing(self._loop):
+            self._loop.run_forever()
+
+    def _start(self, work: Coroutine[None, None, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def _complete(self, prompt: str, max_new_tokens: int) -> Written:
+    def _answers_to_any_name(self) -> bool:
+        """Others take only their own names, which need not be listed: Ollama adds `:latest`."""
+        try:
+            self._start(self._completion(Api(_NOBODYS_NAME), _CONTROL)).result()
+        except SeqGPTError:
+            return False
+        return True
+
+    def _slots(self) -> int | None:
+        """How many calls llama.cpp runs at once. None on another server."""
+        asked = self._server.send("GET", "../props", params={"model": self.api.model})
+        try:
+            return max(1, int(self._start(asked).result().json()["total_slots"]))
+        except (SeqGPTError, *MALFORMED):
+            return None
+
+    async def _complete(self, call: Call) -> Completion:
+        self._check_same_model()
         try:
             async with asyncio.timeout(self._timeout_s):
                 try:
-                    return await self._chat(prompt, max_new_tokens)
+                    completion = await self._completion(self.api, call)
                 except InvalidInputError:
                     await self._check_not_refusing_all()
                     raise
         except TimeoutError:
             raise DeadlineError(messages.DEADLINE(seconds=f"{self._timeout_s:g}")) from None
+        self._check_same_model()  # a call may have waited out the swap, in a pause or a retry
+        return completion
+
+    def _check_same_model(self) -> None:
+        """The worker refuses only new requests. This is for those that it had admitted."""
+        if messages.REMOTE_CHANGED.matches(self.outage):
+            raise NotReadyError(self.outage)
 
     async def _check_not_refusing_all(self) -> None:
         """Some servers also answer 400 for a model that they lack, or a setting they dislike."""
         try:
-            await self._chat(_CONTROL_PROMPT, 1)
+            await self._completion(self.api, _CONTROL)
         except InvalidInputError:
-            raise self._down("it refuses every prompt") from None
+            raise self._server.down("it refuses every prompt") from None
 
-    async def _chat(self, prompt: str, max_new_tokens: int) -> Written:
-        body = {
-            "model": self.model,
-            "messages": [{"role": "user", "content": prompt}],
-            "max_tokens": max_new_tokens,
-            "temperature": 0,
-            "stream": False,
-        }
-        response = await self._send("POST", "chat/completions", json=body)
+    async def _completion(self, api: Api, call: Call) -> Completion:
+        response = await self._server.send("POST", api.path, json=api.body(call))
         try:
             choice = response.json()["choices"][0]
-            content, ending = choice["message"]["content"], choice["finish_reason"]
-            if ending in ("abort", "error"):
-                raise self._down(f"its answer ended with “{ending}”")
-            if ending == "length":  # a model that reasons first may have written nothing yet
-                return Written((content or "").strip(), is_cut=True)
-            return Written(content.strip(), is_cut=False)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise self._down("its answer is no chat completion") from None
+            if (ending := choice["finish_reason"]) in ("abort", "error"):
+                raise self._server.down(f"its answer ended with “{ending}”")
+            return api.completion(choice)
+        except MALFORMED:
+            raise self._server.down("its answer is no completion") from None
 
-    async def _models(self) -> dict[str, str]:
-        try:
-            listed = (await self._send("GET", "models", timeout=_CONNECT_S)).json()["data"]
-            return {entry["id"]: entry.get("root") or "" for entry in listed}
-        except (ValueError, LookupError, TypeError):
-            raise self._down("it has no list of models at /v1/models") from None
+    async def _models(self) -> dict[str, ServedModel]:
+        response = await self._server.send("GET", "models", timeout=CONNECT_S)
+        with suppress(*MALFORMED):
+            return {entry["id"]: _served(entry) for entry in response.json()["data"]}
+        raise self._server.down("it has no list of models at /v1/models")
 
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_CHECK_EVERY_S)
             try:
-                await self._models()
-                self.outage = ""
+                outage = self._change_in(await self._models())
             except SeqGPTError as error:
-                self.outage = error.message
+                outage = error.message
+            if bool(outage) != bool(self.outage):
+                logger.warning("%s", outage or f"The engine at {self.address} serves again.")
+            self.outage = outage
 
-    async def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Tries three times at most. Greedy generation is safe to repeat."""
-        for pause_s in (0, *_RETRY_AFTER_S):
-            await asyncio.sleep(pause_s)
-            try:
-                response = await self._client.request(method, path, **options)
-            except httpx.HTTPError as error:
-                failure = self._down(type(error).__name__)
-                continue
-            if response.is_success:
-                return response
-            failure = self._failure_of(response)
-            if not (response.is_server_error or response.status_code == _BUSY):
-                break
-        raise failure
+    def _change_in(self, served: dict[str, ServedModel]) -> str:
+        """llama.cpp answers to any name, so another model's answers would pass for this one's."""
+        if not (chosen := self._listed):
+            return ""
+        if chosen.name in served and served[chosen.name].description == chosen.description:
+            return ""
+        return messages.REMOTE_CHANGED(address=self.address, model=chosen.name)
 
-    def _failure_of(self, response: httpx.Response) -> SeqGPTError:
-        cause = f"HTTP {response.status_code}"
-        if response.status_code in _REFUSALS:
-            return InvalidInputError(
-                messages.REMOTE_REFUSED(cause=f"{cause}: {response.text[:300]}")
-            )
-        if response.status_code == _BUSY:
-            return NotReadyError(messages.REMOTE_BUSY(address=self.address))
-        if response.status_code in (401, 403):
-            return self._down(f"{cause}: check --engine-key")
-        return self._down(cause)
 
-    def _down(self, cause: str) -> SeqGPTError:
-        return NotReadyError(messages.REMOTE_DOWN(address=self.address, cause=cause))
+def _served(entry: dict[str, Any]) -> ServedModel:
+    """The size is under vLLM's key or llama.cpp's."""
+    size = entry.get("max_model_len") or (entry.get("meta") or {}).get("n_ctx")
+    description = f"{entry['id']} {entry.get('root') or ''}"
+    context_tokens = size if isinstance(size, int) else None
+    return ServedModel(entry["id"], description, context_tokens, entry.get("owned_by") == "vllm")

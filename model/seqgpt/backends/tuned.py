@@ -8,14 +8,12 @@ import torch
 from torch import Tensor
 
 from seqgpt.backends.base import Backend, Capacity
-from seqgpt.backends.device import gpu_bytes, inference, stage
-from seqgpt.backends.network import Attention, Batch, Network
+from seqgpt.backends.device import gpu_bytes, index_tensor, inference, stage
+from seqgpt.backends.network import Network
 from seqgpt.backends.token_tree import Chunk, Slots, TokenTree
 from seqgpt.decoding.steps import Ask, Scores
 from seqgpt.decoding.vocabulary import Tokens
 
-# One attention call for several requests does masked, wasted work, but saves launches on a GPU.
-_SHARED_ATTENTION_KEYS = {"cpu": 64, "cuda": 1024}
 # On a CPU, slots that were never written take no memory. On a GPU the cache grows with the load.
 _FIRST_SLOTS = {"cpu": 8192, "cuda": 2048}
 
@@ -56,72 +54,21 @@ class TunedBackend(Backend[TokenTree]):
         candidates = [ask[2] for chunk in chunks for ask in chunk.asks]
         with inference():
             self._fit_cache(chunks)
-            hidden = self._model.forward(self._pack(chunks), self._cache)
+            hidden = self._model.forward(chunks, self._cache)
             scores = self._score(hidden, candidates) if candidates else iter(())
         for (tree, _), chunk in zip(work, chunks, strict=True):
             for _, number, _ in chunk.asks:
                 tree.scores[number] = next(scores)
             tree.advance(len(chunk.tokens))
 
-    def _pack(self, chunks: list[Chunk]) -> Batch:
-        attention, asked_attention = [], []
-        asked: list[int] = []
-        first_row = 0
-        for group in self._attention_groups(chunks):
-            key_slots = self._tensor([slot for chunk in group for slot in chunk.key_slots])
-            bias = self._bias(group)
-            starts = accumulate((len(chunk.tokens) for chunk in group), initial=0)
-            rows = [
-                at + ask[0] for chunk, at in zip(group, starts, strict=False) for ask in chunk.asks
-            ]
-            attention.append(
-                Attention(slice(first_row, first_row + bias.shape[2]), key_slots, bias)
-            )
-            if rows:
-                among_asked = slice(len(asked), len(asked) + len(rows))
-                asked_bias = bias[:, :, self._tensor(rows)]
-                asked_attention.append(Attention(among_asked, key_slots, asked_bias))
-            asked += [first_row + row for row in rows]
-            first_row += bias.shape[2]
-        return Batch(
-            tokens=self._tensor([token for chunk in chunks for token in chunk.tokens]),
-            positions=self._tensor([depth for chunk in chunks for depth in chunk.positions]),
-            slots=self._tensor([slot for chunk in chunks for slot in chunk.new_slots]),
-            attention=attention,
-            asked=self._tensor(asked),
-            asked_attention=asked_attention,
-        )
-
-    def _attention_groups(self, chunks: list[Chunk]) -> list[list[Chunk]]:
-        groups: list[list[Chunk]] = []
-        room = 0
-        for chunk in chunks:
-            if len(chunk.key_slots) > room:
-                groups.append([])
-                room = _SHARED_ATTENTION_KEYS[self._model.device.type]
-            groups[-1].append(chunk)
-            room -= len(chunk.key_slots)
-        return groups
-
-    def _bias(self, group: list[Chunk]) -> Tensor:
-        distances = np.full(
-            np.sum([chunk.distances.shape for chunk in group], axis=0), -1, np.int32
-        )
-        row = key = 0
-        for chunk in group:
-            rows, keys = chunk.distances.shape
-            distances[row : row + rows, key : key + keys] = chunk.distances
-            row, key = row + rows, key + keys
-        device = self._model.device
-        return self._model.bias(torch.from_numpy(distances).to(device, non_blocking=True))
-
     def _score(self, hidden: Tensor, candidates: list[Tokens | None]) -> Iterator[Scores]:
         free = [row for row, tokens in enumerate(candidates) if tokens is None]
-        best = iter(self._model.best_tokens(hidden[self._tensor(free)]).tolist() if free else ())
+        model, device = self._model, self._model.device
+        best = iter(model.best_tokens(hidden[index_tensor(free, device)]).tolist() if free else ())
         wanted = [tokens if tokens is not None else next(best) for tokens in candidates]
         union, columns = np.unique(np.concatenate(wanted), return_inverse=True)
         # Constrained passes wait for the device here and nowhere else.
-        logits = self._model.logits(hidden, self._tensor(union.tolist())).cpu().numpy()
+        logits = model.logits(hidden, index_tensor(union.tolist(), device)).cpu().numpy()
         starts = accumulate(map(len, wanted), initial=0)
         return (
             dict(zip(tokens, row[columns[start : start + len(tokens)]].tolist(), strict=True))
@@ -140,6 +87,3 @@ class TunedBackend(Backend[TokenTree]):
         model = self._model
         shape = (model.depth, slots, model.cache_width)
         return torch.empty(shape, dtype=model.dtype, device=model.device)
-
-    def _tensor(self, numbers: list[int]) -> Tensor:
-        return torch.tensor(numbers, dtype=torch.long).to(self._model.device, non_blocking=True)

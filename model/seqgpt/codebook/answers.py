@@ -1,6 +1,6 @@
 """What one question got for one text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -19,7 +19,7 @@ class _Answer:
     answered: bool = True
     # True when an identical request had already computed this answer.
     cached: bool = False
-    # None where nothing was scored.
+    # None where nothing was scored, as by a remote engine without log-probabilities.
     confidence: float | None = None
     source: Source = "model"
 
@@ -32,7 +32,20 @@ class Span:
     text: str
     start: int
     end: int
-    score: float
+    # None where it is unknown.
+    score: float | None
+
+
+def weight(score: float | None) -> float:
+    """For putting things in order, never for showing. An unknown score loses to any other."""
+    return 0.0 if score is None else score
+
+
+def least(scores: Iterable[float | None]) -> float | None:
+    """Unknown if any of them is, or if there are none."""
+    every = list(scores)
+    known = [score for score in every if score is not None]
+    return min(known) if every and len(known) == len(every) else None
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,7 @@ class Sentiment:
     """How a text feels about one of its labels. The `quote` says so; its `field` is that label."""
 
     label: Polarity
-    confidence: float
+    confidence: float | None
     quote: Span | None = None
     # It need not be its answer's: a person may give a label and leave its sentiment to the model.
     source: Source = "model"
@@ -48,7 +61,7 @@ class Sentiment:
 
 @dataclass(frozen=True, kw_only=True)
 class Classification(_Answer):
-    """`label` is the best of the chosen `labels`. `scores` has every label, best first."""
+    """`label` is the best of the chosen `labels`. `scores` has every label, best first, or none."""
 
     label: str | None = None
     labels: list[str] = field(default_factory=list)
@@ -77,10 +90,11 @@ class MoneySpan(TypedSpan):
     currency: str | None
 
 
-def _set_confidence(answer: _Answer, spans: Sequence[Span]) -> None:
+def _set_confidence(answer: "Extraction | RecordList", spans: Sequence[Span]) -> None:
     """A learned answer's may be lower, for a field that it lacks and that most texts have."""
     if answer.source != "learned" or answer.confidence is None:
-        object.__setattr__(answer, "confidence", min((s.score for s in spans), default=None))
+        weakest = least(span.score for span in spans)
+        object.__setattr__(answer, "confidence", weakest if answer.scored else None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +102,9 @@ class Extraction(_Answer):
     """`spans` are in text order. An absent field has none. The weakest sets the confidence."""
 
     spans: list[MoneySpan | TypedSpan | Span] = field(default_factory=list)
+    # False where a model gives no scores, or a part of its answer could not be read. The
+    # confidence is then unknown, and finding nothing is no toss-up.
+    scored: bool = True
     kind: Literal["extract"] = "extract"
 
     def __post_init__(self) -> None:
@@ -103,6 +120,8 @@ class RecordList(_Answer):
     """Each record has every field, with None where the text does not say."""
 
     records: list[dict[str, MoneySpan | TypedSpan | Span | None]] = field(default_factory=list)
+    # As an `Extraction`'s.
+    scored: bool = True
     kind: Literal["records"] = "records"
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
-from seqgpt.codebook.answers import Polarity, Sentiment
+from seqgpt.codebook.answers import Polarity, Sentiment, weight
 
 
 def renamed(
@@ -13,7 +13,7 @@ def renamed(
     """Of those that say the same of labels that are now one, the surest stays."""
     polarities = renamed_polarities({x: found.label for x, found in sentiments.items()}, name_of)
     kept: dict[str, Sentiment] = {}
-    for old, sentiment in sorted(sentiments.items(), key=lambda entry: entry[1].confidence):
+    for old, sentiment in sorted(sentiments.items(), key=lambda entry: weight(entry[1].confidence)):
         if polarities.get(name := name_of(old)) == sentiment.label:
             quote = sentiment.quote and replace(sentiment.quote, field=name)
             kept[name] = replace(sentiment, quote=quote)

@@ -12,6 +12,8 @@ Tokens = tuple[int, ...]
 
 # How an end-of-sequence token is spelled. No UTF-8 text holds this byte.
 END = b"\xff"
+# Bytes are searched for a number several times as fast as for other bytes.
+_END_BYTE = END[0]
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 # It ends where the text does, or else between a word and a space if there is such a place.
@@ -40,7 +42,12 @@ class Vocabulary:
         spell = _speller(tokenizer)
         self.is_byte_level = spell is not _spell_sentencepiece
         size = max([tokenizer.get_vocab_size(), *(number + 1 for number in self._added)])
-        self._bytes = [self._spelling(number, spell) for number in range(size)]
+        spellings = (spell(entry or "") for entry in map(tokenizer.id_to_token, range(size)))
+        self._bytes = [b"" if _END_BYTE in data else data for data in spellings]
+        for number, token in self._added.items():
+            self._bytes[number] = token.content.encode()
+        for number in (number for number in self._control if number < size):
+            self._bytes[number] = END if number in self.end_tokens else b""
         self._sorted_tokens = sorted(
             (number for number in range(size) if self._bytes[number]), key=self._bytes.__getitem__
         )
@@ -132,14 +139,6 @@ class Vocabulary:
         name = self._tokenizer.id_to_token(token) or ""
         return tuple(plain for char in name for plain in self._encode(char).ids)
 
-    def _spelling(self, token: int, spell: Callable[[str], bytes]) -> bytes:
-        if token in self._control:
-            return END if token in self.end_tokens else b""
-        if token in self._added:
-            return str(self._added[token].content).encode()
-        data = spell(self._tokenizer.id_to_token(token) or "")
-        return b"" if END in data else data
-
 
 def _speller(tokenizer: Tokenizer) -> Callable[[str], bytes]:
     """Turns a vocabulary entry into its bytes, for byte-level BPE or for SentencePiece."""
@@ -148,7 +147,7 @@ def _speller(tokenizer: Tokenizer) -> Callable[[str], bytes]:
         return _spell_sentencepiece
     # Byte-level BPE shows printable bytes as themselves and the others as U+0100 onwards.
     hidden = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 or byte == 173]
-    table = {256 + rank: byte for rank, byte in enumerate(hidden)}
+    table = [*range(256), *hidden]
     return lambda entry: entry.translate(table).encode("latin-1", errors="ignore")
 
 

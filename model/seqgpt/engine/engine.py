@@ -135,15 +135,13 @@ class Engine:
             return any(caller.id == request_id for pending in started for caller in pending.callers)
 
     def warm_up(self) -> None:
-        """Run the probes until their memory is mapped, and keep their times as the baseline."""
+        """Time each probe once, as the baseline. The self-test has had the slow first passes."""
 
         def total_ms(request: Request) -> float:
             return self.submit(request).result().reply.timing_ms.total
 
-        rounds = range(1 if self.info.decoding == "reference" else 3)
         self.baseline = Baseline(
-            usual_ms=min(total_ms(usual_probe(self.info)) for _ in rounds),
-            tiny_ms=min(total_ms(tiny_probe(self.info)) for _ in rounds),
+            usual_ms=total_ms(usual_probe(self.info)), tiny_ms=total_ms(tiny_probe(self.info))
         )
 
     def close(self) -> None:
@@ -175,7 +173,8 @@ class Engine:
                     pending.fail(as_reportable(error))
                     is_done = True
             pending.tokenize_s += time.perf_counter() - started_s
-            yield from [None] * (not is_done)
+            if not is_done:
+                yield
         if pending.is_finished:
             self._release(pending)
         else:

@@ -149,11 +149,11 @@ class Pending:
         if not self._error and len(self._answers) < count:
             # Only a caller who joined in the instant that the others left can meet this.
             self._error = NotReadyError(messages.WITHDRAWN())
-        for rank, caller in enumerate(self.callers):
+        for rank, caller in enumerate(own for own in self.callers if not own.future.cancelled()):
             with suppress(InvalidStateError):  # the caller left a moment ago
                 if self._error:
                     caller.future.set_exception(self._error)
-                elif not caller.future.cancelled():
+                else:
                     caller.future.set_result(self._served(caller, is_shared=rank > 0))
 
     def _leave_unanswered(self, due: Due, why: str) -> None:
@@ -184,6 +184,8 @@ class Pending:
             working_s = [0.0, 0.0, 0.0]
         results = [{q.name: answers[q, text] for q in questions} for text in self.request.texts]
         total_s = time.perf_counter() - caller.arrived_s
+        if (worked_s := sum(working_s)) > total_s:  # it took over from a caller who left
+            working_s = [seconds * total_s / worked_s for seconds in working_s]
         timing = Timing.of(*(seconds * 1000 for seconds in (total_s, *working_s)))
         return Served(Reply.of(caller.id, self._model, results, timing), self.prompt_tokens)
 

@@ -14,7 +14,7 @@ CONTROL_TEXTS = (USUAL_TEXT, "包裹晚到了两天，客服很快就回复了�
 
 
 def tiny_probe(model: ModelInfo) -> Request:
-    if "classify" not in model.tasks:
+    if _only_writes(model):
         return _probe(Generate(1), "Hello")
     if model.reads_chinese:
         return _probe(Choice(("问候", "告别")), "你好")
@@ -22,7 +22,12 @@ def tiny_probe(model: ModelInfo) -> Request:
 
 
 def usual_probe(model: ModelInfo) -> Request:
-    return _probe(Choice(USUAL_LABELS) if "classify" in model.tasks else Generate(8), USUAL_TEXT)
+    return _probe(Generate(8) if _only_writes(model) else Choice(USUAL_LABELS), USUAL_TEXT)
+
+
+def _only_writes(model: ModelInfo) -> bool:
+    """A remote engine may charge for every token, and its scores vary with its batches."""
+    return model.backend == "remote" or "classify" not in model.tasks
 
 
 def _probe(question: Question, text: str) -> Request:

@@ -49,6 +49,13 @@ class ModelInfo:
     # None for a remote engine, whose scores cannot be seen.
     self_test: SelfTest | None = None
     finds_one_value: bool = False
+    # Of a remote engine: where texts go, and what was found out about it.
+    engine_address: str = ""
+    engine_notice: Said = ""
+    # False for one without log-probabilities.
+    has_scores: bool = True
+    # How many it is sent side by side.
+    calls_at_once: int = 1
     # Whether translating is what it is for.
     is_translator: bool = False
     encoder: str = "none"
@@ -68,10 +75,11 @@ class ModelInfo:
 
     def caveats(self, codebook: Codebook) -> list[str]:
         """What must stand beside this model's answers to these questions."""
-        if self.is_translator and any(
-            isinstance(q, Choice | Values | Records) for q in codebook.questions
-        ):
+        is_scored = any(isinstance(q, Choice | Values | Records) for q in codebook.questions)
+        if self.is_translator and is_scored:
             return [messages.TRANSLATES()]
+        if is_scored and not self.has_scores:
+            return [messages.NO_SCORES()]
         return [messages.ONE_VALUE()] if self.finds_one_value and codebook.of_kind(Values) else []
 
     @property

@@ -1,7 +1,8 @@
 """What a task needs to know about a model family."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -24,7 +25,21 @@ class Value(NamedTuple):
     end: int
 
 
-class PromptFormat(ABC):
+class FieldWording:
+    """How the fields of records are asked for."""
+
+    def subject(self, field: str) -> str:
+        """What to extract for the values with which records begin."""
+        return field
+
+    def about(self, field: str, first_field: str, value: str) -> str:
+        """What to extract for one field of the record that begins with `value`."""
+        if any(map(is_unspaced, field)):
+            return f"{value[:_MAX_SUBJECT_CHARS]}的{field}是什么？"[-MAX_LABEL_CHARS:]
+        return f"What is the {field[:_MAX_SUBJECT_CHARS]} of {value[:_MAX_SUBJECT_CHARS]}?"
+
+
+class PromptFormat(FieldWording, ABC):
     default_context_tokens: int
     # What the model writes for a field that has no value.
     absent: str
@@ -84,16 +99,6 @@ class PromptFormat(ABC):
         """The probability of yes, for one of those prompts."""
         return (yield from self.label_trie(answers).weigh(prompt))[answers[0]]
 
-    def subject(self, field: str) -> str:
-        """What to extract for the values with which records begin."""
-        return field
-
-    def about(self, field: str, first_field: str, value: str) -> str:
-        """What to extract for one field of the record that begins with `value`."""
-        if any(map(is_unspaced, field)):
-            return f"{value[:_MAX_SUBJECT_CHARS]}的{field}是什么？"[-MAX_LABEL_CHARS:]
-        return f"What is the {field[:_MAX_SUBJECT_CHARS]} of {value[:_MAX_SUBJECT_CHARS]}?"
-
     @abstractmethod
     def label_spellings(self, label: str) -> list[str]:
         """Ways in which the model may write a label, the usual one first."""
@@ -113,6 +118,12 @@ class PromptFormat(ABC):
     @abstractmethod
     def parse(self, answer: str, fields: Sequence[str]) -> list[Value]:
         """The values in an answer to `extract`. Takes any string, valid or not."""
+
+
+def names_in(answer: str, names: Collection[str]) -> list[re.Match[str]]:
+    """Those that stand alone between a free answer's separators. Each is its match's group 1."""
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return list(re.finditer(rf"(?:^|(?<=[\t\n，,;])) *({either}) *(?=[\t\n，,;]|$)", answer))
 
 
 def trimmed(field: str, answer: str, start: int, end: int, absent: str) -> list[Value]:

@@ -9,7 +9,7 @@ from seqgpt.codebook.questions import Translate
 from seqgpt.errors import InvalidInputError
 from seqgpt.wording import messages
 
-TranslatorName = Literal["auto", "hy-mt2", "hy-mt", "hunyuan-mt", "t5", "none"]
+TranslatorName = Literal["auto", "hy-mt2", "hy-mt", "hunyuan-mt", "t5", "chat", "none"]
 
 
 class Names(NamedTuple):
@@ -62,6 +62,8 @@ class Translator:
     only_translates: bool
     # Whether its chat template is to open the model's turn. The older Hunyuan cards say no.
     adds_generation_prompt: bool = True
+    # For a model on a server that cannot be kept from reasoning first.
+    reasoning_tokens: int = 0
 
 
 def language_pair(
@@ -134,6 +136,14 @@ _TRANSLATORS = {
         ("de", "fr", "ro"),
         lambda text, _, target: f"translate English to {LANGUAGES[target].english}: {text}",
         takes_passages=False,
+        only_translates=False,
+    ),
+    "chat": Translator(
+        "chat",
+        tuple(LANGUAGES),
+        tuple(LANGUAGES),
+        lambda text, _, target: f"{_SEGMENT.format(LANGUAGES[target].english)}\n\n{text}",
+        takes_passages=True,
         only_translates=False,
     ),
 }

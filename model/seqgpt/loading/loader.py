@@ -40,6 +40,10 @@ def load_engine(
     # Both libraries otherwise call home in the background.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    # Read when torch is imported. By default a thread that waits for another spins for
+    # milliseconds, which on a busy machine is its whole turn. This is tens of microseconds.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     if options.engine_url:
         engine = _connect(options.engine_url, options)
     else:
@@ -160,14 +164,14 @@ def _build(
 
 
 def _connect(url: str, options: Options) -> Engine:
-    from seqgpt.backends.remote import RemoteBackend
+    from seqgpt.loading.remote import connect
 
-    backend = RemoteBackend(url, options.engine_key, options.model, options.timeout_s)
-    translator = choose_translator(options.translator, backend.description)
-    planner = Planner(backend.model, backend, translator, _encoder(options))
+    remote = connect(url, options)
+    reader = remote.reader
+    asked = None if remote.only_translates else reader
     return _engine(
-        planner,
-        backend,
+        Planner(reader.name, reader, remote.translator, _encoder(options), asked),
+        remote.backend,
         options,
         device="remote",
         decoding="fast",
@@ -175,6 +179,10 @@ def _connect(url: str, options: Options) -> Engine:
         context_tokens=0,
         reads_chinese=True,
         fingerprint="remote",
+        engine_address=remote.backend.address,
+        engine_notice=remote.notice,
+        has_scores=reader.has_scores,
+        calls_at_once=remote.backend.capacity.max_running,
     )
 
 

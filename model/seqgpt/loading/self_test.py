@@ -8,6 +8,7 @@ fine-tuned model may rightly answer otherwise.
 import hashlib
 import logging
 import os
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +20,7 @@ import numpy as np
 from seqgpt.backends.base import Backend, Context, OutOfMemoryError
 from seqgpt.codebook.answers import Extraction
 from seqgpt.codebook.questions import Choice, Values
-from seqgpt.decoding.steps import Ask, Scores
+from seqgpt.decoding.steps import Ask, Scores, Steps, together
 from seqgpt.engine.status import SelfTest
 from seqgpt.errors import InvalidInputError, LoadError, first_line
 from seqgpt.formats.seqgpt import SeqGPTFormat
@@ -37,6 +38,7 @@ logger = logging.getLogger(__name__)
 # The makers' own example, with their answer.
 PUBLISHED_TEXT = "赛后公牛队主教练杰克逊对罗德曼的表现大加赞赏。"
 PUBLISHED_VALUES = {"组织机构": ["公牛队"], "人物": ["杰克逊", "罗德曼"], "地点": []}
+# That one comes first.
 _EXAMPLES: list[tuple[Any, Choice | Values, str]] = [
     (plan_values, Values(tuple(PUBLISHED_VALUES)), PUBLISHED_TEXT),
     (plan_choice, Choice(("满意", "不满意", "不确定")), "房间干净又安静。"),
@@ -52,8 +54,7 @@ _TOLERANCE, _TOLERANCE_OF_FEW_BITS = 0.01, 0.25
 
 @dataclass
 class _Trial:
-    # For each example, the asks of each of its rounds.
-    asks: list[list[list[Ask]]] = field(default_factory=list)
+    rounds: list[list[Ask]] = field(default_factory=list)
     scores: list[Scores] = field(default_factory=list)
     is_published: bool = False
     fault: str = ""
@@ -69,7 +70,6 @@ def tested_backend(
     agreed = SelfTest("passed", (messages.ODD_BUT_AGREES if is_odd else messages.AGREES)(way=way))
     receipt = _receipt(fingerprint, trial)
     if trial.fault:
-        del placed  # to make room
         if not ways.has_room_for_safest():
             raise LoadError(messages.NO_SAFER(way=way, cause=trial.fault))
     elif not (is_odd or always_compare):
@@ -80,52 +80,82 @@ def tested_backend(
     elif not ways.has_room_for_safest():
         return placed, SelfTest("unknown", messages.NOT_COMPARED(way=way))
 
-    safest = ways.safest()
-    if (expected := _try_examples(reader, safest.backend)).fault:
-        raise LoadError(messages.BAD_WEIGHTS(cause=expected.fault))
-    if not (fault := trial.fault or _disagreement(placed.backend, expected)):
-        with suppress(OSError):  # then the next start compares again
-            receipt.parent.mkdir(parents=True, exist_ok=True)
-            receipt.touch()
-        return placed, agreed
-    placed = safest
-    if ways.device != safest.device:
-        with suppress(RuntimeError, OutOfMemoryError):
-            if not _disagreement((on_gpu := ways.safest(on_gpu=True)).backend, expected):
-                placed = on_gpu
-    if placed is safest and not ways.may_use_cpu:
-        raise LoadError(messages.NO_CUDA(reason=fault))
+    # The two take turns in memory, so that comparing needs no more of it than serving does.
+    del placed
+    ways.return_memory()
+    expected = _expected(ways, reader)
+    ways.return_memory()
+    if not (fault := trial.fault):
+        placed, fault = ways.fastest(partial(_disagreement, expected))
+        if not fault:
+            _note_agreement(receipt)
+            return placed, agreed
+        del placed
+        ways.return_memory()
+    placed = _safer(ways, expected, fault)
     return placed, SelfTest("failed", messages.SAFER(way=way, cause=fault, safer=_describe(placed)))
 
 
-def _try_examples(reader: Reader, backend: Backend[Any]) -> _Trial:
-    trial, reader = _Trial(), replace(reader, context_tokens=reader.format.default_context_tokens)
-    for plan, question, text in _EXAMPLES:
-        try:
-            result = _follow(plan(reader, question, text), backend, trial)
-        except InvalidInputError:  # such as Chinese, for a model that reads none
-            continue
-        except (RuntimeError, FloatingPointError) as error:
-            trial.fault = _fault(error)
-            break
-        if text == PUBLISHED_TEXT and isinstance(result, Extraction):
-            trial.is_published = all(result.values(f) == v for f, v in PUBLISHED_VALUES.items())
+def _expected(ways: "Ways", reader: Reader) -> _Trial:
+    backend = ways.safest().backend
+    # One prompt a pass, since each row of a pass gets a copy of its cache.
+    backend.capacity = backend.capacity._replace(batch_tokens=1)
+    if (trial := _try_examples(reader, backend)).fault:
+        raise LoadError(messages.BAD_WEIGHTS(cause=trial.fault))
     return trial
 
 
-def _follow(plan: Plan, backend: Backend[Any], trial: _Trial) -> object:
-    """The plan's result, if it comes in time. What is asked and scored goes into the trial."""
-    steps: Any = plan.parts[0]  # the texts are short
-    trial.asks.append([])
-    scores = None
-    with closing(backend.open()) as context:
+def _safer(ways: "Ways", expected: _Trial, fault: str) -> "Placed":
+    """The plain backend in fp32, on the GPU if it agrees there."""
+    if ways.device.type == "cuda":
+        with suppress(RuntimeError, OutOfMemoryError):
+            if not _disagreement(expected, (on_gpu := ways.safest(on_gpu=True)).backend):
+                return on_gpu
+    if not ways.may_use_cpu:
+        raise LoadError(messages.NO_CUDA(reason=fault))
+    return ways.safest()
+
+
+def _try_examples(reader: Reader, backend: Backend[Any]) -> _Trial:
+    """They share their passes, since a pass of a few tokens costs as much as a pass of one."""
+    trial, reader = _Trial(), replace(reader, context_tokens=reader.format.default_context_tokens)
+    steps = together([_answer(partial(plan, reader, *asked)) for plan, *asked in _EXAMPLES])
+    try:
+        first, *_ = _follow(steps, backend, trial)
+    except (RuntimeError, FloatingPointError) as error:
+        trial.fault = _fault(error)
+        return trial
+    if isinstance(first, Extraction):
+        trial.is_published = all(first.values(f) == v for f, v in PUBLISHED_VALUES.items())
+    return trial
+
+
+def _answer(make_plan: Callable[[], Plan]) -> Steps[object]:
+    """The plan's result, if it comes in time."""
+    with suppress(InvalidInputError):  # such as Chinese, for a model that reads none
+        plan, scores = make_plan(), None
+        steps: Any = plan.parts[0]  # the texts are short
         for _ in range(_MAX_ROUNDS):
             try:
-                trial.asks[-1].append(steps.send(scores))
+                asks = steps.send(scores)
             except StopIteration as stop:
                 return plan.merge([stop.value])
-            trial.scores += (scores := _score(backend, context, trial.asks[-1][-1]))
+            scores = yield asks
     return None
+
+
+def _follow(steps: Steps[list[object]], backend: Backend[Any], trial: _Trial) -> list[object]:
+    """What is asked and scored goes into the trial."""
+    with closing(backend.open()) as context:
+        try:
+            asks = next(steps)
+            while True:
+                scores = _score(backend, context, asks)
+                trial.rounds.append(asks)
+                trial.scores += scores
+                asks = steps.send(scores)
+        except StopIteration as stop:
+            return list(stop.value)
 
 
 def _score(backend: Backend[Any], context: Context, asks: list[Ask]) -> list[Scores]:
@@ -137,13 +167,11 @@ def _score(backend: Backend[Any], context: Context, asks: list[Ask]) -> list[Sco
     return context.scores
 
 
-def _disagreement(backend: Backend[Any], expected: _Trial) -> str:
+def _disagreement(expected: _Trial, backend: Backend[Any]) -> str:
     """The same asks go to both, so a near tie cannot send their answers different ways."""
-    found: list[Scores] = []
     try:
-        for rounds in expected.asks:
-            with closing(backend.open()) as context:
-                found += [scores for asks in rounds for scores in _score(backend, context, asks)]
+        with closing(backend.open()) as context:
+            found = [x for asks in expected.rounds for x in _score(backend, context, asks)]
     except (RuntimeError, FloatingPointError) as error:
         return _fault(error)
     due, given = _centred(expected.scores), _centred(found)
@@ -179,3 +207,9 @@ def _receipt(fingerprint: str, trial: _Trial) -> Path:
     return (
         cache / "seqgpt" / "agreed-1" / hashlib.sha256(fingerprint.encode() + rounded).hexdigest()
     )
+
+
+def _note_agreement(receipt: Path) -> None:
+    with suppress(OSError):  # then the next start compares again
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()

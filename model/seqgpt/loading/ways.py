@@ -1,5 +1,6 @@
 """Which backend runs a model, and where."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +8,8 @@ from typing import Any, TypeVar
 
 import psutil
 
-from seqgpt.backends.base import Backend, OutOfMemoryError
-from seqgpt.backends.bloom import Bloom
-from seqgpt.backends.checkpoint import read_tensors
+from seqgpt.backends.base import Backend
+from seqgpt.backends.bloom import load_bloom
 from seqgpt.backends.device import (
     CPU,
     Device,
@@ -20,6 +20,7 @@ from seqgpt.backends.device import (
     set_threads,
 )
 from seqgpt.backends.tuned import TunedBackend
+from seqgpt.backends.widened import widened_bytes
 from seqgpt.errors import LoadError
 from seqgpt.loading.options import Options
 from seqgpt.system.cgroup import Cgroup
@@ -28,7 +29,8 @@ from seqgpt.wording import messages
 
 T = TypeVar("T")
 
-_FP32_BYTES = 4
+# What the safest way takes beside its weights: transformers itself, and a pass.
+_SAFEST_OVERHEAD_BYTES = 600 * 10**6
 # tests/model/test_backends.py holds each of these to transformers' own scores.
 _LLAMA_FAMILY = ("llama", "qwen2", "qwen3", "hunyuan_v1_dense")
 
@@ -53,12 +55,14 @@ class Ways:
         self.may_use_cpu = options.device != "cuda"
         self._folder, self._config = folder, config
         self._precision = options.precision
+        self._empty_bytes = _resident_bytes()
         self._is_plain_wanted = options.backend == "plain" or options.decoding == "reference"
         # Says why the tuned backend cannot run this model; empty when it can, or was not wanted.
         self.plain_reason = "" if self._is_plain_wanted else self._obstacle()
         if self._precision != "full" and (self._is_plain_wanted or self.plain_reason):
             raise LoadError(
-                f"--precision {self._precision} needs the tuned backend. {self.plain_reason}"
+                f"--precision {self._precision} needs the tuned backend, and this model runs on "
+                "the plain one. Use --precision full."
             )
         if self._precision == "bf16" and self.device == CPU and not multiplies_bf16():
             raise LoadError(messages.NO_BF16())
@@ -68,8 +72,8 @@ class Ways:
         try:
             backend = self._create(self.device)
             return Placed(backend, self.device, self._cpu_reason), first_use(backend)
-        except (RuntimeError, OutOfMemoryError) as error:
-            if not (isinstance(error, OutOfMemoryError) or is_out_of_memory(error)):
+        except Exception as error:
+            if not is_out_of_memory(error):
                 raise
             if self.device == CPU or not self.may_use_cpu:
                 raise LoadError(messages.NO_MEMORY_TO_LOAD(device=self.device)) from None
@@ -80,7 +84,7 @@ class Ways:
         return Placed(backend, CPU, self._cpu_reason), first_use(backend)
 
     def safest(self, *, on_gpu: bool = False) -> Placed:
-        """transformers as it comes, in fp32."""
+        """transformers' own layers, in fp32."""
         from seqgpt.backends.plain import PlainBackend
 
         device = self.device if on_gpu else CPU
@@ -88,12 +92,17 @@ class Ways:
         return Placed(PlainBackend(self._folder, device, fp32=True), device, reason)
 
     def has_room_for_safest(self) -> bool:
-        """Beside what is loaded. A process that takes too much is killed without a word."""
+        """In place of what is loaded. A process that takes too much is killed without a word."""
         usage, free_bytes = Cgroup().read(), psutil.virtual_memory().available
         if usage.memory_limit_bytes and usage.memory_used_bytes:
             free_bytes = min(free_bytes, usage.memory_limit_bytes - usage.memory_used_bytes)
-        weights = sum(tensor.numel() for tensor in read_tensors(self._folder, "").values())
-        return weights * _FP32_BYTES < free_bytes
+        loaded_bytes = _resident_bytes() - self._empty_bytes
+        return widened_bytes(self._folder) + _SAFEST_OVERHEAD_BYTES < free_bytes + loaded_bytes
+
+    def return_memory(self) -> None:
+        """That of the backends which have been dropped. A network holds cycles."""
+        gc.collect()
+        return_freed_memory()
 
     def _obstacle(self) -> str:
         family, setting = self._config.get("model_type"), None
@@ -115,7 +124,11 @@ class Ways:
 
             return PlainBackend(self._folder, device, packed=not self._is_plain_wanted)
         if self._config["model_type"] == "bloom":
-            return TunedBackend(Bloom(self._folder, self._config, device, self._precision))
+            return TunedBackend(load_bloom(self._folder, self._config, device, self._precision))
         from seqgpt.backends.llama import Llama
 
         return TunedBackend(Llama(self._folder, device, self._precision))
+
+
+def _resident_bytes() -> int:
+    return psutil.Process().memory_info().rss

@@ -13,6 +13,7 @@ from pydantic import Field, TypeAdapter
 from seqgpt import errors
 from seqgpt.engine.request import Reply, Request, Timing
 from seqgpt.engine.status import Baseline, EncoderState, Load, ModelInfo, Replicas
+from seqgpt.wording import messages
 from seqgpt.wording.phrase import WITH_CODES, Said
 
 WorkerState = Literal["loading", "ready", "failed", "stopped"]
@@ -83,6 +84,17 @@ class Status:
     # The click that has been under way for longest, with its time so far as the total.
     oldest: Record | None = None
     records: list[Record] = field(default_factory=list)
+
+
+def is_remote_outage(detail: str) -> bool:
+    """Whether a status's `detail` names a failure that ends when the remote engine is back."""
+    phrases = (
+        messages.REMOTE_DOWN,
+        messages.REMOTE_BUSY,
+        messages.REMOTE_CHANGED,
+        messages.NOT_ITS_MODEL,
+    )
+    return any(phrase.matches(detail) for phrase in phrases)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The worker's socket. It answers at once while the model loads, and after it has failed to."""
 
 import asyncio
-import gc
 import logging
 import os
 import threading
@@ -33,8 +32,10 @@ from seqgpt.serving.protocol import (
     Status,
     WorkerState,
     encode,
+    is_remote_outage,
     read_call,
 )
+from seqgpt.system.garbage import lasting_objects
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import joined
 
@@ -46,6 +47,8 @@ _TEND_EVERY_S = 0.5
 _DRAINED_FOR_S = 30.0
 # For those who wait to be told of a breakdown.
 _LAST_WORDS_S = 1.0
+# Between tries to reach a remote engine.
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 8.0
 
 
 @dataclass(frozen=True)
@@ -94,19 +97,13 @@ class Worker:
                 writer.write(restarting)
 
     def _load_model(self) -> None:
-        def report(detail: str) -> None:
-            self._detail = detail
-
-        try:
-            engine = self._load(report)
-        except Exception as error:  # shown as a state: exiting would only start a crash loop
-            ours = error if isinstance(error, SeqGPTError) else None
-            logger.error("The model did not load: %s", error, exc_info=not ours)
-            self._state, self._detail = "failed", ours.message if ours else first_line(error)
-            return
-        # The collector would otherwise walk the vocabulary and torch in the middle of a request.
-        gc.collect()
-        gc.freeze()
+        """A remote engine is waited for: after a reboot it may take minutes longer than we do."""
+        pause_s = _FIRST_PAUSE_S
+        while not (engine := self._try_loading()):
+            if not is_remote_outage(self._detail):
+                return
+            time.sleep(pause_s)
+            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
         self._engine = engine
         if isinstance(engine, Engine):  # a replica ends by itself
             engine.breakdown.add_done_callback(lambda own: self._breakdown.set_result(own.result()))
@@ -117,6 +114,22 @@ class Worker:
         ):
             logger.info("%s", remark)
         logger.info("Ready: %s on %s (%s)", model.name, model.device, model.precision)
+
+    def _try_loading(self) -> Engine | ClusterEngine | None:
+        def report(detail: str) -> None:
+            if self._state == "loading":
+                self._detail = detail
+
+        try:
+            with lasting_objects():
+                return self._load(report)
+        except Exception as error:  # shown as a state: exiting would only start a crash loop
+            ours = error if isinstance(error, SeqGPTError) else None
+            detail = ours.message if ours else first_line(error)
+            if detail != self._detail:
+                logger.error("The model did not load: %s", error, exc_info=not ours)
+            self._state, self._detail = "failed", detail
+            return None
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, asyncio.IncompleteReadError):
@@ -183,7 +196,8 @@ class Worker:
             hung_up.cancel()
             del self._in_flight[call.id]
             is_final = record.outcome != NotReadyError.type  # the web process may send it again
-            self._records += [replace(record, ended_at=time.time())] * is_final
+            if is_final:
+                self._records.append(replace(record, ended_at=time.time()))
             if request.origin == "click" and is_final:
                 logger.info("%s %s %s %s", call.id, record.kind, record.outcome, record.timing_ms)
 

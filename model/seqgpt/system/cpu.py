@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+# What our own kernels need. Linux and LLVM have the same names for these.
+KERNEL_FEATURES = frozenset({"avx2", "fma", "f16c"})
 _CPU_INFO = Path("/proc/cpuinfo")
 
 
@@ -10,12 +12,13 @@ def multiplies_bf16() -> bool:
     return not _flags().isdisjoint({"avx512_bf16", "amx_bf16"})
 
 
-def has_int8_tiles() -> bool:
-    return "amx_int8" in _flags()
+def multiplies_int8() -> bool:
+    """int8 exists only in our own kernels."""
+    return _flags() >= KERNEL_FEATURES
 
 
-def sums_int8_in_32_bits() -> bool:
-    return "avx512_vnni" in _flags()
+def has_bf16_tiles() -> bool:
+    return "amx_bf16" in _flags()
 
 
 def _flags() -> set[str]:

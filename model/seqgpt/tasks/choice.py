@@ -1,6 +1,6 @@
 """Classification: only the user's labels, with a probability for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from seqgpt.codebook.answers import Classification
@@ -76,15 +76,23 @@ def decisions(scores: Mapping[str, float], chosen: Sequence[str]) -> dict[str, f
 @lru_cache(maxsize=64)
 def label_groups(reader: Reader, labels: Labels) -> tuple[list[Labels], int]:
     """The fewest groups of labels that each fit in a prompt, and the tokens that they may take."""
-    limit = int(reader.context_tokens * _LABEL_SHARE)
-    size = len(reader.format.classify("", labels))
+    return fitting_groups(
+        labels, lambda group: len(reader.format.classify("", group)), reader.context_tokens
+    )
+
+
+def fitting_groups(
+    labels: Labels, size_of: Callable[[Labels], int], context_tokens: int
+) -> tuple[list[Labels], int]:
+    """`size_of` gives the tokens of a prompt without its text."""
+    limit, size = int(context_tokens * _LABEL_SHARE), size_of(labels)
     if size <= limit:
         return [labels], size
     for count in range(size // limit + 1, len(labels) // 2 + 1):
         groups = [labels[start::count] for start in range(count)]
-        if all(len(reader.format.classify("", group)) <= limit for group in groups):
+        if all(size_of(group) <= limit for group in groups):
             return groups, limit
-    raise InvalidInputError(messages.NO_ROOM_FOR_TEXT(limit=reader.context_tokens))
+    raise InvalidInputError(messages.NO_ROOM_FOR_TEXT(limit=context_tokens))
 
 
 def _weigh_one(reader: Reader, text: str, labels: Labels) -> Steps[dict[str, float]]:
@@ -97,9 +105,15 @@ def _weigh_one(reader: Reader, text: str, labels: Labels) -> Steps[dict[str, flo
     )
     if len(results) == 1:
         return results[0]
-    # The winners meet in a final, and every other label keeps its odds against its own winner.
     winners = tuple(max(result, key=result.__getitem__) for result in results)
-    final = yield from _weigh_one(reader, text, winners)
+    return with_final(results, (yield from _weigh_one(reader, text, winners)))
+
+
+def with_final(
+    results: Sequence[Mapping[str, float]], final: Mapping[str, float]
+) -> dict[str, float]:
+    """The groups' winners have met in a final. Every other label keeps its odds against its own."""
+    winners = [max(result, key=result.__getitem__) for result in results]
     weights = {
         label: final[winner] * weight / result[winner]
         for winner, result in zip(winners, results, strict=True)

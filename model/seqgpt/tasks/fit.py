@@ -28,7 +28,7 @@ _WEIGHTS: Signs = {"about": 0.77, "offered": 0.27, "closest": 5.25, "vagueness":
 _BORDERLINE: Signs = {"about": -0.96, "offered": 4.77, "closest": 0.19, "vagueness": 0.26}
 # Here the encoder sees no relation at all, and a lower cosine says no more.
 _UNRELATED_COSINE = 0.1
-_LABELS_OFFERED = 16
+LABELS_OFFERED = 16
 
 
 def checks_fit(question: Choice) -> bool:
@@ -83,7 +83,7 @@ def _offered(reader: Reader, question: Choice, answer: Classification) -> tuple[
     no_label = reader.format.no_label
     if not no_label or no_label in map(str.casefold, question.labels):
         return ()
-    best = list(answer.scores)[:_LABELS_OFFERED]
+    best = list(answer.scores)[:LABELS_OFFERED]
     while len(best) > 1 and len(reader.format.classify("", best)) > reader.context_tokens // 2:
         best.pop()
     return (*(label for label in question.labels if label in best), no_label)

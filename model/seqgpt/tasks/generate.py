@@ -58,5 +58,9 @@ def plan_generate(writer: Writer, question: Generate, text: str) -> Plan:
 
 
 def flaws(written: Written, limit_tokens: int) -> list[str]:
-    cut: list[str] = [messages.ANSWER_CUT(limit=limit_tokens)] * written.is_cut
-    return cut + [messages.LETTER_MISSING(start=written.text[:40])] * written.has_gaps
+    notes: list[str] = []
+    if written.is_cut:
+        notes.append(messages.ANSWER_CUT(limit=limit_tokens))
+    if written.has_gaps:
+        notes.append(messages.LETTER_MISSING(start=written.text[:40]))
+    return notes

@@ -1,15 +1,15 @@
 """A choice with the encoder's help. It picks a few of many labels, and has a vote of its own."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice
 from seqgpt.decoding.steps import log_odds, share_of
-from seqgpt.tasks.choice import decide, plan_choice
+from seqgpt.tasks.choice import decide
 from seqgpt.tasks.likeness import Cosines, Encoder, Likeness
-from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.plan import Plan
 from seqgpt.text.clauses import clauses, sentences
 from seqgpt.wording import messages
 
@@ -30,15 +30,20 @@ def is_helped(question: Choice) -> bool:
     return question.multi_label or question.is_shortlisted or has_vote
 
 
-def plan_helped(reader: Reader, question: Choice, text: str, likeness: Likeness) -> Plan:
+def plan_helped(choose: Callable[[Choice], Plan], question: Choice, likeness: Likeness) -> Plan:
+    """`choose` plans the model's own answer."""
     shown, notes = question.labels, []
     if question.is_shortlisted:
         closest = sorted(shown, key=likeness.cosines.__getitem__, reverse=True)[:_SHORTLIST]
         shown = tuple(label for label in shown if label in closest)
         notes.append(messages.SHORTLISTED(count=len(shown), total=len(question.labels)))
-    plan = plan_choice(reader, replace(question, labels=shown, min_confidence=None), text)
+    plan = choose(replace(question, labels=shown, min_confidence=None))
 
     def with_vote(first: Classification) -> Classification:
+        if not first.scores:  # a remote engine gave no odds to multiply
+            if question.min_confidence and first.labels:
+                notes.append(messages.CONFIDENCE_UNCHECKED())
+            return replace(first, warnings=[*first.warnings, *notes])
         weights = _combined(question, first.scores, likeness)
         return decide(question, weights, [*first.warnings, *notes])
 

@@ -193,7 +193,7 @@ class Encoder:
             from seqgpt.backends.encoder import EncoderNetwork
 
             with ThreadPoolExecutor(1) as thread:  # one that ends, as the model's loader has
-                self._network = thread.submit(EncoderNetwork, folder).result()
+                network = thread.submit(EncoderNetwork, folder).result()
         except Exception as error:  # of the hub, or of a damaged file
             failure = messages.NO_ENCODER(cause=first_line(error))
             if failure != self.failure:
@@ -202,4 +202,5 @@ class Encoder:
             self._retry_at_s = time.monotonic() + self._pause_s
             self._pause_s = min(2 * self._pause_s, _LONGEST_PAUSE_S)
         else:
-            self.state = "ready"
+            self.state = "ready"  # first, so that it is never in use while it counts as failed
+            self._network = network

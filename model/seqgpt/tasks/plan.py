@@ -59,6 +59,23 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Weighed:
+    """What a model made of some options."""
+
+    # Empty when its answer was none of them.
+    shares: dict[str, float]
+    # Otherwise the shares are only votes, which must not reach an answer as scores.
+    is_scored: bool = True
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, shares: dict[str, float], parts: Sequence["Weighed"]) -> "Weighed":
+        """For shares that were worked out from those of `parts`."""
+        notes = dict.fromkeys(note for part in parts for note in part.notes)
+        return cls(shares, all(part.is_scored for part in parts), list(notes))
+
+
+@dataclass(frozen=True)
 class Reader:
     """A model as tasks see it."""
 
@@ -88,12 +105,20 @@ class Reader:
 
     def windows(self, text: str, overhead_tokens: int, max_tokens: int) -> tuple[list[Window], int]:
         """Windows that fit in a prompt beside `overhead_tokens`, and the text's own token count."""
-        room = self.context_tokens - overhead_tokens - _RETOKENIZING_MARGIN
-        if room < _MIN_WINDOW_TOKENS:
-            raise InvalidInputError(messages.NO_ROOM_FOR_TEXT(limit=self.context_tokens))
         starts = self.vocabulary.token_starts(text)
-        windows = split_windows(text, starts, min(room, max_tokens))
-        return [window for window in windows if window.text.strip()], len(starts)
+        windows = fitting_windows(text, starts, self.context_tokens, overhead_tokens, max_tokens)
+        return windows, len(starts)
+
+
+def fitting_windows(
+    text: str, starts: Sequence[int], context_tokens: int, overhead_tokens: int, max_tokens: int
+) -> list[Window]:
+    """`starts` has the offset of each of the text's tokens."""
+    room = context_tokens - overhead_tokens - _RETOKENIZING_MARGIN
+    if room < _MIN_WINDOW_TOKENS:
+        raise InvalidInputError(messages.NO_ROOM_FOR_TEXT(limit=context_tokens))
+    windows = split_windows(text, starts, min(room, max_tokens))
+    return [window for window in windows if window.text.strip()]
 
 
 @lru_cache(maxsize=64)

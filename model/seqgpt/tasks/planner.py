@@ -29,6 +29,9 @@ from seqgpt.tasks.likeness import Encoder, Likeness
 from seqgpt.tasks.plan import Plan, Reader, asking
 from seqgpt.tasks.records import plan_records
 from seqgpt.tasks.reference import Search, plan_reference
+from seqgpt.tasks.remote import RemoteReader
+from seqgpt.tasks.remote_choice import plan_remote_choice, plan_remote_fit, plan_remote_yes_no
+from seqgpt.tasks.remote_values import plan_remote_values
 from seqgpt.tasks.sentiment import Sentiments
 from seqgpt.tasks.translation import plan_translation
 from seqgpt.tasks.values import plan_values
@@ -40,13 +43,13 @@ from seqgpt.wording import messages
 
 @dataclass(frozen=True)
 class Planner:
-    """Every model writes. Some translate, and those that have a `reader` here also give scores."""
+    """Every model writes. Some translate, and those with a `reader` answer the other questions."""
 
     model: str
     writer: Writer
     translator: Translator | None
     encoder: Encoder
-    reader: Reader | None = None
+    reader: Reader | RemoteReader | None = None
     # With this, labels and fields are answered by the makers' recipe.
     search: Search | None = None
 
@@ -61,6 +64,8 @@ class Planner:
             return False
         if not (self.reader and isinstance(question, Choice)):
             return isinstance(question, Embed | Feeling)
+        if isinstance(self.reader, RemoteReader):
+            return question.is_shortlisted or question.sentiment
         can_refuse = not self.reader.vocabulary.is_byte_level
         is_ascii = all(
             map(str.isascii, (*question.labels, *question.definitions, question.ask, *texts))
@@ -144,20 +149,48 @@ class Planner:
                 return self.encoder.plan_embed_words(texts)
             case Embed():
                 return self.encoder.plan_embed(texts)
-            case YesNo() if self.reader:
-                self.reader.check_names((question.ask,))
-                return partial(plan_yes_no, self.reader, question)
             case Records() if self.reader:
                 self.reader.check_names(question.fields)
                 return partial(plan_records, self.reader, question)
-            case Values() if self.reader and self.search:
-                return partial(plan_reference, self.reader, self.search, question)
-            case Values() if self.reader:
-                self.reader.check_names(question.fields)
-                return partial(plan_values, self.reader, question)
-            case Choice() if self.reader:
-                return self._prepare_choice(self.reader, question, texts)
+            case Choice() | Values() if isinstance(self.reader, RemoteReader):
+                return self._prepare_remote(self.reader, question, texts)
+            case Choice() | Values() if isinstance(self.reader, Reader):
+                return self._prepare_local(self.reader, question, texts)
         raise cannot(self.model, question, self.tasks)
+
+    def _prepare_remote(
+        self, reader: RemoteReader, question: Choice | Values, texts: Sequence[str]
+    ) -> Callable[[str], Plan]:
+        """The encoder helps only with many labels. Its other weights suit a small model alone."""
+        if isinstance(question, Values):
+            return partial(plan_remote_values, reader, question)
+        if isinstance(question, YesNo):
+            return partial(plan_remote_yes_no, reader, question)
+
+        def checked(text: str, likeness: Likeness | None) -> Plan:
+            choose = partial(plan_remote_choice, reader, text=text)
+            plan = plan_helped(choose, question, likeness) if likeness else choose(question)
+            if checks_fit(question):
+                return plan.then(partial(plan_remote_fit, reader, question, text))
+            return plan
+
+        compared = self._compared(
+            texts if question.is_shortlisted else (), question.labels, checked
+        )
+        return lambda text: compared[text]() if text in compared else checked(text, None)
+
+    def _prepare_local(
+        self, reader: Reader, question: Choice | Values, texts: Sequence[str]
+    ) -> Callable[[str], Plan]:
+        if isinstance(question, YesNo):
+            reader.check_names((question.ask,))
+            return partial(plan_yes_no, reader, question)
+        if isinstance(question, Choice):
+            return self._prepare_choice(reader, question, texts)
+        if self.search:
+            return partial(plan_reference, reader, self.search, question)
+        reader.check_names(question.fields)
+        return partial(plan_values, reader, question)
 
     def _prepare_choice(
         self, reader: Reader, question: Choice, texts: Sequence[str]
@@ -181,7 +214,7 @@ class Planner:
                 note = messages.BY_ENCODER(model=asker.name, encoder=encoder.name)
                 return plan_by_encoder(encoder, question, text, likeness, note)
             if likeness and is_helped(question):
-                return plan_helped(asker, question, text, likeness)
+                return plan_helped(partial(plan_choice, asker, text=text), question, likeness)
             return plan_choice(asker, question, text)
 
         def checked(text: str, likeness: Likeness | None) -> Plan:

@@ -8,11 +8,13 @@ from seqgpt.codebook.answers import RecordList, Span
 from seqgpt.codebook.limits import MAX_RECORDS
 from seqgpt.codebook.questions import Records, Values
 from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.remote import RemoteReader
+from seqgpt.tasks.remote_values import plan_remote_values
 from seqgpt.tasks.values import plan_values
 from seqgpt.wording import messages
 
 
-def plan_records(reader: Reader, question: Records, text: str) -> Plan:
+def plan_records(reader: Reader | RemoteReader, question: Records, text: str) -> Plan:
     first, *others = question.fields
     types = question.field_types
 
@@ -26,19 +28,24 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
             ones=tuple(field in question.single_fields for field in fields.values()),
         )
 
+    def find(values: Values, *, has_several: bool = False) -> Plan:
+        if isinstance(reader, RemoteReader):
+            return plan_remote_values(reader, values, text)
+        return plan_values(reader, values, text, has_several=has_several)
+
     def complete(found: Any) -> Plan:
         # By their text, the first place of each.
         heads: list[Span] = sorted(
             {s.text: s for s in found.spans[::-1]}.values(), key=attrgetter("start")
         )
-        warnings = found.warnings + [messages.RECORDS_CUT(limit=MAX_RECORDS)] * (
-            len(heads) > MAX_RECORDS
-        )
+        warnings = list(found.warnings)
+        if len(heads) > MAX_RECORDS:
+            warnings.append(messages.RECORDS_CUT(limit=MAX_RECORDS))
         wordings = {
             head: {reader.format.about(field, first, head.text): field for field in others}
             for head in heads[:MAX_RECORDS]
         }
-        plans = [plan_values(reader, as_values(own), text) for own in wordings.values()]
+        plans = [find(as_values(own)) for own in wordings.values()]
 
         def merge(answers: list[Any]) -> RecordList:
             records = []
@@ -50,9 +57,11 @@ def plan_records(reader: Reader, question: Records, text: str) -> Plan:
                         record[own[span.field]] = replace(span, field=own[span.field])
                 records.append(record)
             noted = [*warnings, *(warning for answer in answers for warning in answer.warnings)]
-            return RecordList(records=records, warnings=list(dict.fromkeys(noted)))
+            distinct = list(dict.fromkeys(noted))
+            scored = all(answer.scored for answer in (found, *answers))
+            return RecordList(records=records, warnings=distinct, scored=scored)
 
         return Plan.of_all(plans, merge)
 
     subject = reader.format.subject(first) if types[first] == "text" else first
-    return plan_values(reader, as_values({subject: first}), text, has_several=True).then(complete)
+    return find(as_values({subject: first}), has_several=True).then(complete)

@@ -4,13 +4,13 @@ Beam search gives no probability for each label, so what the model named scores 
 Long text is still read in windows, where the makers' script would cut it.
 """
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 from seqgpt.codebook.answers import Classification
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.decoding.vocabulary import Tokens
+from seqgpt.formats.base import names_in
 from seqgpt.tasks.choice import decide, merge_windows
 from seqgpt.tasks.plan import Plan, Reader, window_warnings
 from seqgpt.tasks.values import (
@@ -58,12 +58,12 @@ def plan_reference(reader: Reader, search: Search, question: Choice | Values, te
     return Plan(
         [partial(read, window, fields) for window in windows for fields in groups],
         lambda outputs: merge_findings(
-            reader,
             question,
             text,
             typed_places(question, text),
             outputs,
             warnings + window_warnings(windows),
+            are_rivals=reader.format.asks_fields_apart,
         ),
         (tokens + overhead * len(windows)) * len(groups),
     )
@@ -73,9 +73,7 @@ def parse_labels(reader: Reader, answer: str, labels: tuple[str, ...]) -> list[s
     """The labels that a free answer names, in its order."""
     owners = {spelling: x for x in labels for spelling in reader.format.label_spellings(x)}
     owners |= {label: label for label in labels}
-    names = "|".join(map(re.escape, sorted(owners, key=len, reverse=True)))
-    named = re.findall(rf"(?:^|(?<=[\t\n，,;])) *({names}) *(?=[\t\n，,;]|$)", answer)
-    return list(dict.fromkeys(owners[name] for name in named))
+    return list(dict.fromkeys(owners[name[1]] for name in names_in(answer, owners)))
 
 
 def _merge_labels(

@@ -15,16 +15,15 @@ from itertools import accumulate
 from statistics import fmean
 from typing import Self
 
-from seqgpt.codebook.answers import POLARITIES, Classification, Polarity, Sentiment, Span
+from seqgpt.codebook.answers import POLARITIES, Classification, Sentiment, Span
 from seqgpt.decoding.steps import Steps, share_of, together
 from seqgpt.errors import UnreadableError
 from seqgpt.tasks.likeness import Cosines, Encoder
-from seqgpt.tasks.plan import Plan, Reader
+from seqgpt.tasks.plan import Plan, Reader, Weighed
+from seqgpt.tasks.remote import RemoteReader
 from seqgpt.text.clauses import clauses, sentences
 from seqgpt.text.windows import Window
 from seqgpt.wording import messages
-
-Verdict = dict[Polarity, float]
 
 # Of a longer text, a label gets the closest sentences that have so many characters together.
 _CONTEXT_CHARS = 600
@@ -66,13 +65,15 @@ class _Focus:
 class Sentiments:
     """For the labels of one question."""
 
-    reader: Reader
+    reader: Reader | RemoteReader
     # None with `--encoder none`, and where it cannot read the labels.
     encoder: Encoder | None
     wording: Mapping[str, str]
 
     @classmethod
-    def of(cls, reader: Reader, encoder: Encoder, wording: Mapping[str, str]) -> Self:
+    def of(
+        cls, reader: Reader | RemoteReader, encoder: Encoder, wording: Mapping[str, str]
+    ) -> Self:
         """It loads the encoder, which later steps must not wait for."""
         if encoder.is_wanted and all(map(encoder.knows, wording.values())):
             return cls(reader, encoder, wording)
@@ -116,33 +117,30 @@ class Sentiments:
         asked = [(label, passage) for label, focus in foci.items() for passage in focus.texts]
         weighed = [self._weigh(_composed(passage), self.wording[label]) for label, passage in asked]
 
-        def merge(outputs: list[Verdict]) -> Classification:
+        def merge(outputs: list[Weighed]) -> Classification:
             verdicts = dict(zip(asked, outputs, strict=True))
-            felt = {
-                label: _decide(label, focus, {t: verdicts[label, t] for t in focus.texts})
-                for label, focus in foci.items()
-            }
-            return replace(given, sentiments=felt)
+            felt, answer = {}, given
+            for label, focus in foci.items():
+                of_label = {passage: verdicts[label, passage] for passage in focus.texts}
+                if of_label[focus.context].shares:
+                    felt[label] = _decide(label, focus, of_label)
+                else:
+                    answer = _noted(answer, messages.NO_SENTIMENT_GIVEN(label=label))
+            return replace(answer, sentiments=felt)
 
         return Plan([steps for steps, _ in weighed], merge, sum(size for _, size in weighed))
 
-    def _weigh(self, passage: str, about: str) -> tuple[Steps[Verdict], int]:
-        """The work, and its tokens. The windows of a long passage vote by their length."""
-        prompt_format = self.reader.format
-        overhead = len(prompt_format.sentiment("", about)[0])
-        windows, tokens = self.reader.windows(passage, overhead, self.reader.context_tokens)
-        sizes = [len(window.text) for window in windows]
-
-        def in_window(window: Window) -> Steps[list[float]]:
-            prompt, answers = prompt_format.sentiment(window.text, about)
-            weights = yield from prompt_format.label_trie(answers).weigh(prompt)
-            return [weights[answer] for answer in answers]
-
-        def in_all() -> Steps[Verdict]:
-            shares = zip(*(yield from together(list(map(in_window, windows)))), strict=True)
-            return dict(zip(POLARITIES, (fmean(each, sizes) for each in shares), strict=True))
-
-        return in_all(), tokens + overhead * len(windows)
+    def _weigh(self, passage: str, about: str) -> tuple[Steps[Weighed], int]:
+        """The work, and its tokens."""
+        reader = self.reader
+        if isinstance(reader, RemoteReader):
+            windows, tokens = reader.windows(passage, reader.format.sentiment("", about).call)
+            asked = [reader.choose(reader.format.sentiment(w.text, about)) for w in windows]
+            return _voted(windows, asked), tokens
+        overhead = len(reader.format.sentiment("", about)[0])
+        windows, tokens = reader.windows(passage, overhead, reader.context_tokens)
+        asked = [_weigh_here(reader, window.text, about) for window in windows]
+        return _voted(windows, asked), tokens + overhead * len(windows)
 
     def _plan_by_encoder(
         self, encoder: Encoder, given: Classification, foci: Mapping[str, _Focus]
@@ -156,6 +154,21 @@ class Sentiments:
 
         texts = dict.fromkeys(text for focus in foci.values() for text in focus.texts)
         return encoder.plan_cosines(list(texts), (*_PRAISE, *_BLAME), merge)
+
+
+def _weigh_here(reader: Reader, text: str, about: str) -> Steps[Weighed]:
+    prompt, answers = reader.format.sentiment(text, about)
+    weights = yield from reader.format.label_trie(answers).weigh(prompt)
+    return Weighed({x: weights[answer] for x, answer in zip(POLARITIES, answers, strict=True)})
+
+
+def _voted(windows: Sequence[Window], asked: Sequence[Steps[Weighed]]) -> Steps[Weighed]:
+    """The windows of a long passage vote by their length."""
+    verdicts = yield from together(asked)
+    given = [verdict.shares for verdict in verdicts if verdict.shares]
+    sizes = [len(w.text) for w, verdict in zip(windows, verdicts, strict=True) if verdict.shares]
+    polarities = POLARITIES if given else ()
+    return Weighed.of({x: fmean([own[x] for own in given], sizes) for x in polarities}, verdicts)
 
 
 def _whole_sentence(places: Mapping[Window, Window]) -> list[Window]:
@@ -189,27 +202,30 @@ def _subject(cosines: Mapping[str, float]) -> str:
     return closest if cosines[closest] >= _ABOUT_COSINE else ""
 
 
-def _decide(label: str, focus: _Focus, verdicts: Mapping[str, Verdict]) -> Sentiment:
+def _decide(label: str, focus: _Focus, verdicts: Mapping[str, Weighed]) -> Sentiment:
     of_context = verdicts[focus.context]
     of_clause = verdicts[focus.stretches[0].text] if focus.stretches else of_context
+    if not (of_clause.is_scored and of_context.is_scored):
+        of_clause = of_context  # votes have no odds to multiply
     odds = {
-        polarity: max(of_clause[polarity], _LEAST_SHARE) ** focus.clause_weight
-        * max(of_context[polarity], _LEAST_SHARE) ** (1 - focus.clause_weight)
+        polarity: max(of_clause.shares[polarity], _LEAST_SHARE) ** focus.clause_weight
+        * max(of_context.shares[polarity], _LEAST_SHARE) ** (1 - focus.clause_weight)
         for polarity in POLARITIES
     }
-    best = max(odds, key=odds.__getitem__)
-    quotes = (
-        Span(label, stretch.text, stretch.start, stretch.end, min(1.0, share))
-        for stretch in focus.stretches
-        if (share := verdicts[stretch.text][best]) >= _QUOTE_FROM
-    )
-    return Sentiment(best, odds[best] / sum(odds.values()), next(quotes, None))
+    best, quote = max(odds, key=odds.__getitem__), None
+    for stretch in focus.stretches:
+        verdict = verdicts[stretch.text]
+        if (share := verdict.shares.get(best, 0.0)) >= _QUOTE_FROM:
+            score = min(1.0, share) if verdict.is_scored else None
+            quote = Span(label, stretch.text, stretch.start, stretch.end, score)
+            break
+    return Sentiment(best, odds[best] / sum(odds.values()) if of_context.is_scored else None, quote)
 
 
-def _by_likeness(cosines: Mapping[str, float]) -> Verdict:
+def _by_likeness(cosines: Mapping[str, float]) -> Weighed:
     praise, blame = (fmean(cosines[text] for text in texts) for texts in (_PRAISE, _BLAME))
     positive = share_of(_COSINE_SCALE * (praise - blame))
-    return {"positive": positive, "negative": 1 - positive, "neutral": 0.0}
+    return Weighed({"positive": positive, "negative": 1 - positive, "neutral": 0.0})
 
 
 def _noted(answer: Classification, note: str) -> Classification:

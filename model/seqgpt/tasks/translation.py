@@ -36,7 +36,10 @@ def plan_translation(
     places = list(passages(text, joins_sentences=translator.takes_passages))
     sources = [text[start:end] for start, end in places]
     # A token for each byte is far more than a translation takes, unless the model is looping.
-    limits = [min(MAX_NEW_TOKENS, _SPARE_TOKENS + len(source.encode())) for source in sources]
+    limits = [
+        translator.reasoning_tokens + min(MAX_NEW_TOKENS, _SPARE_TOKENS + len(source.encode()))
+        for source in sources
+    ]
     jobs = [
         writer.write(translator.prompt(s, *pair), n) for s, n in zip(sources, limits, strict=True)
     ]

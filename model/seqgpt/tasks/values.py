@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
-from seqgpt.codebook.answers import Extraction
+from seqgpt.codebook.answers import Extraction, weight
 from seqgpt.codebook.limits import DEFAULT_NEW_TOKENS
 from seqgpt.codebook.names import is_question
 from seqgpt.codebook.questions import Values
@@ -71,7 +71,8 @@ def plan_values(reader: Reader, question: Values, text: str, *, has_several: boo
 
     def merge(outputs: list[list[Findings]]) -> Extraction:
         findings = [findings for part in outputs for findings in part]
-        return merge_findings(reader, question, text, typed, findings, warnings)
+        are_rivals = reader.format.asks_fields_apart
+        return merge_findings(question, text, typed, findings, warnings, are_rivals=are_rivals)
 
     prompt_tokens = tokens + overhead * len(windows) * len(groups)
     return Plan([read_window(window) for window in windows], merge, prompt_tokens)
@@ -91,19 +92,21 @@ def typed_places(question: Values, text: str) -> dict[ValueType, Places]:
 
 
 def merge_findings(
-    reader: Reader,
     question: Values,
     text: str,
     typed: dict[ValueType, Places],
     findings: Sequence[Findings],
     warnings: list[str],
+    *,
+    are_rivals: bool,
 ) -> Extraction:
+    """Fields `are_rivals` for a value where each was asked for without the others."""
     types, found = question.field_types, [item for part in findings for item in part.found]
     spans = locate(text, (item for item in found if types[item.field] == "text"))
     for kind, places in typed.items():
         spans += places.locate(item for item in found if types[item.field] == kind)
     spans.sort(key=lambda span: (span.start, -span.end))
-    if reader.format.asks_fields_apart:
+    if are_rivals:
         spans = one_field_a_value(text, spans)
     spans = one_value_a_field(text, spans, question.single_fields)
     noted = [*warnings, *(warning for part in findings for warning in part.warnings)]
@@ -146,7 +149,7 @@ def _ask_again(
     """Take each value out of the text, and ask about what is left."""
     kind, shape = question.field_types[first.field], _shape(first.value)
     found, rest = [first], first.window
-    while len(found) < _MAX_ROUNDS and found[-1].score >= _FURTHER_SCORE:
+    while len(found) < _MAX_ROUNDS and weight(found[-1].score) >= _FURTHER_SCORE:
         rest = _without(rest.text, found[-1].value)
         places = None if kind == "text" else Places(kind, rest.text, question.locale)
         anywhere = _match(rest.text, rest, places, (first.field,))
@@ -154,7 +157,7 @@ def _ask_again(
             break
         asked = yield from _read_group(reader, rest, anywhere, (first.field,), absent_threshold)
         more = next(iter(asked.found), None)
-        if not more or more.score < _FURTHER_SCORE or _shape(more.value) != shape:
+        if not more or weight(more.score) < _FURTHER_SCORE or _shape(more.value) != shape:
             break
         found.append(replace(more, window=first.window))
     return found[1:]

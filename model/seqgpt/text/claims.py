@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from seqgpt.codebook.answers import Span
+from seqgpt.codebook.answers import Span, weight
 from seqgpt.codebook.names import is_question
 
 # How far before a value its field's name may stand, as in "Payment is due no later than".
@@ -22,7 +22,7 @@ def one_field_a_value(text: str, spans: list[Span]) -> list[Span]:
     the words before a value count as well, and a field that narrows another has more to prove.
     """
     contested = [span for span in spans if not is_question(span.field)]
-    strength = {span: span.score + _WORD_WEIGHT * _cues(text, span) for span in contested}
+    strength = {span: weight(span.score) + _WORD_WEIGHT * _cues(text, span) for span in contested}
     unproven = _unproven(text, contested)
     for span in unproven:
         strength[span] -= _WORD_WEIGHT
@@ -48,7 +48,7 @@ def one_value_a_field(text: str, spans: list[Span], fields: Collection[str]) -> 
     """Each of `fields` keeps its surest value, where it is written in full or is named."""
 
     def rank(span: Span) -> tuple[float, int, int]:
-        return span.score, len(span.text), _cues(text, span)
+        return weight(span.score), len(span.text), _cues(text, span)
 
     best = [max((s for s in spans if s.field == f), key=rank, default=None) for f in fields]
     return [span for span in spans if span.field not in fields or span in best]

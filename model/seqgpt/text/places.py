@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from seqgpt.codebook.answers import Span
+from seqgpt.codebook.answers import Span, weight
 from seqgpt.text.claims import follows_its_name
 from seqgpt.text.spans import Found
 from seqgpt.text.tidy import Tidy, is_form
@@ -39,7 +39,8 @@ class Places:
     def locate(self, found: Iterable[Found]) -> list[Span]:
         """A span for each whole value that was meant."""
         spans: dict[tuple[str, Place], Span] = {}
-        for item in sorted(found, key=lambda item: item.score):  # the surest comes last, and stays
+        # The surest comes last, and stays.
+        for item in sorted(found, key=lambda item: weight(item.score)):
             for place in self._meant(item):
                 span = Span(item.field, self._written(place), place.start, place.end, item.score)
                 spans[item.field, place] = span

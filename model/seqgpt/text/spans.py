@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from seqgpt.codebook.answers import Span
+from seqgpt.codebook.answers import Span, weight
 from seqgpt.text.tidy import Tidy
 from seqgpt.text.windows import Window
 from seqgpt.text.words import is_boundary, is_unspaced
@@ -17,7 +17,7 @@ class Found:
 
     field: str
     value: str
-    score: float
+    score: float | None
     window: Window
 
 
@@ -36,11 +36,11 @@ def locate(text: str, found: Iterable[Found]) -> list[Span]:
     Long values go first, and the spans of one field never overlap. A value inside another field's
     longer one (New York in New York Times) is kept only when it stands nowhere else.
     """
-    places: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    places: dict[tuple[str, str], dict[int, float | None]] = defaultdict(dict)
     for item in found:
         scores = places[item.field, item.value]
         for at in occurrences(text, item.value, item.window):
-            scores[at] = max(item.score, scores.get(at, 0.0))
+            scores[at] = max(item.score, scores.get(at), key=weight)
 
     spans = []
     taken: dict[str, set[int]] = defaultdict(set)
@@ -65,12 +65,13 @@ def spans_of(text: str, values: Mapping[str, Iterable[str]]) -> list[Span]:
         Found(field, spelt, 1.0, whole)
         for field in values
         for value in filter(str.strip, values[field])
-        for spelt in set(re.findall(_anyhow_wrapped(Tidy(value).text), whole.text))
+        for spelt in set(re.findall(anyhow_wrapped(Tidy(value).text), whole.text))
     ]
     return list(map(tidy.restored, locate(whole.text, found)))
 
 
-def _anyhow_wrapped(value: str) -> str:
+def anyhow_wrapped(value: str) -> str:
+    """A pattern for it, wherever a tidy text breaks its lines."""
     pieces = (r"\s" if char.isspace() else re.escape(char) for char in value)
     return "".join(
         piece + r"\s?" * (is_unspaced(char) and bool(after))

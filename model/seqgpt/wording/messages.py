@@ -96,6 +96,16 @@ ENCODER_CANNOT_READ = Phrase("The encoder {encoder} cannot read this text.")
 BELOW_CONFIDENCE = Phrase("No label reached the minimum confidence of {limit}.")
 NOT_A_LABEL = Phrase("The model answered “{answer}”, which is not one of the labels.")
 NOT_IN_TEXT = Phrase("The model answered “{answer}”, which is not in the text.")
+NOT_OF_TYPE = Phrase("The model answered “{answer}” for {field}, which is not of the type {type}.")
+NOT_A_FIELD = Phrase("The model answered for “{name}”, which is not one of the fields.")
+NO_VALUES_READ = Phrase("The model answered “{answer}”, from which no values could be read.")
+LABELS_PASSED_OVER = Phrase("The model said neither yes nor no to: {labels}")
+NO_SENTIMENT_GIVEN = Phrase("The model named no sentiment for “{label}”.")
+CONFIDENCE_UNCHECKED = Phrase("The confidence is unknown, so its minimum was not applied.")
+ABSENT_UNCHECKED = Phrase(
+    "A remote engine decides by itself that a field is absent, with no threshold."
+)
+NO_SCORES = Phrase("The engine gives no log-probabilities, so its confidence is unknown.")
 
 # The queue and the worker
 QUEUE_FULL = Phrase("The queue is full ({count} requests). Try again in a moment.")
@@ -127,12 +137,32 @@ WORKER_DOWN = Phrase(
 WORKER_SILENT = Phrase("The model worker does not answer.")
 WITHDRAWN = Phrase("The request was dropped. Send it again.")
 CLOSED = Phrase("The model has been closed.")
+CLOSEST = Phrase("The closest label is “{label}”, with an unknown probability.")
 REMOTE_DOWN = Phrase(
     "The engine at {address} does not serve ({cause}). Check it, and --engine-url."
 )
-REMOTE_BUSY = Phrase("The engine at {address} is busy (HTTP 429). Try again shortly.")
+REMOTE_BUSY = Phrase(
+    "The engine at {address} asks for a pause (HTTP {status}). Try again in {seconds} s."
+)
+REMOTE_CHANGED = Phrase(
+    "The engine at {address} no longer serves {model}. "
+    "Serve it again, or change models with seqgpt up."
+)
+KEEPS_TRYING = Phrase("The service stays up, and will answer when the engine is back.")
+REMOTE_BOUND = Phrase("Calls at once: {count} (--max-running).")
 REMOTE_REFUSED = Phrase("The engine refused this text ({cause}).")
+REMOTE_ABILITIES = Phrase(
+    "It is asked {format}. Structured output: {structure}. Log-probabilities: {scores}."
+)
+AS_CHAT = Phrase("as a chat model")
+AS_SEQGPT = Phrase("in SeqGPT's format")
+HAS = Phrase("available")
+LACKS = Phrase("not available")
 WHICH_REMOTE_MODEL = Phrase("Say with --model which of the engine's models to use: {names}")
+NOT_ITS_MODEL = Phrase(
+    "The engine does not list {model}, and would answer with another model. "
+    "It serves {names}. Name that with --model, or give --unset model."
+)
 
 # Replicas
 WAITING_FOR_RAY = Phrase("Waiting for Ray at {address}")

@@ -1,4 +1,4 @@
-"""The one place where errors become HTTP statuses, all with one shape of body."""
+"""The one place where errors become HTTP statuses and bodies."""
 
 import json
 from http import HTTPStatus
@@ -10,9 +10,13 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
+from starlette.types import Scope
 
 from seqgpt.errors import InvalidInputError, SeqGPTError
 from seqgpt_webui import outcomes
+
+# Its clients read errors in that API's shape. Every other route has ours.
+HUGGING_FACE_ROUTE = "/hf/zero-shot-classification"
 
 _STATUSES = {
     "unauthorized": 401,
@@ -45,43 +49,52 @@ class ErrorBody(BaseModel):
     error: ErrorDetail
 
 
-def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+class HuggingFaceErrorBody(BaseModel):
+    error: str
+    error_type: str
+
+
+def documented(
+    *statuses: int, body: type[BaseModel] = ErrorBody
+) -> dict[int | str, dict[str, Any]]:
     """Error responses for the OpenAPI description."""
-    return {code: {"model": ErrorBody, "description": HTTPStatus(code).phrase} for code in statuses}
+    return {code: {"model": body, "description": HTTPStatus(code).phrase} for code in statuses}
 
 
-def error_response(error: SeqGPTError) -> Response:
+def error_response(error: SeqGPTError, scope: Scope) -> Response:
     outcomes.note(error)
     status = _STATUSES.get(error.type, 500)
-    return _response(status, error.type, str(error), _HEADERS.get(status, {}))
+    return _response(scope, status, error.type, str(error), _HEADERS.get(status, {}))
 
 
 def install_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(SeqGPTError)
-    async def ours(_: Request, error: SeqGPTError) -> Response:
-        return error_response(error)
+    async def ours(request: Request, error: SeqGPTError) -> Response:
+        return error_response(error, request.scope)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
-        return error_response(InvalidInputError(_describe(error.errors()[0])))
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return error_response(InvalidInputError(_describe(error.errors()[0])), request.scope)
 
     @app.exception_handler(HTTPException)
-    async def other(_: Request, error: HTTPException) -> Response:
+    async def other(request: Request, error: HTTPException) -> Response:
         # FastAPI wraps whatever goes wrong while it reads a body.
         if isinstance(error.__cause__, SeqGPTError):
-            return error_response(error.__cause__)
+            return error_response(error.__cause__, request.scope)
         if error.status_code == HTTPStatus.BAD_REQUEST:
-            return error_response(InvalidInputError(f"The body cannot be read: {error.detail}"))
-        name = HTTPStatus(error.status_code).name.lower()
-        return _response(error.status_code, name, error.detail, dict(error.headers or {}))
+            unreadable = InvalidInputError(f"The body cannot be read: {error.detail}")
+            return error_response(unreadable, request.scope)
+        name, headers = HTTPStatus(error.status_code).name.lower(), dict(error.headers or {})
+        return _response(request.scope, error.status_code, name, error.detail, headers)
 
     @app.exception_handler(ClientDisconnect)
     async def left(_: Request, __: ClientDisconnect) -> Response:
         return Response(status_code=_CALLER_LEFT)
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, __: Exception) -> Response:
-        return error_response(SeqGPTError("Something went wrong. See: seqgpt logs seqgpt-web"))
+    async def unexpected(request: Request, _: Exception) -> Response:
+        error = SeqGPTError("Something went wrong. See: seqgpt logs seqgpt-web")
+        return error_response(error, request.scope)
 
 
 def refuse_unknown_routes(app: FastAPI) -> None:
@@ -109,6 +122,11 @@ def _describe(problem: dict[str, Any]) -> str:
     return f"{where}: {reason}." if where else f"{reason}."
 
 
-def _response(status: int, kind: str, message: str, headers: dict[str, str]) -> Response:
-    text = json.dumps({"error": {"type": kind, "message": message}}, ensure_ascii=False)
+def _response(
+    scope: Scope, status: int, kind: str, message: str, headers: dict[str, str]
+) -> Response:
+    body: dict[str, object] = {"error": {"type": kind, "message": message}}
+    if scope["path"].endswith(HUGGING_FACE_ROUTE):  # a proxy's sub-path may come first
+        body = {"error": message, "error_type": kind}
+    text = json.dumps(body, ensure_ascii=False)
     return Response(text.encode(errors="replace"), status, headers, "application/json")

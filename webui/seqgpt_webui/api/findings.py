@@ -54,7 +54,8 @@ class ListedRow:
     # The best there are, by the questions' names.
     answers: dict[str, AnswerData]
     source: Source
-    confidence: float
+    # Null where it is unknown.
+    confidence: float | None
     # For the questions that a person has answered.
     given_by: dict[str, Signed]
     # For changing it in the review.

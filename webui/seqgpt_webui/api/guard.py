@@ -60,7 +60,7 @@ class Guard:
                 limit_bytes = self._visitor_bytes
             receive = _limited(receive, headers, limit_bytes)
         except SeqGPTError as error:
-            response = error_response(error)
+            response = error_response(error, scope)
             if isinstance(error, UnauthorizedError):  # makes a browser ask for the password
                 response.headers["WWW-Authenticate"] = 'Basic realm="SeqGPT", charset="UTF-8"'
             await response(scope, receive, send)

@@ -13,13 +13,16 @@ from seqgpt.codebook.questions import Choice, Generate, Translate, Values
 from seqgpt.engine.request import Reply, Request
 from seqgpt_webui.api import schemas
 from seqgpt_webui.api.dependencies import TheVisitor
-from seqgpt_webui.api.errors import documented
+from seqgpt_webui.api.errors import HUGGING_FACE_ROUTE, HuggingFaceErrorBody, documented
+from seqgpt_webui.api.hugging_face import ZeroShot, ZeroShotBody, ZeroShotScore
 from seqgpt_webui.gateway import while_connected
 from seqgpt_webui.services import Services
 
+_ERROR_STATUSES = (413, 422, 429, 503, 504)
+
 
 def inference_routes(services: Services) -> APIRouter:
-    router = APIRouter(tags=["Inference"], responses=documented(413, 422, 429, 503, 504))
+    router = APIRouter(tags=["Inference"], responses=documented(*_ERROR_STATUSES))
 
     async def asking(
         http: HttpRequest, response: Response
@@ -90,12 +93,14 @@ def inference_routes(services: Services) -> APIRouter:
         (answer,) = (await ask(Request.of(Choice(labels), text))).answers
         return schemas.RunReply(data=(answer.label,))
 
-    @router.post("/hf/zero-shot-classification")
-    async def zero_shot(body: schemas.ZeroShotBody, ask: Model) -> list[schemas.ZeroShotScore]:
+    @router.post(
+        HUGGING_FACE_ROUTE, responses=documented(*_ERROR_STATUSES, body=HuggingFaceErrorBody)
+    )
+    async def zero_shot(body: ZeroShotBody, ask: Model) -> list[ZeroShotScore]:
         """What huggingface_hub's InferenceClient calls."""
-        question = Choice(body.parameters.candidate_labels, bool(body.parameters.multi_label))
-        (answer,) = (await ask(Request.of(question, body.inputs))).answers
-        return [schemas.ZeroShotScore(label=x, score=score) for x, score in answer.scores.items()]
+        task = ZeroShot.of(body.parameters)
+        (answer,) = (await ask(Request.of(task.question, body.inputs))).answers
+        return task.scores(answer)
 
     return router
 

@@ -37,6 +37,8 @@ class OutcomeMiddleware:
                 outcomes.excuse_the_rest()  # a stream lasts as long as its reader likes
                 if message["status"] == 500:
                     call.error = call.error or "HTTP 500"
+            elif not message.get("more_body"):
+                call.end()  # before the caller has the answer, and can ask how it went
             await send(message)
 
         with outcomes.serving(partial(_route_of, scope)) as call:

@@ -31,4 +31,4 @@ class QuotaMiddleware:
                 await asyncio.to_thread(self._quota.check, owner, 0)
                 await self._app(scope, receive, send)
         except SeqGPTError as error:
-            await error_response(error)(scope, receive, send)
+            await error_response(error, scope)(scope, receive, send)

@@ -176,21 +176,6 @@ class RunReply(BaseModel):
     data: tuple[str | None]
 
 
-class ZeroShotParameters(BaseModel):
-    candidate_labels: Names
-    multi_label: bool | None = None
-
-
-class ZeroShotBody(BaseModel):
-    inputs: str
-    parameters: ZeroShotParameters
-
-
-class ZeroShotScore(BaseModel):
-    label: str
-    score: float
-
-
 class Health(BaseModel):
     state: WorkerState
     model: str | None

@@ -11,7 +11,7 @@ import httpx
 import typer
 
 from seqgpt.engine.status import SelfTest
-from seqgpt.system.cpu import multiplies_bf16
+from seqgpt.system.cpu import multiplies_bf16, multiplies_int8
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
@@ -60,11 +60,18 @@ def _faster_mode(settings: Settings, model: dict[str, Any] | None) -> str:
         "full",
     ):
         return ""
-    mode = "bf16" if multiplies_bf16() else "int8"
-    return (
-        f"This CPU has a faster mode, --precision {mode}, which can change answers. "
-        f"Check it on your own rows: seqgpt eval FILE --compare {mode}"
-    )
+    if multiplies_bf16():
+        return (
+            "This CPU has two faster modes: --precision bf16, which seldom changes an answer, and "
+            "--precision int8, which may be faster still and changes more. "
+            "Check them on your own rows: seqgpt eval FILE --compare bf16 (or int8)"
+        )
+    if multiplies_int8():
+        return (
+            "This CPU has a faster mode, --precision int8, which can change answers. "
+            "Check it on your own rows: seqgpt eval FILE --compare int8"
+        )
+    return ""
 
 
 def _self_test(settings: Settings, model: str) -> SelfTest:
@@ -108,6 +115,8 @@ def _describe(body: dict[str, Any], home: Home) -> None:
         output.print(
             printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
         )
+    if body["model"] and body["model"]["engine_notice"]:
+        output.print(f"The model is on a remote engine. {body['model']['engine_notice']}")
     if body["advice"]:
         output.print(body["advice"])
     if body["timed_requests"]:

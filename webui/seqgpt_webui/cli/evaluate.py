@@ -16,8 +16,9 @@ from seqgpt.codebook.names import split_each, split_labels
 from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
+from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
-from seqgpt_webui.cli.answerer import open_answerer
+from seqgpt_webui.cli.answerer import open_answerer, served_model
 from seqgpt_webui.cli.console import output, print_json, printable, progress_line
 from seqgpt_webui.cli.files import Column, File, existing
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
@@ -86,6 +87,10 @@ def eval_(
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")
     if compare in (Other.reference, Other.bf16, Other.int8):
+        if served_model(settings):  # its model is meant, also where it runs in another precision
+            settings = settings.after(Settings.stored(Home(settings.home)))
+        if settings.engine_url:
+            raise InvalidInputError(f"--compare {compare} is for a local model, not --engine-url.")
         settings = settings.model_copy(update={"decoding": "fast", "precision": "full"})
 
     first = run_examples(settings, examples[:limit])
@@ -180,7 +185,7 @@ def _print_report(report: LabelReport | SpanReport) -> None:
         )
         return
     output.print(f"Accuracy           {report.accuracy}\nMacro F1           {report.macro_f1}")
-    output.print(f"Calibration error  {report.calibration_error}")
+    output.print(f"Calibration error  {report.calibration_error or 'unknown'}")
     for part in report.calibration:
         output.print(
             f"  {part.rows:>6,} rows at {part.confidence:4.0%} sure were {part.accuracy:4.0%} right"

@@ -156,6 +156,8 @@ def _announce(home: Home) -> None:
         errors.print(f"\nWARNING: {warning}\n", style="bold yellow")
     if model.plain_reason and not model.fallback_notice:
         errors.print(model.plain_reason)
+    if model.engine_address:
+        output.print(f"Texts are sent to the remote engine. {model.engine_notice}".strip())
     output.print(_describe(Status("ready", model=model)))
     output.print(
         f"For admin actions, paste the token from {home.token_file} in the Diagnostics tab."
@@ -204,8 +206,8 @@ def _cpu_s(pid: int) -> float:
 
 
 def _answers(url: str, timeout_s: float) -> bool:
-    try:
-        httpx.get(f"{url}/health", timeout=timeout_s, trust_env=False)
+    try:  # plain HTTP on this machine, so no certificates are loaded
+        httpx.get(f"{url}/health", timeout=timeout_s, trust_env=False, verify=False)
     except httpx.TransportError:
         return False
     return True

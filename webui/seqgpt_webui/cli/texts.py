@@ -15,6 +15,7 @@ from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer
 from seqgpt_webui.cli.console import errors, output, print_json, printable
 from seqgpt_webui.cli.flags import MODEL_FLAGS, Json, with_settings
+from seqgpt_webui.units import percent
 
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 FromLanguage = Annotated[str, typer.Option("--from", help="The text's language.")]
@@ -83,7 +84,7 @@ def _describe(question: Question, answer: Any) -> str:
     found: dict[str, list[str]] = {field: [] for field in question.fields}
     for span in answer.spans:
         place = f"[{span.start}, {span.end})"
-        found[span.field].append(f"{span.text}{_meaning(span)} {place} {span.score:.0%}")
+        found[span.field].append(f"{span.text}{_meaning(span)} {place} {percent(span.score)}")
     return "\n".join(
         f"{field}: {'; '.join(values) or '(not found)'}" for field, values in found.items()
     )
@@ -91,7 +92,7 @@ def _describe(question: Question, answer: Any) -> str:
 
 def _felt(label: str, sentiment: Sentiment) -> str:
     quote = f" “{sentiment.quote.text}”" if sentiment.quote else ""
-    return f"{label}: {sentiment.label} {sentiment.confidence:.0%}{quote}"
+    return f"{label}: {sentiment.label} {percent(sentiment.confidence)}{quote}"
 
 
 def _meaning(span: Span) -> str:

@@ -1,8 +1,9 @@
 """Everything that the verdict and the page are made from, as plain data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from seqgpt.engine.status import Load, ModelInfo, Replicas
@@ -239,3 +240,9 @@ class Finding:
     action: str
     # Names a process, so it is for admins only.
     detail: str = ""
+
+
+def steady_mean(readings: Iterable[float | None]) -> float:
+    """Zero, which raises no alarm, until there are two readings."""
+    known = [reading for reading in readings if reading is not None]
+    return fmean(known) if len(known) > 1 else 0.0

@@ -44,6 +44,8 @@ PATH_LATE = Phrase("{path} has been slow for {time}, and no known cause explains
 ENCODER_LOADING = Phrase(
     "The sentence encoder has been downloading or loading for {time}. What needs it waits."
 )
+REMOTE_SLOW = Phrase("The remote engine took {time} for a request of {chars} characters.")
+RELIEVE_REMOTE = Phrase("Look at the engine's server. If our jobs fill it, lower --max-running.")
 REMOTE_LATE = Phrase("For {time} the remote engine has been late with a single token.")
 RAISE_DISK_QUOTA = Phrase("Raise --disk-quota-gb, or remove what is under Recently deleted.")
 UNOPENED = Phrase("Projects or jobs that cannot be opened: {count}.")

@@ -36,13 +36,13 @@ _LIST = TypeAdapter(list[str])
 class Comparison:
     known: Any
     given: Any
-    confidence: float = 0.0
+    confidence: float | None = None
 
     @classmethod
     def of(
         cls, question: Choice | Values, text: str, known: Plain, answer: Classification | Extraction
     ) -> "Comparison":
-        confidence = answer.confidence or 0.0
+        confidence = answer.confidence if answer.answered else 0.0
         if isinstance(answer, Classification):
             return cls(known, _joined(answer.labels), confidence)
         given = places(answer.spans)

@@ -35,8 +35,8 @@ class LabelReport:
     rows: int
     accuracy: Estimate
     macro_f1: Estimate
-    # The mean gap between confidence and accuracy.
-    calibration_error: Estimate
+    # The mean gap between confidence and accuracy, in the rows that have a confidence.
+    calibration_error: Estimate | None
     calibration: list[Bin]
     # For each known label, how often each label was given. "" is no label.
     confusion: dict[str, dict[str, int]]
@@ -66,27 +66,20 @@ class SpanReport:
 
 
 def label_report(
-    known: Sequence[str], given: Sequence[str], confidences: Sequence[float]
+    known: Sequence[str], given: Sequence[str], confidences: Sequence[float | None]
 ) -> LabelReport:
     """A row that got no label counts as wrong. Macro F1 is over the known labels."""
     names = sorted({*known, *given})
     numbers = {name: number for number, name in enumerate(names)}
     truth, guess = (np.array([numbers[name] for name in side]) for side in (known, given))
-    right, confidence = truth == guess, np.array(confidences)
-    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    right, confidence = truth == guess, np.array(confidences, float)
+    is_scored = ~np.isnan(confidence)
+    error, bins = _calibration(confidence[is_scored], right[is_scored])
 
     def macro_f1(rows: Indexes) -> float:
         hits = np.bincount(truth[rows], right[rows], len(names))
         due, said = (np.bincount(side[rows], minlength=len(names)) for side in (truth, guess))
         return float(np.mean(2 * hits[due > 0] / (due + said)[due > 0]))
-
-    def gaps(rows: Indexes) -> Floats:
-        return np.bincount(bins[rows], confidence[rows] - right[rows], _BINS) / len(rows)
-
-    # Noise only ever adds to a sum of absolute gaps, so its interval comes from the noise's size.
-    found = gaps(np.arange(len(known)))
-    noise = np.quantile(resample(len(known), lambda rows: np.abs(gaps(rows) - found).sum()), 0.95)
-    error = float(np.abs(found).sum())
 
     confusion: dict[str, dict[str, int]] = {}
     for (due, said), count in sorted(Counter(zip(known, given, strict=True)).items()):
@@ -95,16 +88,29 @@ def label_report(
         rows=len(known),
         accuracy=proportion(int(right.sum()), len(known)),
         macro_f1=bootstrap(len(known), macro_f1),
-        calibration_error=Estimate(
-            error, max(0.0, error - float(noise)), min(1.0, error + float(noise))
-        ),
-        calibration=[
-            Bin(int(inside.sum()), float(confidence[inside].mean()), float(right[inside].mean()))
-            for inside in (bins == number for number in range(_BINS))
-            if inside.any()
-        ],
+        calibration_error=error,
+        calibration=bins,
         confusion=confusion,
     )
+
+
+def _calibration(confidence: Floats, right: Floats) -> tuple[Estimate | None, list[Bin]]:
+    if not (count := len(confidence)):
+        return None, []
+    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+
+    def gaps(rows: Indexes) -> Floats:
+        return np.bincount(bins[rows], confidence[rows] - right[rows], _BINS) / len(rows)
+
+    # Noise only ever adds to a sum of absolute gaps, so its interval comes from the noise's size.
+    found = gaps(np.arange(count))
+    noise = float(np.quantile(resample(count, lambda rows: np.abs(gaps(rows) - found).sum()), 0.95))
+    error = float(np.abs(found).sum())
+    return Estimate(error, max(0.0, error - noise), min(1.0, error + noise)), [
+        Bin(int(inside.sum()), float(confidence[inside].mean()), float(right[inside].mean()))
+        for inside in (bins == number for number in range(_BINS))
+        if inside.any()
+    ]
 
 
 def span_report(known: Sequence[frozenset[Place]], given: Sequence[frozenset[Place]]) -> SpanReport:

@@ -42,13 +42,14 @@ def find_threshold(
 ) -> Threshold | None:
     """The most rows that are shown to reach the target. Failing that the soonest, or the best.
 
-    The first two arrays have every row, and the next two the checked random ones.
+    The first two arrays have every row, and the next two the checked random ones. A row
+    whose confidence is NaN is never accepted.
     """
-    if len(sampled) < MIN_SAMPLE:
+    if len(sampled) < MIN_SAMPLE or np.isnan(confidences).all():
         return None
     options, unchecked = [], confidences[~is_checked]
     for share in _SHARES:
-        cut = float(np.quantile(confidences, 1 - share, method="lower"))
+        cut = float(np.nanquantile(confidences, 1 - share, method="lower"))
         above, accept = is_right[sampled >= cut], int((unchecked >= cut).sum())
         if len(above) >= _MIN_ROWS_ABOVE:
             accuracy = running_proportion(int(above.sum()), len(above), _MISS_CHANCE)
@@ -62,7 +63,8 @@ def find_threshold(
                 )
             )
     shown = (option for option in options if option.reaches_target)
-    return next(shown, min(options, key=lambda o: (o.more_rows or math.inf, -o.accuracy.value)))
+    soonest = min(options, key=lambda o: (o.more_rows or math.inf, -o.accuracy.value), default=None)
+    return next(shown, soonest)
 
 
 def _more_rows(accuracy: float, count: int, left: int, target: float) -> int | None:

@@ -63,7 +63,7 @@ def guess_header(rows: Sequence[Row], *, is_prose: bool = False) -> tuple[int, b
     if later and all(_STAND_IN.fullmatch(fold(cell)) for cell in rows[top]):
         first, has_header = guess_header(rest := rows[top + 1 :], is_prose=is_prose)
         has_own = has_header and looks_like_table([r for r in rest[first:] if not is_blank(r)])
-        return top + (1 + first) * has_own, True
+        return (top + 1 + first if has_own else top), True
     # Title rows have one cell, and in a short file they can outnumber the table's rows. But a side
     # note or two do not make a table of one column wide.
     wide = [n for n, count in filled.items() if count > 1]

@@ -37,9 +37,9 @@ def evidence(index: Index, target: float) -> Evidence:
     is_right = [_was_right(answers, index.rows.codebook) for answers in sample]
     rows = checking.confidences(index) if len(sample) >= MIN_SAMPLE else []
     threshold = find_threshold(
-        np.array([rounded(confidence) for confidence, _ in rows]),
+        np.array([rounded(confidence) for confidence, _ in rows], float),
         np.array([is_checked for _, is_checked in rows], bool),
-        np.array([rounded(answers.confidence) for answers in sample]),
+        np.array([rounded(answers.confidence) for answers in sample], float),
         np.array(is_right, bool),
         target,
     )

@@ -33,7 +33,7 @@ class Found:
 class _Match(NamedTuple):
     job_index: Index
     number: int
-    confidence: float
+    sureness: float
 
 
 def browse(scope: Scope, view: View, offset: int, limit: int) -> Found:
@@ -46,7 +46,7 @@ def browse(scope: Scope, view: View, offset: int, limit: int) -> Found:
             ordered = _matches(indexes, view, offset + limit)
         elif is_falling:
             ordered = matches[::-1]  # so that ties fall as the index has them
-        ordered = sorted(ordered, key=lambda match: match.confidence, reverse=is_falling)
+        ordered = sorted(ordered, key=lambda match: match.sureness, reverse=is_falling)
     page = []
     for index, of_job in groupby(ordered[offset : offset + limit], lambda match: match.job_index):
         page += [(index.rows, row) for row in index.rows.numbered([m.number for m in of_job])]

@@ -21,7 +21,7 @@ from seqgpt_webui.store.repeats import Repeats
 # By a choice's name and a label, the label's group.
 Broader = Mapping[str, Mapping[str, str]]
 
-_MAX_VALUES = 20
+MAX_VALUES = 20
 
 
 class Asked(NamedTuple):
@@ -91,7 +91,7 @@ class Counted:
         for grouping in groupings:
             rows.update(grouping.rows_by_name())
         del rows[""]
-        values = Categories(field, largest(rows, _MAX_VALUES))
+        values = Categories(field, largest(rows, MAX_VALUES))
         counted = [_with_values(*job, values) for job in zip(jobs, groupings, strict=True)]
         return cls(scope, counted, [values], {values.name: {}})
 

@@ -70,9 +70,9 @@ class Columns:
         return columns
 
 
-def rounded(confidence: float) -> float:
+def rounded(confidence: float | None) -> float | None:
     """As an export has it, and so as a threshold must count it."""
-    return round(confidence, 4)
+    return None if confidence is None else round(confidence, 4)
 
 
 def readings(question: Values | Records, field: str, texts: Iterable[str]) -> list[Reading]:
@@ -136,7 +136,7 @@ def columns_of(question: Question, answers: Answers) -> list[Column]:
         prefix = "" if question.name == Choice.name else f"{question.name}_"
         columns = [
             Column(question.name, BETWEEN_VALUES.join(answer.labels)),
-            Column(f"{prefix}confidence", None if confidence is None else rounded(confidence)),
+            Column(f"{prefix}confidence", rounded(confidence)),
         ]
         if question.sentiment:
             cell = sentiment_cell(question, as_data(answer).sentiments)

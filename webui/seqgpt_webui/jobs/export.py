@@ -161,7 +161,7 @@ def _write_parquet(index: Index, columns: Columns, path: Path) -> None:
 def _write_jsonl(index: Index, columns: Columns, path: Path) -> None:
     job, spec = index.job, index.job.spec
     has_sentiments = any(question.sentiment for question in spec.codebook.of_kind(Choice))
-    names = columns.names("scores", "spans", "model", *["sentiments"] * has_sentiments)
+    names = columns.names("scores", "spans", "model", *(["sentiments"] if has_sentiments else []))
     keys = unique_names(spec.layout.columns)
     # An object that came as JSON is continued as it stands, so its values keep their types.
     originals = (

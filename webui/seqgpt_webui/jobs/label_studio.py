@@ -67,7 +67,7 @@ def _task(job: Job, number: int, text: str, answers: Answers | None, tags: _TagN
         # Label Studio fills in the predictions of one version only, so the whole file has one.
         "model_version": " + ".join(job.progress.answered_by) or job.progress.model,
         "result": _results(answers.model | answers.learned, tags),
-        "score": answers.confidence,
+        **_score(answers.confidence),
     }
     task: Json = {
         "data": data | {"model": answers.answered_by or job.progress.model},
@@ -76,6 +76,10 @@ def _task(job: Job, number: int, text: str, answers: Answers | None, tags: _TagN
     if answers.person:
         task["annotations"] = [{"result": _results(answers.person, tags)}]
     return task
+
+
+def _score(confidence: float | None) -> Json:
+    return {} if confidence is None else {"score": confidence}
 
 
 def _config(index: Index, tags: _TagNames) -> str:
@@ -130,7 +134,7 @@ def _results_of(name: str, answer: Answer, tags: _TagNames, ids: Iterator[str]) 
             "id": next(ids),
             "type": "labels",
             "value": region,
-            "score": span.score,
+            **_score(span.score),
         }
     if absent := [f"{span.field}: {span.text}" for span in spans if not span.end]:
         yield names | {

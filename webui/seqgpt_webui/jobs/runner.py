@@ -52,6 +52,7 @@ _NOT_TRIED = (
     model_messages.NO_ENCODER,
     model_messages.QUEUE_FULL,
     model_messages.REMOTE_BUSY,
+    model_messages.REMOTE_CHANGED,
     model_messages.RESTARTING,
     model_messages.STILL_LOADING,
     model_messages.WITHDRAWN,
@@ -104,13 +105,17 @@ class Runner:
     @property
     def rows_per_s(self) -> float | None:
         seconds = sum(chunk[0] for chunk in self._recent)
-        return sum(chunk[2] for chunk in self._recent) / seconds if seconds else None
+        if self.waiting_for or not seconds:
+            return None
+        return sum(chunk[2] for chunk in self._recent) / seconds
 
     @property
     def seconds_left(self) -> float | None:
         """By distinct texts, since the repeated ones cost nothing."""
         seconds, texts = (sum(chunk[part] for chunk in self._recent) for part in (0, 1))
-        return self._job.progress.texts_left * seconds / texts if texts else None
+        if self.waiting_for or not texts:
+            return None
+        return self._job.progress.texts_left * seconds / texts
 
     async def compute(self) -> tuple[list[Answers], ModelInfo]:
         """The next chunk's answers. Waits out our failures, and may be cancelled at any moment."""
@@ -139,6 +144,8 @@ class Runner:
         self._failing_since_s = None
         self.suspicion = Suspicion(texts=max(0, self.suspicion.texts - len(answers)))
         fitting = int(len(answers) * _CHUNK_S / max(self._elapsed_s, 1e-3))
+        # Fewer texts would not shorten the chunk of a remote engine, which runs them side by side.
+        fitting = max(fitting, model.calls_at_once)
         if model.replicas > 1:
             fitting = max(fitting, _TEXTS_A_REPLICA * model.replicas)
         self._chunk_texts = max(1, min(fitting, 2 * len(answers), limits.MAX_TEXTS))
@@ -188,10 +195,13 @@ class Runner:
         self.suspicion = suspicion
 
     def _same_model(self, model: ModelInfo) -> ModelInfo:
-        began_with = self._job.progress.model_identity
-        if not model.may_continue(began_with):
-            raise ConflictError(messages.OTHER_MODEL(model=began_with, current=model.identity))
-        return model
+        progress = self._job.progress
+        if model.may_continue(progress.model_identity):
+            return model
+        if progress.model != model.name:
+            raise ConflictError(messages.OTHER_MODEL(model=progress.model, current=model.name))
+        first = progress.model_identity
+        raise ConflictError(messages.OTHER_MODEL(model=first, current=model.identity))
 
 
 def _is_death(cause: str) -> bool:

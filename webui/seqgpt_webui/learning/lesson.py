@@ -27,7 +27,8 @@ MIN_EXAMPLES = 10
 _MAX_EXAMPLES, MAX_TESTED = 5_000, 400
 # Of fields, likewise. The vectors of all their words are in memory while they are learnt.
 _MAX_FIELD_EXAMPLES, MAX_FIELDS_TESTED, _MAX_WORDS = 1_000, 200, 150_000
-_NONE_SHARE = 0.8
+# What a label with no score of its own goes in as. The examples decide how much that counts for.
+UNSCORED_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -125,11 +126,16 @@ def wordings(question: Choice) -> list[str]:
 
 def scores_of(question: Choice, answer: Classification) -> Floats:
     """For each outcome. They are level where the model could not answer."""
+    is_decided = answer.labels or (question.multi_label and answer.answered)
+    if is_decided and not answer.scores:
+        is_chosen = np.array([label in answer.labels for label in question.outcomes])
+        others = 1 if question.multi_label else len(is_chosen) - 1
+        return np.where(is_chosen, UNSCORED_SHARE, (1 - UNSCORED_SHARE) / others)
     level = 0.0 if answer.scores else 1 / len(question.outcomes)
     scores = np.array([answer.scores.get(label, level) for label in question.outcomes])
     if question.none and answer.label == question.none:
-        scores *= 1 - _NONE_SHARE
-        scores[-1] = _NONE_SHARE
+        scores *= 1 - UNSCORED_SHARE
+        scores[-1] = UNSCORED_SHARE
     return scores
 
 

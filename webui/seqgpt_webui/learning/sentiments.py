@@ -17,6 +17,7 @@ from seqgpt.codebook.questions import Choice, Feeling
 from seqgpt.codebook.sentiments import renamed
 from seqgpt.engine.request import Request
 from seqgpt_webui.evaluation.intervals import Floats
+from seqgpt_webui.learning.lesson import UNSCORED_SHARE
 from seqgpt_webui.learning.vectors import Send, encode, unpacked
 from seqgpt_webui.store.answers import Answers
 from seqgpt_webui.store.computed import Gain
@@ -131,12 +132,11 @@ def _with_sentiment(old: Classification, label: str, asked: Classification) -> C
 
 def _scores(sentiments: Sequence[Sentiment]) -> Floats:
     """[sentiments, polarities]. What a sentiment leaves open is shared by the other two."""
-    return np.array(
-        [
-            [s.confidence if s.label == x else (1 - s.confidence) / 2 for x in POLARITIES]
-            for s in sentiments
-        ]
-    )
+    rows = []
+    for sentiment in sentiments:
+        share = UNSCORED_SHARE if sentiment.confidence is None else sentiment.confidence
+        rows.append([share if sentiment.label == x else (1 - share) / 2 for x in POLARITIES])
+    return np.array(rows)
 
 
 def _learned(old: Sentiment, shares: Floats) -> Sentiment:

@@ -179,7 +179,7 @@ async def _answer(kind: type[Question], call: Call) -> str:
     codebook = replace(asked, questions=tuple(fit.with_check(q, none) for q in asked.questions))
     reply = await page.services.gateway.answer(Request.of(codebook, text), call.request)
     (found,) = reply.results
-    answers = {name: fit.with_catch_all_kept(answer, none) for name, answer in found.items()}
+    answers = {q.name: fit.with_catch_all_kept(q, found[q.name], none) for q in codebook.questions}
     return page.render(
         "result",
         questions=codebook.questions,

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from seqgpt.codebook.answers import Answer, Classification
 from seqgpt.codebook.questions import Choice, Embed, Question
@@ -36,10 +37,13 @@ def with_check(question: Question, none: str) -> Question:
     return replace(question, none=none, shortlist=question.is_shortlisted)
 
 
-def with_catch_all_kept(answer: Answer, none: str) -> Answer:
+def with_catch_all_kept(question: Question, answer: Answer, none: str) -> Answer:
     if not isinstance(answer, Classification) or answer.label != none:
         return answer
-    closest, score = next(iter(answer.scores.items()))
+    # With no scores there is no closest label, and a catch-all takes what fits no other.
+    labels = question.labels if isinstance(question, Choice) else ()
+    catch_alls = ((label, None) for label in labels if label.casefold() in _CATCH_ALLS)
+    closest, score = next(chain(answer.scores.items(), catch_alls), ("", None))
     if closest.casefold() not in _CATCH_ALLS:
         return answer
     return replace(answer, label=closest, labels=[closest], confidence=score)

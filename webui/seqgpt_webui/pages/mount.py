@@ -99,7 +99,8 @@ def mount_pages(app: FastAPI, services: Services) -> None:
 
     for language in reversed(LANGUAGES):  # the root comes last, since it takes all the rest
         path = f"/{path_of(language).rstrip('/')}"
-        blocks = _build(pages[language]).queue(api_open=False)
+        blocks = _build(pages[language])
+        blocks.api_open = False  # as `queue` would, without building one more app to throw away
         blocks._queue.sleep_when_free = blocks._queue.progress_update_sleep_when_free = (
             _QUEUE_POLL_S
         )

@@ -16,6 +16,7 @@ WITH_OTHERS = Phrase("Others are checking the rows that are left.")
 CONFIRM = Phrase("Confirm")
 OTHER_LABEL = Phrase("Another label…")
 NEW_LABEL_HINT = Phrase("+ New label, then Enter")
+NO_THRESHOLD = Phrase("The model's confidence is unknown, so no rows can be accepted by it.")
 NEED_SAMPLE = Phrase(
     "To learn how right the other rows are, check {count} more as a random sample."
 )

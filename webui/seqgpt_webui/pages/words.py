@@ -29,6 +29,8 @@ FALLBACK_TITLE = Phrase(
     "This is not SeqGPT but a stand-in. It misses many values, extracts nothing from Chinese, "
     "and labels Chinese only roughly."
 )
+TEXTS_GO_TO = Phrase("Your texts are sent to another server: {address}")
+CONFIDENCE_UNKNOWN = Phrase("confidence unknown")
 ONLY_TRANSLATES = Phrase(
     "This is a translation model. For labels and fields, start the service with SeqGPT."
 )

@@ -17,7 +17,7 @@ _LISTED = "ifnull(group_concat(number), '')"
 _FINDINGS = "findings INDEXED BY by_answer CROSS JOIN rows USING (text_id)"
 _STANDINGS = "standings CROSS JOIN rows USING (text_id)"
 # A blank text has no confidence, which spares looking up all the others.
-_IS_BLANK = "confidence = 0 AND (SELECT is_blank FROM texts WHERE id = text_id)"
+_IS_BLANK = "sureness = 0 AND (SELECT is_blank FROM texts WHERE id = text_id)"
 
 
 class Grouping(NamedTuple):

@@ -12,15 +12,19 @@ from seqgpt.codebook.answers import (
     Sentiment,
     Source,
     Translation,
+    least,
 )
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Question, Records, Translate, Values
 from seqgpt.wording.messages import BLANK_TEXT
-from seqgpt_webui.store.answer_data import as_data
+from seqgpt_webui.store.answer_data import AnswerData, as_data
 
 # A question's name, a field and a value. A label has no field, and "" is no label.
 # A label's sentiment is a further finding of its choice: the polarity as a field, and the label.
 Finding = tuple[str, str | None, str]
+
+# Finding no value at all counts as this. An answer with no confidence is put in order as one.
+_TOSS_UP = 0.5
 
 
 @dataclass(frozen=True)
@@ -124,15 +128,23 @@ class Answers:
     @property
     def least_sure(self) -> str | None:
         """The name of the question that the machine is least sure of."""
-        machine = self.model | self.learned
-        scored = [name for name, answer in machine.items() if not isinstance(answer, Translation)]
-        return min(scored, key=lambda name: _rank(machine[name]), default=None)
+        scored = self._scored
+        return min(scored, key=lambda name: _sureness(scored[name]), default=None)
 
     @property
-    def confidence(self) -> float:
-        """The machine's for the row, which orders a review and to which a threshold applies."""
-        name = self.least_sure
-        return 1.0 if name is None else _rank((self.model | self.learned)[name])
+    def confidence(self) -> float | None:
+        """The machine's for the row, to which a threshold applies. None if any part is unknown."""
+        return least([1.0, *map(_confidence, self._scored.values())])
+
+    @property
+    def sureness(self) -> float:
+        """Orders a review, also where there is no confidence. It is never shown."""
+        return min(map(_sureness, self._scored.values()), default=1.0)
+
+    @property
+    def _scored(self) -> dict[str, Answer]:
+        machine = self.model | self.learned
+        return {name: a for name, a in machine.items() if not isinstance(a, Translation)}
 
 
 def in_text_order(answer: Answer) -> Answer:
@@ -160,10 +172,23 @@ def _completed(given: Classification, *of_machine: Answer | None) -> Classificat
     return replace(given, sentiments=sentiments)
 
 
-def _rank(answer: Answer) -> float:
-    if isinstance(answer, Classification) and answer.sentiments and answer.confidence is not None:
+def _confidence(answer: Answer) -> float | None:
+    if isinstance(answer, Classification) and answer.confidence is not None:
         felt = (answer.sentiments[x].confidence for x in answer.labels if x in answer.sentiments)
-        return min([answer.confidence, *felt])
+        return least([answer.confidence, *felt])
     if answer.confidence is not None:
         return answer.confidence
-    return 0.5 if answer.answered else 0.0  # finding no value at all counts as a toss-up
+    if isinstance(answer, Extraction | RecordList) and answer.answered:
+        return _TOSS_UP if answer.scored and not answer.spans else None
+    return None if answer.answered else 0.0
+
+
+def _sureness(answer: Answer) -> float:
+    """Without a confidence: first those with nothing found, then those with a note, then the rest.
+
+    A note says such things as that a value was dropped, or that the text was read in parts.
+    """
+    if (confidence := _confidence(answer)) is not None:
+        return confidence
+    is_empty = as_data(answer) == AnswerData()
+    return _TOSS_UP * (1 - is_empty / 2 - bool(answer.warnings) / 4)

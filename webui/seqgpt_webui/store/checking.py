@@ -45,7 +45,7 @@ def least_sure(index: Index, count: int, without: Collection[bytes]) -> list[Row
     """Likewise, and one row for each text."""
     query = (
         "SELECT (SELECT min(number) FROM rows WHERE rows.text_id = texts.id) "
-        f"FROM standings {_WITH_TEXTS} WHERE {_IS_FREE} ORDER BY confidence, text_id LIMIT ?"
+        f"FROM standings {_WITH_TEXTS} WHERE {_IS_FREE} ORDER BY sureness, text_id LIMIT ?"
     )
     return _rows(index, query, _listed(without), count)
 
@@ -97,9 +97,10 @@ def count_unchecked_rows(index: Index) -> int:
     return int(index.job.select(query)[0][0])
 
 
-def confidences(index: Index) -> list[tuple[float, bool]]:
+def confidences(index: Index) -> list[tuple[float | None, bool]]:
     """Of every row that has a text and an answer, with whether it has been checked."""
-    return index.job.select(f"SELECT confidence, source = 'person' FROM {_READABLE_ROWS}")
+    columns = "iif(has_confidence, sureness, NULL), source = 'person'"
+    return index.job.select(f"SELECT {columns} FROM {_READABLE_ROWS}")
 
 
 def _rows(index: Index, query: str, *values: object) -> list[Row]:

@@ -75,7 +75,9 @@ def index_texts(database: Database, rows: Rows, text_ids: Sequence[int]) -> None
             ),
         )
         standings = map(_standing, answered)
-        database.executemany("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?)", standings)
+        database.executemany(
+            "INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?)", standings
+        )
 
 
 def count_copies(database: Database, text_ids: Sequence[int]) -> dict[int, int]:
@@ -94,10 +96,11 @@ def _findings(rows: Rows, row: Row) -> list[tuple[str, str | None, str]]:
     return found
 
 
-def _standing(row: Row) -> tuple[int, float, str, bool, bool]:
+def _standing(row: Row) -> tuple[int, float, str, bool, bool, bool]:
     answers = row.answers
     is_failed = bool(row.text.strip()) and answers.has_failed
-    return row.text_id, answers.confidence, answers.source, bool(answers.person), is_failed
+    flags = (bool(answers.person), is_failed, answers.confidence is not None)
+    return row.text_id, answers.sureness, answers.source, *flags
 
 
 def _is_behind(rows: Rows) -> bool:

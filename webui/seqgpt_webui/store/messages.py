@@ -21,8 +21,8 @@ SEARCH_TOO_LONG = Phrase("A search has up to {limit} characters.")
 CANCELLED_BY_ADMIN = Phrase("An admin has cancelled this job.")
 PAUSED_BY_ADMIN = Phrase("An admin has paused this job. Nothing is lost, and it can be resumed.")
 OTHER_MODEL = Phrase(
-    "This job began with {model}, and the service now runs {current}. Start the service with "
-    "the first and resume, or start a new job."
+    "This job began with {model}, and paused when the service ran {current}. Start the service "
+    "with the first and resume, or cancel the job and run it again."
 )
 KILLS_THE_WORKER = Phrase("The model's process died {count} times on this text.")
 QUESTIONS_KILL_THE_WORKER = Phrase(

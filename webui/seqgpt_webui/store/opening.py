@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seqgpt_webui.store import schema
 from seqgpt_webui.store.job import Job, read_header
-from seqgpt_webui.store.migrations.job import upgrade_to_3
+from seqgpt_webui.store.migrations.job import upgrade_to_3, upgrade_to_5
 from seqgpt_webui.store.migrations.job_into_project import upgrade_to_4
 from seqgpt_webui.store.progress import Progress
 from seqgpt_webui.store.project import Project
@@ -21,8 +21,11 @@ def open_job(
 ) -> Job:
     """Its project is in `projects`, or else is the one at `unnamed`."""
     unnamed = unnamed or projects / hashlib.sha256(f"job {folder.name}".encode()).hexdigest()[:16]
-    if upgrade_to_3(folder / schema.JOB_FILE) == 3:
+    version = upgrade_to_3(folder / schema.JOB_FILE)
+    if version < 4:
         upgrade_to_4(folder, projects, unnamed)
+    if version < 5:
+        upgrade_to_5(folder / schema.JOB_FILE)
     project_id = read_header(folder)[0].project
     return Job(
         folder, open_project(unnamed if project_id == unnamed.name else projects / project_id)

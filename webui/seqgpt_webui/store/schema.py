@@ -41,7 +41,7 @@ CREATE TABLE members (
 CREATE TABLE computed (key BLOB, source TEXT, float16 BLOB, PRIMARY KEY (key, source))
 """
 
-JOB_FILE, JOB_VERSION = "job.sqlite3", 4
+JOB_FILE, JOB_VERSION = "job.sqlite3", 5
 JOB = """
 -- `indexed` is the project's revision that the index below has caught up with.
 CREATE TABLE job (spec TEXT NOT NULL, progress TEXT NOT NULL, indexed INTEGER);
@@ -71,11 +71,13 @@ CREATE TABLE sample (position INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 CREATE TABLE findings (text_id INTEGER, question TEXT, field TEXT, value TEXT, copies INTEGER);
 CREATE INDEX findings_by_text ON findings (text_id);
 CREATE INDEX by_answer ON findings (question, field, value, text_id);
+-- `sureness` orders the rows. It is their confidence only where they have one.
 CREATE TABLE standings (
-    text_id INTEGER PRIMARY KEY, confidence REAL NOT NULL, source TEXT NOT NULL,
-    is_checked INTEGER NOT NULL, is_failed INTEGER NOT NULL
+    text_id INTEGER PRIMARY KEY, sureness REAL NOT NULL, source TEXT NOT NULL,
+    is_checked INTEGER NOT NULL, is_failed INTEGER NOT NULL,
+    has_confidence INTEGER NOT NULL DEFAULT 1
 );
-CREATE INDEX by_confidence ON standings (confidence);
+CREATE INDEX by_confidence ON standings (sureness);
 CREATE INDEX by_source ON standings (source);
 CREATE INDEX checked ON standings (text_id) WHERE is_checked;
 CREATE INDEX failed ON standings (text_id) WHERE is_failed;

@@ -26,7 +26,7 @@ class View:
     # Of that label.
     sentiment: Polarity | None = None
     source: Source | None = None
-    # The row's confidence is under this.
+    # The row's confidence is known, and under this.
     below: float | None = None
     # A column of the file, and one of the groups that it makes.
     by: str = ""
@@ -62,7 +62,7 @@ _JOINS = {
 
 
 def matching(index: Index, view: View, repeats: Repeats, count: int) -> list[tuple[int, float]]:
-    """The first `count` rows' numbers and confidences. -1 gives all.
+    """The first `count` rows' numbers, and how sure each is. -1 gives all.
 
     The query starts from the table whose index has the order, so it can stop early. Under a filter
     on texts, rows with the same text therefore stand together.
@@ -72,7 +72,7 @@ def matching(index: Index, view: View, repeats: Repeats, count: int) -> list[tup
     if view.order != "row":
         first = "standings"
     if view.below is not None:
-        filters.append(_Filter("standings", "confidence < ?", [view.below]))
+        filters.append(_Filter("standings", "has_confidence AND sureness < ?", [view.below]))
     filters.append(_Filter("rows", "rows.number >= ?", [max(0, min(view.from_row, MAX_LINES))]))
     filters.append(_Filter("rows", NOT_REPEATED, [repeats.listed]))
 
@@ -82,11 +82,11 @@ def matching(index: Index, view: View, repeats: Repeats, count: int) -> list[tup
     key = _JOINS[first][0]
     order = {
         "row": key,
-        "least_sure": f"confidence, {key}",
-        "surest": f"confidence DESC, {key} DESC",
+        "least_sure": f"sureness, {key}",
+        "surest": f"sureness DESC, {key} DESC",
     }
     query = (
-        f"SELECT rows.number, confidence FROM {' CROSS JOIN '.join(tables)} "
+        f"SELECT rows.number, sureness FROM {' CROSS JOIN '.join(tables)} "
         f"WHERE {' AND '.join(conditions)} ORDER BY {order[view.order]} LIMIT ?"
     )
     return index.job.select(query, *(value for f in filters for value in f.values), count)
@@ -137,7 +137,7 @@ def surest_texts(index: Index, series: Series, repeats: Repeats, count: int) -> 
         "SELECT min(number) FROM findings CROSS JOIN standings USING (text_id) "
         "CROSS JOIN rows USING (text_id) "
         f"WHERE question = ? AND field IS ? AND value = ? AND {NOT_REPEATED} "
-        "GROUP BY text_id ORDER BY is_checked DESC, confidence DESC, text_id LIMIT ?"
+        "GROUP BY text_id ORDER BY is_checked DESC, sureness DESC, text_id LIMIT ?"
     )
     label = index.label_value(series.question, series.label)
     values = (series.question, series.sentiment or None, label, repeats.listed, count)

@@ -78,6 +78,7 @@ WEAK_SENTIMENT = Phrase("The sentiment of “{label}” has a confidence of {sha
 MAY_APPLY = Phrase("“{label}” applies with a confidence of {share}.")
 NONE_FITS = Phrase("The closest label, {label}, seems not to fit.")
 WEAK_VALUE = Phrase("The value “{value}” for {field} has a confidence of {share}.")
+NO_CONFIDENCE = Phrase("The model's confidence is unknown.")
 NOTHING_FOUND = Phrase("No value was found for any field.")
 DRAWN = Phrase("Drawn at random, to measure accuracy.")
 VALUE_LACKING = Phrase("A field that most texts have was not found.")

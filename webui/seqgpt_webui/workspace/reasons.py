@@ -1,6 +1,6 @@
 """Why a row is doubtful: whatever gave it its confidence."""
 
-from seqgpt.codebook.answers import Classification, Extraction, RecordList
+from seqgpt.codebook.answers import Classification, Extraction, RecordList, weight
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice
 from seqgpt.tasks.choice import decisions
@@ -12,6 +12,8 @@ from seqgpt_webui.workspace import messages
 def reason_for(codebook: Codebook, answers: Answers) -> str:
     name = answers.least_sure or ""
     answer = (answers.model | answers.learned).get(name)
+    if answers.confidence is None:
+        return next(iter(answers.warnings), messages.NO_CONFIDENCE())
     if isinstance(answer, Classification) and answer.answered and answer.scores:
         for label, sentiment in answer.sentiments.items():
             if sentiment.confidence == answers.confidence:
@@ -20,8 +22,8 @@ def reason_for(codebook: Codebook, answers: Answers) -> str:
         is_multi = any(q.name == name and q.multi_label for q in codebook.of_kind(Choice))
         return _for_labels(answer, is_multi=is_multi)
     if isinstance(answer, Extraction | RecordList) and answer.answered:
-        if span := min(answer.spans, key=lambda span: span.score, default=None):
-            if span.score > (answer.confidence or 0):
+        if span := min(answer.spans, key=lambda span: weight(span.score), default=None):
+            if weight(span.score) > weight(answer.confidence):
                 return messages.VALUE_LACKING()
             share = units.percent(span.score)
             return messages.WEAK_VALUE(value=span.text[:80], field=span.field, share=share)

@@ -147,7 +147,7 @@ def _teaching(index: Index, count: int, taken: set[bytes]) -> list[Row]:
     rows = [text.row for text in texts]
     chosen = pick(
         np.array([unpacked(text.float16) for text in texts]),
-        np.array([row.answers.confidence for row in rows]),
+        np.array([row.answers.sureness for row in rows]),
         np.array([row.answers.source == "person" or row.key in taken for row in rows]),
         count,
     )

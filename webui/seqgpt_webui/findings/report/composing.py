@@ -15,7 +15,7 @@ from seqgpt_webui import units
 from seqgpt_webui.errors import ConflictError
 from seqgpt_webui.files.xlsx_cells import Cell
 from seqgpt_webui.findings.charts import counts_chart, crossed_chart, means_chart
-from seqgpt_webui.findings.counted import Counted, was_asked
+from seqgpt_webui.findings.counted import MAX_VALUES, Counted, largest, was_asked
 from seqgpt_webui.findings.differences import title_of
 from seqgpt_webui.findings.messages import ROWS
 from seqgpt_webui.findings.report import messages, sentences
@@ -39,7 +39,7 @@ from seqgpt_webui.findings.wording import OF_QUESTION
 from seqgpt_webui.store.groups import Series, Split
 
 _WIDTH = 680
-_MAX_BARS, _MAX_QUOTED_LABELS, _MAX_VALUES = 15, 15, 20
+_MAX_BARS, _MAX_QUOTED_LABELS = 15, 15
 _MAX_PAIRS, _MAX_CHARTED_GROUPS = 3, 16
 _FILES = Split()
 
@@ -193,7 +193,7 @@ class _Writer:
                 )
                 continue
             said.append(messages.HAS_VALUES(field=field, **sizes))
-            commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_MAX_VALUES]
+            commonest = [(value, counts[value]) for value in largest(counts, MAX_VALUES)]
             header: list[str] = [messages.VALUE(), ROWS()]
             shown = [[value, units.number(rows)] for value, rows in commonest]
             plain: list[list[Cell]] = [[value, rows] for value, rows in commonest]

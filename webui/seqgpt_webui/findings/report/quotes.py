@@ -24,7 +24,7 @@ class _Candidate(NamedTuple):
     quote: Quote
     words: frozenset[str]
     is_checked: bool
-    confidence: float
+    sureness: float
 
 
 def typical_quotes(
@@ -44,7 +44,7 @@ def typical_quotes(
     def rank(candidate: _Candidate) -> tuple[bool, bool, float]:
         words = candidate.words
         shared = sum(math.log(usual[word]) for word in words) / max(1, len(words)) ** 0.7
-        return len(words) >= _LEAST_WORDS, candidate.is_checked, shared * candidate.confidence**4
+        return len(words) >= _LEAST_WORDS, candidate.is_checked, shared * candidate.sureness**4
 
     kept: list[_Candidate] = []
     for candidate in sorted(found, key=rank, reverse=True):
@@ -61,9 +61,11 @@ def _candidates(
         answer = row.answers.find(series.question)
         if not (isinstance(answer, Classification) and row.text.strip()):
             continue
-        felt, confidence = answer.sentiments.get(series.label), answer.scores.get(series.label, 0.0)
-        if felt and series.sentiment:
-            confidence *= felt.confidence
+        felt = answer.sentiments.get(series.label)
+        # Where no confidence is known, the words alone decide.
+        sureness = answer.scores.get(series.label, 0.0) if answer.scores else 1.0
+        if felt and series.sentiment and felt.confidence is not None:
+            sureness *= felt.confidence
         text = _excerpt(row.text, felt.quote.start if felt and felt.quote else 0)
         source: str = messages.ROW(row=row.number)
         if file:
@@ -71,7 +73,7 @@ def _candidates(
         is_checked = answer.source == "person"
         quote = Quote(text, messages.CHECKED_ROW(row=source) if is_checked else source)
         words = frozenset(text[start:end].casefold() for start, end in word_places(text))
-        found.append(_Candidate(quote, words, is_checked, confidence))
+        found.append(_Candidate(quote, words, is_checked, sureness))
     return found
 
 

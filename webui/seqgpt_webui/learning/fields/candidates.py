@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from seqgpt.codebook.answers import Span
+from seqgpt.codebook.answers import Span, weight
 from seqgpt_webui.evaluation.intervals import Floats
 from seqgpt_webui.learning.fields.document import Document, Fields, value_key
 from seqgpt_webui.learning.fields.lattice import Lattice
@@ -77,21 +77,22 @@ def opinions(question: Fields, candidates: Sequence[Candidate], of_model: Sequen
     for row, candidate in zip(rows, candidates, strict=True):
         name, place = candidate.field, candidate.spans[0]
         score, share = scores.get((name, candidate.key)), candidate.weight / (totals[name] or 1)
-        rivals = [span for span in of_model if span.field == name and score is None]
+        is_named, chance = (name, candidate.key) in scores, weight(place.score)
+        rivals = [span for span in of_model if span.field == name and not is_named]
         row[: len(_PRIOR)] = (
-            _odds(place.score),
-            np.log(max(candidate.weight, _LEAST_CHANCE) / max(place.score, _LEAST_CHANCE)),
+            _odds(chance),
+            np.log(max(candidate.weight, _LEAST_CHANCE) / max(chance, _LEAST_CHANCE)),
             share,
             candidate.weight == best[name] > 0,
             1,
-            score is not None,
+            is_named,
             0 if score is None else _odds(score),
             bool(rivals),
             any(span.start < place.end and place.start < span.end for span in rivals),
-            score is not None and best[name] < _FAIR_CHANCE,
+            is_named and best[name] < _FAIR_CHANCE,
         )
         own = len(_PRIOR) + _OF_A_FIELD * question.fields.index(name)
-        row[own : own + _OF_A_FIELD] = (1, score is not None, share)
+        row[own : own + _OF_A_FIELD] = (1, is_named, share)
     return rows
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import expit
 
-from seqgpt.codebook.answers import Answer, Extraction, RecordList, Span
+from seqgpt.codebook.answers import Answer, Extraction, RecordList, Span, least
 from seqgpt.codebook.questions import Records
 from seqgpt.tasks.wording import with_values
 from seqgpt_webui.evaluation.intervals import Floats
@@ -137,7 +137,7 @@ class Extractor:
             answer = as_records(question, spans, self.leading)
         lacking = self.absent.keys() - {span.field for span in spans}
         sureness = [min(self.right_to_lack.get(name, 1), 4 * self.absent[name]) for name in lacking]
-        confidence = min([1.0, *sureness, *(span.score for span in spans)])
+        confidence = least([1.0, *sureness, *(span.score for span in spans)])
         return replace(with_values(question, answer), source="learned", confidence=confidence)
 
 

@@ -1,4 +1,4 @@
-"""`job.sqlite3` from version 1 to 3. `job_into_project.py` takes it on from there."""
+"""`job.sqlite3` from version 1 to 3, and from 4 to 5. `job_into_project.py` has the rest."""
 
 import json
 from collections.abc import Callable
@@ -43,6 +43,12 @@ _STEPS = {
     """,
 }
 
+# A confidence may be unknown, here and in the answers' JSON.
+_TO_5 = """
+ALTER TABLE standings RENAME COLUMN confidence TO sureness;
+ALTER TABLE standings ADD has_confidence INTEGER NOT NULL DEFAULT 1
+"""
+
 # The key in a spec and in an answer of version 1, and the question's name and kind.
 _SLOTS = [
     ("classify", "classification", "label", "choice"),
@@ -61,6 +67,11 @@ def upgrade_to_3(path: Path) -> int:
                     database.create_function(function.__name__[1:], -1, partial(_on_json, function))
                 begin_migration(database, number, step)
     return max(version, 3)
+
+
+def upgrade_to_5(path: Path) -> None:
+    with connect(path) as database:
+        begin_migration(database, 5, _TO_5)
 
 
 def _on_json(function: Callable[..., object], *cells: str) -> str:

@@ -1,0 +1,1 @@
+"""The CPU's kernels, compiled in this process for this CPU."""
