@@ -25,6 +25,7 @@ from seqgpt.system.parent import die_with_parent
 from seqgpt.wording import messages
 from seqgpt.wording.phrase import joined
 from seqgpt_supervisor import cluster
+from seqgpt_supervisor.carrying_over import carried_over, changes, kept_flags
 from seqgpt_supervisor.config import point_supervisorctl_at, write_config
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import MARKER, Home
@@ -55,8 +56,8 @@ def start(
     home.create()
     with _one_at_a_time(home):
         before = _before(home, given, reset=reset)
-        settings = given.after(before or given, reset=reset, unset=unset)
-        if kept := settings.beyond(given):
+        settings = carried_over(before or given, given, reset=reset, unset=unset)
+        if kept := kept_flags(given, settings):
             tell(f"Kept from before: {', '.join(kept)}. To drop one: --unset NAME")
         _check(settings)
         if before and Supervisor(home).pid():
@@ -69,7 +70,7 @@ def start(
                 _check_port(settings)
         stop(home)
         _check_port(settings)
-        for change in settings.changes_from(before) if before else ():
+        for change in changes(before, settings) if before else ():
             tell(change)
         settings.store()
         write_config(home, settings.open_files)
@@ -214,7 +215,7 @@ def _check_port(settings: Settings) -> None:
 
 
 def _already_serves(running: Settings, wanted: Settings) -> bool:
-    if any(wanted.changes_from(running)):
+    if changes(running, wanted):
         return False
     home = Home(running.home)
     states = {program.state for program in Supervisor(home).programs().values()}

@@ -7,7 +7,7 @@ import logging
 import os
 import re
 import socket
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -47,12 +47,8 @@ _SAFE_TO_SHOW = {
 logger = logging.getLogger(__name__)
 
 
-def _flag(name: str) -> str:
+def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
-
-
-def _server(url: str | None) -> str | None:
-    return urlsplit(url or "").hostname
 
 
 def _default_home() -> Path:
@@ -199,7 +195,7 @@ class Settings(BaseSettings):
             if problem["type"] == "string_pattern_mismatch":  # a pattern would help nobody
                 reason = f"it has the wrong form. {cls.model_fields[name].description}".rstrip(".")
             raise ServiceError(
-                f"The setting {_flag(name)} (SEQGPT_{name.upper()}) is wrong: "
+                f"The setting {flag_of(name)} (SEQGPT_{name.upper()}) is wrong: "
                 f"{reason[0].lower()}{reason[1:]}."
             ) from None
 
@@ -214,7 +210,7 @@ class Settings(BaseSettings):
                 if saved["version"] > FORMAT_VERSION:
                     raise ServiceError(f"{home.settings} is from a newer release. {_START_ANEW}")
                 # With every name, so that this process's variables fill in none.
-                return cls(**cls._defaults() | saved["settings"] | {"home": home.path})
+                return cls(**cls.defaults() | saved["settings"] | {"home": home.path})
             logger.warning("%s is damaged. The next `seqgpt up` writes it anew.", path)
         raise ServiceError(f"{home.settings} is damaged. {_START_ANEW}")
 
@@ -228,37 +224,10 @@ class Settings(BaseSettings):
                 raise ServiceError(f"Cannot write {path}: {error.strerror}.") from None
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    def defaults(cls) -> dict[str, Any]:
+        """Of every setting that is stored."""
         fields = cls.model_fields.items()
         return {name: field.default for name, field in fields if name != "home"}
-
-    def after(self, before: Self, *, reset: bool = False, unset: Collection[str] = ()) -> Self:
-        """With what stays from before: all that was not given or unset, or only the access key."""
-        names = {"access_key"} if reset else self._defaults().keys()
-        staying = names - self.model_fields_set - set(map(self._name_to_unset, unset))
-        kept = {name: getattr(before, name) for name in staying}
-        for name in self.model_copy(update=kept)._outdated(before, self.model_fields_set):
-            kept.pop(name, None)
-        return self.model_copy(update=kept)
-
-    def _name_to_unset(self, typed: str) -> str:
-        name = typed.strip("-").replace("-", "_")
-        if name not in self._defaults():
-            raise ServiceError(f"There is no setting {typed!r} to unset. See: seqgpt up --help")
-        if name in self.model_fields_set:
-            raise ServiceError(
-                f"{_flag(name)} cannot be unset while it is given, as a flag or as a variable."
-            )
-        return name
-
-    def _outdated(self, before: Self, given: Collection[str]) -> Iterator[str]:
-        """What was decided for other circumstances, and would be unsafe in these."""
-        if self.open_access and "open_access" in given:
-            yield "access_key"
-        elif self.access_key or before.access_key or self.lets_others_in > before.lets_others_in:
-            yield "open_access"
-        if _server(self.engine_url) != _server(before.engine_url):
-            yield "engine_key"
 
     def shown(self) -> dict[str, Any]:
         """For whatever prints settings. Of one that may be secret, only whether it is set."""
@@ -272,21 +241,6 @@ class Settings(BaseSettings):
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         yield from self.shown().items()
-
-    def changes_from(self, before: Self) -> Iterator[str]:
-        for name in self._defaults():
-            if getattr(before, name) != getattr(self, name):
-                old, new = before._in_words(name), self._in_words(name)
-                yield f"{_flag(name)} was {old}, and is now {new}."
-
-    def beyond(self, given: Self) -> list[str]:
-        """The settings that are neither given nor the default, with their values."""
-        names = (name for name in self._defaults() if getattr(self, name) != getattr(given, name))
-        return [f"{_flag(name)} {self._in_words(name)}" for name in names]
-
-    def _in_words(self, name: str) -> str:
-        value = self.shown()[name]
-        return "none" if value in (None, "") else str(value)
 
     def engine_options(self) -> Options:
         """Also points this process at the mirror, which the hub's client reads at import."""
@@ -306,6 +260,12 @@ class Settings(BaseSettings):
             replica_gpus=self.replica_gpus,
             hung_after_s=self.hung_after_s,
         )
+
+    @property
+    def engine_address(self) -> str:
+        """Where texts are sent, without the path, which may hold a token. Empty if nowhere."""
+        parts = urlsplit(self.engine_url or "")
+        return f"{parts.scheme}://{parts.netloc}" if self.engine_url else ""
 
     @property
     def is_loopback(self) -> bool:
@@ -334,7 +294,7 @@ class Settings(BaseSettings):
         return ""
 
     def _proxy_flags(self) -> list[str]:
-        return [_flag(name) for name in _PROXY_SETTINGS if getattr(self, name)]
+        return [flag_of(name) for name in _PROXY_SETTINGS if getattr(self, name)]
 
     @property
     def public_addresses(self) -> list[Address]:

@@ -6,7 +6,8 @@ import pytest
 from pydantic import Field
 
 from seqgpt.errors import first_line
-from seqgpt_supervisor import lifecycle
+from seqgpt_supervisor import carrying_over, lifecycle
+from seqgpt_supervisor.carrying_over import carried_over, kept_flags
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WEB
@@ -18,11 +19,11 @@ PUBLIC = {"public_url": "https://box.example/"}
 
 
 def after(before, *, reset=False, unset=(), **given):
-    return Settings.read(**given).after(Settings.read(**before), reset=reset, unset=unset)
+    return carried_over(Settings.read(**before), Settings.read(**given), reset=reset, unset=unset)
 
 
 def changes(before, **options):
-    return list(after(before, **options).changes_from(Settings.read(**before)))
+    return carrying_over.changes(Settings.read(**before), after(before, **options))
 
 
 def test_settings_stay_until_they_are_changed_unset_or_reset():
@@ -34,7 +35,7 @@ def test_settings_stay_until_they_are_changed_unset_or_reset():
     assert changes(before, reset=True, retention_days=9) == [
         "--disk-quota-gb was 3.0, and is now 50.0."
     ]
-    assert after(before, slow_s=7, retention_days=9).beyond(Settings.read(slow_s=7)) == [
+    assert kept_flags(Settings.read(slow_s=7), after(before, slow_s=7, retention_days=9)) == [
         "--access-key (hidden)",
         "--retention-days 9.0",
         "--disk-quota-gb 3.0",
@@ -91,8 +92,8 @@ def test_a_new_setting_is_hidden_until_it_is_known_to_be_safe():
         webhook: str = Field("")
 
     settings = Later.read(webhook="hunter2", engine_url="http://a.example/hunter2", max_queue=32)
-    printed = [settings.shown(), repr(settings), settings.beyond(Later.read())]
-    printed.append(list(settings.changes_from(Later.read())))
+    printed = [settings.shown(), repr(settings), kept_flags(Later.read(), settings)]
+    printed.append(carrying_over.changes(Later.read(), settings))
     for text in map(str, printed):
         assert ("32" in text, "webhook" in text, "hunter2" in text) == (True, True, False)
 

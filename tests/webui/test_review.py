@@ -2,10 +2,14 @@
 
 import itertools
 import json
+from unittest import mock
 
 import pytest
+from typer.testing import CliRunner
 
 from seqgpt.errors import InvalidInputError
+from seqgpt_webui.cli import evaluate
+from seqgpt_webui.cli.main import create_app
 from seqgpt_webui.evaluation.dataset import read_examples
 from tests.support.jobs import TRUTH, create, downloaded, wait_for_state
 
@@ -135,6 +139,15 @@ def test_precisions_are_compared_on_the_services_model(own_service, tmp_path):
     compared = service.run("eval", path, "--compare", "int8", "--json")
     assert compared.returncode == 0, compared.stderr
     assert [run["models"] for run in json.loads(compared.stdout)["runs"]] == [[model], [model]]
+
+
+def test_a_way_that_cannot_run_is_refused_before_any_row(tiny_folder, tmp_path, monkeypatch):
+    (path := tmp_path / "moods.csv").write_text("text,label\nI love it,positive\nBad,negative\n")
+    monkeypatch.setattr(evaluate, "answer_texts", asked := mock.Mock())
+    flags = ["--home", tmp_path, "--model", tiny_folder, "--backend", "plain", "--compare", "int8"]
+    refused = CliRunner().invoke(create_app("eval"), ["eval", *map(str, [path, *flags])])
+    assert "int8 needs the tuned backend" in str(refused.exception)
+    asked.assert_not_called()
 
 
 def test_eval_measures_each_question_of_a_codebook(service, tmp_path):

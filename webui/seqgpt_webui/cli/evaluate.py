@@ -16,6 +16,7 @@ from seqgpt.codebook.names import split_each, split_labels
 from seqgpt.codebook.notation import read_fields
 from seqgpt.codebook.questions import Choice, Values
 from seqgpt.errors import InvalidInputError
+from seqgpt_supervisor.carrying_over import carried_over
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
 from seqgpt_webui.cli.answerer import open_answerer, served_model
@@ -33,6 +34,7 @@ from seqgpt_webui.jobs.runner import answer_texts
 from seqgpt_webui.store.spec import FileChoices, Spec
 from seqgpt_webui.workspace.known_answers import read_known
 
+_AS_IT_IS = "as it is"
 _CHUNK_TEXTS = 16
 _MAX_PICTURED_LABELS = 12
 
@@ -42,6 +44,13 @@ class Other(StrEnum):
     bf16 = "bf16"
     int8 = "int8"
     all_labels = "all-labels"
+
+
+_OTHER_WAYS = {
+    Other.reference: {"decoding": "reference"},
+    Other.bf16: {"precision": "bf16"},
+    Other.int8: {"precision": "int8"},
+}
 
 
 @dataclass(frozen=True)
@@ -86,25 +95,30 @@ def eval_(
     names, examples = read_examples(existing(file), form, *read_sidecars(file))
     if (wording := split_labels(compare_labels)) and len(wording) != len(names):
         raise InvalidInputError(f"--compare-labels needs one for each of: {', '.join(names)}")
-    if compare in (Other.reference, Other.bf16, Other.int8):
-        if served_model(settings):  # its model is meant, also where it runs in another precision
-            settings = settings.after(Settings.stored(Home(settings.home)))
-        if settings.engine_url:
-            raise InvalidInputError(f"--compare {compare} is for a local model, not --engine-url.")
-        settings = settings.model_copy(update={"decoding": "fast", "precision": "full"})
+    shown = dict(zip(names, wording, strict=False))
+    if compare in _OTHER_WAYS:
+        return _report(_run_both_ways(settings, compare, examples[:limit], shown), as_json)
 
-    first = run_examples(settings, examples[:limit])
-    runs = {"as it is": first}
-    changes = {way: {"precision": way.value} for way in (Other.bf16, Other.int8)}
-    changes[Other.reference] = {"decoding": "reference"}
-    if compare in changes:  # on the very model that has just answered
-        settings = settings.model_copy(update=changes[compare] | {"model": first.served})
+    runs = {_AS_IT_IS: run_examples(settings, examples[:limit])}
     if compare == Other.all_labels:
         _, examples = read_examples(file, form | {"shortlist": False}, *read_sidecars(file))
     if compare or wording:
-        shown = dict(zip(names, wording, strict=False))
         runs[compare or "other wording"] = run_examples(settings, examples[:limit], shown)
     return _report(runs, as_json)
+
+
+def _run_both_ways(
+    settings: Settings, way: Other, examples: list[Example], shown: dict[str, str]
+) -> dict[str, Run]:
+    """The other way goes first, so that one which cannot run here is refused at once."""
+    if served_model(settings):  # its model is meant, also where it runs in another precision
+        settings = carried_over(Settings.stored(Home(settings.home)), settings)
+    if settings.engine_url:
+        raise InvalidInputError(f"--compare {way} is for a local model, not --engine-url.")
+    usual = settings.model_copy(update={"decoding": "fast", "precision": "full"})
+    other = run_examples(usual.model_copy(update=_OTHER_WAYS[way]), examples, shown)
+    on_the_same_model = usual.model_copy(update={"model": other.served})
+    return {_AS_IT_IS: run_examples(on_the_same_model, examples), way: other}
 
 
 def _measure_each(
