@@ -221,6 +221,22 @@ def test_tied_weights_may_be_stored_under_either_name(tmp_path):
     assert gap(tuned(tmp_path), tmp_path) < 1e-4
 
 
+@pytest.mark.parametrize(
+    ("config", "options", "cause"),
+    [
+        ({}, {"backend": "plain"}, "--backend plain"),
+        ({}, {"decoding": "reference"}, "--decoding reference"),
+        ({"apply_residual_connection_post_layernorm": True}, {}, "post_layernorm"),
+        ({"model_type": "gpt2"}, {}, "gpt2 models"),
+    ],
+)
+def test_a_precision_that_the_plain_backend_lacks_is_refused_with_the_cause(
+    tmp_path, config, options, cause
+):
+    with pytest.raises(LoadError, match=f"int8 needs the tuned backend.*{cause}"):
+        Ways(tmp_path, {"model_type": "bloom"} | config, Options(precision="int8", **options))
+
+
 def test_bf16_is_refused_on_a_cpu_that_would_emulate_it(random_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(cpu, "_CPU_INFO", info := tmp_path / "cpuinfo")
     info.write_text("flags : avx2 avx512f")

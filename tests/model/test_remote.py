@@ -5,6 +5,8 @@ import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from unittest import mock
 
 import pytest
 
@@ -19,8 +21,11 @@ from seqgpt.engine.request import Request
 from seqgpt.errors import InvalidInputError, NotReadyError
 from seqgpt.formats.loose_json import entries
 from seqgpt.formats.remote import as_sent, as_text
+from seqgpt.loading.loader import load_engine
+from seqgpt.loading.options import Options
+from seqgpt.serving import worker
 from seqgpt.wording import messages
-from tests.support.remote import PROBABILITY, ChatServer, SeqGPTServer, connected, text_in
+from tests.support.remote import PROBABILITY, ChatServer, SeqGPTServer, connected, serving, text_in
 from tests.support.service import wait_for
 
 TOPICS = Choice(("sports", "business", "refund", "refund denied"))
@@ -220,6 +225,13 @@ def test_a_value_is_a_piece_of_the_text_or_is_dropped_with_a_note(able, bare):
     assert has_note(bare(question, text, "Anna did."), messages.NO_VALUES_READ)
 
 
+def test_fields_that_the_model_made_up_get_one_note(bare):
+    written = json.dumps({"city": ["Oslo"], "colour": ["red", "blue"], "size": "big", "age": ""})
+    answer = bare(Values(("city",)), "A big red house in Oslo.", written)
+    assert [span.text for span in answer.spans] == ["Oslo"]
+    assert answer.warnings == [messages.NOT_FIELDS(names="colour, size")]
+
+
 def test_a_key_may_be_a_field_as_the_prompt_lists_it(bare):
     def answer(prompt):
         return json.dumps(dict.fromkeys(re.findall("^- (.*)", prompt, re.MULTILINE), "$40"))
@@ -415,6 +427,24 @@ def test_a_long_pause_is_obeyed_and_named(status):
             with pytest.raises(NotReadyError, match=rf"HTTP {status}\). Try again in 3\d\d\d s"):
                 ask(model, TOPICS, text)
     assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(("retry_after", "pause_s"), [("3600", 3600), ("1e300", 86_400)])
+def test_a_start_obeys_a_long_pause_too(monkeypatch, retry_after, pause_s):
+    server, pauses_s = ChatServer(), []
+    server.refuse = lambda _: (429, {"Retry-After": retry_after})
+
+    def sleep(seconds):
+        pauses_s.append(seconds)
+        server.refuse = lambda _: None
+
+    monkeypatch.setattr(worker, "time", mock.Mock(wraps=time, sleep=sleep))
+    options = Options(engine_url=server.url, encoder="none")
+    with serving(server):
+        starting = worker.Worker(partial(load_engine, options))
+        starting._load_model()
+        starting._ready_engine().close()
+    assert pauses_s == [pytest.approx(pause_s, abs=30)]
 
 
 def test_calls_that_wait_are_not_answered_by_another_model(monkeypatch):

@@ -168,6 +168,7 @@ def test_a_server_that_comes_late_is_waited_for_and_another_model_does_not_pass(
     said = " ".join(service.run("up", "--engine-url", f"http://127.0.0.1:{port}").stderr.split())
     assert ("does not serve" in said, "The service stays up" in said) == (True, True)
     assert "when it is back" in service.wait_for_verdict("service_down")["action"]
+    assert f"another server: http://127.0.0.1:{port}" in service.http.get("/config").text
 
     with serving(server := ChatServer(port=port, id="other")):
         server.answer = lambda prompt: "good"
@@ -180,6 +181,10 @@ def test_a_server_that_comes_late_is_waited_for_and_another_model_does_not_pass(
         assert (refused.status_code, "no longer serves big" in refused.text) == (503, True)
         job = create(service, b"text\nFine", labels="good,bad").json()
         wait_for(lambda: "no longer serves big" in progress(service, job)["message"])
+        listing = service.http.post(
+            "/page/en/panels/home", json={}, headers={"X-Visitor-Key": job["visitor_key"]}
+        )
+        assert "Waits for the model" in listing.json()["html"]
 
         server.model = {"id": "big"}
         wait_for_state(service, job, "done")

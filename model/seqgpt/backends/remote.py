@@ -78,7 +78,6 @@ class RemoteBackend(Backend[RemoteContext]):
     def __init__(self, url: str, key: str | None, timeout_s: float) -> None:
         self.api = Api("")
         self._server = RemoteServer(url, key, timeout_s)
-        self.address = self._server.address
         self._timeout_s = timeout_s
         self._under_way: set[Future[Completion]] = set()
         self._loop = asyncio.new_event_loop()
@@ -209,7 +208,9 @@ class RemoteBackend(Backend[RemoteContext]):
             except SeqGPTError as error:
                 outage = error.message
             if bool(outage) != bool(self.outage):
-                logger.warning("%s", outage or f"The engine at {self.address} serves again.")
+                logger.warning(
+                    "%s", outage or f"The engine at {self._server.address} serves again."
+                )
             self.outage = outage
 
     def _change_in(self, served: dict[str, ServedModel]) -> str:
@@ -218,7 +219,7 @@ class RemoteBackend(Backend[RemoteContext]):
             return ""
         if chosen.name in served and served[chosen.name].description == chosen.description:
             return ""
-        return messages.REMOTE_CHANGED(address=self.address, model=chosen.name)
+        return messages.REMOTE_CHANGED(address=self._server.address, model=chosen.name)
 
 
 def _served(entry: dict[str, Any]) -> ServedModel:

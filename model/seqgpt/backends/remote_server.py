@@ -21,6 +21,8 @@ _REFUSALS = (400, 413, 422)
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 8.0
 # A request that would have to wait longer for a busy server says so instead.
 _PATIENCE_S = 60.0
+# A wrong `Retry-After` must not end the service for good.
+_LONGEST_ASKED_S = 86_400.0
 
 
 class RemoteServer:
@@ -58,7 +60,7 @@ class RemoteServer:
             else:
                 if response.is_success:
                     return response
-                asked_s = retry_after_s(response.headers)
+                asked_s = min(retry_after_s(response.headers), _LONGEST_ASKED_S)
                 if response.status_code == _BUSY:
                     self._pause(max(asked_s, pause_s), _BUSY)
                     pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)

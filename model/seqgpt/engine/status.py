@@ -49,8 +49,7 @@ class ModelInfo:
     # None for a remote engine, whose scores cannot be seen.
     self_test: SelfTest | None = None
     finds_one_value: bool = False
-    # Of a remote engine: where texts go, and what was found out about it.
-    engine_address: str = ""
+    # What was found out about a remote engine.
     engine_notice: Said = ""
     # False for one without log-probabilities.
     has_scores: bool = True
@@ -65,6 +64,13 @@ class ModelInfo:
     tasks: tuple[str, ...] = ("classify", "extract", "generate")
     source_languages: tuple[str, ...] = ()
     target_languages: tuple[str, ...] = ()
+
+    @property
+    def in_short(self) -> str:
+        """For a terminal or a log."""
+        if self.backend == "remote":
+            return f"{self.name} on a remote engine"
+        return f"{self.name} on {self.device} ({self.backend}, {self.precision})"
 
     @property
     def warnings(self) -> list[str]:

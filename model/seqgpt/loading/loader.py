@@ -179,7 +179,6 @@ def _connect(url: str, options: Options) -> Engine:
         context_tokens=0,
         reads_chinese=True,
         fingerprint="remote",
-        engine_address=remote.backend.address,
         engine_notice=remote.notice,
         has_scores=reader.has_scores,
         calls_at_once=remote.backend.capacity.max_running,

@@ -60,10 +60,9 @@ class Ways:
         # Says why the tuned backend cannot run this model; empty when it can, or was not wanted.
         self.plain_reason = "" if self._is_plain_wanted else self._obstacle()
         if self._precision != "full" and (self._is_plain_wanted or self.plain_reason):
-            raise LoadError(
-                f"--precision {self._precision} needs the tuned backend, and this model runs on "
-                "the plain one. Use --precision full."
-            )
+            flag = "--backend plain" if options.backend == "plain" else "--decoding reference"
+            cause = self.plain_reason or messages.PLAIN_ASKED_FOR(flag=flag)
+            raise LoadError(messages.NEEDS_TUNED(precision=self._precision, cause=cause))
         if self._precision == "bf16" and self.device == CPU and not multiplies_bf16():
             raise LoadError(messages.NO_BF16())
 

@@ -37,7 +37,7 @@ from seqgpt.serving.protocol import (
 )
 from seqgpt.system.garbage import lasting_objects
 from seqgpt.wording import messages
-from seqgpt.wording.phrase import joined
+from seqgpt.wording.phrase import Message, joined
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ class Worker:
         while not (engine := self._try_loading()):
             if not is_remote_outage(self._detail):
                 return
-            time.sleep(pause_s)
+            time.sleep(max(pause_s, _asked_pause_s(self._detail)))
             pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
         self._engine = engine
         if isinstance(engine, Engine):  # a replica ends by itself
@@ -113,7 +113,7 @@ class Worker:
             None, (model.plain_reason, model.self_test and model.self_test.detail)
         ):
             logger.info("%s", remark)
-        logger.info("Ready: %s on %s (%s)", model.name, model.device, model.precision)
+        logger.info("Ready: %s", model.in_short)
 
     def _try_loading(self) -> Engine | ClusterEngine | None:
         def report(detail: str) -> None:
@@ -254,6 +254,13 @@ class Worker:
             recent = takewhile(lambda r: r.ended_at > records_after, reversed(self._records))
             status = replace(status, records=list(recent)[::-1])
         return status
+
+
+def _asked_pause_s(detail: str) -> float:
+    """Each try makes a new connection, which knows nothing of the last one's `Retry-After`."""
+    if isinstance(detail, Message) and messages.REMOTE_BUSY.matches(detail):
+        return float(detail.arguments["seconds"])
+    return 0.0
 
 
 async def _until_closed(reader: asyncio.StreamReader) -> None:

@@ -38,10 +38,10 @@ def plan_remote_values(reader: RemoteReader, question: Values, text: str) -> Pla
             return Findings([], [messages.NO_VALUES_READ(answer=quoted(said.text))])
         found: list[Found] = []
         notes: list[str] = []
-        for field, value, start, end in (entry for entry in entries if entry.value.strip()):
-            if field not in fields:
-                notes.append(messages.NOT_A_FIELD(name=quoted(field)))
-                continue
+        entries = [entry for entry in entries if entry.value.strip()]
+        if invented := dict.fromkeys(entry.key for entry in entries if entry.key not in fields):
+            notes.append(messages.NOT_FIELDS(names=quoted(", ".join(invented))))
+        for field, value, start, end in (entry for entry in entries if entry.key in fields):
             given = Found(field, value, probability_of(said, start, end), window)
             placed = _as_in_text(text, given, typed.get(types[field]))
             found += placed

@@ -97,7 +97,7 @@ BELOW_CONFIDENCE = Phrase("No label reached the minimum confidence of {limit}.")
 NOT_A_LABEL = Phrase("The model answered “{answer}”, which is not one of the labels.")
 NOT_IN_TEXT = Phrase("The model answered “{answer}”, which is not in the text.")
 NOT_OF_TYPE = Phrase("The model answered “{answer}” for {field}, which is not of the type {type}.")
-NOT_A_FIELD = Phrase("The model answered for “{name}”, which is not one of the fields.")
+NOT_FIELDS = Phrase("What the model gave for fields of its own was dropped: “{names}”.")
 NO_VALUES_READ = Phrase("The model answered “{answer}”, from which no values could be read.")
 LABELS_PASSED_OVER = Phrase("The model said neither yes nor no to: {labels}")
 NO_SENTIMENT_GIVEN = Phrase("The model named no sentiment for “{label}”.")
@@ -226,6 +226,10 @@ DIED_LOADING = Phrase(
 )
 
 # How the model is run
+NEEDS_TUNED = Phrase(
+    "--precision {precision} needs the tuned backend. {cause} Use --precision full."
+)
+PLAIN_ASKED_FOR = Phrase("{flag} runs on the plain one.")
 PLAIN_FAMILY = Phrase(
     "The tuned backend is not proven for {family} models, so the plain one runs this."
 )

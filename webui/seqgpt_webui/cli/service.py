@@ -156,8 +156,8 @@ def _announce(home: Home) -> None:
         errors.print(f"\nWARNING: {warning}\n", style="bold yellow")
     if model.plain_reason and not model.fallback_notice:
         errors.print(model.plain_reason)
-    if model.engine_address:
-        output.print(f"Texts are sent to the remote engine. {model.engine_notice}".strip())
+    if settings.engine_url:
+        output.print(f"Texts are sent to {settings.engine_address}. {model.engine_notice}")
     output.print(_describe(Status("ready", model=model)))
     output.print(
         f"For admin actions, paste the token from {home.token_file} in the Diagnostics tab."
@@ -220,7 +220,7 @@ def _describe(worker: Status | None) -> str:
         return f"{worker.state.capitalize()}: {worker.detail}"
     model = worker.model
     stand_in = ", standing in for SeqGPT" if model.fallback_notice else ""
-    return f"Ready: {model.name} on {model.device} ({model.backend}, {model.precision}){stand_in}"
+    return f"Ready: {model.in_short}{stand_in}"
 
 
 def _follow(home: Home, programs: list[str], goes_on: Callable[[], bool]) -> None:

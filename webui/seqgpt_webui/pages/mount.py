@@ -1,6 +1,7 @@
 """Builds the page once for each language: English at `/`, and the others as at `/zh/`."""
 
 import json
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -142,10 +143,13 @@ def _patch_gradio_page() -> None:
 
 
 def _build(page: Page) -> gr.Blocks:
+    # From the settings, since a file can be queued before the remote engine has ever answered.
+    masthead = partial(page.render, "status", engine_address=page.services.settings.engine_address)
+
     async def status_bar(known: str | None) -> tuple[str, Any]:
         status = await page.services.status()
         offered = " ".join(_offered(status.model)) if status.model else known
-        html = page.render("status", status=status, was_ready=page.services.gateway.was_ready)
+        html = masthead(status=status, was_ready=page.services.gateway.was_ready)
         return html, gr.skip() if offered == known else offered
 
     async def warm_up() -> None:
@@ -161,7 +165,7 @@ def _build(page: Page) -> gr.Blocks:
     )
     with blocks:
         build_client_api(page)  # first, so that it gets the plain names
-        status = gr.HTML(page.render("status", status=None), elem_id="status", elem_classes="live")
+        status = gr.HTML(masthead(status=None), elem_id="status", elem_classes="live")
         gr.HTML(page.render("outage"), elem_id="outage")
         # To give it a value is to go to that address. Gradio offers the event that it names.
         address = gr.HTML(

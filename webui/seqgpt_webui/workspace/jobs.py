@@ -168,6 +168,11 @@ class Jobs:
             return JobStatus(job.id, job.spec.file_name, "damaged", error.message)
         return JobStatus.of(rows, progress, self._running.runner_of(job), failed)
 
+    def is_held(self, job: Job) -> bool:
+        """True while it waits for a model that is out."""
+        runner = self._running.runner_of(job)
+        return bool(runner and runner.waiting_for)
+
     async def change(self, visitor: Visitor, job: Job, state: JobState, why: str = "") -> None:
         """Pause, resume or cancel."""
         if not visitor.may_change(job):

@@ -36,6 +36,7 @@ class _Action(BaseModel):
 @dataclass(frozen=True)
 class _File:
     job: Job
+    state: str
     began: str
     link: str
 
@@ -76,10 +77,7 @@ def _listed(call: Call) -> str:
             (key, path.name, Place(upload=key).link("questions"))
             for key, path in services.uploads.of(visitor.id).items()
         ],
-        files=[
-            _File(job, page.time_of(job, call.request), address_of(job, _step_for(job)))
-            for job in shown
-        ],
+        files=[_file(call, job) for job in shown],
         more_files=len(jobs) - len(shown),
         damaged=[
             *(("project", project) for project in services.projects.damaged(visitor)),
@@ -91,6 +89,16 @@ def _listed(call: Call) -> str:
         ],
         visitor=visitor,
     )
+
+
+def _file(call: Call, job: Job) -> _File:
+    state: str = job.progress.state
+    if job.progress.is_waiting:
+        state = "waiting"
+    elif state == "running" and call.services.jobs.is_held(job):
+        state = "held"
+    began = call.page.time_of(job, call.request)
+    return _File(job, state, began, address_of(job, _step_for(job)))
 
 
 def _way_into(call: Call, project: Project) -> str:
