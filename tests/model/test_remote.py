@@ -429,10 +429,13 @@ def test_a_long_pause_is_obeyed_and_named(status):
     assert len(server.calls) == 1
 
 
-@pytest.mark.parametrize(("retry_after", "pause_s"), [("3600", 3600), ("1e300", 86_400)])
-def test_a_start_obeys_a_long_pause_too(monkeypatch, retry_after, pause_s):
+@pytest.mark.parametrize(
+    ("status", "retry_after", "pause_s"),
+    [(429, "3600", 3600), (429, "1e300", 86_400), (503, "1", 1)],
+)
+def test_a_start_obeys_a_pause_too(monkeypatch, status, retry_after, pause_s):
     server, pauses_s = ChatServer(), []
-    server.refuse = lambda _: (429, {"Retry-After": retry_after})
+    server.refuse = lambda _: (status, {"Retry-After": retry_after})
 
     def sleep(seconds):
         pauses_s.append(seconds)
@@ -444,7 +447,7 @@ def test_a_start_obeys_a_long_pause_too(monkeypatch, retry_after, pause_s):
         starting = worker.Worker(partial(load_engine, options))
         starting._load_model()
         starting._ready_engine().close()
-    assert pauses_s == [pytest.approx(pause_s, abs=30)]
+    assert pauses_s == [pytest.approx(pause_s, rel=0.01)]
 
 
 def test_calls_that_wait_are_not_answered_by_another_model(monkeypatch):

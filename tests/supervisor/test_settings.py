@@ -134,3 +134,11 @@ def test_a_released_proxy_setting_without_a_key_never_comes_up_open(own_service)
         assert (done.returncode > 0, "--open-access" in done.stderr) == (True, True), words
     assert service.http.get("/v1/jobs").status_code == 403
     assert service.up("--open-access").http.get("/v1/jobs").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("url", "address"),
+    [(None, ""), ("https://llm.example.com:8443/t0ken/v1?key=1", "https://llm.example.com:8443")],
+)
+def test_visitors_see_a_remote_engines_address_without_its_path(url, address):
+    assert Settings.read(engine_url=url).engine_address == address

@@ -1,5 +1,6 @@
 """Measuring, reviewing and learning in the real service, with the real encoder."""
 
+import asyncio
 import itertools
 import json
 from unittest import mock
@@ -8,9 +9,12 @@ import pytest
 from typer.testing import CliRunner
 
 from seqgpt.errors import InvalidInputError
+from seqgpt.loading.options import DEFAULT_MODEL, FALLBACK_MODEL
+from seqgpt.serving.client import WorkerClient
 from seqgpt_webui.cli import evaluate
 from seqgpt_webui.cli.main import create_app
 from seqgpt_webui.evaluation.dataset import read_examples
+from tests.support.hub import mirror
 from tests.support.jobs import TRUTH, create, downloaded, wait_for_state
 
 
@@ -139,6 +143,19 @@ def test_precisions_are_compared_on_the_services_model(own_service, tmp_path):
     compared = service.run("eval", path, "--compare", "int8", "--json")
     assert compared.returncode == 0, compared.stderr
     assert [run["models"] for run in json.loads(compared.stdout)["runs"]] == [[model], [model]]
+
+
+def test_a_service_on_the_fallback_is_compared_as_it_is(own_service, tiny_folder, tmp_path):
+    (path := tmp_path / "moods.csv").write_text("text,label\nI love it,positive\nBad,negative\n")
+    with mirror(models := {FALLBACK_MODEL: tiny_folder}) as hub:
+        own_service.env |= {"SEQGPT_MODEL": "", "HF_ENDPOINT": hub.url}
+        own_service.env["HF_HUB_CACHE"] = str(tmp_path / "hub")
+        service = own_service.up("--encoder", "none")
+        models[DEFAULT_MODEL] = tiny_folder
+        compared = service.run("eval", path, "--compare", "int8", "--json")
+    assert [run["models"] for run in json.loads(compared.stdout)["runs"]] == [[FALLBACK_MODEL]] * 2
+    status = asyncio.run(WorkerClient(service.home.worker_socket).status(5, records_after=0))
+    assert [record.origin for record in status.records].count("job") == 1
 
 
 def test_a_way_that_cannot_run_is_refused_before_any_row(tiny_folder, tmp_path, monkeypatch):

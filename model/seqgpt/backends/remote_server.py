@@ -68,7 +68,9 @@ class RemoteServer:
                 failure = self._failure_of(response)
                 if not response.is_server_error:
                     raise failure
-                self._pause(asked_s, response.status_code)
+                if asked_s:
+                    self._pause(asked_s, response.status_code)
+                    failure = self._busy()
             if not retries_s:
                 raise failure
             await asyncio.sleep(retries_s.pop(0))
@@ -87,11 +89,14 @@ class RemoteServer:
         """Other requests may lengthen the pause meanwhile."""
         while (left_s := self._resume_at_s - time.monotonic()) > 0:
             if self._resume_at_s > give_up_at_s:
-                status, seconds = self._pause_status, math.ceil(left_s)
-                raise NotReadyError(
-                    messages.REMOTE_BUSY(address=self.address, status=status, seconds=seconds)
-                )
+                raise self._busy()
             await asyncio.sleep(left_s)
+
+    def _busy(self) -> SeqGPTError:
+        status, seconds = self._pause_status, math.ceil(self._resume_at_s - time.monotonic())
+        return NotReadyError(
+            messages.REMOTE_BUSY(address=self.address, status=status, seconds=seconds)
+        )
 
     def _failure_of(self, response: httpx.Response) -> SeqGPTError:
         cause = f"HTTP {response.status_code}"

@@ -111,14 +111,17 @@ def _run_both_ways(
     settings: Settings, way: Other, examples: list[Example], shown: dict[str, str]
 ) -> dict[str, Run]:
     """The other way goes first, so that one which cannot run here is refused at once."""
-    if served_model(settings):  # its model is meant, also where it runs in another precision
+    changes = _OTHER_WAYS[way]
+    if served := served_model(settings):  # its model is meant, whatever its precision
+        changes = changes | {"model": served.name}
         settings = carried_over(Settings.stored(Home(settings.home)), settings)
     if settings.engine_url:
         raise InvalidInputError(f"--compare {way} is for a local model, not --engine-url.")
     usual = settings.model_copy(update={"decoding": "fast", "precision": "full"})
-    other = run_examples(usual.model_copy(update=_OTHER_WAYS[way]), examples, shown)
-    on_the_same_model = usual.model_copy(update={"model": other.served})
-    return {_AS_IT_IS: run_examples(on_the_same_model, examples), way: other}
+    other = run_examples(usual.model_copy(update=changes), examples, shown)
+    if not served_model(usual):  # a second load might fall back where the first did not
+        usual = usual.model_copy(update={"model": other.served})
+    return {_AS_IT_IS: run_examples(usual, examples), way: other}
 
 
 def _measure_each(
