@@ -18,6 +18,19 @@ def fill(page, text, labels="positive, negative"):
     box(page, "Labels").fill(labels)
 
 
+def test_a_request_goes_on_while_another_tab_is_open(service, visit):
+    page, held = visit(service.url), []
+    page.route("**/page/en/panels/classify-result", lambda route: held.append(route))
+    fill(page, "I love it")
+    page.locator("#classify-run").click()
+    seen(page.get_by_role("button", name="Stop"))
+    page.get_by_role("tab", name="Extract").click()
+    seen(page.locator("#extract-run"))
+    held[0].continue_()
+    page.get_by_role("tab", name="Classify").click()
+    expect(page.locator("#classify-result h2")).to_have_text("positive")
+
+
 def test_the_newest_request_wins_and_any_can_be_stopped(service, visit):
     page, held = visit(service.url), []
     answer, run = page.locator("#classify-result h2"), page.locator("#classify-run")

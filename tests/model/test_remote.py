@@ -446,7 +446,7 @@ def test_a_start_obeys_a_pause_too(monkeypatch, status, retry_after, pause_s):
     with serving(server):
         starting = worker.Worker(partial(load_engine, options))
         starting._load_model()
-        starting._ready_engine().close()
+        starting._engine.close()
     assert pauses_s == [pytest.approx(pause_s, rel=0.01)]
 
 

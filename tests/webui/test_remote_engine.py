@@ -1,5 +1,6 @@
 """The service in front of an OpenAI-compatible server on loopback."""
 
+import asyncio
 import json
 import threading
 import time
@@ -8,11 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from seqgpt.codebook.questions import Generate, Translate
+from seqgpt.codebook.questions import Embed, Generate, Translate
 from seqgpt.engine.request import Request
 from seqgpt.errors import DeadlineError, InvalidInputError, LoadError, NotReadyError
 from seqgpt.loading.loader import load_engine
 from seqgpt.loading.options import Options
+from seqgpt.serving.client import WorkerClient
 from tests.support.jobs import create, downloaded, progress, wait_for_state
 from tests.support.remote import ChatServer, serving
 from tests.support.servers import CHAT_MODEL, transformers_serve
@@ -185,6 +187,12 @@ def test_a_server_that_comes_late_is_waited_for_and_another_model_does_not_pass(
             "/page/en/panels/home", json={}, headers={"X-Visitor-Key": job["visitor_key"]}
         )
         assert "Waits for the model" in listing.json()["html"]
+        wait_for(
+            lambda: any(x["is_held"] for x in service.http.get("/v1/diagnostics").json()["work"])
+        )
+        worker = WorkerClient(service.home.worker_socket)
+        (encoded,) = asyncio.run(worker.infer(Request.of(Embed(), "Fine"), None)).answers
+        assert encoded.answered
 
         server.model = {"id": "big"}
         wait_for_state(service, job, "done")

@@ -14,8 +14,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from seqgpt.codebook.questions import Embed
 from seqgpt.engine.engine import Engine
-from seqgpt.engine.request import Timing
+from seqgpt.engine.request import Request, Timing
 from seqgpt.errors import BreakdownError, DeadlineError, NotReadyError, SeqGPTError, first_line
 from seqgpt.loading.sources import Progress
 from seqgpt.serving.cluster.engine import ClusterEngine
@@ -167,7 +168,7 @@ class Worker:
         flight = _Flight(record, call.arrived_s, time.monotonic(), self._pauses.total_s())
         self._in_flight[call.id] = flight
         try:
-            work = asyncio.wrap_future(self._ready_engine().submit(request, call.id))
+            work = asyncio.wrap_future(self._ready_engine(request).submit(request, call.id))
             either: list[asyncio.Future[Any]] = [work, hung_up]
             await asyncio.wait(either, timeout=call.timeout_s, return_when=asyncio.FIRST_COMPLETED)
             if work.cancel():
@@ -205,14 +206,15 @@ class Worker:
         paused_s = self._pauses.total_s() - flight.paused_before_s
         return with_waiting(timing, (time.monotonic() - flight.arrived_s) * 1000, paused_s * 1000)
 
-    def _ready_engine(self) -> Engine | ClusterEngine:
+    def _ready_engine(self, request: Request) -> Engine | ClusterEngine:
         if self._is_draining:
             raise NotReadyError(messages.RESTARTING())
         if self._state == "failed":
             raise NotReadyError(self._detail)
         if self._engine is None:
             raise NotReadyError(messages.STILL_LOADING(detail=self._detail))
-        if outage := self._engine.outage:
+        outage = self._engine.outage
+        if outage and not (request.task == Embed.task and is_remote_outage(outage)):
             raise NotReadyError(outage)
         return self._engine
 

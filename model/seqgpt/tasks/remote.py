@@ -74,7 +74,8 @@ def no_option(answer: str) -> Weighed:
 
 
 def quoted(answer: str) -> str:
-    return " ".join(as_sent(answer).split())[:QUOTED_CHARS]
+    line = " ".join(as_sent(answer).split())
+    return line if len(line) <= QUOTED_CHARS else line[: QUOTED_CHARS - 1] + "…"
 
 
 def _other_spellings(option: str) -> list[str]:

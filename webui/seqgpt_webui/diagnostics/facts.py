@@ -123,6 +123,8 @@ class Running:
     owner: str
     seconds: float
     state: str = "running"
+    # True while a running job waits for a model that is out.
+    is_held: bool = False
     model_share: float | None = None
     job: str | None = None
     rows: int | None = None

@@ -84,8 +84,9 @@ def _running(jobs: Jobs) -> list[Running]:
     for piece, share in shares.items():
         owner, seconds = _short(piece.owner), _since(piece.began_at)
         listed = Running(piece.title, owner, seconds, model_share=share and share / scale)
-        job = jobs.known(piece.job)
-        found.append(_of_job(listed, job) if job else listed)
+        if job := jobs.known(piece.job):
+            listed = replace(_of_job(listed, job), is_held=jobs.is_held(job))
+        found.append(listed)
     return sorted(found, key=lambda listed: -(listed.model_share or 0))
 
 

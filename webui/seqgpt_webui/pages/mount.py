@@ -1,6 +1,7 @@
 """Builds the page once for each language: English at `/`, and the others as at `/zh/`."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from importlib import resources
 from typing import Any
@@ -16,7 +17,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from seqgpt.codebook.questions import Choice, Generate, Question, Translate, Values
 from seqgpt.engine.status import ModelInfo
 from seqgpt.errors import SeqGPTError
-from seqgpt.wording.phrase import Phrase
+from seqgpt.serving.protocol import is_remote_outage
+from seqgpt.wording.messages import KEEPS_TRYING
+from seqgpt.wording.phrase import Phrase, joined
 from seqgpt_webui import work
 from seqgpt_webui.errors import NotFoundError
 from seqgpt_webui.files.limits import MAX_FILE_BYTES
@@ -149,6 +152,8 @@ def _build(page: Page) -> gr.Blocks:
     async def status_bar(known: str | None) -> tuple[str, Any]:
         status = await page.services.status()
         offered = " ".join(_offered(status.model)) if status.model else known
+        if is_remote_outage(status.detail):
+            status = replace(status, detail=joined([status.detail, KEEPS_TRYING()]))
         html = masthead(status=status, was_ready=page.services.gateway.was_ready)
         return html, gr.skip() if offered == known else offered
 

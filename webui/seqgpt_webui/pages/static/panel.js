@@ -319,8 +319,14 @@
   class AnswerPanel extends Panel {
     look() {}
 
-    async recall(name) {
-      this.keptAs = `${name}:${seqgptPage.language}`;
+    // No address changes its answer, so a request goes on while another tab is open.
+    follow() {
+      if (this.keptAs) return;
+      this.keptAs = `${this.name}:${seqgptPage.language}`;
+      this.queue = this.queue.then(() => this.recall());
+    }
+
+    async recall() {
       const { html = null, asked } = seqgpt.load(this.keptAs) ?? {};
       this.asked = asked;
       await this.paint(html, "");

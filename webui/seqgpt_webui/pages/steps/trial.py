@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values
-from seqgpt.errors import SeqGPTError
+from seqgpt.errors import NotReadyError, SeqGPTError
 from seqgpt_webui.jobs.columns import best_sentiments, columns_of
 from seqgpt_webui.jobs.trial import Sample, sample_file, with_some_scans
 from seqgpt_webui.jobs.unreadable import is_unreadable
@@ -86,7 +86,7 @@ class Trial:
         draft = await current_draft(call, opened, call.other(Draft))
         file = await self._file(call, opened)
         tried = own = None
-        problem, caveats = "", list[str]()
+        problem, awaits_model, caveats = "", False, list[str]()
         try:
             if form.has_rows and file and file.scanning:
                 file.sample = await call.while_wanted(asyncio.shield(file.scanning))
@@ -99,7 +99,7 @@ class Trial:
                 if file:
                     tried = await call.while_wanted(_try_file(call, opened, codebook, file))
         except SeqGPTError as error:
-            problem = error.message
+            problem, awaits_model = error.message, isinstance(error, NotReadyError)
         before = file.before.found if file and file.before and tried else []
         html = call.page.render(
             "trial",
@@ -111,6 +111,7 @@ class Trial:
             own=own,
             will_learn=bool(tried and any(map(is_unreadable, tried.shared_notes))),
             problem=problem,
+            awaits_model=awaits_model,
             caveats=caveats,
         )
         has_more = not draft.is_blank or bool(file and file.scanning)
