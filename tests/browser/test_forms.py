@@ -22,11 +22,12 @@ def test_a_request_goes_on_while_another_tab_is_open(service, visit):
     page, held = visit(service.url), []
     page.route("**/page/en/panels/classify-result", lambda route: held.append(route))
     fill(page, "I love it")
-    page.locator("#classify-run").click()
-    seen(page.get_by_role("button", name="Stop"))
+    with page.expect_request("**/page/en/panels/classify-result"):
+        page.locator("#classify-run").click()
     page.get_by_role("tab", name="Extract").click()
     seen(page.locator("#extract-run"))
     held[0].continue_()
+    settled(page)
     page.get_by_role("tab", name="Classify").click()
     expect(page.locator("#classify-result h2")).to_have_text("positive")
 

@@ -16,9 +16,14 @@ def test_an_analyst_waits_out_an_outage_and_sees_every_note(own_service, visit, 
         page = visit(own_service.up("--engine-url", server.url).url)
         seen(page.locator("#remote"), f"Your texts are sent to another server: {server.url}")
 
-        server.model = {"id": "other"}
-        seen(page.locator("#status .notice"), "will answer when the engine is back")
+        server.refuse = lambda body: (500,) if "Oslo" in json.dumps(body) else None
         drop(page, source)
+        box(page, "Fields").fill("town")
+        seen(page.locator(".trial .notice").first, "HTTP 500")
+        assert page.locator(".trial").get_attribute("data-live") is None
+
+        server.refuse, server.model = lambda body: None, {"id": "other"}
+        seen(page.locator("#status .notice"), "will answer when the engine is back")
         box(page, "Fields").fill("city")
         seen(page.locator(".trial .notice").first, "no longer serves big")
         server.model = {"id": "big"}

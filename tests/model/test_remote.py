@@ -450,6 +450,15 @@ def test_a_start_obeys_a_pause_too(monkeypatch, status, retry_after, pause_s):
     assert pauses_s == [pytest.approx(pause_s, rel=0.01)]
 
 
+def test_a_failure_that_names_a_short_pause_may_still_be_the_texts():
+    """A job never suspects the texts of a request that was only told to wait."""
+    server = ChatServer()
+    with connected(server) as model:
+        server.refuse = lambda _: (500, {"Retry-After": "0.1"})
+        with pytest.raises(NotReadyError, match=r"does not serve \(HTTP 500\)"):
+            ask(model, TOPICS, "One")
+
+
 def test_calls_that_wait_are_not_answered_by_another_model(monkeypatch):
     def swap_models(_):
         server.model = {"id": "other"}

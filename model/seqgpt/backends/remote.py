@@ -86,6 +86,10 @@ class RemoteBackend(Backend[RemoteContext]):
         threading.Thread(target=self._run_loop, name="seqgpt-remote", daemon=True).start()
         self._watching = self._start(self._watch())
 
+    @property
+    def pause_notice(self) -> str:
+        return self._server.pause_notice
+
     def choose_model(self, name: str | None) -> ServedModel:
         served = self._start(self._models()).result()
         names = ", ".join(served)[:300]

@@ -68,12 +68,16 @@ class RemoteServer:
                 failure = self._failure_of(response)
                 if not response.is_server_error:
                     raise failure
-                if asked_s:
-                    self._pause(asked_s, response.status_code)
-                    failure = self._busy()
+                self._pause(asked_s, response.status_code)
             if not retries_s:
                 raise failure
             await asyncio.sleep(retries_s.pop(0))
+
+    @property
+    def pause_notice(self) -> str:
+        """Empty unless a pause that the server asked for still lasts."""
+        left_s = self._resume_at_s - time.monotonic()
+        return self._asks_for_pause(left_s) if left_s > 0 else ""
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -89,14 +93,12 @@ class RemoteServer:
         """Other requests may lengthen the pause meanwhile."""
         while (left_s := self._resume_at_s - time.monotonic()) > 0:
             if self._resume_at_s > give_up_at_s:
-                raise self._busy()
+                raise NotReadyError(self._asks_for_pause(left_s))
             await asyncio.sleep(left_s)
 
-    def _busy(self) -> SeqGPTError:
-        status, seconds = self._pause_status, math.ceil(self._resume_at_s - time.monotonic())
-        return NotReadyError(
-            messages.REMOTE_BUSY(address=self.address, status=status, seconds=seconds)
-        )
+    def _asks_for_pause(self, left_s: float) -> str:
+        status, seconds = self._pause_status, math.ceil(left_s)
+        return messages.REMOTE_BUSY(address=self.address, status=status, seconds=seconds)
 
     def _failure_of(self, response: httpx.Response) -> SeqGPTError:
         cause = f"HTTP {response.status_code}"

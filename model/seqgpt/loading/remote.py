@@ -53,7 +53,7 @@ def connect(url: str, options: Options) -> Remote:
         return _examined(backend, options)
     except SeqGPTError as error:
         backend.close()
-        raise LoadError(error.message) from None
+        raise LoadError(backend.pause_notice or error.message) from None
 
 
 def _examined(backend: RemoteBackend, options: Options) -> Remote:

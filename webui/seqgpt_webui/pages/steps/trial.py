@@ -11,7 +11,9 @@ from pydantic import BaseModel
 
 from seqgpt.codebook.book import Codebook
 from seqgpt.codebook.questions import Choice, Records, Values
-from seqgpt.errors import NotReadyError, SeqGPTError
+from seqgpt.errors import SeqGPTError
+from seqgpt.serving.protocol import is_remote_outage
+from seqgpt.wording.messages import STILL_LOADING, WORKER_DOWN
 from seqgpt_webui.jobs.columns import best_sentiments, columns_of
 from seqgpt_webui.jobs.trial import Sample, sample_file, with_some_scans
 from seqgpt_webui.jobs.unreadable import is_unreadable
@@ -99,7 +101,7 @@ class Trial:
                 if file:
                     tried = await call.while_wanted(_try_file(call, opened, codebook, file))
         except SeqGPTError as error:
-            problem, awaits_model = error.message, isinstance(error, NotReadyError)
+            problem, awaits_model = error.message, await _is_model_away(call, error)
         before = file.before.found if file and file.before and tried else []
         html = call.page.render(
             "trial",
@@ -139,6 +141,14 @@ class Trial:
         else:
             return None
         return self._files[key]
+
+
+async def _is_model_away(call: Call, error: SeqGPTError) -> bool:
+    """Only then is the trial repeated unasked. Any other failure may be its own texts' doing."""
+    if STILL_LOADING.matches(error.message) or WORKER_DOWN.matches(error.message):
+        return True
+    status = await call.services.gateway.status()
+    return is_remote_outage(error.message) and status.state != "ready"
 
 
 async def _try_file(call: Call, opened: Opened | None, codebook: Codebook, file: _File) -> _Tried:
