@@ -169,9 +169,9 @@ class Jobs:
         return JobStatus.of(rows, progress, self._running.runner_of(job), failed)
 
     def is_held(self, job: Job) -> bool:
-        """True while it waits for a model that is out."""
+        """True while a running job waits for a model that is out."""
         runner = self._running.runner_of(job)
-        return bool(runner and runner.waiting_for)
+        return bool(runner and runner.waiting_for) and job.progress.state == "running"
 
     async def change(self, visitor: Visitor, job: Job, state: JobState, why: str = "") -> None:
         """Pause, resume or cancel."""

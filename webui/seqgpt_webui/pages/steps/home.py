@@ -95,7 +95,7 @@ def _file(call: Call, job: Job) -> _File:
     state: str = job.progress.state
     if job.progress.is_waiting:
         state = "waiting"
-    elif state == "running" and call.services.jobs.is_held(job):
+    elif call.services.jobs.is_held(job):
         state = "held"
     began = call.page.time_of(job, call.request)
     return _File(job, state, began, address_of(job, _step_for(job)))

@@ -147,8 +147,9 @@ async def _is_model_away(call: Call, error: SeqGPTError) -> bool:
     """Only then is the trial repeated unasked. Any other failure may be its own texts' doing."""
     if STILL_LOADING.matches(error.message) or WORKER_DOWN.matches(error.message):
         return True
-    status = await call.services.gateway.status()
-    return is_remote_outage(error.message) and status.state != "ready"
+    if not is_remote_outage(error.message):
+        return False
+    return (await call.services.gateway.status()).state != "ready"
 
 
 async def _try_file(call: Call, opened: Opened | None, codebook: Codebook, file: _File) -> _Tried:
