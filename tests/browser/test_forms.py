@@ -127,8 +127,16 @@ _NOTE_WHAT_IS_READ_OUT = """() => {
   new MutationObserver(note).observe(document, { subtree: true, characterData: true });
 }"""
 
+_NAMES = (
+    "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
+    " parquet word fields project file docx"
+)
+# The verdict depends on the machine. It can name any process there, a command or a setting.
+_NOT_TRANSLATED = re.compile(r"[ -~]+(?=（pid )|seqgpt (restart|logs)|--[a-z-]+|SEQGPT_HOME")
 
-def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
+
+def test_the_chinese_page_has_no_english_but_names(own_service, visit, tmp_path):
+    service = own_service.up("--memory-alarm-share", 0.01)  # so that a process is always named
     (source := tmp_path / "a.csv").write_text("编号,评论\n1,服务很好\n2,服务太差\n")
     page, shown = visit(f"{service.url}/zh/", locale="en-US"), []
     page.evaluate(_NOTE_WHAT_IS_READ_OUT)
@@ -150,26 +158,9 @@ def test_the_chinese_page_has_no_english_but_names(service, visit, tmp_path):
     page.locator("#admin-token input").fill(service.home.admin_token())
     page.locator("#sign-in").click()
     expect(page.locator("#figures .entry").first).to_contain_text("登录")
+    expect(page.locator(".verdict")).to_contain_text("其他进程中最大的是")
     page.add_style_tag(content="pre.log, code { display: none }")
     shown += [page.inner_text("body"), *page.evaluate("[...readOut]")]
     assert "已完成" in shown, page.evaluate("[...readOut]")
-    names = (
-        "seqgpt tiny english excel json lines label studio enter web watchdog nvidia transformers"
-        " parquet word"
-    )
-    words = set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", " ".join(shown).lower()))
-    assert (
-        words
-        - {
-            *names.split(),
-            "label",
-            "fields",
-            "project",
-            "file",
-            "docx",
-            "chromium",
-            "headless",
-            "shell",
-        }
-        == set()
-    )
+    text = _NOT_TRANSLATED.sub(" ", " ".join(shown)).lower()
+    assert set(re.findall(r"(?<![\da-z])[a-z]{4,}(?![\da-z])", text)) - set(_NAMES.split()) == set()
