@@ -10,6 +10,7 @@ from tests.support.browser import seen
 from tests.support.faults import GB, bystander, delaying_proxy
 
 MARKUP = "<img src=x onerror=alert(1)>"
+GREEN = "rgb(13, 106, 99)"
 
 
 def open_diagnostics(visit, url, token=None):
@@ -122,6 +123,24 @@ def test_an_admin_checks_restarts_and_clears_strays(own_service, nvml, visit):
         page.locator("#restart-web").click()
     expect(page.locator("#figures")).to_contain_text("restart seqgpt-web")
     assert service.process(WEB) != web
+
+
+@pytest.mark.alone
+@pytest.mark.slow
+def test_word_of_a_success_stays_beside_a_fault_but_not_in_green(own_service, visit):
+    service = own_service.up()
+    page = open_diagnostics(visit, service.url, service.home.admin_token())
+    page.locator("#restart").click()
+    page.locator("#restart-model").click()
+    notice = seen(page.locator("#action-outcome .notice"), "The model was restarted")
+    expect(page.locator(".verdict.good")).to_be_visible()
+    expect(notice).to_have_css("border-left-color", GREEN)
+
+    service.run("-c", service.home.config, "stop", WORKER, program="supervisorctl")
+    expect(page.locator(".verdict.bad")).to_be_visible()
+    expect(notice).not_to_have_css("border-left-color", GREEN)
+    page.wait_for_timeout(1000)
+    seen(notice, "The model was restarted")
 
 
 @pytest.mark.slow

@@ -83,15 +83,6 @@ window.seqgpt = (() => {
     if (language) remember("language", language);
   });
 
-  // Word of a success goes when a new fault shows, beside which it would mislead.
-  let lastCause;
-  setInterval(() => {
-    const cause = document.querySelector("#diagnostics .verdict")?.dataset.cause;
-    const isFault = cause !== lastCause && !["healthy", "loading"].includes(cause);
-    if (isFault) document.querySelector("#action-outcome .notice.good")?.remove();
-    lastCause = cause;
-  }, 500);
-
   return {
     root,
     post(name, body, signal) {
