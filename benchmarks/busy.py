@@ -17,7 +17,7 @@ from benchmarks.workload import EN, cases
 from seqgpt.codebook.questions import Embed
 from seqgpt.engine.request import Request
 from seqgpt.serving.client import WorkerClient
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.traffic import Client
 from tests.support.faults import bystander, repeating
 from tests.support.service import Service, wait_for
@@ -30,7 +30,7 @@ def run(model, name):
     with tempfile.TemporaryDirectory() as home, Service(Path(home), model) as service:
         service.env |= {"SEQGPT_THREADS": ""}
         service.env.pop("OMP_NUM_THREADS", None)
-        client, rows = Client(Settings.stored(service.up().home)), []
+        client, rows = Client(stored_settings(service.up().home)), []
         for title, load in (
             ("A busy loop on each core", partial(_busy_loops, 1, False)),
             ("The same, each in its own session", partial(_busy_loops, 1, True)),

@@ -11,7 +11,7 @@ from benchmarks.report import table
 from benchmarks.serving import TEXTS, click, p95
 from benchmarks.workload import EN
 from seqgpt_supervisor.rpc import WEB, WORKER
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.traffic import Client, run_clients
 from tests.support import jobs, namespace
 from tests.support.examples import TINY_MODEL
@@ -65,7 +65,7 @@ def _replicas(folder):
             _wait_for_replicas(service)
             rates[count].append(_rows_per_s(service, ROWS, "a"))
             if count not in rows:
-                client = Client(Settings.stored(service.home))
+                client = Client(stored_settings(service.home))
                 idle = _clicks(client)
                 _job(service, 10 * ROWS, "b")
                 rows[count] = [
@@ -95,7 +95,7 @@ def _ceilings():
         _service(home, TINY_MODEL, "--replicas", 2) as service,
     ):
         _wait_for_replicas(service)
-        settings = Settings.stored(service.home)
+        settings = stored_settings(service.home)
         processes = [service.process(name) for name in (WEB, WORKER)]
 
         def cpu_s():

@@ -14,7 +14,7 @@ from seqgpt.codebook.questions import Choice
 from seqgpt.engine.request import Request
 from seqgpt.serving.client import WorkerClient
 from seqgpt_supervisor.rpc import WEB, WORKER
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.traffic import Client, run_clients
 from tests.support.faults import repeating
 from tests.support.service import Service
@@ -30,7 +30,7 @@ def run(folder):
         started_s = time.monotonic()
         service.up()
         rows = [("From `seqgpt up` to the first answer", f"{time.monotonic() - started_s:.0f} s")]
-        settings = Settings.stored(service.home)
+        settings = stored_settings(service.home)
         for measure in (_idle, _during_a_job, _scaling, _overload, _memory):
             rows += measure(service, settings)
         table("The service", ("Measure", "Figure"), rows)

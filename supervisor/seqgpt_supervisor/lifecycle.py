@@ -31,6 +31,7 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import MARKER, Home
 from seqgpt_supervisor.rpc import WORKER, Program, Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import store_settings, stored_settings
 
 _SUPERVISORD = "seqgpt_supervisor.programs.supervisord"
 _POLL_S = 0.1
@@ -62,7 +63,7 @@ def start(
         _check(settings)
         if before and Supervisor(home).pid():
             # This mends a damaged file from its copy, and finds a full disk before anything stops.
-            before.store()
+            store_settings(before)
             if not foreground and _already_serves(before, settings):
                 point_supervisorctl_at(home)
                 return None
@@ -72,7 +73,7 @@ def start(
         _check_port(settings)
         for change in changes(before, settings) if before else ():
             tell(change)
-        settings.store()
+        store_settings(settings)
         write_config(home, settings.open_files)
         process = _spawn(home, foreground=foreground)
         point_supervisorctl_at(home)
@@ -183,7 +184,7 @@ def _before(home: Home, given: Settings, *, reset: bool) -> Settings | None:
     if not (home.settings.exists() or home.settings_copy.exists()):
         return None
     try:
-        return Settings.stored(home)
+        return stored_settings(home)
     except ServiceError:
         # What cannot be read may have had an access key, so it is replaced only knowingly.
         if reset and (given.access_key or given.open_access):

@@ -2,13 +2,10 @@
 
 import dataclasses
 import ipaddress
-import json
-import logging
 import os
 import re
 import socket
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -21,16 +18,14 @@ from seqgpt.loading.options import BackendName, Decoding, Device, Hub, Options, 
 from seqgpt.serving.cluster.options import ClusterOptions
 from seqgpt_supervisor.addresses import Address, sub_path
 from seqgpt_supervisor.errors import ServiceError
-from seqgpt_supervisor.home import Home, write_private
+from seqgpt_supervisor.home import Home
 
-FORMAT_VERSION = 1
 HIDDEN = "(hidden)"
 PROXY_CURES = (
     "set a password with SEQGPT_ACCESS_KEY, give --user-header if the proxy signs people in, or "
     "waive it with --open-access."
 )
 
-_START_ANEW = "Run `seqgpt up --reset` with all your settings, and an access key or --open-access."
 # Nobody gives one of these unless there is a proxy.
 _PROXY_SETTINGS = ("public_url", "allowed_hosts", "root_path")
 # Any other is hidden wherever settings are printed, so a new one is until it is listed here. An
@@ -43,8 +38,6 @@ _SAFE_TO_SHOW = {
     *("retention_days", "disk_quota_gb", "visitor_quota_gb", "slow_s", "memory_alarm_share"),
     *("hung_after_s", "open_files"),
 }
-
-logger = logging.getLogger(__name__)
 
 
 def flag_of(name: str) -> str:
@@ -198,30 +191,6 @@ class Settings(BaseSettings):
                 f"The setting {flag_of(name)} (SEQGPT_{name.upper()}) is wrong: "
                 f"{reason[0].lower()}{reason[1:]}."
             ) from None
-
-    @classmethod
-    def stored(cls, home: Home) -> Self:
-        """What the service was last started with."""
-        if not (home.settings.exists() or home.settings_copy.exists()):
-            raise ServiceError("The service has never been started. Run: seqgpt up")
-        for path in (home.settings, home.settings_copy):
-            with suppress(OSError, ValueError, LookupError, TypeError):
-                saved = json.loads(path.read_bytes())
-                if saved["version"] > FORMAT_VERSION:
-                    raise ServiceError(f"{home.settings} is from a newer release. {_START_ANEW}")
-                # With every name, so that this process's variables fill in none.
-                return cls(**cls.defaults() | saved["settings"] | {"home": home.path})
-            logger.warning("%s is damaged. The next `seqgpt up` writes it anew.", path)
-        raise ServiceError(f"{home.settings} is damaged. {_START_ANEW}")
-
-    def store(self) -> None:
-        saved = {"version": FORMAT_VERSION, "settings": self.model_dump(mode="json")}
-        home = Home(self.home)
-        for path in (home.settings_copy, home.settings):
-            try:
-                write_private(path, json.dumps(saved, indent=2))
-            except OSError as error:
-                raise ServiceError(f"Cannot write {path}: {error.strerror}.") from None
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:

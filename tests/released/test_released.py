@@ -13,7 +13,7 @@ import pytest
 from seqgpt import Codebook
 from seqgpt_supervisor import audit
 from seqgpt_supervisor.home import Home
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.diagnostics.history import History
 from seqgpt_webui.diagnostics.sessions import Sessions
 from seqgpt_webui.findings.scope import Scope
@@ -144,7 +144,7 @@ def test_stored_counts_settings_and_actions_open(home, answered):
     summary = summarize(Index(opened(home, answered["jobs"]["several"])), 5)
     assert dict(*summary.labels.values())["体育"] == 1
     assert ("NYC", 1) in summary.fields["城市"]
-    settings = Settings.stored(Home(home))
+    settings = stored_settings(Home(home))
     assert (settings.max_queue, len(settings.public_addresses)) == (32, 2)
     entries = audit.recent(Home(home), 5)
     assert len(entries) == len(Home(home).log("audit").read_text().splitlines())

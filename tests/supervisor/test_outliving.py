@@ -24,6 +24,7 @@ from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.supervisord import LossyLog
 from seqgpt_supervisor.programs.watchdog import Watch
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import store_settings
 from tests.support.faults import small_disk
 from tests.support.service import free_port, wait_for
 
@@ -122,7 +123,7 @@ def test_up_on_a_full_disk_leaves_the_running_service_alone(tmp_path, monkeypatc
     monkeypatch.setattr(lifecycle, "stop", stopped.append)
     with small_disk(tmp_path / "d", megabytes=2) as disk:
         (home := Home(disk.path / "home")).create()
-        Settings(home=home.path, port=free_port()).store()
+        store_settings(Settings(home=home.path, port=free_port()))
         disk.fill()
         with pytest.raises(ServiceError, match="No space left"):
             lifecycle.start(Settings(home=home.path, retention_days=1))

@@ -10,7 +10,7 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.programs.watchdog import Watch
 from seqgpt_supervisor.programs.worker import load_unless_it_kills
-from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 
 
 def working(stalled_s):
@@ -46,10 +46,10 @@ def test_stored_settings_of_version_1_open_and_newer_ones_are_refused(tmp_path, 
     home = Home(tmp_path)
     home.settings.write_text(json.dumps({"version": 1, "settings": {"port": 8123, "model": None}}))
     monkeypatch.setenv("SEQGPT_MODEL", "not/what-runs")
-    assert (Settings.stored(home).port, Settings.stored(home).model) == (8123, None)
+    assert (stored_settings(home).port, stored_settings(home).model) == (8123, None)
     home.settings.write_text(json.dumps({"version": 99}))
     with pytest.raises(ServiceError, match="newer release"):
-        Settings.stored(home)
+        stored_settings(home)
 
 
 def test_a_socket_folder_that_others_can_enter_is_refused(tmp_path):

@@ -12,6 +12,7 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WEB
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import store_settings, stored_settings
 from tests.support.service import wait_for
 
 KEY = {"access_key": "open sesame"}
@@ -84,7 +85,7 @@ def test_damaged_settings_may_have_had_a_key_and_are_not_replaced_unasked(tmp_pa
 def test_a_variable_does_not_pass_for_a_setting_that_a_release_did_not_store(tmp_path, monkeypatch):
     (tmp_path / "settings.json").write_text(json.dumps({"version": 1, "settings": PUBLIC}))
     monkeypatch.setenv("SEQGPT_USER_HEADER", "User")
-    assert Settings.stored(Home(tmp_path)).access_problem
+    assert stored_settings(Home(tmp_path)).access_problem
 
 
 def test_a_new_setting_is_hidden_until_it_is_known_to_be_safe():
@@ -106,7 +107,7 @@ def test_a_quoted_error_keeps_only_the_server_of_an_address():
 @pytest.mark.slow
 def test_up_keeps_unsets_and_resets(own_service):
     def stored():
-        settings = Settings.stored(service.home)
+        settings = stored_settings(service.home)
         return settings.retention_days, settings.max_queue, settings.slow_s
 
     service = own_service.up("--access-key", "open sesame", "--retention-days", 9, "--max-queue", 8)
@@ -124,7 +125,7 @@ def test_up_keeps_unsets_and_resets(own_service):
 @pytest.mark.slow
 def test_a_released_proxy_setting_without_a_key_never_comes_up_open(own_service):
     service = own_service.up()
-    Settings.stored(service.home).model_copy(update=PUBLIC).store()
+    store_settings(stored_settings(service.home).model_copy(update=PUBLIC))
     service.run("-c", service.home.config, "restart", WEB, program="supervisorctl")
     wait_for(service.state)
     refused = service.http.get("/v1/jobs")

@@ -13,6 +13,7 @@ import psutil
 from seqgpt.system.parent import die_with_parent
 from seqgpt_supervisor.home import MARKER, Home
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 
 
 def begin() -> Settings:
@@ -30,7 +31,7 @@ def begin() -> Settings:
     for package in ("seqgpt", "seqgpt_supervisor", "seqgpt_webui", "__main__"):
         logging.getLogger(package).setLevel(logging.INFO)
     _settle_temporary_folder()
-    return Settings.stored(home)
+    return stored_settings(home)
 
 
 def _settle_temporary_folder() -> None:

@@ -14,6 +14,7 @@ from seqgpt_supervisor import lifecycle
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.console import errors, progress_line
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def served_model(settings: Settings) -> ModelInfo | None:
     home = Home(settings.home)
     if not Supervisor(home).pid():
         return None
-    running = Settings.stored(home)
+    running = stored_settings(home)
     if any(
         getattr(running, n) != getattr(settings, n) for n in _DECISIVE & settings.model_fields_set
     ):

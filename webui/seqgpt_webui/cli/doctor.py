@@ -15,6 +15,7 @@ from seqgpt.system.cpu import multiplies_bf16, multiplies_int8
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui import units
 from seqgpt_webui.cli.console import output, print_json, print_latencies, printable, progress_line
 from seqgpt_webui.cli.flags import Json, with_settings
@@ -37,7 +38,7 @@ def doctor(
     """Why is it slow or down? Exits with 1 when something is wrong."""
     home = Home(settings.home)
     is_up = Supervisor(home).pid() is not None
-    settings = Settings.stored(home) if is_up else settings
+    settings = stored_settings(home) if is_up else settings
     body = (_from_web(settings) if is_up else None) or _sampled_here(settings, 3 if is_up else 1)
     if check and body["model"]:
         body["check"] = asdict(asyncio.run(run_check(settings)))

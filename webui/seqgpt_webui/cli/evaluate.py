@@ -19,6 +19,7 @@ from seqgpt.errors import InvalidInputError
 from seqgpt_supervisor.carrying_over import carried_over
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.answerer import open_answerer, served_model
 from seqgpt_webui.cli.console import output, print_json, printable, progress_line
 from seqgpt_webui.cli.files import Column, File, existing
@@ -114,7 +115,7 @@ def _run_both_ways(
     changes = _OTHER_WAYS[way]
     if served := served_model(settings):  # its model is meant, whatever its precision
         changes = changes | {"model": served.name}
-        settings = carried_over(Settings.stored(Home(settings.home)), settings)
+        settings = carried_over(stored_settings(Home(settings.home)), settings)
     if settings.engine_url:
         raise InvalidInputError(f"--compare {way} is for a local model, not --engine-url.")
     usual = settings.model_copy(update={"decoding": "fast", "precision": "full"})

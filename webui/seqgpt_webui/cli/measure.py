@@ -17,6 +17,7 @@ from seqgpt.errors import InvalidInputError
 from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.answerer import served_model
 from seqgpt_webui.cli.console import output, print_json, print_latencies, progress_line
 from seqgpt_webui.cli.files import writable
@@ -50,7 +51,7 @@ def bench(
         )
     if (model := served_model(settings)) is None:
         raise ServiceError("The service is not running. Start it with: seqgpt up")
-    running = Settings.stored(Home(settings.home))
+    running = stored_settings(Home(settings.home))
     task = _request(text, labels, fields).task
     body = {"text": text, "cache": False} | (
         {"fields": read_fields(fields)}

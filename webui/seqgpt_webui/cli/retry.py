@@ -11,6 +11,7 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.console import output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import Json, with_settings
 
@@ -30,7 +31,7 @@ def retry(
         raise InvalidInputError("Give a job's id. For a file, repeat its `seqgpt run` command.")
     if not Supervisor(home).pid():
         raise ServiceError("The service is not running. Start it with: seqgpt up")
-    address = f"{Settings.stored(home).url}/v1/jobs/{job}"
+    address = f"{stored_settings(home).url}/v1/jobs/{job}"
     token = {"Authorization": f"Bearer {home.admin_token()}"}
     with (
         httpx.Client(headers=token, timeout=_ANSWER_S, trust_env=False) as client,

@@ -21,6 +21,7 @@ from seqgpt_supervisor.errors import ServiceError
 from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
+from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
 from seqgpt_webui.cli.flags import Json, with_settings
 
@@ -80,7 +81,7 @@ def restart(
 ) -> None:
     """Restart the model, and return once it has answered. The page stays up."""
     home, action = Home(settings.home), messages.RESTART(program=WEB if web else WORKER)
-    stored = Settings.stored(home)  # which the new process must be able to read
+    stored = stored_settings(home)  # which the new process must be able to read
     audit.record(home, messages.COMMAND_LINE(), action, messages.BEGUN())
     with progress_line() as progress:
         if web:
@@ -100,7 +101,7 @@ def status(settings: Settings, as_json: Json = False) -> None:
     home = Home(settings.home)
     programs = Supervisor(home).programs()
     worker = asyncio.run(WorkerClient(home.worker_socket).status(timeout_s=5))
-    stored = Settings.stored(home) if programs else None
+    stored = stored_settings(home) if programs else None
     url = stored.url if stored else None
     has_page = bool(url and _answers(url, timeout_s=5))
     if as_json:
@@ -147,7 +148,7 @@ def _says_it_refuses(stored: Settings) -> bool:
 
 
 def _announce(home: Home) -> None:
-    settings = Settings.stored(home)
+    settings = stored_settings(home)
     _wait_for_page(home)
     output.print(f"The page is at {settings.public_url or settings.url}", style="bold")
     with progress_line() as progress:
@@ -181,7 +182,7 @@ def _stay_attached(home: Home, daemon: subprocess.Popen[bytes]) -> None:
 
 def _wait_for_page(home: Home) -> None:
     """For as long as the web process works, since a migration of many rows takes minutes."""
-    url = Settings.stored(home).url
+    url = stored_settings(home).url
     began_s = worked_s = time.monotonic()
     cpu_s_by_pid: dict[int, float] = {}
     with progress_line() as progress:
