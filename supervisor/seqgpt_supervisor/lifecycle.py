@@ -69,6 +69,7 @@ def start(
                 return None
             if settings.port != before.port:  # find out before stopping what works
                 _check_port(settings)
+            tell("Stopping the running service, to start it anew.")
         stop(home)
         _check_port(settings)
         for change in changes(before, settings) if before else ():

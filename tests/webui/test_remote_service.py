@@ -90,7 +90,9 @@ def test_jobs_projects_and_commands_without_log_probabilities(own_service, tmp_p
         assert "is for a local model" in compared.stderr
         assert "dog [8, 11) –" in service.run("extract", texts[0], "--fields", "animal").stdout
         server.calls.clear()
-        assert "Log-probabilities: not available" in service.run("doctor", "--check").stdout
+        checked = service.run("doctor", "--check").stdout
+        assert "Log-probabilities: not available" in checked
+        assert f"Texts are sent to http://127.0.0.1:{server.server_port}." in checked
         assert {call["max_tokens"] for call in server.calls} == {1, 8}
         report = service.http.get("/v1/admin/report", headers=service.admin)
         assert (report.status_code, str(server.server_port) in report.text) == (200, False)

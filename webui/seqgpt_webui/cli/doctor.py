@@ -49,7 +49,7 @@ def doctor(
     if as_json:
         print_json(body)
     else:
-        _describe(body, home)
+        _describe(body, settings)
     if body["verdict"]["cause"] != "healthy" or not body.get("check", {"passed": True})["passed"]:
         raise typer.Exit(1)
 
@@ -109,7 +109,8 @@ def _sampled_here(settings: Settings, count: int) -> dict[str, Any]:
     return asdict(overview(asyncio.run(sampler.checked(facts)), is_admin=True))
 
 
-def _describe(body: dict[str, Any], home: Home) -> None:
+def _describe(body: dict[str, Any], settings: Settings) -> None:
+    home = Home(settings.home)
     for finding in (body["verdict"], *body["findings"]):
         colour = "green" if finding["cause"] == "healthy" else "red"
         output.print(finding["cause"], style=f"bold {colour}")
@@ -117,7 +118,9 @@ def _describe(body: dict[str, Any], home: Home) -> None:
             printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
         )
     if body["model"] and body["model"]["engine_notice"]:
-        output.print(f"The model is on a remote engine. {body['model']['engine_notice']}")
+        output.print(
+            f"Texts are sent to {settings.engine_address}. {body['model']['engine_notice']}"
+        )
     if body["advice"]:
         output.print(body["advice"])
     if body["timed_requests"]:

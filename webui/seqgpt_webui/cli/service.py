@@ -118,6 +118,8 @@ def status(settings: Settings, as_json: Json = False) -> None:
             output.print(f"replica {replica.id:<9}{replica.state:<10}{place}")
         silent = f"The page at {url} does not answer. See: seqgpt logs {WEB}"
         output.print(f"{_describe(worker)}\nPage: {url}" if has_page else silent)
+        if stored and stored.engine_url:
+            output.print(f"Texts are sent to {stored.engine_address}.")
     is_running = programs and all(program.pid for program in programs.values())
     is_ready = is_running and has_page and worker and worker.state == "ready"
     if (stored and _says_it_refuses(stored)) or not is_ready:
