@@ -6,9 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from seqgpt_supervisor.rpc import WEB, WORKER
+from seqgpt_supervisor.rpc import WEB
 from tests.support.browser import box, drop, seen, settled, step
-from tests.support.service import wait_for
 
 SLOW = "Nothing happened today. " * 8000
 
@@ -45,12 +44,11 @@ def test_the_newest_request_wins_and_any_can_be_stopped(service, visit):
     expect(answer).to_have_text("negative")
     expect(page.locator("#classify-result .changed")).to_be_hidden()
 
-    fill(page, SLOW, ",".join(f"label {n}" for n in range(30)))
+    fill(page, SLOW, ",".join(f"label {n}" for n in range(300)))
     expect(page.locator("#classify-result .changed")).to_be_visible()
-    with page.expect_request("**/page/en/panels/classify-result"):
-        run.click()
-    page.get_by_role("button", name="Stop").click()
-    wait_for(lambda: "classify left" in service.home.log(WORKER).read_text())
+    run.click()
+    with service.giving_up_a_click():
+        page.get_by_role("button", name="Stop").click()
     expect(page.locator("#classify-result .changed")).to_be_visible()
     fill(page, "Never again")
     expect(page.locator("#classify-result .changed")).to_be_hidden()
@@ -136,7 +134,7 @@ _NOT_TRANSLATED = re.compile(r"[ -~]+(?=（pid )|seqgpt (restart|logs)|--[a-z-]+
 
 
 def test_the_chinese_page_has_no_english_but_names(own_service, visit, tmp_path):
-    service = own_service.up("--memory-alarm-share", 0.01)  # so that a process is always named
+    service = own_service.up("--memory-alarm-share", 1e-6)  # so that a process is always named
     (source := tmp_path / "a.csv").write_text("编号,评论\n1,服务很好\n2,服务太差\n")
     page, shown = visit(f"{service.url}/zh/", locale="en-US"), []
     page.evaluate(_NOTE_WHAT_IS_READ_OUT)

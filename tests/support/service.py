@@ -1,18 +1,21 @@
 """The real service, driven as an admin would drive it."""
 
+import asyncio
 import os
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 
+from seqgpt.serving.client import WorkerClient
 from seqgpt_supervisor.home import Home
-from seqgpt_supervisor.rpc import Supervisor
+from seqgpt_supervisor.rpc import WORKER, Supervisor
 
 BIN = Path(sys.executable).parent
 
@@ -84,6 +87,21 @@ class Service:
 
     def wait_until_ready(self):
         wait_for(lambda: self.state() == "ready", timeout_s=120)
+
+    @contextmanager
+    def giving_up_a_click(self):
+        """Begins once the model works on a classification, and ends once it has dropped that."""
+        worker = WorkerClient(self.home.worker_socket)
+
+        def running():
+            status = asyncio.run(worker.status(timeout_s=5))
+            oldest = status and status.oldest
+            return oldest and oldest.kind == "classify" and oldest
+
+        with ThreadPoolExecutor(1) as aside:  # Playwright has a loop on this thread
+            click = aside.submit(wait_for, running).result()
+        yield
+        wait_for(lambda: f"{click.id} classify left" in self.home.log(WORKER).read_text())
 
     @property
     def admin(self):

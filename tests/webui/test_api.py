@@ -1,6 +1,7 @@
 """The HTTP API of a real service, and the clients that people point at it."""
 
 import json
+from http.client import HTTPConnection
 
 import gradio_client
 import httpx
@@ -126,9 +127,10 @@ def test_gradio_serves_no_files(service, prefix):
 
 def test_a_caller_who_hangs_up_stops_the_work(service):
     body = {"texts": [f"{n} slow " * 20_000 for n in range(6)], "labels": "a,b"}
-    with pytest.raises(httpx.ReadTimeout):
-        service.http.post("/v1/classify", json=body, timeout=httpx.Timeout(30, read=0.5))
-    wait_for(lambda: "classify left" in service.home.log("seqgpt560m").read_text())
+    caller = HTTPConnection("127.0.0.1", service.port)
+    caller.request("POST", "/v1/classify", json.dumps(body), {"Content-Type": "application/json"})
+    with service.giving_up_a_click():
+        caller.close()
 
 
 def test_an_access_key_guards_page_and_api_and_a_deadline_is_a_504(own_service):
