@@ -69,8 +69,8 @@ def start(
                 return None
             if settings.port != before.port:  # find out before stopping what works
                 _check_port(settings)
-            tell("Stopping the running service, to start it anew.")
-        stop(home)
+        if stop(home):
+            tell("Stopped the running service, to start it anew.")
         _check_port(settings)
         for change in changes(before, settings) if before else ():
             tell(change)

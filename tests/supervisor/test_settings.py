@@ -114,8 +114,8 @@ def test_up_keeps_unsets_and_resets(own_service):
     service.run("down")
     assert "--retention-days 9.0" in service.up("--slow-s", 7).started.stderr
     assert stored() == (9, 8, 7)
-    assert "Stopping" not in service.started.stderr
-    assert "Stopping" in service.up("--keep", "--unset", "max-queue").started.stderr
+    assert "Stopped" not in service.started.stderr
+    assert "Stopped" in service.up("--keep", "--unset", "max-queue").started.stderr
     assert stored() == (9, 64, 7)
     service.up("--reset")
     assert stored() == (None, 64, 5)

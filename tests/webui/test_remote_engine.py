@@ -171,7 +171,8 @@ def test_a_server_that_comes_late_is_waited_for_and_another_model_does_not_pass(
     assert ("does not serve" in said, "The service stays up" in said) == (True, True)
     assert "when it is back" in service.wait_for_verdict("service_down")["action"]
     assert f"another server: http://127.0.0.1:{port}" in service.http.get("/config").text
-    assert f"Texts are sent to http://127.0.0.1:{port}." in service.run("status").stdout
+    for command in ("status", "doctor"):
+        assert f"Texts are sent to http://127.0.0.1:{port}." in service.run(command).stdout
 
     with serving(server := ChatServer(port=port, id="other")):
         server.answer = lambda prompt: "good"

@@ -117,10 +117,9 @@ def _describe(body: dict[str, Any], settings: Settings) -> None:
         output.print(
             printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
         )
-    if body["model"] and body["model"]["engine_notice"]:
-        output.print(
-            f"Texts are sent to {settings.engine_address}. {body['model']['engine_notice']}"
-        )
+    if settings.engine_url:
+        found = body["model"]["engine_notice"] if body["model"] else ""
+        output.print(f"Texts are sent to {settings.engine_address}. {found}".rstrip())
     if body["advice"]:
         output.print(body["advice"])
     if body["timed_requests"]:
