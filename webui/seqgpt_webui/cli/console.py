@@ -22,6 +22,12 @@ T = TypeVar("T")
 _REPEAT_AFTER_S = 5.0
 
 
+def print_destination(engine_address: str, engine_notice: str = "") -> None:
+    """Prints nothing unless texts go to a remote engine."""
+    if engine_address:
+        output.print(f"Texts are sent to {engine_address}. {engine_notice}".rstrip())
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2))
 

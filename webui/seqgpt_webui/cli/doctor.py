@@ -17,7 +17,14 @@ from seqgpt_supervisor.rpc import WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
 from seqgpt_supervisor.settings_file import stored_settings
 from seqgpt_webui import units
-from seqgpt_webui.cli.console import output, print_json, print_latencies, printable, progress_line
+from seqgpt_webui.cli.console import (
+    output,
+    print_destination,
+    print_json,
+    print_latencies,
+    printable,
+    progress_line,
+)
 from seqgpt_webui.cli.flags import Json, with_settings
 from seqgpt_webui.diagnostics.check import run_check
 from seqgpt_webui.diagnostics.overview import overview
@@ -117,9 +124,8 @@ def _describe(body: dict[str, Any], settings: Settings) -> None:
         output.print(
             printable(f"  {finding['evidence']} {finding['detail']}\n  {finding['action']}")
         )
-    if settings.engine_url:
-        found = body["model"]["engine_notice"] if body["model"] else ""
-        output.print(f"Texts are sent to {settings.engine_address}. {found}".rstrip())
+    notice = body["model"]["engine_notice"] if body["model"] else ""
+    print_destination(settings.engine_address, notice)
     if body["advice"]:
         output.print(body["advice"])
     if body["timed_requests"]:

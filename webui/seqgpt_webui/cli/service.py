@@ -22,7 +22,14 @@ from seqgpt_supervisor.home import Home
 from seqgpt_supervisor.rpc import WATCHDOG, WEB, WORKER, Supervisor
 from seqgpt_supervisor.settings import Settings
 from seqgpt_supervisor.settings_file import stored_settings
-from seqgpt_webui.cli.console import errors, output, print_json, printable, progress_line
+from seqgpt_webui.cli.console import (
+    errors,
+    output,
+    print_destination,
+    print_json,
+    printable,
+    progress_line,
+)
 from seqgpt_webui.cli.flags import Json, with_settings
 
 _WEB_IDLE_S = 120.0
@@ -118,8 +125,7 @@ def status(settings: Settings, as_json: Json = False) -> None:
             output.print(f"replica {replica.id:<9}{replica.state:<10}{place}")
         silent = f"The page at {url} does not answer. See: seqgpt logs {WEB}"
         output.print(f"{_describe(worker)}\nPage: {url}" if has_page else silent)
-        if stored and stored.engine_url:
-            output.print(f"Texts are sent to {stored.engine_address}.")
+        print_destination(stored.engine_address if stored else "")
     is_running = programs and all(program.pid for program in programs.values())
     is_ready = is_running and has_page and worker and worker.state == "ready"
     if (stored and _says_it_refuses(stored)) or not is_ready:
@@ -159,8 +165,7 @@ def _announce(home: Home) -> None:
         errors.print(f"\nWARNING: {warning}\n", style="bold yellow")
     if model.plain_reason and not model.fallback_notice:
         errors.print(model.plain_reason)
-    if settings.engine_url:
-        output.print(f"Texts are sent to {settings.engine_address}. {model.engine_notice}")
+    print_destination(settings.engine_address, model.engine_notice)
     output.print(_describe(Status("ready", model=model)))
     output.print(
         f"For admin actions, paste the token from {home.token_file} in the Diagnostics tab."
